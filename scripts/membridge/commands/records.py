@@ -1,0 +1,43 @@
+"""decision and remember."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..core.entry import Entry
+from ..core.errors import Fault, describe
+from ..layers import corrections, daily, decisions, mesh, topics, working
+from .call import Call, Result
+from .writing import saved
+
+
+def decision(call: Call) -> Result:
+    ws, topic, body = call.ws, call.name(0), call.note(1)
+    with ws.writing():
+        earlier = [] if call.has("keep") else decisions.on_topic(ws, topic)
+        known = corrections.since(ws, min((record.date for record in earlier), default=ws.today))
+        # Going back to an earlier decision leaves two records of it; one is enough to name.
+        replaced = list({r.digest: r for r in reversed(earlier) if known.stands(r)}.values())
+        record = decisions.save(ws, topic, body)
+        replaced = [old for old in replaced if old.gist != record.gist]
+        daily.echo(ws, "Decision", record.text, replaced)
+        node, file = f"decision-{decisions.slug(topic)}", record.path.rpartition("/")[2]
+        also(call, lambda: mesh.put_node(ws, node, type="decision", file=file, note=topic))
+        also(call, lambda: working.pin(ws, record, replaced))
+    return saved(record, replaced)
+
+
+def remember(call: Call) -> Result:
+    topic, text = call.name(0), call.note(1)
+    with call.ws.writing():
+        path, line = topics.remember(call.ws, topic, text)
+        daily.echo(call.ws, "Note", f"{topic} — {text}")
+    return saved(Entry(path, "topic", line, line, text))
+
+
+def also(call: Call, step: Callable[[], object]) -> None:
+    """Update a lesser copy. The record is already safe, so a damaged file here is only a notice."""
+    try:
+        step()
+    except (Fault, OSError) as error:
+        call.ws.notice(f"saved, but not in {describe(error)}")

@@ -1,0 +1,40 @@
+"""task add, wait, done and list."""
+
+from __future__ import annotations
+
+from ..core.errors import UsageError
+from ..core.text import clip
+from ..upkeep import packet, tasks
+from .call import Call, Result
+
+_STATES = {"add": "In progress", "wait": "Pending", "done": "Done"}
+_CHARS = 4000
+
+
+def task(call: Call) -> Result:
+    action, project = call.words[0], call.option("project")
+    if action == "list":
+        return _list(call, project)
+    if not call.words[1:]:
+        raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
+    text, logged = tasks.move(call.ws, action, call.note(1), project)
+    path = tasks.board(call.ws, project).source.path
+    data = {"text": text, "state": tasks.STEPS[action][0], "path": path, "logged": logged.place}
+    return Result(f"{_STATES[action]}: {clip(text, 200)} ({path})", data)
+
+
+def _list(call: Call, project: str) -> Result:
+    board = tasks.board(call.ws, project)
+    by_state = {state: tasks.open_items(board, state) for state in tasks.OPEN}
+    sections = [
+        packet.Section(
+            board.layout[state][0], board.source.path, [clip(i.text, 300) for i in items]
+        )
+        for state, items in by_state.items()
+    ]
+    data = [
+        item.as_json() | {"state": state} for state, items in by_state.items() for item in items
+    ]
+    return Result(
+        packet.fit("Open tasks" if data else "No open tasks.", sections, _CHARS), {"tasks": data}
+    )

@@ -1,0 +1,1 @@
+"""Workspace, clock, files, entries and text: what every other package stands on."""

@@ -1,0 +1,54 @@
+"""Text as editors save it: UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
+
+from __future__ import annotations
+
+import codecs
+
+_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+_DASH = "—".encode()
+
+
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start : error.start + 1]
+    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
+
+
+codecs.register_error("membridge.windows", _as_windows)
+
+
+def sniff(data: bytes) -> tuple[bytes, str]:
+    """Return the byte order mark, if any, and the codec."""
+    for mark, codec in _MARKS.items():
+        if data.startswith(mark):
+            return mark, codec
+    if b"\0" in data[:2]:
+        return b"", "utf-16-be" if data[0] == 0 else "utf-16-le"
+    # Our logs have a dash in their first entry, which saves validating the whole file.
+    if data.find(_DASH, 0, 200) >= 0 or data.isascii():
+        return b"", "utf-8"
+    # One valid sequence of several bytes means UTF-8, even if other bytes are torn.
+    return b"", "cp1252" if data.decode("utf-8", "ignore").isascii() else "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """Never fails. Line endings are kept and the byte order mark is not."""
+    mark, codec = sniff(data)
+    if codec.startswith("utf-16"):
+        return data[len(mark) :].decode(codec, "replace")
+    return from_utf8(data[len(mark) :])
+
+
+def from_utf8(data: bytes) -> str:
+    """Decode UTF-8, reading any stray byte as Windows-1252."""
+    return data.decode("utf-8", "membridge.windows")
+
+
+def to_utf8(data: bytes) -> bytes:
+    return data if sniff(data) == (b"", "utf-8") else decode(data).encode()
+
+
+def newline(text: str) -> str:
+    """Return the line ending that a text uses."""
+    first = text.find("\n")
+    return "\r\n" if first > 0 and text[first - 1] == "\r" else "\n"

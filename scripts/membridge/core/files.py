@@ -1,0 +1,249 @@
+"""Reads that cannot hang, and writes that are private, whole and on disk before they return."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator
+
+from . import encoding, limits
+from .errors import Fault, UnreadableFile
+
+TEMPORARY = ".mem-bridge-tmp"
+ORIGINAL = ".original-"
+SECRETS = "secrets"
+
+
+def read_bytes(path: str) -> bytes:
+    fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # opening a pipe would otherwise wait
+    try:
+        info = os.fstat(fd)
+        if not stat.S_ISREG(info.st_mode):
+            raise UnreadableFile(path, "not a regular file")
+        if info.st_size > limits.FILE_BYTES:
+            raise UnreadableFile(path, "larger than 64 MB; split it")
+        data = os.read(fd, info.st_size)
+        while len(data) < info.st_size and (more := os.read(fd, info.st_size - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(fd)
+
+
+def read_text(path: str) -> str:
+    """Read a file in whatever encoding it has. A missing file is empty."""
+    return encoding.decode(_current(path))
+
+
+def names(folder: str) -> list[str]:
+    """List a folder's visible names in order. A missing folder is empty."""
+    try:
+        return sorted(name for name in os.listdir(folder) if name[0] != ".")
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def walk(
+    top: str, skip: Callable[[str], bool], failed: Callable[[str, OSError], None]
+) -> Iterator[str]:
+    """Yield the files under a folder, following each link once and never into a secret store."""
+    seen = set()
+    folders = [top] if os.path.isdir(top) else []
+    while folders:
+        folder = folders.pop(0)
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        try:
+            with os.scandir(folder) as listing:
+                children = sorted((c for c in listing if not skip(c.path)), key=lambda c: c.name)
+        except OSError as error:
+            failed(folder, error)
+            continue
+        for child in children:
+            linked = child.is_symlink()
+            if child.name == SECRETS or (linked and is_secret(child.path)):
+                continue
+            if os.path.isdir(child.path) if linked else child.is_dir():
+                folders.append(child.path)
+            else:
+                yield child.path
+
+
+def is_secret(path: str) -> bool:
+    """Tell whether a path leads to a secret store, or to a file directly in one."""
+    return SECRETS in os.path.realpath(path).split("/")[-2:]
+
+
+def make_folder(path: str) -> None:
+    """Unlike os.makedirs, make the parents private too."""
+    if os.path.isdir(path):
+        return
+    make_folder(os.path.dirname(path))
+    try:
+        os.mkdir(path, 0o700)
+    except FileExistsError:
+        if not os.path.isdir(path):
+            raise
+    _sync_folder(path)
+
+
+def make_ignored_folder(path: str) -> None:
+    """Make a folder that git leaves out: people push their workspace."""
+    if not os.path.exists(path + "/.gitignore"):
+        write(path + "/.gitignore", b"*\n")
+
+
+def create(path: str, text: str) -> bool:
+    """Write a file unless it exists. Return whether it was written."""
+    return not os.path.lexists(path) and _swap(path, text.encode(), expected=b"")
+
+
+def unused(stem: str, suffix: str) -> str:
+    """Return a path that is free, numbering it if need be."""
+    path, number = stem + suffix, 1
+    while os.path.lexists(path):
+        number += 1
+        path = f"{stem}_{number}{suffix}"
+    return path
+
+
+def write(path: str, data: bytes, durable: bool = True) -> None:
+    """Replace a file that is ours alone."""
+    _swap(path, data, None, durable)
+
+
+def rewrite(path: str, change: Callable[[str], str]) -> bool:
+    """Edit a file's text, in its own encoding. Return whether anything changed.
+
+    Editors and the host ignore our lock, so `change` runs again if the file moved under us.
+    """
+    for _ in range(10):
+        old = _current(path)
+        text = encoding.decode(old)
+        if (changed := change(text)) == text:
+            return False
+        mark, codec = encoding.sniff(old)
+        try:
+            new = mark + changed.encode(codec)
+        except UnicodeEncodeError:
+            # Windows-1252 cannot hold the new text. It was only a guess, so the old bytes stay too.
+            keep_original(path)
+            new = changed.encode()
+        _check_size(path, len(new))
+        if _swap(path, new, expected=old):
+            return True
+    raise Fault(f"{path} keeps changing under another program; try again")
+
+
+def append(path: str, addition: Callable[[str], str]) -> None:
+    """Add to a file in its own encoding and line ending. `addition` is given the text so far."""
+
+    def added(text: str) -> str:
+        return addition(text).replace("\n", encoding.newline(text))
+
+    old = _current(path)
+    try:
+        data = added(encoding.decode(old)).encode(encoding.sniff(old)[1])
+    except UnicodeEncodeError:
+        rewrite(path, lambda text: text + added(text))
+        return
+    if not data:
+        return
+    _check_size(path, len(old) + len(data))
+    make_folder(os.path.dirname(path))
+    fd = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    size = os.fstat(fd).st_size
+    try:
+        _write_all(fd, data)
+        os.fsync(fd)
+    except OSError as error:
+        os.ftruncate(fd, size)  # a full disk must not leave half an entry
+        raise OSError(error.errno, error.strerror, path) from None
+    finally:
+        os.close(fd)
+    if not old:
+        _sync_folder(path)
+
+
+def move(source: str, target: str) -> None:
+    os.replace(source, target)
+    _sync_folder(target)
+
+
+def remove(path: str) -> None:
+    if os.path.lexists(path):
+        os.unlink(path)
+
+
+def keep_original(path: str) -> str:
+    """Copy a file's bytes beside it, before a change that cannot be undone."""
+    copy = unused(path + ORIGINAL + time.strftime("%Y%m%d", time.localtime(time.time())), "")
+    write(copy, read_bytes(path))
+    return copy
+
+
+def _current(path: str) -> bytes:
+    try:
+        return read_bytes(path)
+    except FileNotFoundError:
+        return b""
+
+
+def _check_size(path: str, size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise Fault(f"{path} would pass 64 MB; split it, then try again")
+
+
+def _swap(path: str, data: bytes, expected: bytes | None, durable: bool = True) -> bool:
+    path = os.path.realpath(path)  # replace what a link points to, and keep the link
+    folder, name = os.path.split(path)
+    make_folder(folder)
+    temporary = f"{folder}/.{name[:50]}.{os.getpid()}{TEMPORARY}"
+    try:
+        fd = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        try:
+            _copy_access(path, fd)
+            _write_all(fd, data)
+            if durable:
+                os.fsync(fd)
+        finally:
+            os.close(fd)
+        if expected is not None and _current(path) != expected:
+            return False
+        os.replace(temporary, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
+    finally:
+        remove(temporary)
+    if durable:
+        _sync_folder(path)
+    return True
+
+
+def _copy_access(path: str, fd: int) -> None:
+    if os.path.exists(path):
+        info = os.stat(path)
+        os.fchmod(fd, stat.S_IMODE(info.st_mode))
+        if os.geteuid() == 0:  # a run as root must not take the file from its owner
+            os.fchown(fd, info.st_uid, info.st_gid)
+
+
+def _write_all(fd: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(fd, view) :]
+
+
+def _sync_folder(path: str) -> None:
+    """Make a file's name as durable as its content."""
+    fd = os.open(os.path.dirname(path), os.O_RDONLY)
+    try:
+        os.fsync(fd)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # a file system that cannot
+            raise
+    finally:
+        os.close(fd)

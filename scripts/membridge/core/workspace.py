@@ -1,0 +1,69 @@
+"""The folder that holds one agent's memory, as one command sees it."""
+
+from __future__ import annotations
+
+import os
+
+from . import clock, files, limits, settings
+from .errors import Fault, reason
+from .lock import Lock
+
+CACHE = "memory/.bridge"
+
+
+class Workspace:
+    def __init__(self, root: str) -> None:
+        self.root = os.path.abspath(root)
+        self.settings, problems = settings.load(self.root)
+        self.notices: list[str] = problems
+        self.skipped: dict[str, str] = {}
+        self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)
+        self.read_clock()
+
+    def read_clock(self) -> None:
+        """Fix the time, so that a command that runs across midnight stays in one day."""
+        self.now = clock.now()
+        self.today = self.now.date().isoformat()
+        self.time = f"{self.now:%H:%M}"
+
+    def path(self, relative: str) -> str:
+        return os.path.normpath(os.path.join(self.root, os.path.expanduser(relative)))
+
+    def relative(self, path: str) -> str:
+        """Return the path as output shows it. One outside the workspace stays absolute."""
+        return path[len(self.root) + 1 :] if path.startswith(self.root + "/") else path
+
+    def cache(self, name: str) -> str:
+        return f"{self.root}/{CACHE}/{name}"
+
+    @property
+    def embedding_url(self) -> str:
+        """Empty unless the user chose a server. Without one, no socket is ever opened."""
+        return str(os.environ.get("EMBEDDING_URL") or self.settings["embedding"]["url"]).strip()
+
+    def notice(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)
+
+    def skip(self, path: str, error: Exception) -> None:
+        """Record a file that could not be read."""
+        self.skipped[self.relative(path)] = reason(error)
+
+    def read(self, path: str) -> str:
+        """Return a file's text. One that cannot be read is skipped and named."""
+        try:
+            return files.read_text(self.path(path))
+        except (Fault, OSError) as error:
+            self.skip(self.path(path), error)
+            return ""
+
+    def writing(self) -> Lock:
+        """Make the workspace ready for a write, and return its lock to be entered."""
+        if self.settings["format"] > settings.FORMAT:
+            raise Fault(
+                f"this workspace has format {self.settings['format']} and this mem-bridge writes "
+                f"{settings.FORMAT}; upgrade mem-bridge"
+            )
+        files.make_ignored_folder(self.path(CACHE))
+        files.create(self.path(settings.PATH), f'{{\n  "format": {settings.FORMAT}\n}}\n')
+        return self.lock

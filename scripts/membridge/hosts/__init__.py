@@ -1,0 +1,1 @@
+"""OpenClaw, read-only: its config, transcripts and automations."""

@@ -1,0 +1,73 @@
+"""The list of layers."""
+
+from __future__ import annotations
+
+import os
+
+from ..core.entry import Entry
+from ..core.errors import UsageError
+from ..core.workspace import Workspace
+from . import (
+    automations,
+    checkpoints,
+    daily,
+    decisions,
+    facts,
+    fresh,
+    longterm,
+    markdown,
+    mesh,
+    projects,
+    quarters,
+    rules,
+    topics,
+    transcripts,
+    working,
+)
+from .source import Source
+
+# Of several copies of a statement, the one in the earliest layer is the original.
+LAYERS = {
+    "decision": decisions,
+    "fact": facts,
+    "quarter": quarters,
+    "task": projects,
+    "working": working,
+    "longterm": longterm,
+    "rules": rules,
+    "topic": topics,
+    "daily": daily,
+    "checkpoint": checkpoints,
+    "mesh": mesh,
+    "automation": automations,
+    "fresh": fresh,
+    "transcript": transcripts,
+}
+
+
+def sources(ws: Workspace) -> list[Source]:
+    """List every file of every layer once, in the order above and newest first."""
+    found: dict[str, Source] = {}
+    for layer in LAYERS.values():
+        for source in layer.sources(ws):
+            # `extra_paths` may cover files that have a layer of their own.
+            if source.file not in found or found[source.file].layer == "topic":
+                found[source.file] = source
+    return list(found.values())
+
+
+def locate(ws: Workspace, path: str) -> Source:
+    """Return the memory file at a path. Anything outside the layers is refused."""
+    listed = [source for source in sources(ws) if source.file]
+    if os.path.exists(ws.path(daily.LATEST)):
+        listed.append(Source(ws, ws.path(daily.LATEST), "copy"))
+    for source in listed:
+        if source.file in (ws.path(path), os.path.abspath(path)):
+            return source
+    if path.startswith("automation/"):
+        raise UsageError(f"{path} is the host's; see mem-bridge automations")
+    raise UsageError(f"{path} is not a memory file; give a path as memory_search prints it")
+
+
+def entry_at(ws: Workspace, source: Source, line: int) -> Entry | None:
+    return next((e for e in markdown.read(ws, source) if e.line <= line <= e.end_line), None)

@@ -1,0 +1,79 @@
+"""memory/checkpoints/: where work stood, in latest.json and a timestamped history."""
+
+from __future__ import annotations
+
+import re
+
+from ..core import clock, files, jsonfile
+from ..core.entry import Entry
+from ..core.errors import Fault, UnreadableFile
+from ..core.hints import Json
+from ..core.workspace import Workspace
+from .source import Source, names
+
+FOLDER = "memory/checkpoints"
+LATEST = FOLDER + "/latest.json"
+
+
+def sources(ws: Workspace) -> list[Source]:
+    """latest.json comes first, then the history from new to old."""
+    listed = sorted(
+        names(ws, FOLDER, ".json"),
+        key=lambda name: (name == "latest.json", name[:1].isdigit()),
+        reverse=True,
+    )
+    return [Source(ws, ws.path(f"{FOLDER}/{name}"), "checkpoint", _entries) for name in listed]
+
+
+def save(ws: Workspace, context: str, node: str) -> Json:
+    record = {"timestamp": ws.now.isoformat(), "context": context, "active_node": node or None}
+    latest = ws.path(LATEST)
+    with ws.writing():
+        history = files.unused(ws.path(f"{FOLDER}/{ws.now:%Y-%m-%d_%H%M%S}"), ".json")
+        files.create(history, jsonfile.dumps(record))
+        try:
+            _checked(jsonfile.load(latest, record), LATEST)
+        except UnreadableFile:
+            ws.notice(
+                f"{LATEST} was damaged; it is kept as {ws.relative(files.keep_original(latest))}"
+            )
+            files.write(latest, jsonfile.dumps(record).encode())
+        jsonfile.update(latest, {}, lambda stored: stored.update(record))
+    return record | {"path": ws.relative(history)}
+
+
+def latest(ws: Workspace) -> Json:
+    """Return the newest checkpoint that someone meant, with its `path` and `age`, or None."""
+    for source in sources(ws):
+        try:
+            record = _checked(jsonfile.load(source.file, None), source.path)
+        except (Fault, OSError) as error:
+            ws.skip(source.file, error)
+            continue
+        if not _is_restart(record):
+            saved = clock.parse(record.get("timestamp"))
+            age = clock.age(saved, ws.now) if saved else "age unknown"
+            return record | {"path": source.path, "age": age}
+    return None
+
+
+def _checked(record: Json, path: str) -> Json:
+    if not isinstance(record, dict) or not isinstance(record.get("context"), str):
+        raise UnreadableFile(path, "not a checkpoint: it has no context")
+    return record
+
+
+def _is_restart(record: Json) -> bool:
+    """MeshMorize saved a checkpoint of its own at every start."""
+    timed = re.match(r".{0,40}\d\d:\d\d UTC", record["context"])
+    return record.get("active_node") == "memory-system" and bool(timed)
+
+
+def _entries(source: Source, text: str) -> list[Entry]:
+    record = _checked(jsonfile.parse(text, source.path), source.path)
+    if _is_restart(record):
+        return []
+    when = clock.day_and_time(record.get("timestamp"))
+    node = (str(record["active_node"]),) if record.get("active_node") else ()
+    end = text.rstrip().count("\n") + 1
+    return [Entry(source.path, source.layer, 1, end, record["context"], *when, node)]

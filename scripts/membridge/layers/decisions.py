@@ -1,0 +1,65 @@
+"""memory/decisions/YYYY-MM-DD-slug.md: one record for each decision."""
+
+from __future__ import annotations
+
+import re
+
+from ..core import clock, files, folding
+from ..core.entry import Entry
+from ..core.text import digest
+from ..core.workspace import Workspace
+from . import markdown
+from .source import Source, names
+
+FOLDER = "memory/decisions"
+
+
+def sources(ws: Workspace) -> list[Source]:
+    return [_source(ws, ws.path(f"{FOLDER}/{name}")) for name in names(ws, FOLDER, ".md")]
+
+
+def slug(topic: str) -> str:
+    return folding.slug(topic, fallback=digest(topic)[:6])
+
+
+def save(ws: Workspace, topic: str, body: str) -> Entry:
+    text = f"# Decision: {topic}\n\n**Date:** {ws.today} {ws.time}\n\n---\n\n{body}\n"
+    with ws.writing():
+        file = files.unused(ws.path(f"{FOLDER}/{ws.today}-{slug(topic)}"), ".md")
+        files.create(file, text)
+    return _entries(_source(ws, file), text)[0]
+
+
+def on_topic(ws: Workspace, topic: str) -> list[Entry]:
+    records = (found[0] for source in sources(ws) if (found := markdown.read(ws, source)))
+    return [record for record in records if topic_of(record) == slug(topic)]
+
+
+def topic_of(record: Entry) -> str:
+    return slug(record.headings[0]) if record.headings else record.path
+
+
+def _source(ws: Workspace, file: str) -> Source:
+    return Source(ws, file, "decision", _entries, clock.leading_day(file.rpartition("/")[2]))
+
+
+def _entries(source: Source, text: str) -> list[Entry]:
+    """A record is a title, a dated header, a rule and the body. Anything else is plain Markdown."""
+    lines = [line.rstrip("\r") for line in text.split("\n")]
+    top = markdown.front_matter(lines)
+    rules = [i for i, line in enumerate(lines) if line == "---" and i >= top]
+    header = "\n".join(lines[top : rules[0]]).strip() if rules else ""
+    title = re.match(r"(?i)# \W*Decision: *(.+)", header)
+    if not title:
+        return markdown.parse(source, text)
+    time = re.search(r"\*\*Date:\*\* [\d-]{10} (\d\d:\d\d)", header)
+    # MeshMorize closes the body with a rule and a Context section. In ours it runs to the end.
+    end = rules[-1] if rules[1:] and not time else len(lines)
+    body = [i for i in range(rules[0] + 1, end) if lines[i].strip()] or [rules[0]]
+    said = f"{title[1]} — " + "\n".join(lines[body[0] : body[-1] + 1]).strip()
+    at = time[1] if time else ""
+    record = Entry(
+        source.path, source.layer, body[0] + 1, body[-1] + 1, said, source.date, at, (title[1],)
+    )
+    rest = markdown.parse_lines(source, lines[end:], end + 1, [])
+    return [record, *(entry for entry in rest if not re.fullmatch(r"[_*]?\(.*\)[_*]?", entry.text))]

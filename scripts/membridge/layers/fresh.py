@@ -1,0 +1,177 @@
+"""memory/fresh/: five calendar days of recap and scratch notes, each dated by its heading."""
+
+from __future__ import annotations
+
+import os
+import re
+from datetime import date
+
+from ..core import clock, dates, encoding, files
+from ..core.entry import Entry
+from ..core.workspace import Workspace
+from . import daily, markdown
+from .source import Source, names
+
+FOLDER = "memory/fresh"
+SLOTS = ("today", "yesterday", "2-days-ago", "3-days-ago", "4-days-ago")
+_OPEN, _CLOSE = "<!-- mem-bridge:{} -->", "<!-- /mem-bridge:{} -->"
+_GENERATED = ("> Recap", "> - ")
+
+
+def sources(ws: Workspace) -> list[Source]:
+    return [
+        Source(ws, ws.path(f"{FOLDER}/{name}"), "fresh", _notes)
+        for name in names(ws, FOLDER, ".md")
+    ]
+
+
+def path(ws: Workspace, slot: int) -> str:
+    return ws.path(f"{FOLDER}/{SLOTS[slot]}.md")
+
+
+def heading_day(text: str) -> str:
+    """Return the date in a page's first heading, in our form or MeshMorize's."""
+    lines = text.split("\n", 120)[:120]
+    first = next(filter(None, map(markdown.heading, lines[markdown.front_matter(lines) :])), None)
+    if not first or not re.search(r"\d{4}", first[1]):
+        return ""
+    if day := clock.leading_day(first[1]):
+        return day
+    found = dates.mentions(first[1][:200], date(2000, 1, 1))
+    return next((m.first for m in found if m.first == m.last and not m.relative), "")
+
+
+def rotate(ws: Workspace) -> bool:
+    """Put each page in the slot for its date. Return whether anything changed.
+
+    Every step is one rename or one repeatable append, so the next run finishes an interrupted one.
+    """
+    with ws.writing():
+        pages = {n: _day(ws, n) for n in range(len(SLOTS)) if os.path.exists(path(ws, n))}
+        changed = False
+        while wanted := {
+            slot: age
+            for slot, day in pages.items()
+            if (age := clock.days_between(day, ws.today)) != slot
+        }:
+            movable = [s for s, age in wanted.items() if 0 <= age < len(SLOTS) and age not in pages]
+            # With no free slot to move to, the oldest page leaves. That also breaks any cycle.
+            outside = [s for s, age in wanted.items() if not 0 <= age < len(SLOTS)]
+            slot = max(movable or outside or wanted)
+            day = pages.pop(slot)
+            if movable:
+                files.move(path(ws, slot), path(ws, wanted[slot]))
+                pages[wanted[slot]] = day
+            else:
+                _retire(ws, slot, day)
+            changed = True
+        for slot in range(len(SLOTS)):
+            if slot not in pages:
+                changed |= files.create(path(ws, slot), _title(clock.shift(ws.today, -slot)))
+        return changed
+
+
+def put_recap(ws: Workspace, kind: str, title: str, extracts: list[str]) -> bool:
+    """Write a recap into today.md, in place of the last one of its kind."""
+    opening, closing = _OPEN.format(kind), _CLOSE.format(kind)
+    block = [opening, f"> Recap of {title}", *(f"> - {line}" for line in extracts), closing]
+
+    def change(text: str) -> str:
+        newline = encoding.newline(text)
+        start = text.find(opening)
+        end = text.find(closing, max(start, 0))
+        if start < 0 or end < 0:
+            gap = newline * (2 - text.count("\n", len(text.rstrip())))
+            return text + gap + newline.join(block) + newline
+        inside = text[start + len(opening) : end].split(newline)
+        notes = [line for line in inside if line.strip() and not line.startswith(_GENERATED)]
+        return text[:start] + newline.join(block + notes) + text[end + len(closing) :]
+
+    with ws.writing():
+        return files.rewrite(path(ws, 0), change)
+
+
+def _title(day: str) -> str:
+    return f"# {day} ({dates.WEEKDAYS.split()[date.fromisoformat(day).weekday()].title()})\n"
+
+
+def _day(ws: Workspace, slot: int) -> str:
+    """Return a page's date. One without a dated heading gets one, going by its last change."""
+    file = path(ws, slot)
+    if day := heading_day(files.read_text(file)):
+        return day
+    day = clock.shift(min(clock.at(os.path.getmtime(file)).date().isoformat(), ws.today), -slot)
+
+    def titled(text: str) -> str:
+        lines = text.split("\n")
+        lines.insert(
+            markdown.front_matter(lines), _title(day).replace("\n", encoding.newline(text))
+        )
+        return "\n".join(lines)
+
+    files.rewrite(file, titled)
+    return day
+
+
+def _retire(ws: Workspace, slot: int, day: str) -> None:
+    source = Source(ws, path(ws, slot), "fresh")
+    text = None
+    while text != (text := files.read_text(source.file)):  # an editor may save meanwhile
+        notes = _notes(source, text)
+        for note in notes:
+            note.text = ": ".join([*note.headings, note.text])
+        # The words of a heading with nothing under it, or of a comment, are notes as well.
+        daily.adopt(ws, day, notes + _remarks(source, text, notes))
+    files.remove(source.file)
+
+
+def _notes(source: Source, text: str) -> list[Entry]:
+    """Return what someone wrote on a page, without what was generated."""
+    notes = markdown.parse(source, "\n".join(_written(text)))
+    day = heading_day(text)
+    for note in notes:
+        note.date = day
+    return notes
+
+
+def _remarks(source: Source, text: str, notes: list[Entry]) -> list[Entry]:
+    covered = {n for note in notes for n in range(note.line, note.end_line + 1)}
+    titles = " ".join(title for note in notes for title in note.headings)
+    found = []
+    for number, line in enumerate(_written(text), 1):
+        words = line.strip("#<!->=*_|: \t\r")
+        if words and number not in covered and words not in titles:
+            found.append(Entry(source.path, source.layer, number, number, words))
+    return found
+
+
+def _written(text: str) -> list[str]:
+    """Blank out a page's title, our recaps, and MeshMorize's template and session blocks."""
+    lines = text.split("\n")
+    title = next((i for i, line in enumerate(lines) if markdown.heading(line)), None)
+    template = title is not None and "Today —" in lines[title]
+    if title is not None and heading_day(text):
+        lines[title] = ""
+    block, preamble, last_heading = "", template, 0
+    for i, line in enumerate(each.strip() for each in list(lines)):
+        if line.startswith(_OPEN[:-6]):
+            block = "recap"
+        elif re.match(r"## \W*Session (Wrap|Resumed)", line):
+            block = "wrap" if "Wrap" in line else "resumed"
+        preamble = preamble and (not line or line.startswith(">") or i <= (title or 0))
+        last_heading = i if line.startswith("#") else last_heading
+        if template and re.fullmatch(r"[_*]?\(.*\)[_*]?", line):  # a placeholder, and its heading
+            lines[i] = lines[last_heading] = ""
+        elif preamble or _is_generated(line, block):
+            lines[i] = ""
+        if line.startswith(_CLOSE[:-6]) or (line == "---" and block != "recap"):
+            block = ""
+    return lines
+
+
+def _is_generated(line: str, block: str) -> bool:
+    if block == "recap":
+        return line.startswith((*_GENERATED, _OPEN[:-6], _CLOSE[:-6]))
+    if block == "resumed":
+        return line.startswith("**") or "Session Resumed" in line
+    return block == "wrap"

@@ -1,0 +1,116 @@
+"""memory/mesh.json: nodes and edges with timestamps."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from ..core import clock, jsonfile
+from ..core.entry import Entry
+from ..core.errors import UnreadableFile
+from ..core.hints import Json
+from ..core.workspace import Workspace
+from .source import Source
+
+PATH = "memory/mesh.json"
+EMPTY: Json = {"nodes": [], "edges": []}
+
+
+def sources(ws: Workspace) -> list[Source]:
+    return [Source(ws, ws.path(PATH), "mesh", _entries)] if os.path.lexists(ws.path(PATH)) else []
+
+
+def load(ws: Workspace) -> Json:
+    return _checked(jsonfile.load(ws.path(PATH), EMPTY))
+
+
+def put_node(ws: Workspace, name: str, **fields: str) -> Json:
+    """Create a node or mark it as seen, and set the fields that are given."""
+    return _update(ws, lambda mesh: _put(mesh, name, fields, _stamp(ws)))
+
+
+def link(ws: Workspace, source: str, relation: str, target: str, label: str) -> Json:
+    def change(mesh: Json) -> Json:
+        for name in (source, target):
+            _put(mesh, name, {}, _stamp(ws))
+        ends = {"source": source, "target": target, "relation": relation}
+        edge = next((e for e in mesh["edges"] if ends.items() <= e.items()), None)
+        if edge is None:
+            mesh["edges"].append(edge := ends | {"label": "", "createdAt": _stamp(ws)})
+        edge["label"] = label or edge.get("label", "")
+        return edge
+
+    return _update(ws, change)
+
+
+def seen(record: Json) -> tuple[str, str]:
+    """Return the day and time at which a node or edge was last touched."""
+    stamps = (record.get(key) for key in ("lastSeen", "updatedAt", "touched", "createdAt"))
+    return clock.day_and_time(next(filter(None, stamps), None))
+
+
+def node_text(node: Json) -> str:
+    kind = f" ({node['type']})" if node.get("type") else ""
+    note = f": {node['note']}" if node.get("note") else ""
+    file = f" [{node['file']}]" if node.get("file") else ""
+    return f"{node.get('id')}{kind}{note}{file}"
+
+
+def edge_text(edge: Json) -> str:
+    label = f": {edge['label']}" if edge.get("label") else ""
+    return f"{edge.get('source')} {edge.get('relation')} {edge.get('target')}{label}"
+
+
+def _stamp(ws: Workspace) -> str:
+    return ws.now.isoformat(timespec="seconds")
+
+
+def _update(ws: Workspace, change: Callable[[Json], Json]) -> Json:
+    results = []
+
+    def edit(mesh: Json) -> None:
+        mesh.update(_checked(mesh))
+        results.append(change(mesh))
+        mesh["last_updated"] = _stamp(ws)
+
+    with ws.writing():
+        jsonfile.update(ws.path(PATH), EMPTY, edit)
+    return results[-1]
+
+
+def _put(mesh: Json, name: str, fields: dict[str, str], stamp: str) -> Json:
+    node = next((node for node in mesh["nodes"] if node.get("id") == name), None)
+    if node is None:
+        node = {"id": name, "type": "concept", "file": None, "note": "", "createdAt": stamp}
+        mesh["nodes"].append(node)
+    node.update({key: value for key, value in fields.items() if value})
+    node.update(lastSeen=stamp, updatedAt=stamp)
+    return node
+
+
+def _checked(mesh: Json) -> Json:
+    if isinstance(mesh, dict):
+        lists = [mesh.get(key, []) for key in EMPTY]
+        if all(isinstance(x, list) and all(isinstance(r, dict) for r in x) for x in lists):
+            return mesh | dict(zip(EMPTY, lists))
+    raise UnreadableFile(PATH, "nodes and edges must be lists of objects; mend it or see memcheck")
+
+
+def _entries(source: Source, text: str) -> list[Entry]:
+    mesh = jsonfile.parse(text, source.path)
+    links: dict[str, list[str]] = {}
+    for edge in _checked(mesh)["edges"]:
+        for end in ("source", "target"):
+            links.setdefault(str(edge.get(end)), []).append("link:" + edge_text(edge))
+    found = []
+    for key, describe in (("nodes", node_text), ("edges", edge_text)):
+        for line, end_line, record in jsonfile.records(text, key) if key in mesh else []:
+            name = str(record.get("id"))
+            marks = tuple(links.get(name, ()))
+            # The node that `decision` makes only repeats its record, until it is linked.
+            if marks or not (name.startswith("decision-") and record.get("type") == "decision"):
+                when = seen(record)
+                found.append(
+                    Entry(source.path, "mesh", line, end_line, describe(record), *when, (), marks)
+                )
+    return found

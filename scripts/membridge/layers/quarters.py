@@ -1,0 +1,58 @@
+"""memory/quarters/YYYY-MM-DD.md: a summary for each quarter of the day."""
+
+from __future__ import annotations
+
+import re
+
+from ..core import clock, files
+from ..core.entry import Entry
+from ..core.workspace import Workspace
+from . import markdown, sections
+from .source import Source, names
+
+FOLDER = "memory/quarters"
+NAMES = ("Night", "Morning", "Afternoon", "Evening")
+
+
+def sources(ws: Workspace) -> list[Source]:
+    return [
+        Source(ws, ws.path(f"{FOLDER}/{name}"), "quarter", _entries, clock.leading_day(name))
+        for name in names(ws, FOLDER, ".md")
+    ]
+
+
+def save(ws: Workspace, number: int, text: str) -> str:
+    """Add to a quarter of today. An earlier summary of it stays. Return the path."""
+    path = f"{FOLDER}/{ws.today}.md"
+    title = f"Q{number} ({6 * number - 6:02}:00-{6 * number:02}:00) — {NAMES[number - 1]}"
+    item = markdown.item(text, ws.time)
+
+    def change(old: str) -> str:
+        return sections.add(
+            old or f"# {ws.today}\n", lambda name: _number(name) == number, title, item
+        )
+
+    with ws.writing():
+        files.rewrite(ws.path(path), change)
+    return path
+
+
+def number_of(entry: Entry) -> int:
+    return next(filter(None, map(_number, entry.headings)), 0)
+
+
+def _number(heading: str) -> int:
+    match = re.search(r"(?i)\bQ([1-4])\b", heading)
+    return int(match[1]) if match else 0
+
+
+def _entries(source: Source, text: str) -> list[Entry]:
+    """MeshMorize puts a line with the time above each summary."""
+    found, time = [], ""
+    for entry in markdown.parse(source, text):
+        if stamp := re.match(r"\*\*\w+ at:\*\* (\d\d:\d\d).*\n?", entry.text):
+            time, entry.text = stamp[1], entry.text[stamp.end() :]
+        entry.time = entry.time or time
+        if entry.text:
+            found.append(entry)
+    return found

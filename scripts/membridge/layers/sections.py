@@ -1,0 +1,59 @@
+"""Edits to a hand-kept Markdown file that touch only their own lines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..core import encoding
+from ..core.entry import Entry
+from . import markdown
+
+
+def add(
+    text: str, is_section: Callable[[str], bool], title: str, item: str, top: bool = False
+) -> str:
+    """Put an item into the first section whose heading fits, or into a new one called `title`."""
+    lines = _lines(text)
+    added = _lines(item.replace("\n", encoding.newline(text)))
+    headings = _headings(lines)
+    fitting = [(level == 1, i) for i, level, name in headings if is_section(name)]
+    if not fitting:
+        gap = "" if not text.strip() else "\n" * (2 - text.count("\n", len(text.rstrip())))
+        return text + f"{gap}## {title}\n{item}".replace("\n", encoding.newline(text))
+    start = min(fitting)[1]  # the file's title is the last resort
+    end = next((i for i, _, _ in headings if i > start), len(lines))
+    said = [i for i in range(start + 1, end) if _belongs(lines[i])]
+    if said:
+        position = said[0] if top else said[-1] + 1
+    else:
+        position = start + 1
+        while position < end and lines[position].lstrip().startswith("<!--"):
+            position += 1
+    if not lines[position - 1].endswith("\n"):
+        lines[position - 1] += encoding.newline(text)
+    lines[position:position] = added
+    return "".join(lines)
+
+
+def remove(text: str, entries: list[Entry]) -> str:
+    doomed = {n for entry in entries for n in range(entry.line, entry.end_line + 1)}
+    return "".join(line for n, line in enumerate(_lines(text), 1) if n not in doomed)
+
+
+def _belongs(line: str) -> bool:
+    """An indented comment is part of the item above it."""
+    return not markdown.is_filler(line) or line.startswith("  <!--")
+
+
+def _lines(text: str) -> list[str]:
+    *whole, last = text.split("\n")
+    return [line + "\n" for line in whole] + [last] * bool(last)
+
+
+def _headings(lines: list[str]) -> list[tuple[int, int, str]]:
+    found, fenced = [], False
+    for i, line in enumerate(lines):
+        fenced ^= line.startswith(("```", "~~~"))
+        if not fenced and (heading := markdown.heading(line)):
+            found.append((i, *heading))
+    return found

@@ -1,0 +1,68 @@
+"""memory-transcripts/YYYY-MM-DD.md: captured turns, verbatim.
+
+They sit outside memory/ because the host indexes, trusts and promotes any Markdown in there.
+"""
+
+from __future__ import annotations
+
+import re
+
+from ..core import clock, files, redaction
+from ..core.entry import Entry
+from ..core.hints import TYPE_CHECKING
+from ..core.workspace import Workspace
+from . import markdown
+from .source import Source, names
+
+if TYPE_CHECKING:
+    from ..hosts.speech import Turn
+
+FOLDER = "memory-transcripts"
+
+
+def sources(ws: Workspace) -> list[Source]:
+    return [
+        Source(ws, ws.path(f"{FOLDER}/{name}"), "transcript", date=clock.leading_day(name))
+        for name in names(ws, FOLDER, ".md")
+    ]
+
+
+def speaker(turn: Turn) -> str:
+    name = " ".join(re.sub(r"[\[\]:]", " ", turn.sender).split())[:40]
+    who = "Agent" if turn.role == "assistant" else name or ("someone" if turn.group else "User")
+    return f"[group] {who}" if turn.group else f"[other sender] {who}" if turn.sender else who
+
+
+def is_outside(entry: Entry) -> bool:
+    """Tell whether an entry comes from a group, or from an exchange with someone else."""
+    return entry.layer == "transcript" and entry.text.startswith("[")
+
+
+def save(ws: Workspace, turns: list[Turn]) -> int:
+    """Append the turns that are not there yet, each to its own day. Return how many."""
+    days: dict[str, list[Turn]] = {}
+    for turn in sorted(turns, key=lambda turn: turn.ms):
+        days.setdefault(clock.day_and_time(turn.ms)[0], []).append(turn)
+    with ws.writing():
+        return sum(_save_day(ws, day, said) for day, said in days.items())
+
+
+def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
+    # After a change of time zone, a turn may already be in the day before or after.
+    around = (files.read_text(_path(ws, clock.shift(day, n))) for n in (-1, 0, 1))
+    known = {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) -->", text)}
+    new = {turn.mark: turn for turn in turns if turn.mark not in known}
+    if new:
+        files.make_ignored_folder(ws.path(FOLDER))
+        items = "".join(map(_item, new.values()))
+        files.append(_path(ws, day), lambda old: markdown.separator(old, day) + items)
+    return len(new)
+
+
+def _path(ws: Workspace, day: str) -> str:
+    return ws.path(f"{FOLDER}/{day}.md")
+
+
+def _item(turn: Turn) -> str:
+    text = f"{speaker(turn)}: {redaction.mask(turn.text)}"
+    return markdown.item(text, clock.day_and_time(turn.ms)[1], (f"turn:{turn.mark}",))

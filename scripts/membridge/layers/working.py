@@ -1,0 +1,109 @@
+"""CONTEXT.md and CURRENT.md: what is going on now."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from ..core import bundle, clock, files
+from ..core.entry import Entry
+from ..core.workspace import Workspace
+from . import daily, markdown
+from .board import Board
+from .source import Source
+
+LAYOUT = {
+    "in_progress": ("🔴 In Progress", "in.progress"),
+    "pending": ("🟡 Pending", "pending|waiting|blocked"),
+    "decisions": ("📌 Recent Decisions", "(?:recent )?decisions"),
+    "discussions": ("💬 Today's Discussions", "(?:today.?s )?discussions?"),
+}
+DECISION_DAYS = 14
+DECISION_COUNT = 10
+_UPDATED = r"(?im)^([\W_]{0,6}last.updated\b[*_: ]*)([^\r\n*_]*)"
+
+
+def sources(ws: Workspace) -> list[Source]:
+    paths = (f"{folder}{name}.md" for name in ("CONTEXT", "CURRENT") for folder in ("memory/", ""))
+    return [
+        Source(ws, ws.path(p), "working", _entries) for p in paths if os.path.lexists(ws.path(p))
+    ]
+
+
+def find(ws: Workspace, name: str) -> Source:
+    """Return the file that people keep, in memory/ or the root, or else the one to create."""
+    kept = (source for source in sources(ws) if source.path.endswith(name))
+    return next(kept, Source(ws, ws.path("memory/" + name), "working", _entries))
+
+
+def board(ws: Workspace) -> Board:
+    source = find(ws, "CONTEXT.md")
+    return Board(source, LAYOUT, ws.read(source.file))
+
+
+def edit(ws: Workspace, change: Callable[[Board], object]) -> None:
+    """Change CONTEXT.md. Past discussions leave first, because the new stamp would redate them."""
+    source = find(ws, "CONTEXT.md")
+
+    def changed(text: str) -> str:
+        context = Board(source, LAYOUT, text or bundle.template("CONTEXT.md"))
+        _age_out(ws, context, _past_discussions(ws, context))
+        change(context)
+        if context.text == text:
+            return text
+        return re.sub(_UPDATED, lambda old: f"{old[1]}{ws.today} {ws.time}", context.text, count=1)
+
+    with ws.writing():
+        files.rewrite(source.file, changed)
+
+
+def tidy(ws: Workspace) -> None:
+    """Create CONTEXT.md if it is missing, and move what is old to the log."""
+    edit(ws, lambda context: _age_out(ws, context, _old_decisions(ws, context)))
+
+
+def pin(ws: Workspace, decision: Entry, replaced: list[Entry]) -> None:
+    """List a decision as recent, in place of those that it replaces."""
+    gone = {entry.gist for entry in replaced}
+
+    def change(context: Board) -> None:
+        context.remove([item for item in context.items("decisions") if item.gist in gone])
+        context.add("decisions", f"{ws.today}: {decision.text}", top=True)
+        _age_out(ws, context, _old_decisions(ws, context))
+
+    edit(ws, change)
+
+
+def _entries(source: Source, text: str) -> list[Entry]:
+    entries = markdown.parse(source, text)
+    return [entry for entry in entries if not re.fullmatch(_UPDATED + "[*_]*", entry.text)]
+
+
+def _updated(ws: Workspace, context: Board) -> str:
+    stamp = re.search(_UPDATED, context.text)
+    if day := clock.leading_day(stamp[2] if stamp else ""):
+        return day
+    file = context.source.file
+    return clock.at(os.path.getmtime(file)).date().isoformat() if os.path.exists(file) else ws.today
+
+
+def _past_discussions(ws: Workspace, context: Board) -> list[Entry]:
+    items = context.items("discussions")
+    for item in items:
+        item.date = item.date or _updated(ws, context)
+    return [item for item in items if item.date < ws.today]
+
+
+def _old_decisions(ws: Workspace, context: Board) -> list[Entry]:
+    """One without a date has no known age, so it stays until someone removes it."""
+    dated = [item for item in context.items("decisions") if item.date]
+    dated.sort(key=lambda item: item.date, reverse=True)
+    cutoff = clock.shift(ws.today, -DECISION_DAYS)
+    return [item for n, item in enumerate(dated) if n >= DECISION_COUNT or item.date < cutoff]
+
+
+def _age_out(ws: Workspace, context: Board, items: list[Entry]) -> None:
+    for day in {item.date for item in items}:
+        daily.adopt(ws, day, [item for item in items if item.date == day])
+    context.remove(items)

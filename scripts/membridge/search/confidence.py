@@ -1,0 +1,82 @@
+"""Whether a hit answers the query, as opposed to merely sharing words with it."""
+
+from __future__ import annotations
+
+import re
+
+from . import rank
+from .hit import Hit
+from .query import Query
+from .terms import PREFIX
+
+FOUND = 0.55
+STRONG = 0.6
+_NEAR = 0.5
+_CORRECTED = 0.8
+_REQUEST = (
+    r"(?:what|which|who|where|when|why|how)(?:'s| is| are| was| were| do| does| did| many| much)\b"
+    r"|(?:do|did|can|could|would) (?:you|i|we)\b|(?:tell|show) me\b|remind me (?:wh|how|of)"
+)
+# An agent that searched in vain repeats the question's words without answering it.
+_NO_ANSWER = (
+    r"\b(?:no (?:record|note|mention|information|memory)|nothing (?:on|about|in my)|not sure"
+    r"|(?:n't|not|never|unable to) (?:yet )?(?:have|know|find|see|recall|remember|told|mention"
+    r"|shar|record)|(?:let me|i'll|i will) (?:check|search|look|see)"
+    r"|(?:if|once) you (?:tell|share))"
+)
+
+
+def needs(query: Query, weights: list[float], counts: list[int]) -> list[float]:
+    """Weigh the terms for `of`. Most absent character pairs merely straddle two words."""
+    met = {term.label for term, count in zip(query.terms, counts) if count}
+    return [
+        weight * term.need * (0.3 if not count and term.label in met else 1)
+        for term, weight, count in zip(query.terms, weights, counts)
+    ]
+
+
+def of(hit: Hit, query: Query, weights: list[float]) -> float:
+    """Return the part of what is distinctive in the query that a hit's statements cover."""
+    entry = hit.entry
+    stated, asked = _statements(entry.text)
+    if not stated or not hit.shares:
+        return 0
+    own = hit.shares
+    if asked:
+        own = rank.shares(" ".join((*entry.headings, stated)), query)
+    question = rank.shares(asked, query) if asked else hit.asked or own
+    # A bare reply answers a question. An agent's reply must at least touch on it.
+    replies = any(own) or not re.search(r"(?m)^\W*Agent: ", entry.text)
+    covered = total = 0.0
+    for t, (term, weight) in enumerate(zip(query.terms, weights)):
+        share = max(
+            own[t], question[t] * replies * (not asked or any(own)), _NEAR * hit.near[t] * any(own)
+        )
+        if share >= PREFIX and own[t] and len(term.key) > 4:
+            share = 1
+        total += weight
+        covered += weight * share * (_CORRECTED if term.corrected else 1)
+    return covered / total if total else 0
+
+
+def _statements(text: str) -> tuple[str, str]:
+    """Split a text into what it states and what it only asks or disclaims."""
+    stated, asked = [], []
+    is_agent = is_user = False
+    for sentence in _sentences(text):
+        if label := re.match(r"\W*(User|Owner|Agent): ", sentence):
+            is_agent, is_user = label[1] == "Agent", label[1] != "Agent"
+        words = sentence[label.end() if label else 0 :].strip().lower().replace("’", "'")
+        if (
+            words.endswith(("?", "？"))
+            or (is_user and re.match(_REQUEST, words))
+            or (is_agent and re.search(_NO_ANSWER, words))
+        ):
+            asked.append(sentence)
+        elif words:
+            stated.append(sentence)
+    return " ".join(stated), " ".join(asked)
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?]) |(?<=[。？！\n])", text)

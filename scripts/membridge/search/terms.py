@@ -1,0 +1,128 @@
+"""The things that a query looks for, and what counts as a match of each.
+
+A term searches two views of the same bytes: `low`, folded, and `cased`, which still has its
+ASCII capitals.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from ..core import folding
+from . import english
+
+Lower = Callable[[bytes], bytes]
+
+PREFIX = 0.5
+_SHORT_PREFIX = 0.25
+_TAIL = re.compile(rb"(?<=[A-Z])[A-Z]{1,40}(?![a-z])|[a-z]{0,40}")
+_GAP = rb"(?:[^a-z0-9\x80-\xff]|\xc2.|[\xe2\xe3]\x80.|\xef\xbc.)"
+
+
+class Term:
+    """Matches anywhere, as scripts without spaces need.
+
+    `label` is the query's word that the term comes from. `boost` scales its score, and `need` its
+    part in deciding whether a hit answers the query.
+    """
+
+    def __init__(self, label: str, needles: list[bytes], boost: float = 1, need: float = 1) -> None:
+        self.label, self.needles, self.boost, self.need = label, needles, boost, need
+        self.key = needles[0]
+        self.corrected = ""
+
+    def matches(self, low: bytes, cased: bytes, start: int, end: int) -> list[tuple[int, float]]:
+        """Return the offset and strength of each match."""
+        found = []
+        for needle in self.needles:
+            i = low.find(needle, start, end)
+            while i >= 0:
+                stop = i + len(needle)
+                if strength := self.strength(low, cased, i, stop):
+                    found.append((i, strength))
+                i = low.find(needle, stop, end)
+        return found
+
+    def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
+        return 1
+
+
+class Word(Term):
+    """An ASCII word: in full in any of its forms, and in part as the start of a longer word."""
+
+    def __init__(self, label: str, word: str, boost: float = 1, need: float = 1) -> None:
+        super().__init__(label, [start.encode() for start in english.beginnings(word)], boost, need)
+        self._word, self._stem = word, english.stem(word)
+        self.key = self._stem.encode()
+        self._strengths = {word.encode(): 1.0}
+
+    def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
+        if start and 96 < low[start - 1] < 123 and not _is_hump(cased, start):
+            return 0
+        tail = _TAIL.match(cased, stop)
+        word = low[start : tail.end() if tail else stop]
+        if word not in self._strengths:
+            self._strengths[word] = self._compare(word.decode())
+        return self._strengths[word]
+
+    def _compare(self, word: str) -> float:
+        if english.stem(word) == self._stem:
+            return 1
+        if len(self._stem) > 3 and word.startswith(self._stem):
+            return PREFIX
+        return _SHORT_PREFIX if len(self._word) > 2 and word.startswith(self._word) else 0
+
+
+class Stem(Term):
+    """A word in another alphabet. With no grammar for it, its last letters are left open."""
+
+    def __init__(self, label: str, word: str, lower: Lower) -> None:
+        stem = word[: max(len(word) - 2, min(len(word), 3 + (len(word) > 4)))]
+        super().__init__(label, [lower(stem.encode())])
+        self._width = len(word[0].encode())
+        # Hebrew and Arabic write articles and prepositions as part of the word.
+        self._anywhere = "\u0590" <= word[0] <= "\u06ff" and len(word) > 2
+
+    def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
+        if self._anywhere or start < self._width:
+            return 1
+        before = low[start - self._width]
+        return not (96 < before < 123 if self._width == 1 else before == low[start])
+
+
+class Literal(Term):
+    """A number or an identifier, whole: 12 is not in 1234."""
+
+    def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
+        return not _joins(low, start) and not _joins(low, stop)
+
+
+class Phrase(Term):
+    """Words in order, with nothing but space and punctuation between them."""
+
+    def __init__(self, label: str, words: list[str], lower: Lower) -> None:
+        parts = [lower(word.encode()) for word in words]
+        super().__init__(f'"{label}"', [max(parts, key=len)], boost=1.5)
+        self.key = b" ".join(parts) + b'"'
+        self._reach = 8 * len(self.key)
+        gap = _GAP + (b"{0,6}" if any(folding.is_unspaced(word[0]) for word in words) else b"{1,8}")
+        self._pattern = re.compile(gap.join(map(re.escape, parts)), re.S)
+
+    def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
+        nearby = self._pattern.finditer(low, max(start - self._reach, 0), stop + self._reach)
+        return any(
+            m.start() <= start < m.end() and not _joins(low, m.start()) and not _joins(low, m.end())
+            for m in nearby
+        )
+
+
+def _is_hump(cased: bytes, i: int) -> bool:
+    """Tell whether a camelCase word starts here."""
+    return 64 < cased[i] < 91 and (cased[i - 1] > 96 or cased[i + 1 : i + 2].islower())
+
+
+def _joins(low: bytes, i: int) -> bool:
+    """Tell whether the bytes on both sides of an offset are letters, or both digits."""
+    pair = low[i - 1 : i + 1] if 0 < i < len(low) else b""
+    return pair.isdigit() or pair.isalpha()

@@ -1,0 +1,119 @@
+"""Move a task through CONTEXT.md, or through a project's list, and log the step."""
+
+from __future__ import annotations
+
+import re
+
+from ..core import folding
+from ..core.entry import Entry
+from ..core.errors import NoRecord, UsageError
+from ..core.text import clip
+from ..core.workspace import Workspace
+from ..layers import daily, projects, working
+from ..layers.board import Board
+from .likeness import stems
+
+OPEN = ("in_progress", "pending")
+STEPS = {"add": ("in_progress", "added"), "wait": ("pending", "waiting"), "done": ("done", "done")}
+
+
+def board(ws: Workspace, project: str) -> Board:
+    return projects.board(ws, project) if project else working.board(ws)
+
+
+def open_items(tasks: Board, *states: str) -> list[Entry]:
+    return [item for item in tasks.items(*states) if not item.text.lower().startswith("[x]")]
+
+
+def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, Entry]:
+    """Return the task's text and its entry in the log."""
+    state, label = STEPS[action]
+    with ws.writing():
+        old = _choose(board(ws, project), action, words)
+        # Words that add to a task's own, such as what it waits for, become its new text.
+        reworded = bool(old) and action == "wait" and not _stems(words) <= _stems(_bare(old))
+        text = (
+            words
+            if old is None
+            else "\n".join([words, *_bare(old).split("\n")[1:]])
+            if reworded
+            else _bare(old)
+        )
+
+        def change(tasks: Board) -> None:
+            listed = [item for item in open_items(tasks, *OPEN) if old and item.text == old.text][
+                :1
+            ]
+            if listed and not reworded and tasks.state(listed[0]) == state:
+                return
+            tasks.remove(listed)
+            if project:
+                tasks.add(
+                    state,
+                    f"[x] {text} ({ws.today})" if action == "done" else f"[ ] {text}",
+                    action == "done",
+                )
+            elif action != "done":
+                tasks.add(state, text)
+
+        # The log first: after a crash between the two, a finished task is still on record.
+        logged = daily.echo(ws, f"Task {label}", text, _echoes(ws, old) if old and reworded else [])
+        if project:
+            projects.edit(ws, project, change)
+        else:
+            working.edit(ws, change)
+    return text, logged
+
+
+def _choose(tasks: Board, action: str, words: str) -> Entry | None:
+    """Find the task that some words mean. `add` and `wait` may also mean a new one."""
+    items = open_items(tasks, *OPEN)
+    exact = [item for item in items if folding.words(_title(item)) == folding.words(words) != []]
+    exact = exact or [item for item in items if _bare(item) == words]
+    if exact:
+        return exact[0]
+    wanted = _stems(words)
+    movable = open_items(tasks, "pending") if action == "add" else items
+    found = [item for item in movable if wanted and wanted <= _stems(_bare(item))]
+    if not found and action != "add":
+        found = [item for item in movable if set() < _stems(_title(item)) <= wanted]
+    if not found and action == "done":
+        found = [
+            item
+            for item in items
+            if wanted and all(any(w.startswith(p) for w in _stems(item.text)) for p in wanted)
+        ]
+    if found[1:]:
+        raise UsageError(
+            f"{clip(words, 60)!r} fits several tasks; add words to choose: {_list(found)}"
+        )
+    if not found and action == "done":
+        raise NoRecord(
+            f"no open task has the words {clip(words, 60)!r}; open: {_list(items) or 'none'}"
+        )
+    return found[0] if found else None
+
+
+def _echoes(ws: Workspace, item: Entry) -> list[Entry]:
+    """Find where the log has a task's old wording."""
+    logs = daily.sources(ws)
+    for day in list(dict.fromkeys(source.date for source in logs))[:90]:
+        if found := [entry for entry in daily.entries(ws, logs, day) if entry.gist == item.gist]:
+            return found
+    return []
+
+
+def _bare(item: Entry | None) -> str:
+    return re.sub(r"^\[ \] ", "", item.text) if item else ""
+
+
+def _title(item: Entry) -> str:
+    return _bare(item).partition("\n")[0]
+
+
+def _stems(text: str) -> set[str]:
+    return set(stems(text) or folding.words(text))
+
+
+def _list(items: list[Entry]) -> str:
+    return " | ".join(clip(_title(item), 80) for item in items[:10])
