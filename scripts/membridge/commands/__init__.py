@@ -1,19 +1,10 @@
-"""Arguments in, text or JSON out. These four functions are the programs' entry points."""
+"""Arguments in, text or JSON out. These four are the programs' entry points."""
 
-from .boundary import run
+from functools import partial
 
+from .boundary import main
 
-def mem_bridge() -> int:
-    return run("mem-bridge")
-
-
-def auto_log() -> int:
-    return run("auto_log")
-
-
-def memory_search() -> int:
-    return run("memory_search")
-
-
-def memcheck() -> int:
-    return run("memcheck")
+mem_bridge = partial(main, "mem-bridge")
+auto_log = partial(main, "auto_log")
+memory_search = partial(main, "memory_search")
+memcheck = partial(main, "memcheck")

@@ -20,10 +20,15 @@ _MOST_SKIPS = 5
 _COMMON = f"Every command takes {arguments.COMMON}. Text may be - for standard input."
 
 
-def run(program: str) -> int:
+def main(program: str) -> None:
     gc.set_threshold(100_000)  # a search makes many small objects and no garbage worth the sweeps
+    # Nothing is buffered, and Python's own shutdown would take as long as a write does.
+    os._exit(run(program, sys.argv[1:]))
+
+
+def run(program: str, argv: list[str]) -> int:
     try:
-        return _run(program, sys.argv[1:])
+        return _run(program, argv)
     except KeyboardInterrupt:
         return 130
     except (Fault, OSError) as error:

@@ -99,8 +99,7 @@ def _excerpt(search: Search, text: str, chars: int) -> str:
         cased = folding.plain(text[start + step // 2 * bool(start) : start + 3 * step]).encode(
             "utf-8", "replace"
         )
-        low = search.query.alphabet.lower(cased)
-        found = sum(bool(term.matches(low, cased, 0, len(low))) for term in search.query.terms)
+        found = len(search.query.matches(search.query.alphabet.lower(cased), cased))
         if found > best_count:
             best, best_count = start, found
     best = min(best, len(text) - chars + 1)

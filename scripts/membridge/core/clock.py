@@ -53,9 +53,10 @@ def leading_day(text: str) -> str:
     if text[4:5] != "-" or text[7:8] != "-":
         return ""
     try:
-        return date.fromisoformat(text[:10]).isoformat()
+        date.fromisoformat(text[:10])
     except ValueError:
         return ""
+    return text[:10]
 
 
 def shift(day: str, days: int) -> str:

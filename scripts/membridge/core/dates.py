@@ -120,7 +120,7 @@ def _relative(words: list[str], today: date) -> tuple[Days, int] | None:
 
 
 def _absolute(words: list[str], today: date) -> tuple[Days, int] | None:
-    if iso := re.fullmatch(r"(\d{4})-(\d\d)(?:-(\d\d))?", words[0]):
+    if words[0][4:5] == "-" and (iso := re.fullmatch(r"(\d{4})-(\d\d)(?:-(\d\d))?", words[0])):
         if not iso[3]:
             return _month(int(iso[1]), int(iso[2])), 1
         return (date.fromisoformat(iso[0]),) * 2, 1

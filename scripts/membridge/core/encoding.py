@@ -19,10 +19,10 @@ codecs.register_error("membridge.windows", _as_windows)
 
 def sniff(data: bytes) -> tuple[bytes, str]:
     """Return the byte order mark, if any, and the codec."""
-    for mark, codec in _MARKS.items():
-        if data.startswith(mark):
-            return mark, codec
-    if b"\0" in data[:2]:
+    for mark in (data[:2], data[:3]):
+        if mark in _MARKS:
+            return mark, _MARKS[mark]
+    if 0 in data[:2]:
         return b"", "utf-16-be" if data[0] == 0 else "utf-16-le"
     # Our logs have a dash in their first entry, which saves validating the whole file.
     if data.find(_DASH, 0, 200) >= 0 or data.isascii():

@@ -22,7 +22,7 @@ class Corrections:
 
     def note(self, source: Source, data: bytes) -> None:
         """Look for marks in a file that the caller has read anyway."""
-        if source.layer == "daily" and b"<" in data:  # looking for one byte is far faster
+        if source.layer == "daily" and ord("<") in data:  # looking for one byte is far faster
             for digest in set(re.findall(rb"replaces:([0-9a-f]{12})", data)):
                 self._logs.setdefault(digest.decode(), []).append(source)
 

@@ -56,17 +56,18 @@ class Alphabet:
         if self._needs_composing(data):
             data = folding.compose(encoding.from_utf8(data)).encode()
         if self._latin:
-            for lead in _ACCENTED + _ACCENTED_LONG if b"\xe1" in data else _ACCENTED:
-                data = _unaccented(data, lead) if lead in data else data
+            for lead in _ACCENTED + _ACCENTED_LONG if 0xE1 in data else _ACCENTED:
+                if lead[0] in data:  # a number is found faster than a string of one byte
+                    data = _unaccented(data, lead)
         for char, base in self._swaps:
             if char[0] in data and char[1] in data:
                 data = data.replace(char, base)
         return data
 
     def _needs_composing(self, data: bytes) -> bool:
-        if b"\xcc" in data:  # a combining accent
+        if 0xCC in data:  # a combining accent
             return True
-        if self._wide and b"\xef" in data and re.search(_COMPATIBLE, data):
+        if self._wide and 0xEF in data and re.search(_COMPATIBLE, data):
             return True
         return any(mark[0] in data and mark in data for mark in self._loose)
 

@@ -39,28 +39,24 @@ def of(hit: Hit, query: Query, weights: list[float]) -> float:
     """Return the part of what is distinctive in the query that a hit's statements cover."""
     entry = hit.entry
     stated, asked = _statements(entry.text)
-    if not stated or not hit.shares:
-        return 0
-    own = hit.shares
-    if asked:
-        own = rank.shares(" ".join((*entry.headings, stated)), query)
-    question = rank.shares(asked, query) if asked else hit.asked or own
-    # A bare reply answers a question. An agent's reply must at least touch on it.
-    replies = any(own) or not re.search(r"(?m)^\W*Agent: ", entry.text)
-    covered = total = 0.0
+    own = rank.shares(" ".join((*entry.headings, stated)), query) if asked else hit.shares
+    # A reply takes the words of its question. But an agent's reply, or a statement beside a
+    # question, must touch on it at least.
+    answers = own or not (asked or "Agent: " in entry.text)
+    question = (hit.shares if asked else hit.asked or {}) if answers else {}
+    covered = 0.0
     for t, (term, weight) in enumerate(zip(query.terms, weights)):
-        share = max(
-            own[t], question[t] * replies * (not asked or any(own)), _NEAR * hit.near[t] * any(own)
-        )
-        if share >= PREFIX and own[t] and len(term.key) > 4:
+        share = max(own.get(t, 0), question.get(t, 0), _NEAR * (t in hit.near and bool(own)))
+        if own.get(t, 0) >= PREFIX and len(term.key) > 4:
             share = 1
-        total += weight
         covered += weight * share * (_CORRECTED if term.corrected else 1)
-    return covered / total if total else 0
+    return covered / sum(weights) if stated and covered else 0
 
 
 def _statements(text: str) -> tuple[str, str]:
     """Split a text into what it states and what it only asks or disclaims."""
+    if not any(sign in text for sign in ("?", "？", "User: ", "Owner: ", "Agent: ")):
+        return text, ""
     stated, asked = [], []
     is_agent = is_user = False
     for sentence in _sentences(text):

@@ -12,7 +12,7 @@ from .hit import Hit
 from .query import Query
 from .scan import Scan
 
-KEEP = 60
+KEEP = 32
 _MOST_KEPT = 5000
 
 
@@ -73,7 +73,7 @@ class Search:
     def settle(self, scored: list[Hit]) -> None:
         """Choose what to show: each statement once, as it stands now, within the filters."""
         scored = sorted(filter(self._is_wanted, scored), key=lambda hit: -hit.score)
-        most = 4 * self.scope.limit + 20
+        most = 2 * self.scope.limit + 8
         while True:  # copies and replaced entries may use up the first few
             self._settle([_fresh(hit) for hit in scored[:most]])
             if len(self.hits) >= self.scope.limit or most >= len(scored):
@@ -124,9 +124,9 @@ class Search:
         weights = scan.weights()
         self._weights = confidence.needs(self.query, weights, scan.counts)
         self.corrections = scan.corrections.read(self._unscanned_logs())
-        self.scored = [
-            hit for each in passages.around(scan) for hit in rank.hits(each, self.query, weights)
-        ]
+        self.scored = rank.score(
+            list(passages.around(scan)), self.query, weights, len(scan.lines) + 10
+        )
         if self.query.phrases:
             exact = [hit for hit in self.scored if hit.has_phrases]
             # Beside other words, a phrase that is nowhere leaves a weak answer rather than none.
@@ -153,7 +153,7 @@ class Search:
         self.corrections.read(
             [s for s in self._everything if s.layer == "daily" and s.date >= since]
         )
-        distinct = copies.collapse([Hit(entry, 0, []) for entry in listed])
+        distinct = copies.collapse([Hit(entry, 0, {}) for entry in listed])
         for hit in distinct:
             hit.confidence, hit.chain = 1, self.corrections.chain([hit.entry, *hit.copies])
         shown = [hit for hit in distinct if hit.chain is None or self.scope.history]

@@ -6,20 +6,19 @@ from ..core.entry import Entry
 
 
 class Hit:
-    """`shares` says, for each term, how far the entry's own words match it, from 0 to 1.
-
-    `asked` says the same of the question that it replies to. `copies` are other entries with the
-    same statement, `replaces` the older ones that it stands in for, and `chain` the newer ones
-    that replaced it.
-    """
-
-    def __init__(self, entry: Entry, score: float, shares: list[float]) -> None:
-        self.entry, self.score, self.shares = entry, score, shares
-        self.asked: list[float] = []
-        self.near: list[float] = []
-        self.has_phrases = False
-        self.by_meaning = False
+    def __init__(self, entry: Entry, score: float, shares: dict[int, float]) -> None:
+        self.entry, self.score = entry, score
+        # How far its words match each term, by the term's index; the same for the question that
+        # it replies to; and the terms that its neighbours have.
+        self.shares = shares
+        self.asked: dict[int, float] | None = None
+        self.near: set[int] = set()
+        self.is_turn = self.has_phrases = self.by_meaning = False
+        # For an entry with none of the words, the neighbour that has them all.
+        self.lender: Hit | None = None
         self.confidence = 0.0
+        # Other entries with its statement, older ones that it stands in for, and newer ones that
+        # replaced it.
         self.copies: list[Entry] = []
         self.replaces: list[Entry] = []
         self.chain: list[Entry] | None = None

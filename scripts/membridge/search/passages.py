@@ -13,7 +13,7 @@ _NEIGHBOURS = 2
 _SCENE_BYTES = 1500
 
 # Entries that follow one another, and how often each term occurs in their wider surroundings.
-Passage = tuple[list[Entry], list[int]]
+Passage = tuple[list[Entry], dict[int, int]]
 
 
 def around(scan: Scan) -> Iterator[Passage]:
@@ -22,7 +22,7 @@ def around(scan: Scan) -> Iterator[Passage]:
         offsets.setdefault(index, []).append(offset)
     for index in sorted(offsets):
         if index in scan.parsed:
-            yield scan.parsed[index], [0] * len(scan.query.terms)
+            yield scan.parsed[index], {}
         else:
             yield from _in_file(scan, index, sorted(offsets[index]))
 
@@ -55,7 +55,7 @@ def _in_file(scan: Scan, index: int, offsets: list[int]) -> Iterator[Passage]:
         text = encoding.from_utf8(b"\n".join(lines[start:end]))
         scene = cased[max(first - _SCENE_BYTES, 0) : last + _SCENE_BYTES]
         low = alphabet.lower(scene)
-        counts = [len(term.matches(low, scene, 0, len(low))) for term in scan.query.terms]
+        counts = {t: sum(map(low.count, term.needles)) for t, term in enumerate(scan.query.terms)}
         yield markdown.parse_lines(source, text.split("\n"), start + 1, above), counts
         done = start
 

@@ -9,11 +9,12 @@ from ..core import dates, folding, limits
 from ..core.errors import UsageError
 from . import english
 from .alphabet import Alphabet
-from .terms import Literal, Phrase, Stem, Term, Word
+from .terms import Literal, Matches, Phrase, Stem, Term, Word
 
 # Each term can cost a pass over every file.
 _MOST_TERMS = 32
 _PHRASE = r'["“„«「]([^"“”„«»「」]{1,300})["”“»」]'
+_WHEN = ("when ", "how long ", "what day ", "what date ", "what year ", "which day ", "which year ")
 _EDGES = "\"'`,;:!?()[]{}<>*“”«».-—"
 # Particles and question words of Chinese and Japanese. A pair of characters never spans one.
 _FUNCTION = (
@@ -57,9 +58,7 @@ class Query:
             word for word in spelt if folding.fold(word) != word or not word.isascii()
         ]
         self.spellings = [word for word in self.spellings if not folding.is_unspaced(word[0])]
-        self.asks_when = bool(
-            re.match(r"(?i)\W*(when|how long|(what|which) (day|date|month|year))", text)
-        )
+        self.asks_when = text.lower().lstrip().startswith(_WHEN)
 
     def add(self, terms: list[Term]) -> None:
         known = {term.key: term for term in self.terms}
@@ -69,6 +68,17 @@ class Query:
         if len(self.terms) > _MOST_TERMS:  # longer words tend to be rarer
             best = sorted(self.terms, key=lambda t: (t in self.phrases, len(t.key)))[-_MOST_TERMS:]
             self.terms = [term for term in self.terms if term in best]
+
+    def matches(self, low: bytes, cased: bytes) -> dict[int, Matches]:
+        """Find the terms in a short text, by their index. Most are absent, and cost one `find`."""
+        found = {}
+        for t, term in enumerate(self.terms):
+            for needle in term.needles:
+                if low.find(needle) >= 0:
+                    if each := term.matches(low, cased, 0, len(low)):
+                        found[t] = each
+                    break
+        return found
 
     def names(self, day: str) -> bool:
         return any(first <= day <= last for first, last in self.periods)

@@ -2,62 +2,75 @@
 
 from __future__ import annotations
 
-import re
-from math import log
-
-from ..core import clock, folding
+from ..core import folding
 from ..core.entry import Entry
 from ..layers import markdown
+from . import priors
 from .hit import Hit
 from .passages import Passage
 from .query import Query
+from .terms import Matches
 
 K1 = 1.2
-B = 0.3
-USUAL_CHARS = 150
+B = 0.4
 HEADING = 0.7
 # How much of a neighbour's match an entry borrows, by its distance.
-BORROWED = {-2: 0.2, -1: 0.4, 1: 0.2, 2: 0.1}
-REPLY = 0.3
-SCENE = 0.3
-SPEAKER = 0.3
-MENTION = 1.0
-LONGER = 0.05
-QUESTION = 0.1
+BORROWED = {-2: 0.3, -1: 0.25, 1: 0.2, 2: 0.12}
+REPLY = 0.45
+SCENE = 0.15
+BEST = 0.5
+SPEAKER = 0.2
 PAIR = 0.1
-WHEN = 0.2
-DATE = 0.5
-DATE_AFTER = 0.3
-DATE_ADD = 2.0
-COORD = 0.0
-SELF = 0.0
-SPELLING = 0.15
-TRANSCRIPT = 0.85
-NOTE_MINUTES, TALK_MINUTES = 10, 120
-
-_TIME_WORDS = (
-    r"\b(?:yesterday|today|tonight|tomorrow|ago|last|next|since|recently|(?:week|month|year)s?"
-    r"|weekend|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b"
-)
+WORDLESS = 0.85
+_NOTE_MINUTES, _TALK_MINUTES = 10, 120
+_UNRELATED = ("fact", "mesh", "automation")
 
 
 class _Reading:
-    """Where a query's terms stand in one entry."""
+    """Where a query's terms stand in one entry. Terms that are absent have no key."""
 
-    def __init__(self, entry: Entry, query: Query, heading: list[float]) -> None:
-        cased = folding.plain(entry.text).encode("utf-8", "replace")
-        low = query.alphabet.lower(cased)
-        self.entry, self.speaker = entry, _speaker(entry)
-        self.matches = [term.matches(low, cased, 0, len(low)) for term in query.terms]
-        self.counts = [sum([m[1] for m in found]) if found else 0.0 for found in self.matches]
-        self.shares = [min(count + head, 1) for count, head in zip(self.counts, heading)]
-        self.heading = heading
+    __slots__ = ("entry", "heading", "matches", "minute", "shares", "speaker")
+
+    def __init__(self, entry: Entry, query: Query, heading: dict[int, float]) -> None:
+        self.entry, self.speaker, self.heading = entry, _speaker(entry), heading
+        self.matches = _matches(entry.text, query)
+        self.shares = heading | _shares(self.matches)
         self.minute = int(entry.time[:2]) * 60 + int(entry.time[3:]) if entry.time else None
 
 
-def hits(passage: Passage, query: Query, weights: list[float]) -> list[Hit]:
+def score(passages: list[Passage], query: Query, weights: list[float], most: int) -> list[Hit]:
+    """Return the hits, best first. Only the `most` best are worth the closer look of `priors`."""
+    hits = [hit for passage in passages for hit in _hits(passage, query, weights)]
+    for hit in hits:
+        priors.weigh_date(hit, query)
+    hits.sort(key=lambda hit: -hit.score)
+    for hit in hits[:most]:
+        hit.score *= priors.of(hit, query)
+    for hit in hits[most:]:
+        hit.score *= priors.LOWEST
+    for hit in hits:
+        if hit.lender:
+            hit.score = min(hit.score, hit.lender.score * WORDLESS)
+    return sorted(hits, key=lambda hit: -hit.score)
+
+
+def shares(text: str, query: Query) -> dict[int, float]:
+    """Say how far a text matches each term that it has."""
+    return _shares(_matches(text, query))
+
+
+def _matches(text: str, query: Query) -> dict[int, Matches]:
+    cased = folding.plain(text).encode("utf-8", "replace")
+    return query.matches(query.alphabet.lower(cased), cased)
+
+
+def _shares(matches: dict[int, Matches]) -> dict[int, float]:
+    return {t: max([strength for _, strength in found]) for t, found in matches.items()}
+
+
+def _hits(passage: Passage, query: Query, weights: list[float]) -> list[Hit]:
     entries, scene = passage
-    headings: dict[tuple[str, ...], list[float]] = {}
+    headings: dict[tuple[str, ...], dict[int, float]] = {(): {}}
     readings = []
     for entry in entries:
         if markdown.START not in entry.marks:
@@ -68,98 +81,77 @@ def hits(passage: Passage, query: Query, weights: list[float]) -> list[Hit]:
     if len(set(speakers)) == len(speakers) and entries and entries[0].layer != "transcript":
         for reading in readings:  # labels that never recur are not a conversation
             reading.speaker = ""
-    found = (_hit(readings, i, query, weights, scene) for i in range(len(readings)))
-    return [hit for hit in found if hit]
+    found = {i: hit for i in range(len(readings)) if (hit := _hit(readings, i, query, weights))}
+    # In a conversation, what is being talked about counts for every turn.
+    topic = SCENE * sum(weights[t] * _saturated(count) for t, count in scene.items())
+    topic += BEST * max([hit.score for hit in found.values()], default=0)
+    needed = [t for t, term in enumerate(query.terms) if term.need]
+    for i, hit in found.items():
+        own = readings[i]
+        if own.speaker:
+            speaks = any(each[0][0] < len(own.speaker) for each in own.matches.values())
+            hit.score = (hit.score + topic) * (1 + SPEAKER * speaks)
+        if not own.shares:
+            near = (found[i + distance] for distance in BORROWED if i + distance in found)
+            hit.lender = next((h for h in near if all(t in h.shares for t in needed)), None)
+    # A turn with none of the words adds nothing to one with them all, unless it answers it.
+    return [hit for hit in found.values() if not hit.lender or hit.asked is hit.lender.shares]
 
 
-def shares(text: str, query: Query) -> list[float]:
-    """Say, for each term, how far a text matches it."""
-    cased = folding.plain(text).encode("utf-8", "replace")
-    low = query.alphabet.lower(cased)
-    found = (term.matches(low, cased, 0, len(low)) if text else [] for term in query.terms)
-    return [max([strength for _, strength in each], default=0.0) for each in found]
-
-
-def _hit(
-    readings: list[_Reading], i: int, query: Query, weights: list[float], scene: list[int]
-) -> Hit | None:
+def _hit(readings: list[_Reading], i: int, query: Query, weights: list[float]) -> Hit | None:
     own = readings[i]
-    if not own.speaker and not any(own.shares):
+    if not own.speaker and not own.shares:
         return None
     hit = Hit(own.entry, 0, own.shares)
-    hit.near = [0.0] * len(weights)
-    borrowed = [0.0] * len(weights)
+    hit.is_turn = bool(own.speaker)
+    # Short notes are all of a size, so that the newest of them wins rather than the tersest.
+    size = min(max(len(own.entry.text) / priors.USUAL_CHARS, 0 if own.speaker else 1), 8)
+    norm = 1 - B + B * size
+    counts = {
+        t: sum([strength for _, strength in found]) / norm for t, found in own.matches.items()
+    }
+    for t, share in own.heading.items():
+        counts[t] = counts.get(t, 0) + HEADING * share
     for distance, part in BORROWED.items():
-        if 0 <= i + distance < len(readings) and _linked(own, other := readings[i + distance]):
+        other = readings[i + distance] if 0 <= i + distance < len(readings) else None
+        if other and (other.shares or distance == -1) and _linked(own, other):
             if distance == -1 and own.speaker != other.speaker and "?" in other.entry.text:
                 hit.asked, part = other.shares, part + REPLY
-            for t, share in enumerate(other.shares):
+            for t, share in other.shares.items():
                 # Notes borrow only what they lack, or a repeat would outrank its correction.
-                if share and (own.speaker or not own.shares[t]):
-                    borrowed[t] += part * share
-                    hit.near[t] = max(hit.near[t], share)
-    if not any(own.shares) and not any(borrowed):
+                if own.speaker or t not in own.shares:
+                    counts[t] = counts.get(t, 0) + part * share
+                    hit.near.add(t)
+    if not counts:
         return None
-    size = max(len(own.entry.text) / USUAL_CHARS, 0 if own.speaker else 1)
-    saturation = K1 * (1 - B + B * size)
-    speaks = False
-    for t, weight in enumerate(weights):
-        count = own.counts[t] + HEADING * own.heading[t] + borrowed[t]
-        hit.score += weight * count * (K1 + 1) / (count + saturation)
-        if own.speaker:
-            hit.score += SCENE * weight * scene[t] * (K1 + 1) / (scene[t] + K1)
-        speaks = speaks or (own.counts[t] > 0 and own.matches[t][0][0] < len(own.speaker))
-    hit.score += PAIR * _pairs(own, weights)
-    hit.score *= (1 + SPEAKER * speaks) * _prior(own, query)
-    if query.periods and own.entry.date:
-        closeness = _closeness(own.entry.date, query)
-        hit.score = hit.score * (1 + DATE * closeness) + DATE_ADD * closeness
-    near = hit.near if own.speaker else own.shares
-    hit.has_phrases = all(own.shares[t] or near[t] for t in range(len(query.phrases)))
+    hit.score = sum([weights[t] * _saturated(count) for t, count in counts.items()])
+    hit.score += PAIR * _pairs(own.matches, weights)
+    held = counts if own.speaker else own.shares
+    hit.has_phrases = all(t in held for t in range(len(query.phrases)))
     return hit
+
+
+def _saturated(count: float) -> float:
+    return count * (K1 + 1) / (count + K1)
 
 
 def _linked(a: _Reading, b: _Reading) -> bool:
     """Unrelated notes have no thread to follow, so only close entries lend to each other."""
-    if a.entry.headings != b.entry.headings or a.entry.layer in ("fact", "mesh", "automation"):
+    if a.entry.headings != b.entry.headings or a.entry.layer in _UNRELATED:
         return False
     if a.minute is None or b.minute is None:
         return bool(a.entry.headings) or bool(a.speaker and b.speaker)
-    return abs(a.minute - b.minute) <= (TALK_MINUTES if a.speaker and b.speaker else NOTE_MINUTES)
+    return abs(a.minute - b.minute) <= (_TALK_MINUTES if a.speaker and b.speaker else _NOTE_MINUTES)
 
 
-def _pairs(own: _Reading, weights: list[float]) -> float:
+def _pairs(matches: dict[int, Matches], weights: list[float]) -> float:
     """Reward words that follow each other in both the query and the entry."""
-    return sum(
-        min(weights[t], weights[t + 1])
-        for t, (first, second) in enumerate(zip(own.matches, own.matches[1:]))
-        if first and second and any(0 < b - a < 24 for a, _ in first[:8] for b, _ in second[:8])
-    )
-
-
-def _prior(own: _Reading, query: Query) -> float:
-    """How likely an entry is to be an answer, whatever words it shares with the query."""
-    text = own.entry.text
-    prior = TRANSCRIPT if own.entry.layer == "transcript" else 1.0
-    if own.speaker:
-        prior *= 1 + LONGER * log(min(len(text), 4 * USUAL_CHARS) / USUAL_CHARS)
-        prior *= 1 - QUESTION * text.endswith("?")
-        prior *= 1 + SELF * bool(re.search(r"\b(?:I|[Mm]y|[Ww]e)\b", text))
-    if query.asks_when and re.search(_TIME_WORDS, text.lower()):
-        prior *= 1 + WHEN
-    if query.spellings:
-        spelt = folding.compose(text).lower()
-        prior *= 1 + SPELLING * sum(word in spelt for word in query.spellings) / len(
-            query.spellings
-        )
-    return prior
-
-
-def _closeness(day: str, query: Query) -> float:
-    """Things are often noted in the days after they happen."""
-    if query.names(day):
-        return 1
-    return DATE_AFTER * any(0 < clock.days_between(last, day) <= 7 for _, last in query.periods)
+    total = 0.0
+    for t, first in matches.items():
+        second = matches.get(t + 1)
+        if second and any(0 < b - a < 24 for a, _ in first[:8] for b, _ in second[:8]):
+            total += min(weights[t], weights[t + 1])
+    return total
 
 
 def _speaker(entry: Entry) -> str:

@@ -18,10 +18,12 @@ from ..layers.source import Source
 from .query import Query
 
 _ENTRY_BYTES = 150
-_REACH = 400
+_REACH = 300
+# The part of the kept lines that a line with only unscanned terms must be unable to beat.
+_GUARDED = 3
 _NEAR = 0.5
 _DATE_WEIGHT = 4.0
-_FIRST_REVIEW = 256 * 1024
+_FIRST_REVIEW = 128 * 1024
 _STAMP = markdown.STAMP.encode()
 
 # Bit masks of the terms in a line and of those near it, and whether its day is named.
@@ -41,12 +43,15 @@ class Scan:
         self._scanned = list(range(len(query.terms)))
         self._lines: dict[Kind, list[tuple[int, int]]] = {}
         self._size = 0
+        self._needles = [
+            (1 << t, n, term) for t, term in enumerate(query.terms) for n in term.needles
+        ]
         review = _FIRST_REVIEW
         for index in range(len(sources)):
             self._scan(index)
             if self._size > review:
                 self._review()
-                review = self._size * 4 // 3
+                review = self._size * 3 // 2
         self.lines = [line for _, lines in self._best(keep) for line in lines][:keep]
         self.is_complete &= len(self.lines) == sum(map(len, self._lines.values()))
 
@@ -69,17 +74,18 @@ class Scan:
         low = self.query.alphabet.lower(cased)
         self._size += len(low)
         lines: dict[int, int] = {}
+        terms = self.query.terms
         for t in self._scanned:
             self._read[t] += len(low)
             counted = -1
-            for offset, strength in self.query.terms[t].matches(low, cased, 0, len(low)):
+            for offset, strength in terms[t].matches(low, cased, 0, len(low)):
                 start = low.rfind(b"\n", 0, offset) + 1
                 if offset - start < 12 and _is_stamp(low, start, offset):
                     continue
                 self.counts[t] += start != counted
                 counted = start
                 lines[start] = lines.get(start, 0) | (strength == 1) << t
-        named = bool(lines) and self.query.names(source.date)
+        named = bool(lines and self.query.periods) and self.query.names(source.date)
         for start in sorted(lines, reverse=True):  # of equal lines the newest are kept
             kept = self._lines.setdefault(
                 (*self._masks(low, cased, start, lines[start]), named), []
@@ -88,25 +94,32 @@ class Scan:
                 kept.append((index, start))
 
     def _masks(self, low: bytes, cased: bytes, start: int, own: int) -> tuple[int, int]:
+        """This runs for thousands of lines, so a nearby term is taken on its letters alone."""
         end = low.find(b"\n", start)
         end = len(low) if end < 0 else end
-        before, after = max(start - _REACH, 0), end + _REACH
+        before, after = start - _REACH if start > _REACH else 0, end + _REACH
         near = 0
-        for t, term in enumerate(self.query.terms):
-            if not own >> t & 1:
-                for offset, strength in term.matches(low, cased, before, after):
-                    near |= 1 << t
-                    own |= (strength == 1 and start <= offset < end) << t
+        for bit, needle, term in self._needles:
+            if not own & bit and (first := low.find(needle, before, after)) >= 0:
+                near |= bit
+                if first < end and (first >= start or low.find(needle, start, end) >= 0):
+                    own |= bit * term.is_in(low, cased, start, end)
         return own, near & ~own
 
     def _best(self, most: int) -> list[tuple[float, list[tuple[int, int]]]]:
         """Return the best kinds of line, with their scores, until they hold `most` lines."""
         weights = self.weights()
 
+        sums = {0: 0.0}
+
+        def weight(mask: int) -> float:
+            if mask not in sums:
+                top = mask.bit_length() - 1
+                sums[mask] = weights[top] + weight(mask ^ 1 << top)
+            return sums[mask]
+
         def score(kind: Kind) -> float:
-            own, near, named = kind
-            parts = (w * ((own >> t & 1) + _NEAR * (near >> t & 1)) for t, w in enumerate(weights))
-            return sum(parts) + _DATE_WEIGHT * named
+            return weight(kind[0]) + _NEAR * weight(kind[1]) + _DATE_WEIGHT * kind[2]
 
         found, held = [], 0
         for value, kind in sorted(((score(kind), kind) for kind in self._lines), reverse=True):
@@ -118,9 +131,9 @@ class Scan:
         return found
 
     def _review(self) -> None:
-        best, weights = self._best(self._keep), self.weights()
-        full = sum(len(lines) for _, lines in best) >= self._keep
-        room = best[-1][0] if full else 0.0
+        shown = self._keep // _GUARDED
+        best, weights = self._best(shown), self.weights()
+        room = best[-1][0] if sum(len(lines) for _, lines in best) >= shown else 0.0
         self._scanned = sorted(range(len(weights)), key=weights.__getitem__)
         while self._scanned[1:] and self.counts[self._scanned[0]]:
             room -= weights[self._scanned[0]]

@@ -92,7 +92,7 @@ def _fuse(search: Search, cache: embedding.Cache, query: Vector) -> list[Hit]:
                 and place not in by_words
                 and cosines[place][1] in map(digest, embedding.pieces(entry))
             ):
-                fused.append(Hit(entry, top * MEANING * meaning[place], []))
+                fused.append(Hit(entry, top * MEANING * meaning[place], {}))
     for hit in fused:
         hit.by_meaning = (hit.entry.path, hit.entry.line) in wanted
     return fused

@@ -13,6 +13,8 @@ from ..core import folding
 from . import english
 
 Lower = Callable[[bytes], bytes]
+# The offset and strength of each match.
+Matches = list[tuple[int, float]]
 
 PREFIX = 0.5
 _SHORT_PREFIX = 0.25
@@ -32,8 +34,7 @@ class Term:
         self.key = needles[0]
         self.corrected = ""
 
-    def matches(self, low: bytes, cased: bytes, start: int, end: int) -> list[tuple[int, float]]:
-        """Return the offset and strength of each match."""
+    def matches(self, low: bytes, cased: bytes, start: int, end: int) -> Matches:
         found = []
         for needle in self.needles:
             i = low.find(needle, start, end)
@@ -43,6 +44,10 @@ class Term:
                     found.append((i, strength))
                 i = low.find(needle, stop, end)
         return found
+
+    def is_in(self, low: bytes, cased: bytes, start: int, end: int) -> bool:
+        """Tell whether there is a full match."""
+        return 1 in [strength for _, strength in self.matches(low, cased, start, end)]
 
     def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
         return 1

@@ -79,10 +79,10 @@ def capturing(ws: Workspace) -> Finding:
     if host.agent not in host.agents and not os.path.isdir(f"{host.state}/agents/{host.agent}"):
         return WARN, f"the host has no agent {host.agent!r}", 'mend "agent" in memory/bridge.json'
     with dialogue.sessions(host) as sessions:
-        detail = f"{ws.settings['capture']} turns of agent {host.agent}, {count(len(sessions), 'session')}"
+        stored = count(len(sessions), "session")
     if unread := sum(cursor.get("unread", 0) for cursor in capture.cursors(ws).values()):
         return WARN, capture.unread_notice(unread), "then run mem-bridge capture"
-    return passed(detail)
+    return passed(f"{ws.settings['capture']} turns of agent {host.agent}, {stored}")
 
 
 def hooked(ws: Workspace) -> Finding:
