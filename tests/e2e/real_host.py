@@ -30,11 +30,11 @@ class Model(BaseHTTPRequestHandler):
         REQUESTS.append(request)
         since_reply = []
         for message in request["messages"]:
-            done = message["role"] == "assistant"
+            done = message["role"] in ("assistant", "system", "developer")
             since_reply = [] if done else [*since_reply, text_of(message)]
-        asked = re.search(r"RUN: (.*)", "\n".join(since_reply[1:] or since_reply))
+        asked = re.search(r"RUN: (.*)", "\n".join(since_reply))
         delta, reason = {"role": "assistant", "content": "Noted."}, "stop"
-        if asked and request["messages"][-1]["role"] != "tool":
+        if asked:
             call = {"name": "exec", "arguments": json.dumps({"command": asked[1]})}
             calls = [{"index": 0, "id": f"c{len(REQUESTS)}", "type": "function", "function": call}]
             delta, reason = {"role": "assistant", "tool_calls": calls}, "tool_calls"

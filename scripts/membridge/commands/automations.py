@@ -62,7 +62,8 @@ def _lines(job: Job, stale: Stale | None) -> list[str]:
     words, meant = ", ".join(map(repr, stale.words)), clip(stale.suggestion, 400)
     if stale.alternative:
         lines += [f"  Stale? {words} has two readings. From its creation: {meant}"]
-        return [*lines, f"  From when it fires: {clip(stale.alternative, 400)}"]
+        lines += [f"  From when it fires: {clip(stale.alternative, 400)}"]
+        return [*lines, f"  Ask which is meant, then use: openclaw cron edit {job.id}"]
     doubt = (
         f"Stale? Is {words} meant afresh on each run? If not"
         if stale.standing

@@ -84,7 +84,7 @@ def _header(hit: Hit) -> str:
             f"REPLACED on {hit.chain[0].date} by {hit.chain[0].place}" if hit.chain else "REPLACED"
         )
     elif hit.replaces:
-        about.append(f"replaces {hit.replaces[0].place}")
+        about.append(f"in place of outdated {hit.replaces[0].place}")
     return one_line(f"{entry.place} ({', '.join(filter(None, about))})")
 
 

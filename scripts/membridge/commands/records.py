@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from ..core.entry import Entry
 from ..core.errors import Fault, describe
-from ..layers import corrections, daily, decisions, mesh, topics, working
+from ..core.text import clip
+from ..layers import corrections, daily, decisions, markdown, mesh, topics, working
 from .call import Call, Result
 from .writing import saved
 
@@ -24,7 +25,10 @@ def decision(call: Call) -> Result:
         node, file = f"decision-{decisions.slug(topic)}", record.path.rpartition("/")[2]
         also(call, lambda: mesh.put_node(ws, node, type="decision", file=file, note=topic))
         also(call, lambda: working.pin(ws, record, replaced))
-    return saved(record, replaced)
+    result = saved(record, replaced)
+    if not replaced and not call.has("keep"):
+        result.text += _earlier_notes(call, topic)
+    return result
 
 
 def remember(call: Call) -> Result:
@@ -33,6 +37,24 @@ def remember(call: Call) -> Result:
         path, line = topics.remember(call.ws, topic, text)
         daily.echo(call.ws, "Note", f"{topic} — {text}")
     return saved(Entry(path, "topic", line, line, text))
+
+
+def _earlier_notes(call: Call, topic: str) -> str:
+    """Point out notes on the topic that are not decision records, and so were not replaced."""
+    from ..search import confidence
+    from ..search.finder import Scope, Search
+    from ..search.query import Query
+
+    scope = Scope(3)
+    scope.layers, scope.corrects_typos = ["daily", "topic", "longterm"], False
+    hits = Search(call.ws, Query(topic, call.ws.now.date()), scope).hits
+    notes = [
+        h.entry
+        for h in hits
+        if h.confidence >= confidence.STRONG and markdown.ECHO not in h.entry.marks
+    ]
+    lines = "".join(f"\n  {note.place}: {clip(note.text, 120)}" for note in notes)
+    return lines and f"\nIf this outdates one of these, use auto_log --replaces PATH:LINE:{lines}"
 
 
 def also(call: Call, step: Callable[[], object]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..core.errors import UsageError
 from ..core.text import clip
+from ..layers import projects
 from ..upkeep import packet, tasks
 from .call import Call, Result
 
@@ -17,10 +18,12 @@ def task(call: Call) -> Result:
         return _list(call, project)
     if not call.words[1:]:
         raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
-    text, logged = tasks.move(call.ws, action, call.note(1), project)
+    text, is_new, logged = tasks.move(call.ws, action, call.note(1), project)
     path = tasks.board(call.ws, project).source.path
     data = {"text": text, "state": tasks.STEPS[action][0], "path": path, "logged": logged.place}
-    return Result(f"{_STATES[action]}: {clip(text, 200)} ({path})", data)
+    return Result(
+        f"{_STATES[action]}{', as a new task' * is_new}: {clip(text, 200)} ({path})", data
+    )
 
 
 def _list(call: Call, project: str) -> Result:
@@ -35,6 +38,9 @@ def _list(call: Call, project: str) -> Result:
     data = [
         item.as_json() | {"state": state} for state, items in by_state.items() for item in items
     ]
-    return Result(
-        packet.fit("Open tasks" if data else "No open tasks.", sections, _CHARS), {"tasks": data}
-    )
+    title = "Open tasks" if data else "No open tasks."
+    lists = [s.path for s in projects.sources(call.ws) if s.layer == "task" and not project]
+    if lists:
+        folders = ", ".join(path.removesuffix("/" + projects.TASKS) for path in lists)
+        title += f"\nFor a project's own list, add --project: {clip(folders, 300)}"
+    return Result(packet.fit(title, sections, _CHARS), {"tasks": data})

@@ -5,9 +5,9 @@ from __future__ import annotations
 from ..core import dates
 from ..core.errors import UsageError
 from ..core.text import clip, count
+from ..upkeep import capture, packet
 from ..upkeep import dream as dreaming
 from ..upkeep import forget as forgetting
-from ..upkeep import packet
 from ..upkeep import review as reviewing
 from .call import Call, Result
 
@@ -15,8 +15,9 @@ _UNCONFIRMED = 20
 _PREVIEWED = 60
 _CANDIDATES = 12
 _REVIEW_CHARS = 6000
+_CATCH_UP_SECONDS = 5.0
 _BEYOND_REACH = [
-    "the host's own stores (transcripts, search index, automations)",
+    "the host's own stores (transcripts, queue, search index, jobs)",
     "git history",
     "backups",
 ]
@@ -64,8 +65,9 @@ def review(call: Call) -> Result:
     day, last = dates.span(call.option("on") or "today", call.ws.now.date())
     if day != last:
         raise UsageError("review takes one day, not a period")
+    capture.catch_up(call.ws, _CATCH_UP_SECONDS)
     sections = reviewing.sections(call.ws, day)
-    title = f"Review of {day}. Write back with auto_log, task, fact, decision or dream --apply."
+    title = f"Review of {day}. Log what is missing, settle conflicts, close stalled tasks."
     if not any(section.items for section in sections.values()):
         title = f"Nothing to review for {day}."
     data = {"date": day} | {key: section.items for key, section in sections.items()}
@@ -81,7 +83,7 @@ def _forgotten(call: Call, phrase: forgetting.Phrase, found: forgetting.Found) -
     else:
         lines = [f"{entry.place} {clip(entry.text, 120)}" for entry in entries[:_PREVIEWED]]
         lines += [f"{len(entries) - _PREVIEWED} more: use --json"] * (len(entries) > _PREVIEWED)
-        lines += [f"{name} would be renamed" for name in names]
+        lines += [f"{name} would be renamed to 'forgotten'" for name in names]
         confirm = f" --confirm {len(entries)}" * (len(entries) > _UNCONFIRMED)
         lines.append(f"{total}. Nothing was changed; to forget it, add --apply{confirm}.")
     unclean = _BEYOND_REACH + list(call.ws.skipped)

@@ -27,7 +27,7 @@ def queued(host: Host) -> list[Turn]:
     for lane, name, ms, payload in _rows(host.state_database, "channel_ingress_events", _INGRESS):
         if _route(host, lane) == host.agent:
             update = record(payload)
-            found.append(Turn(lane, name, ms, "user", tidy(_text(update))))
+            found.append(Turn(lane, str(name), ms, "user", tidy(_text(update))))
             found[-1].group = dig(update, "update.message.chat.type", "private") != "private"
     return [turn for turn in found if turn.text]
 

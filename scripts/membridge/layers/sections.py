@@ -22,6 +22,7 @@ def add(
         return text + f"{gap}## {title}\n{item}".replace("\n", encoding.newline(text))
     start = min(fitting)[1]  # the file's title is the last resort
     end = next((i for i, _, _ in headings if i > start), len(lines))
+    end = next((i for i in range(start + 2, end) if lines[i].rstrip() == "---"), end)
     said = [i for i in range(start + 1, end) if _belongs(lines[i])]
     if said:
         position = said[0] if top else said[-1] + 1

@@ -27,8 +27,8 @@ Row = tuple[int, str, Vector]
 class Shard:
     """One source's vectors. `version` names the content that they cover in full, if any."""
 
-    def __init__(self, folder: str, path: str) -> None:
-        self.file = f"{folder}/{digest(path)}.jsonl"
+    def __init__(self, file: str) -> None:
+        self.file = file
         self.version = self.signs_text = ""
         self.lines: list[int] = []
         self.keys: list[str] = []
@@ -82,6 +82,10 @@ def folder(ws: Workspace, model: str) -> str:
     return ws.cache(f"{FOLDER}/{digest(model)}")
 
 
+def shard_file(folder: str, path: str) -> str:
+    return f"{folder}/{digest(path)}.jsonl"
+
+
 def probe(folder: str) -> Vector:
     """Return the vector of a fixed text, by which a model swapped under its name is known."""
     stored: Json = jsonfile.load_cache(f"{folder}/{_PROBE}").get("vector")
@@ -106,7 +110,7 @@ def drop(ws: Workspace, paths: list[str]) -> None:
     """Delete every model's vectors for some sources."""
     for name in files.names(ws.cache(FOLDER)):
         for path in paths:
-            files.remove(Shard(ws.cache(f"{FOLDER}/{name}"), path).file)
+            files.remove(shard_file(ws.cache(f"{FOLDER}/{name}"), path))
 
 
 def quantise(numbers: list[float]) -> Vector:

@@ -9,8 +9,9 @@ from .hit import Hit
 from .query import Query
 from .terms import PREFIX
 
-FOUND = 0.55
-STRONG = 0.6
+FOUND = 0.6
+STRONG = 0.7
+_NAME = 1.5
 _NEAR = 0.5
 _CORRECTED = 0.8
 _REQUEST = (
@@ -27,10 +28,16 @@ _NO_ANSWER = (
 
 
 def needs(query: Query, weights: list[float], counts: list[int]) -> list[float]:
-    """Weigh the terms for `of`. Most absent character pairs merely straddle two words."""
+    """Weigh the terms for `of`, more evenly than for ranking: one rare word is not an answer.
+
+    A name counts for more. An absent character pair counts for less: most straddle two words.
+    """
     met = {term.label for term, count in zip(query.terms, counts) if count}
     return [
-        weight * term.need * (0.3 if not count and term.label in met else 1)
+        weight**0.5
+        * term.need
+        * (_NAME if term.label.istitle() and not query.text.startswith(term.label) else 1)
+        * (0.3 if not count and term.label in met else 1)
         for term, weight, count in zip(query.terms, weights, counts)
     ]
 
@@ -46,7 +53,9 @@ def of(hit: Hit, query: Query, weights: list[float]) -> float:
     question = (hit.shares if asked else hit.asked or {}) if answers else {}
     covered = 0.0
     for t, (term, weight) in enumerate(zip(query.terms, weights)):
-        share = max(own.get(t, 0), question.get(t, 0), _NEAR * (t in hit.near and bool(own)))
+        share = max(
+            own.get(t, 0), question.get(t, 0), _NEAR * (hit.is_turn and t in hit.near and bool(own))
+        )
         if own.get(t, 0) >= PREFIX and len(term.key) > 4:
             share = 1
         covered += weight * share * (_CORRECTED if term.corrected else 1)

@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Callable
 from operator import mul
 
-from ..core import redaction
+from ..core import files, redaction
 from ..core.entry import Entry
 from ..core.errors import ServerError
 from ..core.text import digest, one_line, tidy
@@ -39,7 +39,7 @@ class Cache:
         self.folder = vectors.folder(ws, server.identity)
         private = not server.is_local and not ws.settings["embedding"]["transcripts"]
         self.sources = [s for s in catalog.sources(ws) if not (private and s.layer == "transcript")]
-        self.shards = {source.path: Shard(self.folder, source.path) for source in self.sources}
+        self.shards = self._open_shards()
         self.embedded = self._width = 0
         self.rejected: list[str] = []
         self._known: dict[str, Vector] = {}
@@ -68,7 +68,7 @@ class Cache:
         if len(stored) != len(probe) or cosine(stored, probe) < _SAME_MODEL:
             with self.ws.writing():
                 vectors.reset(self.folder, probe)
-            self.shards = {path: Shard(self.folder, path) for path in self.shards}
+            self.shards = self._open_shards()
         self._width = len(probe)
         return found
 
@@ -81,7 +81,10 @@ class Cache:
         """Embed up to `most` new pieces, after `connect`. Return how many files are left."""
         backlog = self.backlog()
         if backlog:
-            shards = self.shards.values()
+            # Those of files that are gone count too: their text may only have moved.
+            known = {shard.file: shard for shard in self.shards.values()}
+            stored = (f"{self.folder}/{name}" for name in files.names(self.folder))
+            shards = [known.get(file) or Shard(file) for file in stored]
             self._places = {
                 key: (shard, row) for shard in shards for row, key in enumerate(shard.keys)
             }
@@ -102,6 +105,9 @@ class Cache:
     def prune(self) -> None:
         with self.ws.writing():
             vectors.prune(self.ws, self.folder, list(self.shards.values()))
+
+    def _open_shards(self) -> dict[str, Shard]:
+        return {s.path: Shard(vectors.shard_file(self.folder, s.path)) for s in self.sources}
 
     def _fill(self, waiting: list[Work], deadline: float, most: float) -> bool:
         """Embed what some sources lack, and save as it goes. Return whether they are complete."""

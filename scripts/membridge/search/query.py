@@ -106,7 +106,7 @@ class Query:
         found: list[Term] = []
         if not runs:
             return [] if strict and chunk.isascii() else self._symbols(chunk, strict)
-        if whole.isascii() and not whole.replace("'", "").isalnum():
+        if whole and whole.isascii() and not whole.replace("'", "").isalnum():
             # "self-care" may as well be written apart, but "OPS-7731" or "C++" may not.
             found.append(
                 Literal(

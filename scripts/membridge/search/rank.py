@@ -51,7 +51,9 @@ def score(passages: list[Passage], query: Query, weights: list[float], most: int
     for hit in hits:
         if hit.lender:
             hit.score = min(hit.score, hit.lender.score * WORDLESS)
-    return sorted(hits, key=lambda hit: -hit.score)
+    hits.sort(key=lambda hit: -hit.score)
+    # Where a note is the best answer, turns that are merely near a match are noise.
+    return hits if hits and hits[0].is_turn else [hit for hit in hits if hit.shares]
 
 
 def shares(text: str, query: Query) -> dict[int, float]:

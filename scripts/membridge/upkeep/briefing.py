@@ -126,17 +126,19 @@ def _decisions(records: list[Entry], pinned: list[Entry], known: Corrections) ->
 def _day(title: str, entries: list[Entry], known: Corrections) -> Section:
     """Open tasks and decisions have their own sections, so their echoes stay out."""
     shown = ("Decision: ", "Task added: ", "Task waiting: ")
-    lines: dict[str, str] = {}
+    lines: list[str] = []
+    seen = set()
     looked = 0
     for entry in reversed(entries):
         if len(lines) == _ENTRIES:
             break
         looked += 1
         repeats = markdown.ECHO in entry.marks and entry.text.startswith(shown)
-        if not repeats and not entry.is_forgotten and known.stands(entry):
-            lines.setdefault(entry.gist, _line(entry, entry.time))
+        if entry.gist not in seen and not (repeats or entry.is_forgotten) and known.stands(entry):
+            lines.append(_line(entry, entry.time))
+        seen.add(entry.gist)
     path = entries[-1].path if entries else ""
-    return Section(f"{title}, newest first", path, list(lines.values()), len(entries) - looked)
+    return Section(f"{title}, newest first", path, lines, len(entries) - looked)
 
 
 def _files(ws: Workspace) -> list[Section]:

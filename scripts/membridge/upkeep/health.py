@@ -23,6 +23,8 @@ def log_writable(ws: Workspace) -> Finding:
             return FAIL, f"{ws.relative(path)} is not a regular file", "move it away"
         while not os.path.exists(path):
             path = os.path.dirname(path)
+            if os.path.isfile(path):
+                return FAIL, f"{ws.relative(path)} should be a folder", "move it away"
         if not os.access(path, os.W_OK) or not os.stat(path).st_mode & 0o222:
             return FAIL, f"{path} is read-only", "make it writable for this user"
         if not os.statvfs(path).f_bavail:

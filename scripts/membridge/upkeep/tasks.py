@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from ..core import folding
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UsageError
@@ -25,44 +23,34 @@ def open_items(tasks: Board, *states: str) -> list[Entry]:
     return [item for item in tasks.items(*states) if not item.text.lower().startswith("[x]")]
 
 
-def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, Entry]:
-    """Return the task's text and its entry in the log."""
+def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, bool, Entry]:
+    """Return the task's text, whether it is a new one, and its entry in the log."""
     state, label = STEPS[action]
     with ws.writing():
         old = _choose(board(ws, project), action, words)
-        # Words that add to a task's own, such as what it waits for, become its new text.
-        reworded = bool(old) and action == "wait" and not _stems(words) <= _stems(_bare(old))
-        text = (
-            words
-            if old is None
-            else "\n".join([words, *_bare(old).split("\n")[1:]])
-            if reworded
-            else _bare(old)
-        )
+        text = _bare(old) if old else words
+        replaced = []
+        # Words that add to a task's own, such as what it waits for, become its new first line.
+        if old and action == "wait" and not _stems(words) <= _stems(text):
+            text, replaced = words + text[len(_title(old)) :], _echoes(ws, old)
 
         def change(tasks: Board) -> None:
-            listed = [item for item in open_items(tasks, *OPEN) if old and item.text == old.text][
-                :1
-            ]
-            if listed and not reworded and tasks.state(listed[0]) == state:
+            listed = [item for item in open_items(tasks, *OPEN) if old and item.text == old.text]
+            if listed and (tasks.state(listed[0]), _bare(listed[0])) == (state, text):
                 return
-            tasks.remove(listed)
-            if project:
-                tasks.add(
-                    state,
-                    f"[x] {text} ({ws.today})" if action == "done" else f"[ ] {text}",
-                    action == "done",
-                )
-            elif action != "done":
-                tasks.add(state, text)
+            tasks.remove(listed[:1])
+            if action != "done":
+                tasks.add(state, f"[ ] {text}" if project else text)
+            elif project:
+                tasks.add(state, f"[x] {text} ({ws.today})", top=True)
 
         # The log first: after a crash between the two, a finished task is still on record.
-        logged = daily.echo(ws, f"Task {label}", text, _echoes(ws, old) if old and reworded else [])
+        logged = daily.echo(ws, f"Task {label}", text, replaced)
         if project:
             projects.edit(ws, project, change)
         else:
             working.edit(ws, change)
-    return text, logged
+    return text, old is None, logged
 
 
 def _choose(tasks: Board, action: str, words: str) -> Entry | None:
@@ -103,8 +91,8 @@ def _echoes(ws: Workspace, item: Entry) -> list[Entry]:
     return []
 
 
-def _bare(item: Entry | None) -> str:
-    return re.sub(r"^\[ \] ", "", item.text) if item else ""
+def _bare(item: Entry) -> str:
+    return item.text.removeprefix("[ ] ")
 
 
 def _title(item: Entry) -> str:

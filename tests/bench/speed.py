@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""Search time and memory at 6 and 62 MB, in three scripts, beside rg and qmd if they are on PATH."""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zlib
+from functools import cache
+
+import common
+
+READ_ALL = "import os\nfor file in os.scandir('memory'):\n if file.is_file(): open(file, 'rb').read().lower()"
+RUSSIAN = str.maketrans(
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    "абцдефгхижклмнопщрстувшюызАБЦДЕФГХИЖКЛМНОПЩРСТУВШЮЫЗ",
+)
+
+
+@cache
+def han(word):
+    """Give each word its own one or two characters, so that words keep their frequencies."""
+    rng = random.Random(zlib.crc32(word.lower().encode()))
+    return "".join(chr(0x4E00 + rng.randrange(3000)) for _ in range(1 + (len(word) > 3)))
+
+
+def chinese(text):
+    text = re.sub(r"[A-Za-z']+ ?", lambda word: han(word[0].strip()), text)
+    return text.replace(", ", "，").replace(". ", "。").replace("?", "？").replace("!", "！")
+
+
+def tool(box, *command):
+    env = box.env | {"PATH": os.environ["PATH"]}
+    done = subprocess.run(command, cwd=box.root, env=env, capture_output=True)
+    assert done.returncode in (0, 1), done.stderr
+
+
+def peers(box):
+    """rg looks for the question's longest word. qmd has indexed the logs beforehand."""
+    found = {}
+    if shutil.which("rg"):
+        found["rg"] = lambda text: tool(box, "rg", "-iF", max(text.split(), key=len), "memory")
+    if shutil.which("qmd"):
+        tool(box, "qmd", "collection", "add", "memory", "--name", "logs")
+        found["qmd"] = lambda text: tool(box, "qmd", "search", text)
+    return found
+
+
+def english(folder, texts, per_day, questions):
+    box = common.new_box(folder)
+    common.write_logs(box, common.spread(texts, per_day))
+    size = sum(map(len, box.files().values()))
+    actions = {
+        "reading": lambda _: tool(box, sys.executable, "-S", "-c", READ_ALL),
+        "memory_search": lambda text: box.run("memory_search", text),
+    }
+    times = common.compare(actions | peers(box), questions)
+    ratios = (f"{name} {ms:.0f} ms ({ms / times['reading']:.1f}x)" for name, ms in times.items())
+    peaks = (f"{common.peak_megabytes(box, query):.0f} MB" for query in (questions[0], "the"))
+    print(
+        f"{size / 1e6:.0f} MB: {', '.join(ratios)}; peak for a question and for 'the': {', '.join(peaks)}"
+    )
+    return box, size
+
+
+def foreign(folder, spell, texts, per_day, size):
+    """Write the same logs in another script, cut to the same number of bytes."""
+    box, spelt = common.new_box(folder), []
+    for text in map(spell, texts * 2):
+        if (size := size - len(text.encode()) - 17) < 0:
+            break
+        spelt.append(text)
+    common.write_logs(box, common.spread(spelt, per_day * len(spelt) / len(texts)))
+    return lambda text: box.run("memory_search", spell(text))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("locomo")
+    conversations = common.locomo(parser.parse_args().locomo)
+    questions = [text for _, asked in conversations for text, _ in asked][::100]
+    for days, per_day in ((365, 100), (1825, 200)):
+        texts = common.spliced(conversations, days * per_day)
+        with tempfile.TemporaryDirectory() as folder:
+            box, size = english(folder + "/en", texts, per_day, questions)
+            actions = {
+                "English": lambda text, box=box: box.run("memory_search", text),
+                "Cyrillic": foreign(
+                    folder + "/ru", lambda t: t.translate(RUSSIAN), texts, per_day, size
+                ),
+                "Han": foreign(folder + "/zh", chinese, texts, per_day, size),
+            }
+            times = common.compare(actions, questions)
+            print(
+                "  "
+                + ", ".join(f"{name} {ms / times['English']:.1f}x" for name, ms in times.items())
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,204 @@
+import base64
+import struct
+import threading
+import zlib
+
+import pytest
+
+from fake_host import JsonlHost
+from fake_server import Server
+from membridge.core.workspace import Workspace
+from membridge.search.embedder import Embedder
+from membridge.search.embedding import Cache
+from support import LOG
+
+TOPICS = (("link", "url"), ("cat", "kitten"), ("tap", "faucet"))
+NOTES = ("invented external links", "the kitten is ill", "the tap drips")
+
+
+def model(width=8, turn=0):
+    """Texts of one topic share an axis. `turn` makes another model of the same width."""
+
+    def vector(text):
+        noise = [(zlib.crc32(f"{text}{n}{turn}".encode()) % 200 - 100) / 1000 for n in range(width)]
+        for axis, words in enumerate(TOPICS):
+            noise[(axis + turn) % width] += any(word in text.lower() for word in words)
+        return noise
+
+    return lambda texts: [vector(text) for text in texts]
+
+
+@pytest.fixture
+def server(box):
+    server = Server(model())
+    box.env |= {"EMBEDDING_URL": server.url, "EMBEDDING_MODEL": "m"}
+    box.notes(*NOTES)
+    yield server
+    server.close()
+
+
+def test_meaning_finds_a_paraphrase_but_never_says_found(box, server):
+    result = box.search("bad URLs")
+    assert (result["status"], result["hits"][0]["text"]) == ("weak", NOTES[0])
+    assert result["hits"][0]["semantic"] and "found by meaning" in box.out(
+        "memory_search", "bad URLs"
+    )
+    assert box.texts("bad URLs", "--until", "2026-01-01") == []
+
+
+def test_logging_starting_and_good_searches_never_call_the_server(box, server):
+    for command in (["auto_log", "text"], ["init-auto"], ["memory_search", "kitten"], ["memcheck"]):
+        box.run(*command)
+    assert server.requests == []
+
+
+def test_only_what_changed_is_embedded_and_no_text_is_cached(box, server):
+    assert "0 of 3" in box.check("embeddings")["detail"]
+    assert box.json("embed")["embedded"] == 3
+    box.notes("password=hunter22 " + "long " * 500, *NOTES)
+    (box.root / LOG).rename(box.root / "memory/2026-05-19.md")
+    assert box.json("embed") == {"embedded": 3, "total": 6, "skipped": [], "notices": []}
+    assert max(map(len, server.sent())) <= 1000 and "hunter22" not in " ".join(server.sent())
+    assert box.holding("kitten") == ["memory/2026-05-19.md"]
+    assert len([path for path in box.files() if "/vectors/" in path]) == 2
+    assert box.check("embeddings")["status"] == "pass"
+
+
+def test_corrections_and_forgetting_hold(box, server):
+    box.run("embed")
+    box.run("auto_log", "all mended", "--replaces", f"{LOG}:5")
+    assert box.texts("faucet")[0] == "all mended"
+    box.run("forget", "kitten", "--apply")
+    assert not [path for path in box.files() if "/vectors/" in path and path.endswith("l")]
+    assert NOTES[1] not in box.texts("cat")
+
+
+def test_models_are_never_mixed(box, server):
+    for name, server.embed in (
+        ("a", model()),
+        ("b", model(turn=1)),
+        ("b", model(turn=2)),
+        ("c", model(4)),
+    ):
+        box.env["EMBEDDING_MODEL"] = name
+        assert box.texts("faucet")[0] == NOTES[2]
+    server.close()
+    done = box.run("memory_search", "kitten", "--semantic")
+    assert NOTES[1] in done.stdout and "keywords only" in done.stderr
+
+
+def test_a_killed_run_resumes(box, server):
+    for day in range(1, 5):
+        box.notes(*(f"note {day} {n}" for n in range(32)), day=f"2026-04-0{day}")
+    process = box.start("embed")
+    server.respond = lambda texts: process.kill() if len(server.requests) == 5 else None
+    process.communicate()
+    result = box.json("embed")
+    assert result["total"] == 131 and 0 < result["embedded"] < 131
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        (200, b"<html>"),
+        (200, {"data": []}),
+        (200, [[0, 0], [0, 0]]),
+        (200, b"[[NaN], [1]]"),
+        (200, [[1], [1, 2]]),
+        (200, [[[1.0]], [[1.0]]]),
+        (401, {"error": {"message": "bad key"}}),
+        (404, {"error": "model not found"}),
+        (410, b"gone"),
+        (429, {"error": {"code": "insufficient_quota"}}),
+        (503, {"error": "queue full"}, ("Retry-After", "600")),
+        (307, b"", ("Location", "/elsewhere")),
+        (302, b"", ("Location", "/elsewhere")),
+    ],
+)
+def test_a_bad_answer_leaves_keywords_and_one_notice(box, server, reply):
+    server.respond = lambda texts: reply
+    done = box.run("memory_search", "kitten", "--semantic")
+    assert (
+        NOTES[1] in done.stdout and done.stderr.count("\n") == 1 and "keywords only" in done.stderr
+    )
+    assert "embedding server" in box.fault("embed") and len(server.requests) == 2
+
+
+def test_a_silent_server_is_given_up_on(box, server):
+    release = threading.Event()
+    server.respond = lambda texts: release.wait() and None
+    assert "keywords only" in box.run("memory_search", "kitten", "--semantic").stderr
+    release.set()
+
+
+@pytest.mark.parametrize(
+    "busy", [(429, {}, ("retry-after-ms", "10")), (503, {}), (429, {}, ("Retry-After", "0"))]
+)
+def test_a_busy_server_is_retried(box, server, busy):
+    server.respond = lambda texts: busy if len(server.requests) == 2 else None
+    assert box.json("embed")["embedded"] == 3
+
+
+@pytest.mark.parametrize("status", [400, 413, 422, 500])
+def test_one_bad_input_is_skipped_and_reported(box, server, status):
+    server.respond = lambda texts: NOTES[1] in texts and (status, {"error": "input is too large"})
+    result = box.json("embed")
+    assert result["embedded"] == 2 and result["skipped"][0].startswith(f"{LOG}:4")
+
+
+def test_base64_vectors_and_the_hugging_face_shape(box, server):
+    def packed(texts):
+        encoded = (base64.b64encode(struct.pack("8f", *v)).decode() for v in model()(texts))
+        return 200, {"data": [{"embedding": each} for each in encoded]}
+
+    box.env["EMBEDDING_URL"] += "/pipeline/feature-extraction"
+    assert box.texts("faucet")[0] == NOTES[2]
+    server.respond = packed
+    assert box.texts("bad URLs")[0] == NOTES[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "note"),
+    [
+        ("nomic-embed-text", "search_query: ", "search_document: "),
+        ("intfloat/e5-small-v2", "query: ", "passage: "),
+        ("embeddinggemma", "task: search result | query: ", "title: none | text: "),
+    ],
+)
+def test_prefixes(box, server, name, query, note):
+    box.search("faucet", env={"EMBEDDING_MODEL": name})
+    assert {query + "faucet", note + NOTES[0]} <= set(server.sent())
+
+
+def test_keys_and_paths(box, server):
+    box.run("embed", env={"OPENAI_API_KEY": "theirs"})
+    box.run("embed", env={"EMBEDDING_API_KEY": "ours", "EMBEDDING_URL": server.url + "/v1/"})
+    assert {request["path"] for request in server.requests} == {"/v1/embeddings"}
+    assert [server.requests[n]["headers"]["Authorization"] for n in (0, -1)] == [
+        None,
+        "Bearer ours",
+    ]
+
+
+def test_captured_turns_leave_the_machine_only_by_a_setting(box):
+    box.write("memory-transcripts/2026-05-01.md", "- User: hello\n")
+
+    def layers(url):  # builds the list of files, and sends nothing
+        ws = Workspace(str(box.root))
+        return [source.layer for source in Cache(ws, Embedder(ws, url)).sources]
+
+    assert layers("http://127.0.0.1:1") == ["transcript"] and layers("https://embed.example") == []
+    box.settings(embedding={"transcripts": True})
+    assert layers("https://embed.example") == ["transcript"]
+
+
+def test_the_watcher_keeps_the_cache_current(box, server):
+    seen = threading.Event()
+    server.respond = lambda texts: seen.set() if "User: a new turn" in texts else None
+    JsonlHost(box).say("user", "a new turn")
+    watcher = box.start("capture", "--watch")
+    try:
+        assert seen.wait(60)
+    finally:
+        watcher.terminate()
+        watcher.communicate()

@@ -1,0 +1,84 @@
+"""The shape of the package, and the examples in its manual."""
+
+import ast
+import re
+import subprocess
+import sys
+
+import pytest
+
+from fake_host import JsonlHost
+from support import REPO
+
+PACKAGE = REPO / "scripts/membridge"
+DOWNWARDS = ["commands", "upkeep", "search", "layers", "hosts", "core"]
+COMMAND = r"(?:mem-bridge|auto_log|memory_search|memcheck)\b"
+
+
+def imports():
+    for path in PACKAGE.glob("*/*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                yield from ((path, 0, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield path, node.level, node.module or ""
+
+
+def test_imports_point_down():
+    across = [(path, name.split(".")[0]) for path, level, name in imports() if level == 2 and name]
+    assert across and not [
+        (path, name)
+        for path, name in across
+        if DOWNWARDS.index(name) <= DOWNWARDS.index(path.parent.name)
+    ]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="needs sys.stdlib_module_names")
+def test_only_the_standard_library_is_imported():
+    outside = {name.split(".")[0] for _, level, name in imports() if not level}
+    assert outside and outside <= sys.stdlib_module_names
+
+
+def test_the_skill_is_short_and_every_link_leads_somewhere():
+    assert (REPO / "SKILL.md").read_text().count("\n") < 150
+    for page in (REPO / "SKILL.md", REPO / "README.md", *(REPO / "docs").iterdir()):
+        for link in re.findall(r"\]\(([\w/.-]+\.md)", page.read_text()):
+            assert (page.parent / link).exists(), (page, link)
+
+
+def shell(box, script):
+    env = box.env | {"PATH": f"{REPO}/scripts:{sys.executable.rpartition('/')[0]}:/bin:/usr/bin"}
+    return subprocess.run(
+        ["sh", "-c", script], env=env, cwd=box.root, capture_output=True, text=True
+    )
+
+
+def test_the_skills_examples_run(box):
+    box.now = None
+    JsonlHost(box).say("user", "hello")
+    text = (REPO / "SKILL.md").read_text()
+    examples = re.findall(
+        rf"(?m)^ *({COMMAND}(?: - <<'EOF'\n.*\n *EOF|.*))|\| `({COMMAND}.*?)`", text
+    )
+    assert len(examples) > 20
+    for example in (re.sub(r"\n +", "\n", a or b) for a, b in examples):
+        done = shell(
+            box,
+            example.replace("PATH:LINE", f"memory/{sorted(box.root.glob('memory/2*'))[0].name}:5")
+            if "PATH" in example
+            else example,
+        )
+        assert done.returncode in (0, 1) and done.stderr == "", (example, done.stderr)
+        if "EOF" in example:
+            assert "$9 a month until 2027-03-01, then $69" in box.read("memory/LATEST.md")
+
+
+def test_the_readmes_transcript_is_real(box):
+    def timeless(text):
+        return re.sub(r"\w+day |\d{4}-\d\d-\d\d|\d\d:\d\d", "", text)
+
+    transcript = re.search(r"(?s)```console\n(.*?)```", (REPO / "README.md").read_text())[1]
+    steps = [step.partition("\n") for step in transcript.split("$ ")[1:]]
+    assert len(steps) >= 3
+    for command, _, output in steps:
+        assert timeless(shell(box, command).stdout) == timeless(output)

@@ -1,0 +1,104 @@
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from support import REPO
+
+
+@pytest.fixture
+def sh(box):
+    """A shell on a machine that has only Python."""
+    (box.home / "bin").mkdir()
+    (box.home / "bin/python3").symlink_to(Path(sys.executable).resolve())
+    env = {"HOME": str(box.home), "PATH": f"{box.home}/.local/bin:{box.home}/bin"}
+
+    def run(script):
+        done = subprocess.run(
+            ["/bin/sh", "-ec", script], cwd=box.home, env=env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def daily_loop(sh, prefix=""):
+    found = sh(
+        f"{prefix}mem-bridge init-auto; {prefix}auto_log 'kettle descaled'; {prefix}memory_search kettle"
+    )
+    assert found.endswith("  kettle descaled\n")
+
+
+def test_a_fresh_install_passes_every_check(box, sh):
+    report = sh(f"'{REPO}/install.sh'")
+    assert "Capture is on" in report and report.endswith("</mem-bridge-briefing>\n")
+    daily_loop(sh)
+    assert {line.split()[0] for line in sh("memcheck").splitlines()} == {"pass"}
+    assert (
+        not (box.root / "skills/mem-bridge/tests").exists()
+        and not (box.root / "MEMORY.md").exists()
+    )
+
+
+def test_upgrade_and_uninstall_touch_only_what_is_ours(box, sh):
+    agents = "# Mine\r\nno final newline"
+    box.write("AGENTS.md", agents)
+    box.write("CONTEXT.md", "my context\n")
+    foreign = box.home / ".local/bin/memcheck"
+    foreign.parent.mkdir(parents=True)
+    foreign.write_text("someone else's")
+    assert "left alone" in sh(f"'{REPO}/install.sh'")
+    box.write("skills/mem-bridge/SKILL.md", "an older release")
+    sh(f"'{REPO}/install.sh'; mem-bridge setup")
+    assert box.read("skills/mem-bridge/SKILL.md").startswith("---")
+    assert box.read("AGENTS.md").count("mem-bridge:begin") == 1 and box.texts("private chats") == []
+    memory = {path: data for path, data in box.files().items() if path.startswith("memory/")}
+    sh("mem-bridge setup --uninstall")
+    assert box.files() == memory | {"AGENTS.md": agents.encode(), "CONTEXT.md": b"my context\n"}
+    assert list(foreign.parent.iterdir()) == [foreign] and foreign.read_text() == "someone else's"
+
+
+def test_it_says_how_to_reach_the_commands(box):
+    assert "pathPrepend" in box.out("setup")
+
+
+def test_a_copied_folder_needs_nothing_else(box, sh):
+    skill = box.home / "elsewhere/skills/mem-bridge"
+    for name in ("scripts", "templates"):
+        shutil.copytree(REPO / name, skill / name)
+    daily_loop(sh, f"{skill}/scripts/")
+    assert (box.home / "elsewhere/memory/LATEST.md").exists()
+
+
+@pytest.mark.packaging
+@pytest.mark.parametrize("installer", ["pip", "pipx"])
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_packages(box, sh, installer, origin, monkeypatch):
+    def python(*args):
+        subprocess.run([sys.executable, "-m", *args], check=True)
+
+    source = f"git+file://{REPO}"
+    if origin == "wheel":
+        python("pip", "wheel", "-q", "-w", box.home / "dist", REPO)
+        [source] = (box.home / "dist").iterdir()
+        [metadata] = (
+            name for name in zipfile.ZipFile(source).namelist() if name.endswith("METADATA")
+        )
+        assert b"Requires-Dist" not in zipfile.ZipFile(source).read(metadata)
+    if installer == "pip":
+        python("venv", "--without-pip", box.home / "venv")
+        python("pip", "--python", box.home / "venv/bin/python", "install", "-q", source)
+    else:
+        monkeypatch.setenv("PIPX_HOME", str(box.home / "pipx"))
+        monkeypatch.setenv("PIPX_BIN_DIR", str(box.home / ".local/bin"))
+        python("pipx", "install", "-q", source)
+    assert "another program" not in sh(
+        ("venv/bin/" if installer == "pip" else "") + "mem-bridge setup"
+    )
+    daily_loop(sh)
+    daily_loop(sh, f"{box.root}/skills/mem-bridge/scripts/")
+    assert (box.root / "skills/mem-bridge/docs/commands.md").exists()

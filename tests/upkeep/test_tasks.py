@@ -1,0 +1,65 @@
+CONTEXT = """# Mine\r
+**Last updated:** 2026-05-20 08:00\r
+<!-- keep me -->\r
+## 🔴 In Progress\r
+* Fix the gate\r
+  * hinge is bent\r
+* Fix the roof\r
+\r
+## 🟡 Pending\r
+\r
+---\r
+| Project | Status |\r
+|---|---|\r
+| Shed | paused |\r
+"""
+
+
+def states(box, *args):
+    return {t["text"].split("\n")[0]: t["state"] for t in box.json("task", "list", *args)["tasks"]}
+
+
+def test_a_task_moves_and_every_other_line_stays(box):
+    box.write("CONTEXT.md", CONTEXT)
+    assert "Fix the gate | Fix the roof" in box.fault("task", "done", "fix")
+    box.run("task", "done", "chimney", code=1)
+    box.run("task", "wait", "gate")
+    assert states(box) == {"Fix the roof": "in_progress", "Fix the gate": "pending"}
+    assert "## 🟡 Pending\r\n- Fix the gate\r\n  * hinge is bent\r\n" in box.read("CONTEXT.md")
+    box.run("task", "add", "Fix the gate")
+    box.run("task", "done", "gates")
+    expected = CONTEXT.replace("08:00", "12:00").replace(
+        "* Fix the gate\r\n  * hinge is bent\r\n", ""
+    )
+    assert box.read("CONTEXT.md") == expected
+    assert box.texts("gate") == ["Task done: Fix the gate\n* hinge is bent"]
+
+
+def test_old_decisions_and_discussions_age_out_to_the_log(box):
+    box.write(
+        "memory/CONTEXT.md",
+        "Last updated: 2026-05-18\n## Recent decisions\n- 2026-05-15: newer\n- 2026-03-01: older\n"
+        "## Today's Discussions\n- Sunday hours\n",
+    )
+    box.run("init")
+    assert box.holding("older") == ["memory/2026-03-01.md"]
+    assert box.holding("Sunday hours") == ["memory/2026-05-18.md"]
+    assert box.holding("newer") == ["memory/CONTEXT.md"]
+
+
+def test_a_projects_list(box):
+    project = box.home / "far/away/app"
+    project.mkdir(parents=True)
+    for action, text in (
+        ("add", "Dark theme"),
+        ("wait", "Gift vouchers"),
+        ("add", "Export"),
+        ("done", "export"),
+    ):
+        box.run("task", action, text, "--project", project)
+    assert (project / ".claude/tasks.md").read_text() == (
+        "# Tasks\n\n## Current\n- [ ] Dark theme\n\n## Backlog\n- [ ] Gift vouchers\n\n"
+        "## Completed\n- [x] Export (2026-05-20)\n"
+    )
+    assert [hit["layer"] for hit in box.search("export")["hits"]] == ["task"]
+    assert states(box) == {} and len(states(box, "--project", project)) == 2
