@@ -15,7 +15,8 @@ CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json, event_
     navigation_json, PRIMARY KEY (session_id, seq));
 CREATE TABLE transcript_event_identities (session_id TEXT, event_id, seq, event_type);
 CREATE TABLE transcript_rewrite_watermarks (session_id TEXT PRIMARY KEY, generation);
-CREATE TABLE session_transcript_index_state (session_id TEXT PRIMARY KEY, indexed_seq, needs_rebuild);
+CREATE TABLE session_transcript_index_state (session_id TEXT PRIMARY KEY, indexed_seq,
+    needs_rebuild);
 CREATE TABLE session_transcript_active_events (session_id TEXT, event_seq INTEGER,
     PRIMARY KEY (session_id, event_seq));
 CREATE TABLE session_transcript_fts_content (id INTEGER PRIMARY KEY, c0, c1, c2);
@@ -27,7 +28,8 @@ CREATE TABLE session_transcript_cold_archives (session_id, generation, last_seq,
 STATE_SCHEMA = """
 CREATE TABLE cron_jobs (job_json, declaration_key, sort_order);
 CREATE TABLE cron_run_receipts (started_at_ms, job_id, status);
-CREATE TABLE channel_ingress_events (lane_key, channel_id, event_id, received_at, payload_json, status);
+CREATE TABLE channel_ingress_events (lane_key, channel_id, event_id, received_at, payload_json,
+    status);
 """
 
 

@@ -28,7 +28,7 @@ def concurrent(box, names, writers, each):
     """Return the (command, token) of every write. All of them must succeed."""
 
     def writer(w):
-        done = [(name, f"w{w}n{n}{name[:2]}x") for n in range(each) for name in names]
+        done = [(name, f"w{w}n{n}x") for n, name in enumerate(names * each)]
         for name, token in done:
             write(box, name, token)
         return done
@@ -38,7 +38,7 @@ def concurrent(box, names, writers, each):
 
 
 def killed(box, names, kills, seed):
-    """Kill writers at random moments until `kills` have died. Return the writes that got through."""
+    """Kill writers at random moments until `kills` have died. Return what got through."""
     rng, done, number = random.Random(seed), [], 0
     start = time.monotonic()
     write(box, names[0], "warmup")

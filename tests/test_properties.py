@@ -21,8 +21,10 @@ from membridge.upkeep import tasks
 from support import Box
 
 TRICKY = (
-    "\n|\n\n|\r\n|  |\t|- |* |# |## 09:00 — x\n> |```|---|<!--|<\\!--|-->|<!-- kind:start -->|- **09:00** — "
-    "|\u2028|\f|\0|\"|'|{|}|[|]|:|,|//|/*|\\|password=|token: |sk-|://|@|last |may |3 days ago|9999|-12-|é|京"
+    "\n|\n\n|\r\n|  |\t|- |* |# |## 09:00 — x\n> |```|---|<!--|<\\!--|-->|"
+    "<!-- kind:start -->|- **09:00** — "
+    "|\u2028|\f|\0|\"|'|{|}|[|]|:|,|//|/*|\\|password=|token: |sk-|"
+    "://|@|last |may |3 days ago|9999|-12-|é|京"
 ).split("|")
 texts = st.lists(st.sampled_from(TRICKY) | st.text(max_size=4), max_size=14).map("".join)
 values = st.recursive(

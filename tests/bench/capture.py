@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What a host with 100,000 events costs: the first import, catching up, and the per-turn commands."""
+"""What 100,000 stored events cost: the first import, catching up, and the per-turn commands."""
 
 import os
 import subprocess
@@ -48,9 +48,7 @@ def watcher(box, host):
         delays.append(time.monotonic() - start)
     process.terminate()
     process.communicate()
-    print(
-        f"  watcher: {idle:.1%} of a core at rest; slowest of 5 turns saved in {max(delays):.1f} s"
-    )
+    print(f"  watcher: {idle:.1%} CPU at rest; slowest of 5: {max(delays):.1f} s")
 
 
 def measure(folder, kind):

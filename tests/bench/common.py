@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from datetime import date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -20,7 +21,7 @@ def new_box(folder):
 
 
 def locomo(path):
-    """Return each conversation's turns as (id, time, text), and its questions with their evidence."""
+    """Return each conversation's turns as (id, time, text), and its questions with evidence."""
     found = []
     for sample in json.loads(Path(path).read_bytes()):
         chat, turns = sample["conversation"], []
@@ -84,8 +85,8 @@ def compare(actions, inputs):
     for action in actions.values():
         action(inputs[0])
     rows = [
-        {name: milliseconds(lambda: act(each)) for name, act in actions.items()} for each in inputs
-    ]  # noqa: B023
+        {name: milliseconds(partial(act, each)) for name, act in actions.items()} for each in inputs
+    ]
     return {name: median(row[name] for row in rows) for name in actions}
 
 

@@ -9,14 +9,12 @@ import stress
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         box = common.new_box(folder + "/a")
-        names = ["auto_log", "add-node", "remember", "checkpoint", "quarter"]
-        done = stress.concurrent(box, names, writers=16, each=125)
+        names = ["auto_log"] * 7 + ["add-node", "remember", "checkpoint"]
+        done = stress.concurrent(box, names, writers=20, each=50)
         print(
-            f"{len(done):,} writes by 16 processes: {len(stress.lost(box, done))} lost", flush=True
+            f"{len(done):,} writes by 20 processes: {len(stress.lost(box, done))} lost", flush=True
         )
         box = common.new_box(folder + "/b")
         done = stress.killed(box, list(stress.WRITES), kills=1000, seed=1)
         box.run("init-auto")
-        print(
-            f"1,000 kills, among {len(done):,} acknowledged writes: {len(stress.lost(box, done))} lost"
-        )
+        print(f"1,000 kills, {len(done):,} writes got through: {len(stress.lost(box, done))} lost")

@@ -34,6 +34,7 @@ def main():
     parser.add_argument(
         "--wrong", action="store_true", help="ask the next conversation's workspace"
     )
+    parser.add_argument("--every", type=int, default=1, help="ask every Nth question only")
     args = parser.parse_args()
     conversations = common.locomo(args.locomo)
     env = {}
@@ -44,7 +45,7 @@ def main():
 
     def measure(i):
         asked = conversations[(i + args.wrong) % len(conversations)]
-        return ask(asked, conversations[i][1], ["--semantic"] * args.semantic, env)
+        return ask(asked, conversations[i][1][:: args.every], ["--semantic"] * args.semantic, env)
 
     with ThreadPoolExecutor(2) as pool:
         parts = list(pool.map(measure, range(len(conversations))))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Search time and memory at 6 and 62 MB, in three scripts, beside rg and qmd if they are on PATH."""
+"""Search time and memory at two sizes, in three scripts, beside rg and qmd if they are there."""
 
 import argparse
 import os
@@ -14,7 +14,9 @@ from functools import cache
 
 import common
 
-READ_ALL = "import os\nfor file in os.scandir('memory'):\n if file.is_file(): open(file, 'rb').read().lower()"
+READ_ALL = """import os
+for file in os.scandir("memory"):
+    if file.is_file(): open(file, "rb").read().lower()"""
 RUSSIAN = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
     "абцдефгхижклмнопщрстувшюызАБЦДЕФГХИЖКЛМНОПЩРСТУВШЮЫЗ",
@@ -61,9 +63,7 @@ def english(folder, texts, per_day, questions):
     times = common.compare(actions | peers(box), questions)
     ratios = (f"{name} {ms:.0f} ms ({ms / times['reading']:.1f}x)" for name, ms in times.items())
     peaks = (f"{common.peak_megabytes(box, query):.0f} MB" for query in (questions[0], "the"))
-    print(
-        f"{size / 1e6:.0f} MB: {', '.join(ratios)}; peak for a question and for 'the': {', '.join(peaks)}"
-    )
+    print(f"{size / 1e6:.0f} MB: {', '.join(ratios)}; peak (question, 'the'): {', '.join(peaks)}")
     return box, size
 
 

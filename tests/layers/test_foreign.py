@@ -46,7 +46,8 @@ def test_meshmorize_files_open_whole_without_their_generated_text(box):
     box.write(
         "memory/2026-05-01.md", log + "\n## 10:00 — decision\n> Decision: Van — Hire the lar...\n"
     )
-    record = "# Decision: Van\n\n**Date:** May 01, 2026\n\n---\n\nHire the large van.\n\n---\n\n## Context\n(wombat)\n"
+    record = "# Decision: Van\n\n**Date:** May 01, 2026\n\n---\n\n"
+    record += "Hire the large van.\n\n---\n\n## Context\n(wombat)\n"
     box.write("memory/decisions/2026-05-01-van.md", record)
     box.write("memory/fresh/today.md", PAGE)
     box.write("memory/RAW_LOG.txt", "wombat\n")

@@ -88,7 +88,8 @@ def test_the_mesh_keeps_what_it_does_not_own(box):
 
 
 def test_a_conflicted_mesh_is_never_overwritten_until_it_is_fixed(box):
-    damaged = '{"nodes": [\n<<<<<<< HEAD\n{"id": "ours"}\n=======\n{"id": "theirs"}\n>>>>>>> b\n], "v": 2}'
+    damaged = '{"nodes": [\n<<<<<<< HEAD\n{"id": "ours"}\n'
+    damaged += '=======\n{"id": "theirs"}\n>>>>>>> b\n], "v": 2}'
     box.write("memory/mesh.json", damaged)
     box.notes("shared entry", day="2026-05-01")
     twin = "memory/2026-05-01.sync-conflict-20260502-ABC.md"

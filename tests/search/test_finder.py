@@ -30,7 +30,8 @@ def test_every_layer_is_searched_and_copies_are_not(box):
         "code/app/.claude/tasks.md": "task",
         "memory-transcripts/2026-05-01.md": "transcript",
     }
-    hidden = "memory/LATEST.md DREAMS.md memory/dreaming/a.md memory/.dreams/a.md memory/secrets/a.md secrets/IDEA.md"
+    hidden = "memory/LATEST.md DREAMS.md memory/dreaming/a.md memory/.dreams/a.md"
+    hidden += " memory/secrets/a.md secrets/IDEA.md"
     for n, path in enumerate([*layers, *hidden.split()]):
         box.write(path, f"- heron number{n}\n")
     box.settings(extra_paths=["vault"])

@@ -45,7 +45,8 @@ def test_machine_traffic_is_dropped_also_across_runs(box, host):
     host.exchange("digest", "digested", key="agent:main:cron:1")
     host.say(
         "user",
-        'Sender (untrusted metadata):\n```json\n{"id": "cli"}\n```\n\n[Wed 2026-05-20 12:00 UTC] real',
+        'Sender (untrusted metadata):\n```json\n{"id": "cli"}\n```\n\n'
+        "[Wed 2026-05-20 12:00 UTC] real",
     )
     host.say(
         "assistant",

@@ -27,9 +27,8 @@ def sh(box):
 
 
 def daily_loop(sh, prefix=""):
-    found = sh(
-        f"{prefix}mem-bridge init-auto; {prefix}auto_log 'kettle descaled'; {prefix}memory_search kettle"
-    )
+    steps = ("mem-bridge init-auto", "auto_log 'kettle descaled'", "memory_search kettle")
+    found = sh("; ".join(prefix + step for step in steps))
     assert found.endswith("  kettle descaled\n")
 
 

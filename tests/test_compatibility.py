@@ -1,0 +1,66 @@
+"""The two promises: programs written against a release, and what it stored, keep working."""
+
+import json
+
+import pytest
+
+from fake_host import JsonlHost, job
+from membridge.commands import arguments
+from membridge.commands.table import COMMANDS
+from support import REPO, copy_tree
+
+PINNED = json.loads((REPO / "tests/data/interface.json").read_text())
+ANSWERS = {
+    "8080": ["Staging uses port 9090"],
+    "京都": ["Two lines\nwith a <!-- comment --> and 京都"],
+    "postgres": ["Database — Use SQLite"],
+    "mill lane": ["Sam lives at 9 Quay Street"],
+    "lease": ["Renew the lease"],
+    "aisle": ["Prefers an aisle seat"],
+    "trays": ["Sorted the seed trays"],
+    "degrees": ["frost triggers heater: below two degrees"],
+    "412": ["Row 412 is next"],
+    "twine": ["Buy twine"],
+    "spare key": ["User: The spare key is under the blue pot"],
+    "wrenfield": [],
+}
+
+
+@pytest.fixture
+def released(box):
+    """A workspace of format 1, and the host that it was captured from."""
+    copy_tree(REPO / "tests/data/format-1", box.root)
+    host = JsonlHost(box)
+    host.exchange("The spare key is under the blue pot", "Noted", at="2026-05-18 09:00")
+    host.say("user", "The locker is in Wrenfield", at="2026-05-18 09:00")
+    return host
+
+
+def keys(value, prefix=""):
+    """List a JSON value's keys with their paths."""
+    if isinstance(value, list):
+        return {key for item in value for key in keys(item, prefix)}
+    members = value.items() if isinstance(value, dict) else ()
+    return {
+        key for name, item in members for key in (prefix + name, *keys(item, f"{prefix}{name}."))
+    }
+
+
+def test_a_workspace_of_format_1_opens_whole(box, released):
+    assert box.json("capture")["captured"] == 0
+    for box.now in ("2026-05-20 12:00", "2027-05-20 12:00"):
+        assert "Row 412 is next" in box.out("init-auto")
+        assert {query: box.texts(query) for query in ANSWERS} == ANSWERS
+    box.run("memcheck")
+
+
+def test_commands_and_flags_stay():
+    for name, usage in PINNED["usage"].items():
+        assert arguments.flags(usage).items() <= arguments.flags(COMMANDS[name][1]).items()
+
+
+def test_arguments_exit_codes_and_json_keys_stay(box, released):
+    released.jobs(job("a", "It came yesterday", "2026-05-01 09:00"))
+    released.say("user", "hello")
+    for call in PINNED["calls"]:
+        assert set(call["keys"].split()) <= keys(box.json(*call["command"], code=0)), call
