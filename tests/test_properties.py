@@ -116,7 +116,8 @@ def test_any_query_on_any_file_gives_hits_inside_that_file(content, query):
         for path in ("memory/2026-05-01.md", "memory/fresh/today.md", "memory/decisions/a.md"):
             box.write(path, content)
         hits = Search(ws, Query(tidy(query), date(2026, 5, 20)), Scope(5)).hits
-        assert all(1 <= h.entry.line <= h.entry.end_line <= content.count("\n") + 1 for h in hits)
+        lines = content.count("\n") + content.count("\r") + 1
+        assert all(1 <= hit.entry.line <= hit.entry.end_line <= lines for hit in hits)
 
 
 @given(texts)

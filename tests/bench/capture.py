@@ -54,9 +54,8 @@ def watcher(box, host):
 def measure(folder, kind):
     (full, host), (empty, _) = hosted(folder + "/a", kind, EVENTS), hosted(folder + "/b", kind, 0)
     bare = common.new_box(folder + "/c")
-    print(
-        f"{kind.__name__}: first import {common.milliseconds(lambda: full.run('capture')) / 1000:.1f} s"
-    )
+    imported = common.milliseconds(lambda: full.run("capture"))
+    print(f"{kind.__name__}: first import {imported / 1000:.1f} s")
     for box in (empty, bare):
         box.run("auto_log", "The kettle was descaled")
     actions = {

@@ -36,6 +36,13 @@ def test_every_kind_of_file_reads_the_same(tmp_path, save):
     assert "**21:00**" in box.read(LOG)
 
 
+@pytest.mark.parametrize("text", ["# Day\r- one\r- two\r", "#\xa0Day\n-\xa0one\n-\xa0two\n"])
+def test_classic_mac_endings_and_pasted_spaces(box, text):
+    box.write(LOG, text)
+    box.run("auto_log", "three")
+    assert [box.search(word)["hits"][0]["line"] for word in ("one", "two", "three")] == [2, 3, 4]
+
+
 @saved
 def test_appending_keeps_the_old_bytes_and_their_encoding(box, save):
     old = save("- déjà vu\n")

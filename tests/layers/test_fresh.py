@@ -60,6 +60,21 @@ def test_recaps_are_replaced_and_not_searched(box):
     assert {hit["layer"] for hit in box.search("work")["hits"]} == {"daily"}
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "# 2026-05-01\n## Session Wrap-up\n- zebra\n",
+        "# 2026-05-01 zebra at four\n",
+        "# Today — 2026-05-01\n> zebra\n",
+        "# 🆕 Today — May 01, 2026\n---\n- a note\n\n(zebra)\n",
+    ],
+)
+def test_what_only_looks_generated_is_kept(box, page):
+    box.write("memory/fresh/today.md", page)
+    box.run("init")
+    assert box.holding("zebra") == ["memory/2026-05-01.md"]
+
+
 def test_a_page_without_a_heading_is_dated_by_its_last_change(box):
     os.utime(box.write("memory/fresh/today.md", "- scratch\n"), (epoch("2026-05-18 10:00"),) * 2)
     box.run("init")

@@ -69,10 +69,22 @@ def test_forgetting_a_correction_does_not_revive_what_it_replaced(box):
     assert box.texts("lives") == []
 
 
+def test_siblings_and_bookkeeping_are_not_taken_along(box):
+    box.write("MEMORY.md", "- Friends\n  - Sam is in Wrenfield\n  - Ana likes figs\n")
+    box.run("fact", "add", "areas/sam", "likes tea")
+    box.run("remember", "Wrenfield", "code 4471")
+    for phrase in ("wrenfield", "general", "active"):
+        box.run("forget", phrase, "--apply")
+    assert box.read("MEMORY.md") == "- Friends\n  - Ana likes figs\n"
+    assert box.texts("tea") == ["likes tea"] and box.holding("code 4471") == []
+
+
 def test_phrases_across_lines_cut_copies_and_unspaced_scripts(box):
     box.run("auto_log", "x" * 180 + " and then Mill\nLanesborough is the place")
     box.run("auto_log", "柜子在京都车站")
+    box.run("auto_log", "unrelated")
     box.run("wrap")
     for phrase in ("mill lanesborough", "京都"):
         box.run("forget", phrase, "--apply")
     assert box.holding("xxx") == box.holding("柜子") == []
+    assert "unrelated" in box.read("memory/fresh/today.md")

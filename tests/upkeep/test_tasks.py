@@ -47,6 +47,24 @@ def test_old_decisions_and_discussions_age_out_to_the_log(box):
     assert box.holding("newer") == ["memory/CONTEXT.md"]
 
 
+def test_lookalike_lines_and_sections_are_left_alone(box):
+    kept = "- Last updated the zone\n## Decisions needed\n- 2026-01-01: a vendor\n"
+    kept += "## Discussion topics\n- pay\n"
+    box.write(
+        "CONTEXT.md", f"{kept}## In progress\n- [x] shipped\n\nLast updated: 2026-05-01 by Sam\n"
+    )
+    assert "shipped" not in box.out("init-auto")
+    for action, text in (
+        ("add", "learn C++"),
+        ("add", "learn C#"),
+        ("done", "C#"),
+        ("add", "learn"),
+    ):
+        box.run("task", action, text)
+    assert list(states(box)) == ["learn C++", "learn"]
+    assert kept in box.read("CONTEXT.md") and "2026-05-20 12:00 by Sam" in box.read("CONTEXT.md")
+
+
 def test_a_projects_list(box):
     project = box.home / "far/away/app"
     project.mkdir(parents=True)

@@ -28,7 +28,7 @@ def task(call: Call) -> Result:
 
 def _list(call: Call, project: str) -> Result:
     board = tasks.board(call.ws, project)
-    by_state = {state: tasks.open_items(board, state) for state in tasks.OPEN}
+    by_state = {state: board.items(state) for state in tasks.OPEN}
     sections = [
         packet.Section(
             board.layout[state][0], board.source.path, [clip(i.text, 300) for i in items]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 
 _MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+_HEAD = 2000
 _DASH = "—".encode()
 
 
@@ -32,11 +33,14 @@ def sniff(data: bytes) -> tuple[bytes, str]:
 
 
 def decode(data: bytes) -> str:
-    """Never fails. Line endings are kept and the byte order mark is not."""
+    """Never fails. Drops a byte order mark, and turns classic Mac line endings into LF."""
     mark, codec = sniff(data)
-    if codec.startswith("utf-16"):
-        return data[len(mark) :].decode(codec, "replace")
-    return from_utf8(data[len(mark) :])
+    body = data[len(mark) :]
+    text = body.decode(codec, "replace") if codec.startswith("utf-16") else from_utf8(body)
+    first = text.find("\r", 0, _HEAD)
+    if first >= 0 and text.find("\n", 0, first + 2) < 0:
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def from_utf8(data: bytes) -> str:
@@ -45,7 +49,8 @@ def from_utf8(data: bytes) -> str:
 
 
 def to_utf8(data: bytes) -> bytes:
-    return data if sniff(data) == (b"", "utf-8") else decode(data).encode()
+    is_ready = sniff(data) == (b"", "utf-8") and data.find(b"\r", 0, _HEAD) < 0
+    return data if is_ready else decode(data).encode()
 
 
 def newline(text: str) -> str:

@@ -90,9 +90,14 @@ def words(text: str) -> list[str]:
     return [word for run in found for word in (run if is_unspaced(run[0]) else [run])]
 
 
+def spelt_out(text: str) -> str:
+    """Lower the case, and keep C, C++ and C# apart where punctuation is about to be dropped."""
+    return text.lower().replace("++", "pp").replace("c#", "csharp")
+
+
 def slug(text: str, fallback: str) -> str:
     """Make a safe file name that is the same however the text was typed or normalised."""
-    name = "-".join(runs(compose(text).lower().replace("++", "pp").replace("c#", "csharp")))
+    name = "-".join(runs(spelt_out(compose(text))))
     return name.encode()[:80].decode(errors="ignore").strip("-") or fallback
 
 

@@ -10,6 +10,7 @@ _NAMES = (
     "password passwd passphrase secret token api_key api-key apikey access_key accesskey "
     "private_key privatekey secret_key secretkey account_key accountkey _pass _pwd"
 ).split()
+_NAMES += ["api key", "secret key", "access key"]
 _QUOTED = r"""(?<=")(?:[^"\\\n]|\\.){1,1000}(?=")|(?<=')[^'\n]{1,1000}(?=')"""
 _PREFIXED = {
     "sk-": r"[\w-]{20,}",
@@ -35,7 +36,11 @@ _PREFIXED = {
 }
 # A lower-case cue and a pattern whose group 1 is the secret. The cue spares compiling the pattern.
 _RULES = [
-    ("://", r"://[^\s/:@]{0,200}:([^\s/]{1,200})@"),
+    ("://", r"://[^\s/:@]{0,200}:(?!\d{1,5}/)(\S{1,200})@"),
+    ("_key", r"\b[A-Z\d_]{0,60}KEY[A-Z\d_]{0,60}=[\"']?((?=[^\s\d]{0,100}\d)[^\s\"']{8,})"),
+    ("curl ", r"(?:-u|--user) [\"']?[^\s:]{1,100}:([^\s\"']+)"),
+    ("mysql", r"mysql.{0,200}? -p([^\s-]\S{3,})"),
+    ("password for ", r"(?i)password for [\w .-]{1,60}? is ((?=[^\s\d]{0,100}\d)\S{6,})"),
     ("bearer ", r"(?i)\bbearer ((?=[a-z.~+/_-]{0,100}\d)[\w.~+/=-]{12,})"),
     ("basic ", r"(?i)authorization\W{1,4}basic ([\w+/=]{8,})"),
     (":aa", r"(?<!\d)(\d{8,10}:AA[\w-]{30,})"),
@@ -87,7 +92,11 @@ def _mask_value(match: re.Match[str]) -> str:
     name, sign, value = match.groups()
     head = match[0][: -len(value)]
     bare = value.rstrip(".,;:!?)")
-    if not bare or value.startswith(MASK) or re.fullmatch(r"\$\{?[A-Z_]+\}?|<.*>|=.*", bare):
+    if (
+        not bare
+        or value.startswith(MASK)
+        or re.fullmatch(r"\$\{?[A-Z_]+\}?|<.*>|=.*|true|false", bare)
+    ):
         return match[0]
     certain = sign.startswith("=") or (sign != " is " and head[-1] in "\"'")
     if certain:

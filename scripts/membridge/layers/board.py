@@ -17,11 +17,13 @@ class Board:
         self.source, self.layout, self.text = source, layout, text
 
     def items(self, *states: str) -> list[Entry]:
+        """List the items in some states, without those that are ticked off."""
         lines = self.text.split("\n")
         return [
             entry
             for entry in markdown.parse(self.source, self.text)
             if self.state(entry) in states and markdown.is_item(lines[entry.line - 1])
+            if not entry.text.lower().startswith("[x]")
         ]
 
     def state(self, entry: Entry) -> str:
@@ -39,4 +41,7 @@ class Board:
 
     def _named(self, heading: str) -> str:
         patterns = ((state, rf"(?i)\W*(?:{known})\b") for state, (_, known) in self.layout.items())
-        return next((state for state, pattern in patterns if re.match(pattern, heading)), "")
+        return next(
+            (state for state, pattern in patterns if re.match(pattern, " ".join(heading.split()))),
+            "",
+        )

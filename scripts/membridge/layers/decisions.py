@@ -47,9 +47,9 @@ def _entries(source: Source, text: str) -> list[Entry]:
     """A record is a title, a dated header, a rule and the body. Anything else is plain Markdown."""
     lines = [line.rstrip("\r") for line in text.split("\n")]
     top = markdown.front_matter(lines)
-    rules = [i for i, line in enumerate(lines) if line == "---" and i >= top]
+    rules = [i for i, line in enumerate(lines) if line.rstrip() == "---" and i >= top]
     header = "\n".join(lines[top : rules[0]]).strip() if rules else ""
-    title = re.match(r"(?i)# \W*Decision: *(.+)", header)
+    title = re.match(r"(?i)# \W*Decision: *(.*\S)", header)
     if not title:
         return markdown.parse(source, text)
     time = re.search(r"\*\*Date:\*\* [\d-]{10} (\d\d:\d\d)", header)

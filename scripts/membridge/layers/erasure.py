@@ -12,13 +12,22 @@ from ..core.hints import Json
 from . import markdown, rules
 from .source import Source
 
+# Never a note's own words.
+_BOOKKEEPING = (
+    "status timestamp lastAccessed accessCount createdAt updatedAt lastSeen touched".split()
+)
+# A phrase here costs the label, not the record.
+_LABELS = ("category", "type", "relation")
+
 Test = Callable[[str], bool]
 
 
 def traces(source: Source, text: str, holds: Test) -> list[Entry]:
     """Return the entries that hold the phrase, and any other lines that do, such as headings."""
     is_markdown = ".md" in source.path.lower().rpartition("/")[2]
-    entries = markdown.parse(source, text) if is_markdown else []
+    lines = text.split("\n")
+    whole = markdown.parse(source, text) if is_markdown else []
+    entries = [part for entry in whole for part in _parts(source, entry, lines, holds)]
     covered = {n for entry in entries for n in range(entry.line, entry.end_line + 1)}
     entries += [
         Entry(source.path, source.layer, number, number, _unescaped(line), source.date)
@@ -26,7 +35,7 @@ def traces(source: Source, text: str, holds: Test) -> list[Entry]:
         if number not in covered and line.strip()
     ]
     ours = rules.block_lines(text)
-    found = [entry for entry in entries if entry.line not in ours and holds(entry.text)]
+    found = [entry for entry in entries if entry.line not in ours and _says(entry, holds)]
     return sorted(found, key=lambda entry: entry.line)
 
 
@@ -42,16 +51,49 @@ def erase_json(value: Json, holds: Test) -> list[str]:
     removed = []
     if isinstance(value, list):
         for record in list(value):
-            if said := [text for text in _strings(record) if holds(text)]:
-                removed.append(max(said, key=len))
+            if any(map(holds, said := _strings(record))):
+                removed.append(max(said, key=lambda text: (" " in text, len(text))))
                 value.remove(record)
+            else:
+                removed += erase_json(record, holds)
     elif isinstance(value, dict):
         for key, member in list(value.items()):
-            if isinstance(member, str) and holds(member):
-                removed.append(value.pop(key))
+            if key in _BOOKKEEPING:
+                continue
+            if (
+                holds(member)
+                if isinstance(member, str)
+                else isinstance(member, dict) and holds(key)
+            ):
+                removed.append(f"{key}: {value.pop(key)}")
             else:
                 removed += erase_json(member, holds)
     return removed
+
+
+def _says(entry: Entry, holds: Test) -> bool:
+    """A dated note is about its topic, even if its text does not repeat the name."""
+    topic = entry.headings[-1] if entry.layer == "topic" and entry.time and entry.headings else ""
+    return holds(entry.text) or holds(topic)
+
+
+def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[Entry]:
+    """Split a nested list or a recap, so that one item can go without its siblings."""
+    first, *rest = lines[entry.line - 1 : entry.end_line]
+    flat = [line.lstrip(" \t>") for line in (first, *rest)]
+    if (
+        entry.marks
+        or first.startswith((markdown.STAMP, "#", "`"))
+        or not any(map(markdown.is_item, flat[1:]))
+    ):
+        return [entry]
+    parts = markdown.parse_lines(source, flat, entry.line, [])
+    is_parent = first[:1] != ">" and holds(first)
+    return (
+        parts
+        if not is_parent and (any(holds(p.text) for p in parts) or not _says(entry, holds))
+        else [entry]
+    )
 
 
 def _stand_in(entry: Entry, newline: str) -> list[str]:
@@ -67,7 +109,8 @@ def _stand_in(entry: Entry, newline: str) -> list[str]:
 
 def _strings(value: Json) -> list[str]:
     if isinstance(value, (dict, list)):
-        children = value.values() if isinstance(value, dict) else value
+        named = value.items() if isinstance(value, dict) else enumerate(value)
+        children = [child for key, child in named if key not in (*_BOOKKEEPING, *_LABELS)]
         return [text for child in children for text in _strings(child)]
     return [] if value is None or isinstance(value, bool) else [str(value)]
 

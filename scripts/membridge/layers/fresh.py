@@ -15,6 +15,7 @@ from .source import Source, names
 FOLDER = "memory/fresh"
 SLOTS = ("today", "yesterday", "2-days-ago", "3-days-ago", "4-days-ago")
 _OPEN, _CLOSE = "<!-- mem-bridge:{} -->", "<!-- /mem-bridge:{} -->"
+_DAY_NAME = rf"(?i)\b(?:today|yesterday|\d days ago|{dates.WEEKDAYS.replace(' ', '|')})\b"
 _GENERATED = ("> Recap", "> - ")
 
 
@@ -30,15 +31,8 @@ def path(ws: Workspace, slot: int) -> str:
 
 
 def heading_day(text: str) -> str:
-    """Return the date in a page's first heading, in our form or MeshMorize's."""
-    lines = text.split("\n", 120)[:120]
-    first = next(filter(None, map(markdown.heading, lines[markdown.front_matter(lines) :])), None)
-    if not first or not re.search(r"\d{4}", first[1]):
-        return ""
-    if day := clock.leading_day(first[1]):
-        return day
-    found = dates.mentions(first[1][:200], date(2000, 1, 1))
-    return next((m.first for m in found if m.first == m.last and not m.relative), "")
+    """Return the date that a page's first heading starts with, in our form or MeshMorize's."""
+    return _read_title(text.split("\n", 120)[:120])[1]
 
 
 def rotate(ws: Workspace) -> bool:
@@ -145,24 +139,42 @@ def _remarks(source: Source, text: str, notes: list[Entry]) -> list[Entry]:
     return found
 
 
+def _read_title(lines: list[str]) -> tuple[int, str, str]:
+    """Return the first heading's index, its date if it has one, and its other words."""
+    headings = (
+        i for i in range(markdown.front_matter(lines), len(lines)) if markdown.heading(lines[i])
+    )
+    index = next(headings, -1)
+    title = lines[index][:200] if index >= 0 else ""
+    for found in dates.mentions(title, date(2000, 1, 1)):
+        before, after = (
+            re.sub(_DAY_NAME, "", part) for part in (title[: found.start], title[found.end :])
+        )
+        is_day = found.first == found.last and re.search(r"\d{4}", title[found.start : found.end])
+        if is_day and not re.search(r"\w", before):
+            return index, found.first, (after + lines[index][200:]).strip(" \r()—–-:,")
+    return index, "", ""
+
+
 def _written(text: str) -> list[str]:
-    """Blank out a page's title, our recaps, and MeshMorize's template and session blocks."""
+    """Blank out a page's date, our recaps, and MeshMorize's template and session blocks."""
     lines = text.split("\n")
-    title = next((i for i, line in enumerate(lines) if markdown.heading(line)), None)
-    template = title is not None and "Today —" in lines[title]
-    if title is not None and heading_day(text):
-        lines[title] = ""
-    block, preamble, last_heading = "", template, 0
-    for i, line in enumerate(each.strip() for each in list(lines)):
+    title, day, other_words = _read_title(lines)
+    template = bool(day) and "🆕" in lines[title]
+    if day:
+        lines[title] = other_words and f"# {other_words}"
+    block, preamble, last_heading = "", template, title
+    for i, line in enumerate([each.strip() for each in lines]):
         if line.startswith(_OPEN[:-6]):
             block = "recap"
-        elif re.match(r"## \W*Session (Wrap|Resumed)", line):
+        elif re.fullmatch(r"## \W*Session (Resumed|Wrap — \d\d:\d\d \w+)", line):
             block = "wrap" if "Wrap" in line else "resumed"
-        preamble = preamble and (not line or line.startswith(">") or i <= (title or 0))
+        preamble = preamble and (not line or line.startswith(">") or i <= title)
+        is_first_line = i - last_heading <= 2 and not any(lines[last_heading + 1 : i])
         last_heading = i if line.startswith("#") else last_heading
-        if template and re.fullmatch(r"[_*]?\(.*\)[_*]?", line):  # a placeholder, and its heading
-            lines[i] = lines[last_heading] = ""
-        elif preamble or _is_generated(line, block):
+        if template and is_first_line and re.fullmatch(r"[_*]?\(.*\)[_*]?", line):
+            lines[i] = lines[last_heading] = ""  # a placeholder, and its heading
+        elif (preamble and i != title) or _is_generated(line, block):
             lines[i] = ""
         if line.startswith(_CLOSE[:-6]) or (line == "---" and block != "recap"):
             block = ""

@@ -15,8 +15,8 @@ STAMP = "- **"
 START = "kind:start"
 ECHO = "kind:echo"
 
-_ITEM = re.compile(r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t]+(?:\*\*(\d\d?:\d\d)\*\* +[—–-] )?")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+_ITEM = re.compile(r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\* +[—–-] )?")
+_HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
 _FENCES = ("```", "~~~")
 _MARKS = r"<!-- ((?:(?:replaces|turn|kind):\S+ )+)-->"
 _DATED = r"\((\d{4}-\d\d-\d\d)?[ ,]*(\d\d:\d\d)?[^()]{0,8}\)$"

@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable
 
 from ..core import files, jsonfile, settings
-from ..core.errors import UsageError
+from ..core.errors import UnreadableFile, UsageError
+from ..core.hints import Json
 from ..core.workspace import Workspace
 from .board import Board
 from .source import Source
@@ -55,12 +56,16 @@ def edit(ws: Workspace, project: str, change: Callable[[Board], object]) -> None
     with ws.writing():
         folder = _folder(ws, project)
         if folder not in map(ws.path, ws.settings["projects"]):
-            entry = ws.relative(folder)
-            path = ws.path(settings.PATH)
-            jsonfile.update(
-                path, {}, lambda stored: stored.setdefault("projects", []).append(entry)
-            )
+            name = ws.relative(folder)
+            jsonfile.update(ws.path(settings.PATH), {}, lambda stored: _register(stored, name))
         files.rewrite(source.file, changed)
+
+
+def _register(stored: Json, name: str) -> None:
+    listed = stored.get("projects") or [] if isinstance(stored, dict) else None
+    if not isinstance(listed, list):
+        raise UnreadableFile(settings.PATH, "projects must be a list; mend it")
+    stored["projects"] = [*listed, name]
 
 
 def _folder(ws: Workspace, project: str) -> str:

@@ -13,15 +13,20 @@ from . import daily, markdown
 from .board import Board
 from .source import Source
 
+# Items age out of these sections, so "Decisions needed" must not pass for one.
+_ALONE = r"(?= ?\(|\W*$)"
 LAYOUT = {
     "in_progress": ("🔴 In Progress", "in.progress"),
     "pending": ("🟡 Pending", "pending|waiting|blocked"),
-    "decisions": ("📌 Recent Decisions", "(?:recent )?decisions"),
-    "discussions": ("💬 Today's Discussions", "(?:today.?s )?discussions?"),
+    "decisions": ("📌 Recent Decisions", "(?:recent )?decisions" + _ALONE),
+    "discussions": ("💬 Today's Discussions", "(?:today.?s )?discussions?" + _ALONE),
 }
 DECISION_DAYS = 14
 DECISION_COUNT = 10
-_UPDATED = r"(?im)^([\W_]{0,6}last.updated\b[*_: ]*)([^\r\n*_]*)"
+_UPDATED = (
+    r"(?m)^([\W_]{0,6}(?i:last.updated)[*_]{0,2}:[*_\s]{0,4})"
+    r"(never|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?(?: ?[A-Z]{1,5}\b)?)?)"
+)
 
 
 def sources(ws: Workspace) -> list[Source]:

@@ -19,8 +19,10 @@ from .hit import Hit
 SECONDS = 2.0
 SHORTLIST = 200
 NEAREST = 30
-MEANING = 0.5
-WEAK_KEYWORDS = 0.3
+MEANING = 0.25
+WEAK_MEANING = 1.0
+RANK_OFFSET = 3
+_SCALE = 10
 _BACKLOG = 4 * embedding.BATCH
 _BITS_SET = bytes(bin(byte).count("1") for byte in range(256))
 
@@ -55,47 +57,51 @@ def _catch_up(cache: embedding.Cache, deadline: float) -> None:
 
 
 def _fuse(search: Search, cache: embedding.Cache, query: Vector) -> list[Hit]:
-    sources = {source.path: source for source in search.sources if source.path in cache.shards}
-    shards = {path: cache.shards[path] for path in sources}
-    by_words = {
-        (h.entry.path, h.entry.line): h for h in sorted(search.scored, key=lambda h: -h.score)
-    }
+    shards = {s.path: cache.shards[s.path] for s in search.sources if s.path in cache.shards}
+    hits = {(hit.entry.path, hit.entry.line): hit for hit in search.scored}
     rows = _shortlist(shards, query)
-    for path, line in list(by_words)[: SHORTLIST // 2]:
+    for path, line in list(hits)[: SHORTLIST // 2]:
         if path in shards and line in shards[path].lines:
             rows.add((path, shards[path].lines.index(line)))
     cosines = _cosines(shards, rows, query)
-    if not cosines:
-        return search.scored
     ranked = sorted(cosines, key=lambda place: -cosines[place][0])
+    nearest = ranked[: max(NEAREST, 2 * search.scope.limit)]
+    by_words = _shares({place: hit.score for place, hit in hits.items()}, floor=0)
     # Models differ in scale, so a cosine counts by where it lies between the best and the usual.
-    best, usual = cosines[ranked[0]][0], cosines[ranked[min(SHORTLIST, len(ranked)) - 1]][0]
-    meaning = {
-        place: max((c - usual) / (best - usual), 0) if best > usual else 1
-        for place, (c, _) in cosines.items()
+    usual = cosines[ranked[:SHORTLIST][-1]][0] if ranked[1:] else -1
+    by_meaning = _shares({place: cosine for place, (cosine, _) in cosines.items()}, floor=usual)
+    weight = MEANING
+    if search.status != "found":  # weak keyword scores say little, so the two lists take turns
+        by_words, by_meaning, weight = _by_rank(list(hits)), _by_rank(ranked), WEAK_MEANING
+    hits |= _entries(search, {place: cosines[place][1] for place in nearest if place not in hits})
+    for place, hit in hits.items():
+        hit.score = _SCALE * (by_words.get(place, 0) + weight * by_meaning.get(place, 0))
+        hit.by_meaning = place in nearest
+    return list(hits.values())
+
+
+def _shares(scores: dict[Place, float], floor: float) -> dict[Place, float]:
+    span = max(scores.values(), default=0) - floor
+    return {
+        place: max(score - floor, 0) / span if span > 0 else 0 for place, score in scores.items()
     }
-    top = max((hit.score for hit in search.scored), default=1)
-    trust = 1 if search.status == "found" else WEAK_KEYWORDS
-    fused = []
-    for place, hit in by_words.items():
-        hit.score = top * (trust * hit.score / top + MEANING * meaning.get(place, 0))
-        fused.append(hit)
-    wanted = [
-        place for place in ranked[: max(NEAREST, 2 * search.scope.limit)] if meaning[place] > 0
-    ]
-    for path in {path for path, line in wanted if (path, line) not in by_words}:
-        for entry in markdown.read(search.ws, sources[path]):
-            place = path, entry.line
-            # The key proves that the vector is of this text, and not of one that stood here before.
-            if (
-                place in wanted
-                and place not in by_words
-                and cosines[place][1] in map(digest, embedding.pieces(entry))
-            ):
-                fused.append(Hit(entry, top * MEANING * meaning[place], {}))
-    for hit in fused:
-        hit.by_meaning = (hit.entry.path, hit.entry.line) in wanted
-    return fused
+
+
+def _by_rank(places: list[Place]) -> dict[Place, float]:
+    return {place: RANK_OFFSET / (RANK_OFFSET + rank) for rank, place in enumerate(places)}
+
+
+def _entries(search: Search, keys: dict[Place, str]) -> dict[Place, Hit]:
+    """Read the entries at some places. A key proves that the vector is of the text there now."""
+    paths = {path for path, _ in keys}
+    return {
+        place: Hit(entry, 0, {})
+        for source in search.sources
+        if source.path in paths
+        for entry in markdown.read(search.ws, source)
+        if (place := (entry.path, entry.line)) in keys
+        if keys[place] in map(digest, embedding.pieces(entry))
+    }
 
 
 def _shortlist(shards: dict[str, Shard], query: Vector) -> set[Place]:

@@ -14,7 +14,19 @@ from ..layers import catalog, erasure, forgotten, longterm, markdown, recalls, t
 from ..layers.source import Source
 from . import hook
 
-_TEXT = (".md", ".txt", ".json", ".jsonl", ".bak", "~", files.TEMPORARY)
+_TEXT = (
+    ".md",
+    ".txt",
+    ".json",
+    ".jsonl",
+    ".log",
+    ".csv",
+    ".yaml",
+    ".yml",
+    ".bak",
+    "~",
+    files.TEMPORARY,
+)
 _NAMED_LAYERS = ("topic", "decision", "fact", "daily")
 
 Found = list[tuple[Source, list[Entry]]]

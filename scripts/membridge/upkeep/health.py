@@ -131,10 +131,13 @@ def sync_conflicts(ws: Workspace) -> Finding:
 def credentials(ws: Workspace) -> Finding:
     found = []
     for source in (each for each in catalog.sources(ws) if each.file):
+        if source.path.endswith(".json"):  # its escapes would pass for values
+            entries = markdown.read(ws, source)
+            found += [e.place for e in entries if redaction.mask(e.text) != e.text][:1]
+            continue
         text = ws.read(source.file)
-        if (masked := redaction.mask(text, keep_lines=True)) != text:
-            pairs = enumerate(zip(text.split("\n"), masked.split("\n")), 1)
-            found.append(f"{source.path}:{next(n for n, (a, b) in pairs if a != b)}")
+        pairs = zip(text.split("\n"), redaction.mask(text, keep_lines=True).split("\n"))
+        found += [f"{source.path}:{n}" for n, (a, b) in enumerate(pairs, 1) if a != b][:1]
     return (
         (WARN, f"in {some(found)}", "remove them from the notes and change them")
         if found

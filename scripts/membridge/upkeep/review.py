@@ -97,7 +97,7 @@ def _tasks(ws: Workspace, day: str) -> list[str]:
     for source, layout in boards:
         board = Board(source, layout, ws.read(source.file))
         # A project's backlog is meant to wait.
-        for item in tasks.open_items(board, *tasks.OPEN[: 1 if source.layer == "task" else 2]):
+        for item in board.items(*tasks.OPEN[: 1 if source.layer == "task" else 2]):
             words = set(stems(item.text.partition("\n")[0]))
             stalled = not any(len(words & note) > _NOTED * len(words) for note in noted)
             state = (

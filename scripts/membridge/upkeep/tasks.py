@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..core import folding
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UsageError
-from ..core.text import clip
+from ..core.text import clip, one_line
 from ..core.workspace import Workspace
 from ..layers import daily, projects, working
 from ..layers.board import Board
@@ -17,10 +17,6 @@ STEPS = {"add": ("in_progress", "added"), "wait": ("pending", "waiting"), "done"
 
 def board(ws: Workspace, project: str) -> Board:
     return projects.board(ws, project) if project else working.board(ws)
-
-
-def open_items(tasks: Board, *states: str) -> list[Entry]:
-    return [item for item in tasks.items(*states) if not item.text.lower().startswith("[x]")]
 
 
 def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, bool, Entry]:
@@ -35,7 +31,7 @@ def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, boo
             text, replaced = words + text[len(_title(old)) :], _echoes(ws, old)
 
         def change(tasks: Board) -> None:
-            listed = [item for item in open_items(tasks, *OPEN) if old and item.text == old.text]
+            listed = [item for item in tasks.items(*OPEN) if old and item.text == old.text]
             if listed and (tasks.state(listed[0]), _bare(listed[0])) == (state, text):
                 return
             tasks.remove(listed[:1])
@@ -55,16 +51,17 @@ def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, boo
 
 def _choose(tasks: Board, action: str, words: str) -> Entry | None:
     """Find the task that some words mean. `add` and `wait` may also mean a new one."""
-    items = open_items(tasks, *OPEN)
-    exact = [item for item in items if folding.words(_title(item)) == folding.words(words) != []]
-    exact = exact or [item for item in items if _bare(item) == words]
-    if exact:
-        return exact[0]
+    items = tasks.items(*OPEN)
+    # What follows a colon is what the task waits for, which need not be repeated to resume it.
+    exact = [item for item in items if _plain(words) in (_plain(_title(item)), _plain(_bare(item)))]
+    headed = [item for item in items if _plain(_title(item).partition(":")[0]) == _plain(words)]
+    if exact or len(headed) == 1:
+        return (exact or headed)[0]
+    if action == "add":
+        return None
     wanted = _stems(words)
-    movable = open_items(tasks, "pending") if action == "add" else items
-    found = [item for item in movable if wanted and wanted <= _stems(_bare(item))]
-    if not found and action != "add":
-        found = [item for item in movable if set() < _stems(_title(item)) <= wanted]
+    found = [item for item in items if wanted and wanted <= _stems(_bare(item))]
+    found = found or [item for item in items if set() < _stems(_title(item)) <= wanted]
     if not found and action == "done":
         found = [
             item
@@ -99,7 +96,12 @@ def _title(item: Entry) -> str:
     return _bare(item).partition("\n")[0]
 
 
+def _plain(text: str) -> str:
+    return one_line(folding.fold(text)).rstrip(".")
+
+
 def _stems(text: str) -> set[str]:
+    text = folding.spelt_out(text)
     return set(stems(text) or folding.words(text))
 
 
