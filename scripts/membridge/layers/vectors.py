@@ -39,13 +39,10 @@ class Shard:
         """Return one bit for each number of each vector."""
         return a2b_base64(self.signs_text)
 
-    def vectors(self, rows: list[int]) -> list[Vector]:
-        found = []
-        with open(self.file, "rb") as file:
-            for row in rows:
-                file.seek(self._start + row * self._width)
-                found.append(a2b_base64(file.read(self._width)[1:-2]))
-        return found
+    def vector(self, row: int) -> Vector:
+        with open(self.file, "rb", buffering=0) as file:
+            file.seek(self._start + row * self._width)
+            return a2b_base64(file.read(self._width)[1:-2])
 
     def save(self, version: str, rows: list[Row]) -> None:
         body = "".join(f'"{_text(row[2])}"\n' for row in rows)

@@ -7,7 +7,6 @@ import time
 import zlib
 from array import array
 from collections.abc import Callable
-from operator import mul
 
 from ..core import files, redaction
 from ..core.entry import Entry
@@ -65,7 +64,7 @@ class Cache:
         """Embed some texts, and empty the cache if another model now answers to the same name."""
         *found, probe = self.server.embed([*texts, _PROBE_TEXT], deadline)
         stored = vectors.probe(self.folder)
-        if len(stored) != len(probe) or cosine(stored, probe) < _SAME_MODEL:
+        if len(stored) != len(probe) or cosine_with(probe)(stored) < _SAME_MODEL:
             with self.ws.writing():
                 vectors.reset(self.folder, probe)
             self.shards = self._open_shards()
@@ -129,7 +128,7 @@ class Cache:
     def _stored(self, key: str) -> Vector:
         shard, row = self._places.get(key, (None, 0))
         # The shard may have been rewritten since the places were listed.
-        return shard.vectors([row])[0] if shard and shard.keys[row : row + 1] == [key] else b""
+        return shard.vector(row) if shard and shard.keys[row : row + 1] == [key] else b""
 
     def _embed(
         self, batch: list[tuple[Entry, str]], deadline: float, shortened: bool = False
@@ -183,9 +182,18 @@ def pieces(entry: Entry) -> list[str]:
     return [piece for piece in found if piece]
 
 
-def cosine(a: Vector, b: Vector) -> float:
-    x, y = array("b", a), array("b", b)
-    return float(sum(map(mul, x, y)) / (math.hypot(*x) * math.hypot(*y) or 1))
+def cosine_with(vector: Vector) -> Callable[[Vector], float]:
+    """Return the cosine with one vector as a function. Lengths and distance give it in C."""
+    x = list(map(float, array("b", vector)))
+    length = math.hypot(*x)
+
+    def cosine(other: Vector) -> float:
+        y = array("b", other).tolist()
+        other_length = math.hypot(*y)
+        twice_dot = length**2 + other_length**2 - math.dist(x, y) ** 2
+        return twice_dot / (2 * length * other_length or 1)
+
+    return cosine
 
 
 def _version(ws: Workspace, source: Source) -> str:

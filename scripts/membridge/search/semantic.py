@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import time
 import zlib
 from heapq import nsmallest
+from itertools import chain
 
 from ..core import redaction
 from ..core.errors import Fault, ServerError, describe
@@ -20,7 +22,7 @@ SECONDS = 2.0
 SHORTLIST = 200
 NEAREST = 30
 MEANING = 0.25
-WEAK_MEANING = 1.0
+WEAK_MEANING = 0.8
 RANK_OFFSET = 3
 _SCALE = 10
 _BACKLOG = 4 * embedding.BATCH
@@ -60,7 +62,7 @@ def _fuse(search: Search, cache: embedding.Cache, query: Vector) -> list[Hit]:
     shards = {s.path: cache.shards[s.path] for s in search.sources if s.path in cache.shards}
     hits = {(hit.entry.path, hit.entry.line): hit for hit in search.scored}
     rows = _shortlist(shards, query)
-    for path, line in list(hits)[: SHORTLIST // 2]:
+    for path, line in list(hits)[: 2 * NEAREST]:
         if path in shards and line in shards[path].lines:
             rows.add((path, shards[path].lines.index(line)))
     cosines = _cosines(shards, rows, query)
@@ -108,15 +110,23 @@ def _shortlist(shards: dict[str, Shard], query: Vector) -> set[Place]:
     """Pick the rows whose signs differ least from the query's. Exact cosine for all is too slow."""
     wanted = vectors.signs(query)
     width = len(wanted)
-    nearest = []
+    distances = {}
     for path, shard in shards.items():
         signs = shard.signs()
         differing = int.from_bytes(signs, "big") ^ int.from_bytes(wanted * len(shard.keys), "big")
         counts = differing.to_bytes(width * len(shard.keys), "big").translate(_BITS_SET)
         # The low half of an Adler checksum is the sum of the bytes, taken at C speed.
-        sums = [zlib.adler32(counts[i : i + width]) & 0xFFFF for i in range(0, len(counts), width)]
-        nearest += [(distance, path, row) for row, distance in enumerate(sums)]
-    return {(path, row) for _, path, row in nsmallest(SHORTLIST, nearest)}
+        checksums = map(zlib.adler32, re.findall(b"(?s).{%d}" % width, counts))
+        distances[path] = [checksum & 0xFFFF for checksum in checksums]
+    worst = max(nsmallest(SHORTLIST, chain.from_iterable(distances.values())), default=0)
+    near = (
+        (distance, path, row)
+        for path, each in distances.items()
+        if min(each, default=worst) <= worst
+        for row, distance in enumerate(each)
+        if distance <= worst
+    )
+    return {(path, row) for _, path, row in nsmallest(SHORTLIST, near)}
 
 
 def _cosines(
@@ -124,9 +134,10 @@ def _cosines(
 ) -> dict[Place, tuple[float, str]]:
     """Return, for each entry's path and line, the cosine and key of its nearest piece."""
     found: dict[Place, tuple[float, str]] = {}
+    cosine = embedding.cosine_with(query)
     for path, row in rows:
         shard = shards[path]
-        piece = embedding.cosine(query, shard.vectors([row])[0]), shard.keys[row]
+        piece = cosine(shard.vector(row)), shard.keys[row]
         place = path, shard.lines[row]
         found[place] = max(piece, found.get(place, piece))
     return found
