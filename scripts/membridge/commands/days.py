@@ -7,7 +7,6 @@ from ..core.text import clip, count, indent
 from ..layers import checkpoints, daily, fresh, markdown, mesh, quarters
 from ..upkeep import briefing, packet, start
 from .call import Call, Result, number
-from .records import also
 
 _CATCH_UP_SECONDS = 2.0
 _CHARS = 4000
@@ -39,7 +38,8 @@ def checkpoint(call: Call) -> Result:
     with call.ws.writing():
         record = checkpoints.save(call.ws, text, node)
         if node:
-            also(call, lambda: mesh.put_node(call.ws, node))
+            with call.ws.trying("saved, but not in the mesh"):
+                mesh.put_node(call.ws, node)
     return Result(record["path"], record)
 
 

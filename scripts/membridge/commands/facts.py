@@ -11,7 +11,6 @@ from ..core.text import clip, one_line, tidy
 from ..layers import daily, facts, markdown
 from ..upkeep import likeness, packet
 from .call import Call, Result
-from .records import also
 from .writing import saved
 
 _CHARS = 4000
@@ -77,9 +76,8 @@ def _list(call: Call) -> Result:
     ]
     text = packet.fit(f"life/{entity}: {clip(summary.lstrip('# '), 1000)}", sections, _CHARS)
     shown = active if call.has("json") else [r for r in active if _line(r) in text]
-    also(
-        call, lambda: facts.count_uses(ws, entity, {str(r.get("id")): (1, ws.today) for r in shown})
-    )
+    with ws.trying("this use was not counted"):
+        facts.count_uses(ws, entity, {str(r.get("id")): (1, ws.today) for r in shown})
     return Result(text, {"entity": entity, "summary": summary, "facts": active + past})
 
 

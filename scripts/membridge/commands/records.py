@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from ..core.entry import Entry
-from ..core.errors import Fault, describe
 from ..core.text import clip
 from ..layers import corrections, daily, decisions, markdown, mesh, topics, working
 from .call import Call, Result
@@ -23,8 +20,10 @@ def decision(call: Call) -> Result:
         replaced = [old for old in replaced if old.gist != record.gist]
         daily.echo(ws, "Decision", record.text, replaced)
         node, file = f"decision-{decisions.slug(topic)}", record.path.rpartition("/")[2]
-        also(call, lambda: mesh.put_node(ws, node, type="decision", file=file, note=topic))
-        also(call, lambda: working.pin(ws, record, replaced))
+        with ws.trying("saved, but not in the mesh"):
+            mesh.put_node(ws, node, type="decision", file=file, note=topic)
+        with ws.trying("saved, but not in CONTEXT.md"):
+            working.pin(ws, record, replaced)
     result = saved(record, replaced)
     if not replaced and not call.has("keep"):
         result.text += _earlier_notes(call, topic)
@@ -55,11 +54,3 @@ def _earlier_notes(call: Call, topic: str) -> str:
     ]
     lines = "".join(f"\n  {note.place}: {clip(note.text, 120)}" for note in notes)
     return lines and f"\nIf this outdates one of these, use auto_log --replaces PATH:LINE:{lines}"
-
-
-def also(call: Call, step: Callable[[], object]) -> None:
-    """Update a lesser copy. The record is already safe, so a damaged file here is only a notice."""
-    try:
-        step()
-    except (Fault, OSError) as error:
-        call.ws.notice(f"saved, but not in {describe(error)}")

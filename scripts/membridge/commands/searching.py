@@ -7,6 +7,7 @@ import os
 from ..core import dates
 from ..core.errors import UsageError
 from ..core.text import quote
+from ..hosts import config
 from ..layers import catalog, recalls, transcripts
 from ..search import confidence
 from ..search.finder import Scope, Search
@@ -90,7 +91,7 @@ def _search(call: Call, text: str, scope: Scope) -> Search:
             f"there is no workspace at {ws.root}; give --workspace, or run mem-bridge setup"
         )
     search = Search(ws, Query(text, ws.now.date()), scope)
-    if search.status != "found":
+    if search.status != "found" and config.find_if_readable(ws):
         from ..upkeep import capture
 
         ws.lock.seconds = _CATCH_UP_SECONDS

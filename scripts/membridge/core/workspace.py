@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from . import clock, files, limits, settings
-from .errors import Fault, reason
+from .errors import Fault, describe, reason
 from .lock import Lock
 
 CACHE = "memory/.bridge"
@@ -45,6 +45,10 @@ class Workspace:
         if text not in self.notices:
             self.notices.append(text)
 
+    def trying(self, consequence: str) -> _Attempt:
+        """Return a context for a step that the command can do without: a fault is a notice."""
+        return _Attempt(self, consequence)
+
     def skip(self, path: str, error: Exception) -> None:
         """Record a file that could not be read."""
         self.skipped[self.relative(path)] = reason(error)
@@ -67,3 +71,17 @@ class Workspace:
         files.make_ignored_folder(self.path(CACHE))
         files.create(self.path(settings.PATH), f'{{\n  "format": {settings.FORMAT}\n}}\n')
         return self.lock
+
+
+class _Attempt:
+    def __init__(self, ws: Workspace, consequence: str) -> None:
+        self._ws, self._consequence = ws, consequence
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        if isinstance(error, (Fault, OSError)):
+            self._ws.notice(f"{self._consequence}: {describe(error)}")
+            return True
+        return False

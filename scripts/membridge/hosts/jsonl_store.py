@@ -45,6 +45,7 @@ def sessions(host: Host) -> list[Session]:
         )
         session.group = dig(about, "chatType", "") in ("group", "channel")
         session.machine = bool(dig(about, "spawnedBy", ""))
+        session.updated_ms = info.st_mtime * 1000
         session.deleted = ending.startswith(".deleted")
         found.append(session)
     return found

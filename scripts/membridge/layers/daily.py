@@ -6,7 +6,6 @@ import re
 
 from ..core import clock, files
 from ..core.entry import Entry
-from ..core.errors import Fault, describe
 from ..core.workspace import Workspace
 from . import markdown
 from .source import Source, names
@@ -102,7 +101,5 @@ def _copy_to_latest(ws: Workspace, text: str) -> None:
             new = new[: match.start()] + new[match.end() :]
         return new
 
-    try:
+    with ws.trying("saved, but not in LATEST.md"):
         files.rewrite(ws.path(LATEST), change)
-    except (Fault, OSError) as error:  # the entry is safe, so the command has succeeded
-        ws.notice(f"LATEST.md was not updated: {describe(error)}")

@@ -9,7 +9,7 @@ from heapq import nsmallest
 from itertools import chain
 
 from ..core import redaction
-from ..core.errors import Fault, ServerError, describe
+from ..core.errors import Fault
 from ..core.text import count, digest
 from ..layers import markdown, vectors
 from ..layers.vectors import Shard, Vector
@@ -35,27 +35,20 @@ def widen(search: Search) -> None:
     """Add the hits that are near in meaning. On any fault the keyword hits stand, with a notice."""
     ws = search.ws
     ws.lock.seconds = 0.2
-    try:
+    with ws.trying("keywords only"):
         cache = embedding.Cache(ws, Embedder(ws, ws.embedding_url))
         deadline = time.monotonic() + SECONDS
         text = cache.server.query_prefix + redaction.mask(search.query.text)[:1000]
         query = cache.connect([text], deadline)[0]
-        _catch_up(cache, deadline)
-        search.settle(_fuse(search, cache, query))
-    except (Fault, OSError, ValueError) as error:
-        ws.notice(f"keywords only: {describe(error)}")
-
-
-def _catch_up(cache: embedding.Cache, deadline: float) -> None:
-    try:
-        if left := cache.update(deadline, _BACKLOG):
-            cache.ws.notice(
-                f"{count(left, 'file')} not yet searchable by meaning; run mem-bridge embed"
-            )
-    except (Fault, OSError) as error:
-        if isinstance(error, ServerError) and not any(s.keys for s in cache.shards.values()):
-            raise
-        cache.ws.notice(f"new notes were not searched by meaning: {describe(error)}")
+        with ws.trying("new notes were not searched by meaning"):
+            if left := cache.update(deadline, _BACKLOG):
+                ws.notice(
+                    f"{count(left, 'file')} not yet searchable by meaning; run mem-bridge embed"
+                )
+        try:
+            search.settle(_fuse(search, cache, query))
+        except (ValueError, OverflowError):
+            raise Fault("the embedding cache is damaged; delete memory/.bridge/vectors") from None
 
 
 def _fuse(search: Search, cache: embedding.Cache, query: Vector) -> list[Hit]:

@@ -8,7 +8,6 @@ from ..core.workspace import CACHE, Workspace
 from ..hosts import audience, config
 from . import briefing, capture, start
 
-EVENTS = ("bootstrap", "capture", "reset")
 STATUS = "hook.json"
 _BRIEFINGS = "briefings.json"
 _SESSIONS_KEPT = 20

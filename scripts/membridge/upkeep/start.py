@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from ..core.entry import Entry
-from ..core.errors import Fault, describe
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..layers import corrections, daily, fresh, markdown, working
@@ -25,17 +22,10 @@ def prepare(ws: Workspace) -> bool:
 def wake(ws: Workspace, seconds: float) -> None:
     """Do what comes before a briefing. The briefing matters more, so a fault is only a notice."""
     capture.catch_up(ws, seconds)
-
-    def log_start(ws: Workspace) -> None:
-        daily.log(ws, "Session started.", (markdown.START,))
-
-    steps: list[Callable[[Workspace], object]] = [fresh.rotate, working.tidy, log_start]
-    try:
-        with ws.writing():
-            for step in steps:
-                _attempt(ws, step)
-    except (Fault, OSError) as error:
-        ws.notice(f"the start was not saved: {describe(error)}")
+    with ws.trying("the start was not saved"), ws.writing():
+        for step in (fresh.rotate, working.tidy, _log_start):
+            with ws.trying("the start was not saved in full"):
+                step(ws)
 
 
 def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
@@ -57,11 +47,8 @@ def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
         return day, extracts
 
 
-def _attempt(ws: Workspace, step: Callable[[Workspace], object]) -> None:
-    try:
-        step(ws)
-    except (Fault, OSError) as error:
-        ws.notice(f"the start was not saved in full: {describe(error)}")
+def _log_start(ws: Workspace) -> None:
+    daily.log(ws, "Session started.", (markdown.START,))
 
 
 def _extract(entry: Entry) -> str:
