@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core import folding, redaction
+from ..core import redaction
 from ..core.hints import Json
 from ..core.text import clip, count, one_line
 from ..search.finder import Search
@@ -96,10 +96,7 @@ def _excerpt(search: Search, text: str, chars: int) -> str:
     step = chars // 4
     best, best_count = 0, 0
     for start in range(0, len(text), step):
-        cased = folding.plain(text[start + step // 2 * bool(start) : start + 3 * step]).encode(
-            "utf-8", "replace"
-        )
-        found = len(search.query.matches(search.query.alphabet.lower(cased), cased))
+        found = len(search.query.matches(text[start + step // 2 * bool(start) : start + 3 * step]))
         if found > best_count:
             best, best_count = start, found
     best = min(best, len(text) - chars + 1)

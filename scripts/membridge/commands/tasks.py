@@ -39,7 +39,7 @@ def _list(call: Call, project: str) -> Result:
         item.as_json() | {"state": state} for state, items in by_state.items() for item in items
     ]
     title = "Open tasks" if data else "No open tasks."
-    lists = [s.path for s in projects.sources(call.ws) if s.layer == "task" and not project]
+    lists = [] if project else [s.path for s in projects.sources(call.ws) if s.layer == "task"]
     if lists:
         folders = ", ".join(path.removesuffix("/" + projects.TASKS) for path in lists)
         title += f"\nFor a project's own list, add --project: {clip(folders, 300)}"

@@ -69,8 +69,10 @@ class Query:
             best = sorted(self.terms, key=lambda t: (t in self.phrases, len(t.key)))[-_MOST_TERMS:]
             self.terms = [term for term in self.terms if term in best]
 
-    def matches(self, low: bytes, cased: bytes) -> dict[int, Matches]:
+    def matches(self, text: str) -> dict[int, Matches]:
         """Find the terms in a short text, by their index. Most are absent, and cost one `find`."""
+        cased = folding.plain(text).encode("utf-8", "replace")
+        low = self.alphabet.lower(cased)
         found = {}
         for t, term in enumerate(self.terms):
             for needle in term.needles:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..core import folding
 from ..core.entry import Entry
 from ..layers import markdown
 from . import priors
@@ -33,7 +32,7 @@ class _Reading:
 
     def __init__(self, entry: Entry, query: Query, heading: dict[int, float]) -> None:
         self.entry, self.speaker, self.heading = entry, _speaker(entry), heading
-        self.matches = _matches(entry.text, query)
+        self.matches = query.matches(entry.text)
         self.shares = heading | _shares(self.matches)
         self.minute = int(entry.time[:2]) * 60 + int(entry.time[3:]) if entry.time else None
 
@@ -58,12 +57,7 @@ def score(passages: list[Passage], query: Query, weights: list[float], most: int
 
 def shares(text: str, query: Query) -> dict[int, float]:
     """Say how far a text matches each term that it has."""
-    return _shares(_matches(text, query))
-
-
-def _matches(text: str, query: Query) -> dict[int, Matches]:
-    cased = folding.plain(text).encode("utf-8", "replace")
-    return query.matches(query.alphabet.lower(cased), cased)
+    return _shares(query.matches(text))
 
 
 def _shares(matches: dict[int, Matches]) -> dict[int, float]:

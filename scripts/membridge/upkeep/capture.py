@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from ..core import jsonfile
-from ..core.errors import Fault, HostError, describe
+from ..core.errors import HostError
 from ..core.hints import Json
 from ..core.text import count
 from ..core.workspace import Workspace
@@ -126,17 +126,14 @@ def owned_host(ws: Workspace) -> Host | None:
 
 def catch_up(ws: Workspace, seconds: float) -> int:
     """Capture on the way to something else, which goes on whatever happens here."""
-    try:
+    with ws.trying("could not catch up with the host"):
         host = config.find(ws)
-        if not host or not host.agent or ws.settings["capture"] == "off":
-            return 0
-        capture = Capture(ws, host, seconds).run()
-    except (Fault, OSError) as error:
-        ws.notice(f"could not catch up with the host: {describe(error)}")
-        return 0
-    if not capture.is_complete:
-        ws.notice("some turns are not captured yet; run mem-bridge capture")
-    return capture.saved
+        if host and host.agent and ws.settings["capture"] != "off":
+            capture = Capture(ws, host, seconds).run()
+            if not capture.is_complete:
+                ws.notice("some turns are not captured yet; run mem-bridge capture")
+            return capture.saved
+    return 0
 
 
 def unread_notice(unread: int) -> str:
