@@ -19,7 +19,13 @@ from membridge.upkeep.likeness import stems
 def paraphrases(conversations):
     import minilm
 
-    pairs = json.loads(Path(__file__).with_name("paraphrases.json").read_text())
+    env = minilm.serve()
+    for name, pairs in json.loads(Path(__file__).with_name("paraphrases.json").read_text()).items():
+        print(name)
+        find_pairs(conversations, pairs, env)
+
+
+def find_pairs(conversations, pairs, model):
     assert not [pair for pair in pairs if set(stems(pair[0])) & set(stems(pair[1]))]
     rng = random.Random(3)
     said = [turn[2].partition(": ")[2] for turns, _ in conversations for turn in turns]
@@ -28,7 +34,7 @@ def paraphrases(conversations):
     with tempfile.TemporaryDirectory() as folder:
         box = common.new_box(folder)
         common.write_logs(box, common.spread(notes, 10))
-        for name, env in (("keywords", {}), ("with the model", minilm.serve())):
+        for name, env in (("keywords", {}), ("with the model", model)):
             box.env |= env
             if env:
                 box.run("embed")
@@ -37,8 +43,8 @@ def paraphrases(conversations):
                 for note, query in pairs
                 if note not in box.texts("--limit", "5", "--semantic", query)
             ]
-            print(f"{name}: {len(pairs) - len(missed)} of {len(pairs)} in the top 5")
-        print("missed:", missed)
+            print(f"  {name}: {len(pairs) - len(missed)} of {len(pairs)} in the top 5")
+        print("  missed:", missed)
 
 
 def cost(conversations):
