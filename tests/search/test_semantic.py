@@ -1,4 +1,5 @@
 import base64
+import json
 import struct
 import threading
 import zlib
@@ -44,6 +45,65 @@ def test_meaning_finds_a_paraphrase_but_never_says_found(box, server):
         "memory_search", "bad URLs"
     )
     assert box.texts("bad URLs", "--until", "2026-01-01") == []
+
+
+@pytest.mark.parametrize("shared", [0, 9])
+def test_meaning_beats_a_chance_word_whatever_the_models_scale(box, server, shared):
+    server.embed = lambda texts: [[*vector, shared] for vector in model()(texts)]
+    box.notes(*NOTES, "bad weather", *(f"errand {n}" for n in range(40)))
+    assert box.texts("bad URLs", env={"EMBEDDING_URL": ""}) == ["bad weather"]
+    assert box.texts("bad URLs")[0] == NOTES[0]
+
+
+def test_meaning_alone_never_outranks_an_answer(box, server):
+    def embed(texts):  # blind to the word in the answer
+        return model()(["rain" if "OPS" in text else text for text in texts])
+
+    server.embed = embed
+    box.notes(*NOTES, "OPS has a faucet")
+    result = box.search("faucet", "--semantic")
+    assert result["status"] == "found"
+    assert [hit["text"] for hit in result["hits"][:2]] == ["OPS has a faucet", NOTES[2]]
+
+
+def test_a_reply_is_embedded_with_its_question_until_that_is_forgotten(box, server):
+    turns = [
+        "Ana: Hi. token=abcd1234efgh5678 ok? How is the kitten?",
+        "Sam: Much better",
+        "Ana: Ok",
+    ]
+    box.notes(*turns, *NOTES[::2])
+    assert "Sam: Much better" in box.texts("cat")[:2]
+    assert {"token=[masked] ok? How is the kitten? Sam: Much better", "Ana: Ok"} <= {*server.sent()}
+    box.run("forget", "kitten", "--apply")
+    server.requests.clear()
+    box.run("embed")
+    assert "Sam: Much better" in server.sent() and "kitten" not in " ".join(server.sent())
+
+
+@pytest.mark.parametrize(
+    ("query", "sent"),
+    [
+        ("How is Sam's cat?", "How is cat?"),
+        ("Who is Sam?", "Who is Sam?"),
+        ("Sam and Samuel in Oslo", "and Samuel in Oslo"),
+    ],
+)
+def test_speakers_are_left_to_the_keywords(box, server, query, sent):
+    box.notes("Sam: hello", "Ana: hello", "Sam: the kitten is ill")
+    box.search(query, "--semantic")
+    assert server.sent()[0] == sent
+
+
+def test_a_cache_of_other_pieces_is_renewed_without_embedding_it_all(box, server):
+    box.run("embed")
+    (shard,) = box.root.glob("memory/.bridge/vectors/*/*.jsonl")
+    first, _, rest = shard.read_text().partition("\n")
+    header = json.loads(first)
+    header["version"] = header["version"].partition("-")[2]
+    header["keys"][2] = "0" * 12
+    shard.write_text(f"{json.dumps(header)}\n{rest}")
+    assert box.json("embed")["embedded"] == 1 and box.texts("faucet")[0] == NOTES[2]
 
 
 def test_logging_starting_and_good_searches_never_call_the_server(box, server):

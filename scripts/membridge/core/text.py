@@ -28,6 +28,10 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?]) |(?<=[。？！\n])", text)
+
+
 def clip(text: str, limit: int) -> str:
     """Shorten to one line. Masking comes first, or the cut could hide a secret's shape."""
     text = one_line(redaction.mask(text[: limit * 4 + 8000]))

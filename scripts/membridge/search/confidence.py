@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..core.text import sentences
 from . import rank
 from .hit import Hit
 from .query import Query
@@ -68,7 +69,7 @@ def _statements(text: str) -> tuple[str, str]:
         return text, ""
     stated, asked = [], []
     is_agent = is_user = False
-    for sentence in _sentences(text):
+    for sentence in sentences(text):
         if label := re.match(r"\W*(User|Owner|Agent): ", sentence):
             is_agent, is_user = label[1] == "Agent", label[1] != "Agent"
         words = sentence[label.end() if label else 0 :].strip().lower().replace("’", "'")
@@ -81,7 +82,3 @@ def _statements(text: str) -> tuple[str, str]:
         elif words:
             stated.append(sentence)
     return " ".join(stated), " ".join(asked)
-
-
-def _sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?]) |(?<=[。？！\n])", text)

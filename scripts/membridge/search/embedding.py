@@ -8,26 +8,26 @@ import zlib
 from array import array
 from collections.abc import Callable
 
-from ..core import files, redaction
-from ..core.entry import Entry
+from ..core import files
 from ..core.errors import ServerError
-from ..core.text import digest, one_line, tidy
+from ..core.text import digest
 from ..core.workspace import Workspace
 from ..layers import catalog, markdown, vectors
 from ..layers.source import Source
 from ..layers.vectors import Shard, Vector
+from . import pieces
 from .embedder import Embedder, RejectedInput
+from .pieces import Piece
 from .scan import searchable
 
 BATCH = 32
-_PIECE_BYTES = 1000
 _PROBE_TEXT = "A fixed sentence, by which one model is told from another."
 _SAME_MODEL = 0.98
 _SAVE_SECONDS = 2.0
 _REQUEST_SECONDS = 120.0
 
 # A source, the version of its content, and the pieces of its entries.
-Work = tuple[Source, str, list[tuple[Entry, str]]]
+Work = tuple[Source, str, list[Piece]]
 
 
 class Cache:
@@ -53,9 +53,7 @@ class Cache:
         """Return how many pieces have a vector, and how many there are."""
         done = total = 0
         for source in self.sources:
-            keys = [
-                digest(text) for entry in markdown.read(self.ws, source) for text in pieces(entry)
-            ]
+            keys = [digest(text) for _, text in pieces.read(self.ws, source)]
             stored = set(self.shards[source.path].keys)
             done, total = done + sum(key in stored for key in keys), total + len(keys)
         return done, total
@@ -89,10 +87,7 @@ class Cache:
             }
         waiting: list[Work] = []
         for done, (source, version) in enumerate(backlog, 1):
-            wanted = [
-                (entry, text) for entry in markdown.read(self.ws, source) for text in pieces(entry)
-            ]
-            waiting.append((source, version, wanted))
+            waiting.append((source, version, pieces.read(self.ws, source)))
             # Small files share a request.
             if done == len(backlog) or sum(len(each[2]) for each in waiting) >= BATCH:
                 if not self._fill(waiting, deadline, most):
@@ -130,9 +125,7 @@ class Cache:
         # The shard may have been rewritten since the places were listed.
         return shard.vector(row) if shard and shard.keys[row : row + 1] == [key] else b""
 
-    def _embed(
-        self, batch: list[tuple[Entry, str]], deadline: float, shortened: bool = False
-    ) -> None:
+    def _embed(self, batch: list[Piece], deadline: float, shortened: bool = False) -> None:
         texts = [text[: len(text) // 3 + 1] if shortened else text for _, text in batch]
         try:
             found = self.server.embed(
@@ -164,24 +157,6 @@ class Cache:
                     self.shards[source.path].save(version if complete else "", rows)
 
 
-def pieces(entry: Entry) -> list[str]:
-    """Return the texts that stand for an entry: masked, and each well under 512 tokens."""
-    if markdown.START in entry.marks or entry.is_forgotten:
-        return []
-    heading = entry.headings[-1] if entry.headings else ""
-    said = entry.text if heading.lower() in entry.text.lower() else f"{heading}: {entry.text}"
-    text = one_line(redaction.mask(tidy(said)))
-    size = max(_PIECE_BYTES * len(text) // max(len(text.encode()), 1), 1)
-    found, start = [], 0
-    while start < len(text):
-        end = start + size
-        if end < len(text):
-            end = text.rfind(" ", start + size // 2, end) + 1 or end
-        found.append(text[start:end].strip())
-        start = end
-    return [piece for piece in found if piece]
-
-
 def cosine_with(vector: Vector) -> Callable[[Vector], float]:
     """Return the cosine with one vector as a function. Lengths and distance give it in C."""
     x = list(map(float, array("b", vector)))
@@ -200,4 +175,4 @@ def _version(ws: Workspace, source: Source) -> str:
     """Names a file's content. Size and time would miss some edits."""
     entries = markdown.read(ws, source) if source.parse else None
     data = searchable(ws, source, entries) + repr([entry.line for entry in entries or []]).encode()
-    return f"{len(data)}-{zlib.crc32(data):08x}"
+    return f"{pieces.VERSION}-{len(data)}-{zlib.crc32(data):08x}"

@@ -31,7 +31,7 @@ class _Reading:
     __slots__ = ("entry", "heading", "matches", "minute", "shares", "speaker")
 
     def __init__(self, entry: Entry, query: Query, heading: dict[int, float]) -> None:
-        self.entry, self.speaker, self.heading = entry, _speaker(entry), heading
+        self.entry, self.speaker, self.heading = entry, speaker(entry), heading
         self.matches = query.matches(entry.text)
         self.shares = heading | _shares(self.matches)
         self.minute = int(entry.time[:2]) * 60 + int(entry.time[3:]) if entry.time else None
@@ -150,7 +150,7 @@ def _pairs(matches: dict[int, Matches], weights: list[float]) -> float:
     return total
 
 
-def _speaker(entry: Entry) -> str:
+def speaker(entry: Entry) -> str:
     """Return the label of one turn in a conversation, as in `Sam: …`."""
     label, colon, _ = entry.text[:60].partition(": ")
     if entry.layer == "transcript":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import time
 import zlib
@@ -11,9 +12,9 @@ from itertools import chain
 from ..core import redaction
 from ..core.errors import Fault
 from ..core.text import count, digest
-from ..layers import markdown, vectors
+from ..layers import vectors
 from ..layers.vectors import Shard, Vector
-from . import embedding
+from . import confidence, embedding, pieces, rank
 from .embedder import Embedder
 from .finder import Search
 from .hit import Hit
@@ -21,10 +22,7 @@ from .hit import Hit
 SECONDS = 2.0
 SHORTLIST = 200
 NEAREST = 30
-MEANING = 0.25
-WEAK_MEANING = 0.8
-RANK_OFFSET = 3
-_SCALE = 10
+RARE_WORDS = 1.5
 _BACKLOG = 4 * embedding.BATCH
 _BITS_SET = bytes(bin(byte).count("1") for byte in range(256))
 
@@ -38,7 +36,7 @@ def widen(search: Search) -> None:
     with ws.trying("keywords only"):
         cache = embedding.Cache(ws, Embedder(ws, ws.embedding_url))
         deadline = time.monotonic() + SECONDS
-        text = cache.server.query_prefix + redaction.mask(search.query.text)[:1000]
+        text = cache.server.query_prefix + _topic(search)[:1000]
         query = cache.connect([text], deadline)[0]
         with ws.trying("new notes were not searched by meaning"):
             if left := cache.update(deadline, _BACKLOG):
@@ -51,51 +49,59 @@ def widen(search: Search) -> None:
             raise Fault("the embedding cache is damaged; delete memory/.bridge/vectors") from None
 
 
+def _topic(search: Search) -> str:
+    """Drop speakers' names, which would draw the query to all that they say. Keywords see them."""
+    text = redaction.mask(search.query.text)
+    speakers = {rank.speaker(hit.entry) for hit in search.scored if hit.is_turn}
+    if not speakers or all(term.label in speakers for term in search.query.terms if term.need):
+        return text
+    names = "|".join(map(re.escape, sorted(speakers, reverse=True)))
+    return re.sub(rf"\b(?:{names})(?:['’]s)?\b ?", "", text).strip() or text
+
+
 def _fuse(search: Search, cache: embedding.Cache, query: Vector) -> list[Hit]:
     shards = {s.path: cache.shards[s.path] for s in search.sources if s.path in cache.shards}
     hits = {(hit.entry.path, hit.entry.line): hit for hit in search.scored}
-    rows = _shortlist(shards, query)
-    for path, line in list(hits)[: 2 * NEAREST]:
-        if path in shards and line in shards[path].lines:
-            rows.add((path, shards[path].lines.index(line)))
-    cosines = _cosines(shards, rows, query)
-    ranked = sorted(cosines, key=lambda place: -cosines[place][0])
-    nearest = ranked[: max(NEAREST, 2 * search.scope.limit)]
-    by_words = _shares({place: hit.score for place, hit in hits.items()}, floor=0)
-    # Models differ in scale, so a cosine counts by where it lies between the best and the usual.
-    usual = cosines[ranked[:SHORTLIST][-1]][0] if ranked[1:] else -1
-    by_meaning = _shares({place: cosine for place, (cosine, _) in cosines.items()}, floor=usual)
-    weight = MEANING
-    if search.status != "found":  # weak keyword scores say little, so the two lists take turns
-        by_words, by_meaning, weight = _by_rank(list(hits)), _by_rank(ranked), WEAK_MEANING
+    cosines = _cosines(shards, _shortlist(shards, query), query)
+    nearness = _nearness({place: cosine for place, (cosine, _) in cosines.items()})
+    nearest = list(nearness)[: max(NEAREST, 2 * search.scope.limit)]
     hits |= _entries(search, {place: cosines[place][1] for place in nearest if place not in hits})
+    weight = _weight(search, sum(len(shard.keys) for shard in shards.values()))
     for place, hit in hits.items():
-        hit.score = _SCALE * (by_words.get(place, 0) + weight * by_meaning.get(place, 0))
+        hit.score += weight * nearness.get(place, 0)
         hit.by_meaning = place in nearest
     return list(hits.values())
 
 
-def _shares(scores: dict[Place, float], floor: float) -> dict[Place, float]:
-    span = max(scores.values(), default=0) - floor
-    return {
-        place: max(score - floor, 0) / span if span > 0 else 0 for place, score in scores.items()
-    }
+def _nearness(cosines: dict[Place, float]) -> dict[Place, float]:
+    """Rank the places, best first. Models differ in scale, so the best is 1 and the usual 0."""
+    ranked = sorted(cosines, key=lambda place: (-cosines[place], place))
+    # The shortlist's second half is there largely by chance.
+    usual = cosines[ranked[: SHORTLIST // 2][-1]] if ranked[1:] else -1
+    span = max(cosines.values(), default=0) - usual
+    return {place: max(cosines[place] - usual, 0) / (span or 1) for place in ranked}
 
 
-def _by_rank(places: list[Place]) -> dict[Place, float]:
-    return {place: RANK_OFFSET / (RANK_OFFSET + rank) for rank, place in enumerate(places)}
+def _weight(search: Search, entries: int) -> float:
+    """Price the nearest entry in rare words, so it beats one chance word but not several.
+
+    Meaning alone never outranks an answer that the words found.
+    """
+    answers = [hit.score for hit in search.hits if hit.confidence >= confidence.FOUND]
+    return min(RARE_WORDS * math.log(entries + 20), rank.WORDLESS * max(answers, default=math.inf))
 
 
 def _entries(search: Search, keys: dict[Place, str]) -> dict[Place, Hit]:
     """Read the entries at some places. A key proves that the vector is of the text there now."""
-    paths = {path for path, _ in keys}
+    lines: dict[str, set[int]] = {}
+    for path, line in keys:
+        lines.setdefault(path, set()).add(line)
     return {
         place: Hit(entry, 0, {})
         for source in search.sources
-        if source.path in paths
-        for entry in markdown.read(search.ws, source)
-        if (place := (entry.path, entry.line)) in keys
-        if keys[place] in map(digest, embedding.pieces(entry))
+        if source.path in lines
+        for entry, text in pieces.read(search.ws, source, lines[source.path])
+        if keys[(place := (entry.path, entry.line))] == digest(text)
     }
 
 
