@@ -79,6 +79,16 @@ def test_siblings_and_bookkeeping_are_not_taken_along(box):
     assert box.texts("tea") == ["likes tea"] and box.holding("code 4471") == []
 
 
+def test_words_under_a_bookkeeping_name_are_forgotten_too(box):
+    state = {"status": "waiting for Wrenfield", "lastSeen": {"town": "Wrenfield", "day": 3}}
+    box.write(
+        "memory/state.json", state | {"trips": [{"status": "to Wrenfield"}, {"status": "ok"}]}
+    )
+    box.run("forget", "wrenfield", "--apply")
+    left = json.loads(box.read("memory/state.json"))
+    assert left == {"lastSeen": {"day": 3}, "trips": [{"status": "ok"}]}
+
+
 def test_phrases_across_lines_cut_copies_and_unspaced_scripts(box):
     box.run("auto_log", "x" * 180 + " and then Mill\nLanesborough is the place")
     box.run("auto_log", "柜子在京都车站")

@@ -12,10 +12,11 @@ from ..core.hints import Json
 from . import markdown, rules
 from .source import Source
 
-# Never a note's own words.
+# With such a value, these members are not a note's own words.
 _BOOKKEEPING = (
     "status timestamp lastAccessed accessCount createdAt updatedAt lastSeen touched".split()
 )
+_STATE_OR_TIME = r"(?i)active|superseded|[\d :.+TZ-]*"
 # A phrase here costs the label, not the record.
 _LABELS = ("category", "type", "relation")
 
@@ -58,7 +59,7 @@ def erase_json(value: Json, holds: Test) -> list[str]:
                 removed += erase_json(record, holds)
     elif isinstance(value, dict):
         for key, member in list(value.items()):
-            if key in _BOOKKEEPING:
+            if _is_bookkeeping(key, member):
                 continue
             if (
                 holds(member)
@@ -69,6 +70,10 @@ def erase_json(value: Json, holds: Test) -> list[str]:
             else:
                 removed += erase_json(member, holds)
     return removed
+
+
+def _is_bookkeeping(key: Json, value: Json) -> bool:
+    return key in _BOOKKEEPING and bool(re.fullmatch(_STATE_OR_TIME, str(value)))
 
 
 def _says(entry: Entry, holds: Test) -> bool:
@@ -110,7 +115,9 @@ def _stand_in(entry: Entry, newline: str) -> list[str]:
 def _strings(value: Json) -> list[str]:
     if isinstance(value, (dict, list)):
         named = value.items() if isinstance(value, dict) else enumerate(value)
-        children = [child for key, child in named if key not in (*_BOOKKEEPING, *_LABELS)]
+        children = [
+            child for key, child in named if key not in _LABELS and not _is_bookkeeping(key, child)
+        ]
         return [text for child in children for text in _strings(child)]
     return [] if value is None or isinstance(value, bool) else [str(value)]
 
