@@ -72,3 +72,9 @@ def test_any_locale_round_trips(box, env):
     box.run("auto_log", "-", stdin="Đà Nẵng ✓\n", env=env)
     assert box.texts("da nang", env=env) == ["Đà Nẵng ✓"]
     assert "Đà Nẵng ✓" in box.out("memory_search", "Nẵng", env=env)
+
+
+def test_a_time_between_no_break_spaces_is_read(box):
+    box.write("memory/2026-05-01.md", "-\xa0**09:00**\xa0—\xa0kitten\n")
+    (hit,) = box.search("kitten")["hits"]
+    assert (hit["time"], hit["text"]) == ("09:00", "kitten")

@@ -15,7 +15,9 @@ STAMP = "- **"
 START = "kind:start"
 ECHO = "kind:echo"
 
-_ITEM = re.compile(r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\* +[—–-] )?")
+_ITEM = re.compile(
+    r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\*[ \xa0]+[—–-][ \xa0])?"
+)
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
 _FENCES = ("```", "~~~")
 _MARKS = r"<!-- ((?:(?:replaces|turn|kind):\S+ )+)-->"
