@@ -1,4 +1,4 @@
-"""Run a command with a set clock, or with a fault at its Nth write, rename or fsync."""
+"""Run a command with a set clock, a fault at its Nth write, rename or fsync, or many signals."""
 
 import errno
 import os
@@ -39,6 +39,19 @@ if "TEST_FAULT" in os.environ:
         return call
 
     os.write, os.replace, os.fsync = map(faulty, (os.write, os.replace, os.fsync))
+
+if "TEST_SIGNALS" in os.environ:
+    # SIGTERM before every line of the process, once the function of that name has returned.
+    armed = []
+
+    def trace(frame, event, _):
+        if event == "return" and frame.f_code.co_name == os.environ["TEST_SIGNALS"]:
+            armed.append(True)
+        if armed and event == "line" and callable(signal.getsignal(signal.SIGTERM)):
+            signal.raise_signal(signal.SIGTERM)
+        return trace
+
+    sys.settrace(trace)
 
 sys.argv = sys.argv[1:]
 sys.path[0] = os.path.dirname(os.path.realpath(sys.argv[0]))

@@ -220,6 +220,15 @@ def test_one_watcher_follows_every_session(box, host):
     assert watcher.communicate() == (b"", b"") and watcher.returncode == 0
 
 
+def test_a_signal_at_any_moment_of_its_wait_stops_the_watcher(box):
+    JsonlHost(box).say("user", "hello")
+    watcher = box.start("capture", "--watch", env={"TEST_SIGNALS": "_poll"})
+    try:
+        assert watcher.communicate(timeout=60) == (b"", b"") and watcher.returncode == 0
+    finally:
+        watcher.kill()
+
+
 def test_fifty_starts_and_stops_leave_no_process(box):
     host = JsonlHost(box)
     for n in range(50):

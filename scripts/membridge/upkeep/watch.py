@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import queue
 import signal
 import threading
 import time
@@ -21,9 +22,11 @@ _LOCK = "watch.jsonl"
 
 def run(ws: Workspace, report: Callable[[str], None]) -> None:
     """Poll the stores' sizes and times until a signal comes. A fault is reported and retried."""
-    stop, captured = threading.Event(), threading.Event()
+    captured = threading.Event()
+    # Not an Event: a handler that sets one during its wait can deadlock. This queue is reentrant.
+    signals: queue.SimpleQueue[int] = queue.SimpleQueue()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, lambda caught, _: signals.put(caught))
     ws.writing()
     with contextlib.ExitStack() as stack:
         try:
@@ -33,12 +36,14 @@ def run(ws: Workspace, report: Callable[[str], None]) -> None:
         if ws.embedding_url:  # apart, so that a slow server never delays capture
             threading.Thread(target=_embed, args=(ws.root, captured, report), daemon=True).start()
         seen: object = None
-        while not stop.is_set():
+        while signals.empty():
             try:
                 seen = _poll(Workspace(ws.root), seen, captured)
             except (Fault, OSError) as error:
                 report(describe(error))
-            stop.wait(_POLL_SECONDS)
+            with contextlib.suppress(queue.Empty):
+                signals.get(timeout=_POLL_SECONDS)
+                return
 
 
 def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
