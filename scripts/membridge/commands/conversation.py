@@ -14,7 +14,7 @@ from ..hosts.speech import Turn
 from ..layers import transcripts
 from ..upkeep import capture as capturing
 from ..upkeep import hook as hooking
-from ..upkeep import recovery, watch
+from ..upkeep import recovery
 from .boundary import say
 from .call import Call, Result, progress
 
@@ -49,6 +49,8 @@ def capture(call: Call) -> Result:
     ws = call.ws
     data = {"captured": 0, "unread": 0}
     if call.has("watch"):
+        from ..upkeep import watch  # the hook runs on every turn, and needs no threads
+
         watch.run(ws, functools.cache(lambda fault: say(f"note: {fault}")))  # each fault once
         return Result("", data)
     if ws.settings["capture"] == "off":

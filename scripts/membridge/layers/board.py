@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..core.entry import Entry
+from ..core.text import one_line
 from . import markdown, sections
 from .source import Source
 
@@ -41,7 +42,5 @@ class Board:
 
     def _named(self, heading: str) -> str:
         patterns = ((state, rf"(?i)\W*(?:{known})\b") for state, (_, known) in self.layout.items())
-        return next(
-            (state for state, pattern in patterns if re.match(pattern, " ".join(heading.split()))),
-            "",
-        )
+        title = one_line(heading)
+        return next((state for state, pattern in patterns if re.match(pattern, title)), "")

@@ -32,7 +32,7 @@ def traces(source: Source, text: str, holds: Test) -> list[Entry]:
     covered = {n for entry in entries for n in range(entry.line, entry.end_line + 1)}
     entries += [
         Entry(source.path, source.layer, number, number, _unescaped(line), source.date)
-        for number, line in enumerate(text.split("\n"), 1)
+        for number, line in enumerate(lines, 1)
         if number not in covered and line.strip()
     ]
     ours = rules.block_lines(text)
@@ -61,11 +61,9 @@ def erase_json(value: Json, holds: Test) -> list[str]:
         for key, member in list(value.items()):
             if _is_bookkeeping(key, member):
                 continue
-            if (
-                holds(member)
-                if isinstance(member, str)
-                else isinstance(member, dict) and holds(key)
-            ):
+            is_said = isinstance(member, str) and holds(member)
+            is_named = isinstance(member, dict) and holds(key)
+            if is_said or is_named:
                 removed.append(f"{key}: {value.pop(key)}")
             else:
                 removed += erase_json(member, holds)
@@ -84,8 +82,8 @@ def _says(entry: Entry, holds: Test) -> bool:
 
 def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[Entry]:
     """Split a nested list or a recap, so that one item can go without its siblings."""
-    first, *rest = lines[entry.line - 1 : entry.end_line]
-    flat = [line.lstrip(" \t>") for line in (first, *rest)]
+    first = lines[entry.line - 1]
+    flat = [line.lstrip(" \t>") for line in lines[entry.line - 1 : entry.end_line]]
     if (
         entry.marks
         or first.startswith((markdown.STAMP, "#", "`"))

@@ -10,6 +10,7 @@ import re
 from ..core import clock, files, redaction
 from ..core.entry import Entry
 from ..core.hints import TYPE_CHECKING
+from ..core.text import one_line
 from ..core.workspace import Workspace
 from . import markdown
 from .source import Source, names
@@ -28,7 +29,7 @@ def sources(ws: Workspace) -> list[Source]:
 
 
 def speaker(turn: Turn) -> str:
-    name = " ".join(re.sub(r"[\[\]:]", " ", turn.sender).split())[:40]
+    name = one_line(re.sub(r"[\[\]:]", " ", turn.sender))[:40]
     who = "Agent" if turn.role == "assistant" else name or ("someone" if turn.group else "User")
     return f"[group] {who}" if turn.group else f"[other sender] {who}" if turn.sender else who
 

@@ -63,12 +63,12 @@ def of(hit: Hit, query: Query, weights: list[float]) -> float:
     return covered / sum(weights) if stated and covered else 0
 
 
-def _statements(text: str) -> tuple[str, str]:
-    """Split a text into what it states and what it only asks or disclaims."""
+def _statements(text: str) -> tuple[str, bool]:
+    """Return what a text states, and whether it also asks or disclaims something."""
     if not any(sign in text for sign in ("?", "？", "User: ", "Owner: ", "Agent: ")):
-        return text, ""
-    stated, asked = [], []
-    is_agent = is_user = False
+        return text, False
+    stated = []
+    asked = is_agent = is_user = False
     for sentence in sentences(text):
         if label := re.match(r"\W*(User|Owner|Agent): ", sentence):
             is_agent, is_user = label[1] == "Agent", label[1] != "Agent"
@@ -78,7 +78,7 @@ def _statements(text: str) -> tuple[str, str]:
             or (is_user and re.match(_REQUEST, words))
             or (is_agent and re.search(_NO_ANSWER, words))
         ):
-            asked.append(sentence)
+            asked = True
         elif words:
             stated.append(sentence)
-    return " ".join(stated), " ".join(asked)
+    return " ".join(stated), asked

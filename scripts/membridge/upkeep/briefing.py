@@ -134,9 +134,10 @@ def _day(title: str, entries: list[Entry], known: Corrections) -> Section:
             break
         looked += 1
         repeats = markdown.ECHO in entry.marks and entry.text.startswith(shown)
-        if entry.gist not in seen and not (repeats or entry.is_forgotten) and known.stands(entry):
+        gist = entry.gist
+        if gist not in seen and not (repeats or entry.is_forgotten) and known.stands(entry):
             lines.append(_line(entry, entry.time))
-        seen.add(entry.gist)
+        seen.add(gist)
     path = entries[-1].path if entries else ""
     return Section(f"{title}, newest first", path, lines, len(entries) - looked)
 

@@ -136,8 +136,9 @@ def credentials(ws: Workspace) -> Finding:
             found += [e.place for e in entries if redaction.mask(e.text) != e.text][:1]
             continue
         text = ws.read(source.file)
-        pairs = zip(text.split("\n"), redaction.mask(text, keep_lines=True).split("\n"))
-        found += [f"{source.path}:{n}" for n, (a, b) in enumerate(pairs, 1) if a != b][:1]
+        if (masked := redaction.mask(text, keep_lines=True)) != text:
+            pairs = zip(text.split("\n"), masked.split("\n"))
+            found += [f"{source.path}:{n}" for n, (a, b) in enumerate(pairs, 1) if a != b][:1]
     return (
         (WARN, f"in {some(found)}", "remove them from the notes and change them")
         if found

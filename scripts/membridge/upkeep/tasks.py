@@ -52,9 +52,10 @@ def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, boo
 def _choose(tasks: Board, action: str, words: str) -> Entry | None:
     """Find the task that some words mean. `add` and `wait` may also mean a new one."""
     items = tasks.items(*OPEN)
+    name = _plain(words)
+    exact = [item for item in items if name in (_plain(_title(item)), _plain(_bare(item)))]
     # What follows a colon is what the task waits for, which need not be repeated to resume it.
-    exact = [item for item in items if _plain(words) in (_plain(_title(item)), _plain(_bare(item)))]
-    headed = [item for item in items if _plain(_title(item).partition(":")[0]) == _plain(words)]
+    headed = [item for item in items if _plain(_title(item).partition(":")[0]) == name]
     if exact or len(headed) == 1:
         return (exact or headed)[0]
     if action == "add":
