@@ -5,8 +5,8 @@ import json
 import pytest
 
 from fake_host import JsonlHost, job
-from membridge.commands import arguments
-from membridge.commands.table import COMMANDS
+from membridge.cli import arguments
+from membridge.cli.table import COMMANDS
 from support import REPO, copy_tree
 
 PINNED = json.loads((REPO / "tests/data/interface.json").read_text())

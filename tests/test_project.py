@@ -11,7 +11,7 @@ from fake_host import JsonlHost
 from support import REPO
 
 PACKAGE = REPO / "scripts/membridge"
-DOWNWARDS = ["commands", "upkeep", "search", "layers", "hosts", "core"]
+DOWNWARDS = "cli setup health features search layers state hosts formats language core".split()
 COMMAND = r"(?:mem-bridge|auto_log|memory_search|memcheck)\b"
 
 

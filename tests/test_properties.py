@@ -9,15 +9,17 @@ from pathlib import Path
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from membridge.core import dates, jsonfile, redaction
+from membridge.core import jsonfile, redaction
 from membridge.core.errors import UsageError
 from membridge.core.text import tidy
 from membridge.core.workspace import Workspace
-from membridge.hosts import config, json5, speech
-from membridge.layers import daily, fresh, markdown
+from membridge.features import tasks
+from membridge.formats import json5, markdown
+from membridge.hosts.openclaw import config, speech
+from membridge.language import dates
+from membridge.layers import daily, fresh
 from membridge.search.finder import Scope, Search
 from membridge.search.query import Query
-from membridge.upkeep import tasks
 from support import Box
 
 TRICKY = (

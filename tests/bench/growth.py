@@ -10,11 +10,13 @@ import common
 from support import REPO
 
 sys.path.insert(0, str(REPO / "scripts"))
-from membridge.core import dates, folding, redaction
+from membridge.core import redaction
+from membridge.core.source import Source
 from membridge.core.workspace import Workspace
-from membridge.hosts import config, json5, speech
-from membridge.layers import fresh, markdown
-from membridge.layers.source import Source
+from membridge.formats import json5, markdown
+from membridge.hosts.openclaw import config, speech
+from membridge.language import dates, folding
+from membridge.layers import fresh
 
 SOURCE = Source(Workspace("/nowhere"), "a.md", "daily")
 PIECES = [

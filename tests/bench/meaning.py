@@ -13,7 +13,7 @@ from fake_server import Server
 from support import REPO
 
 sys.path.insert(0, str(REPO / "scripts"))
-from membridge.upkeep.likeness import stems
+from membridge.features.likeness import stems
 
 
 def paraphrases(conversations):

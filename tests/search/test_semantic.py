@@ -9,8 +9,8 @@ import pytest
 from fake_host import JsonlHost
 from fake_server import Server
 from membridge.core.workspace import Workspace
-from membridge.search.embedder import Embedder
-from membridge.search.embedding import Cache
+from membridge.search.semantic.cache import Cache
+from membridge.search.semantic.server import Embedder
 from support import LOG
 
 TOPICS = (("link", "url"), ("cat", "kitten"), ("tap", "faucet"))

@@ -1,1 +1,1 @@
-"""Workspace, clock, files, entries and text: what every other package stands on."""
+"""Files, the lock, the clock, entries and the workspace: what every other room stands on."""

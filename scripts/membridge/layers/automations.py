@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..core.entry import Entry
 from ..core.errors import HostError
+from ..core.source import Source
 from ..core.workspace import Workspace
-from ..hosts import config
-from .source import Source
+from ..hosts.openclaw import config
 
 
 def sources(ws: Workspace) -> list[Source]:
@@ -21,7 +21,7 @@ def sources(ws: Workspace) -> list[Source]:
 
 
 def _entries(host: config.Host) -> list[Entry]:
-    from ..hosts import cron
+    from ..hosts.openclaw import cron
 
     found = []
     for job in cron.jobs(host):

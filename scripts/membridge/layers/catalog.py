@@ -6,7 +6,9 @@ import os
 
 from ..core.entry import Entry
 from ..core.errors import UsageError
+from ..core.source import Source
 from ..core.workspace import Workspace
+from ..formats import markdown
 from . import (
     automations,
     checkpoints,
@@ -15,7 +17,6 @@ from . import (
     facts,
     fresh,
     longterm,
-    markdown,
     mesh,
     projects,
     quarters,
@@ -24,7 +25,6 @@ from . import (
     transcripts,
     working,
 )
-from .source import Source
 
 # Of several copies of a statement, the one in the earliest layer is the original.
 LAYERS = {

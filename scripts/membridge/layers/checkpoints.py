@@ -8,8 +8,8 @@ from ..core import clock, files, jsonfile
 from ..core.entry import Entry
 from ..core.errors import Fault, UnreadableFile
 from ..core.hints import Json
+from ..core.source import Source, names
 from ..core.workspace import Workspace
-from .source import Source, names
 
 FOLDER = "memory/checkpoints"
 LATEST = FOLDER + "/latest.json"

@@ -6,9 +6,9 @@ import re
 
 from ..core import clock, files
 from ..core.entry import Entry
+from ..core.source import Source, names
 from ..core.workspace import Workspace
-from . import markdown
-from .source import Source, names
+from ..formats import markdown
 
 LATEST = "memory/LATEST.md"
 LATEST_TITLE = "Latest entries"

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from ..core import clock, files, folding
+from ..core import clock, files
 from ..core.entry import Entry
+from ..core.source import Source, names
 from ..core.text import digest
 from ..core.workspace import Workspace
-from . import markdown
-from .source import Source, names
+from ..formats import markdown
+from ..language import folding
 
 FOLDER = "memory/decisions"
 

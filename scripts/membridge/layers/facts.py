@@ -6,13 +6,14 @@ import os
 import re
 from collections.abc import Callable
 
-from ..core import clock, files, folding, jsonfile
+from ..core import clock, files, jsonfile
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UnreadableFile, UsageError
 from ..core.hints import Json
+from ..core.source import Source
 from ..core.workspace import Workspace
-from . import markdown, sections
-from .source import Source
+from ..formats import markdown, sections
+from ..language import folding
 
 KINDS = ("projects", "areas", "resources", "archives")
 _HALF_LIFE_DAYS = 30

@@ -6,11 +6,13 @@ import os
 import re
 from datetime import date
 
-from ..core import clock, dates, encoding, files
+from ..core import clock, encoding, files
 from ..core.entry import Entry
+from ..core.source import Source, names
 from ..core.workspace import Workspace
-from . import daily, markdown
-from .source import Source, names
+from ..formats import markdown
+from ..language import dates
+from . import daily
 
 FOLDER = "memory/fresh"
 SLOTS = ("today", "yesterday", "2-days-ago", "3-days-ago", "4-days-ago")

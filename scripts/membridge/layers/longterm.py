@@ -6,10 +6,10 @@ import os
 
 from ..core import bundle, files, limits
 from ..core.entry import SOURCE, Entry
+from ..core.source import Source
 from ..core.text import one_line
 from ..core.workspace import Workspace
-from . import markdown, sections
-from .source import Source
+from ..formats import markdown, sections
 
 MEMORY = "MEMORY.md"
 DREAMS = "DREAMS.md"

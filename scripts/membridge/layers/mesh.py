@@ -9,8 +9,8 @@ from ..core import clock, jsonfile
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile
 from ..core.hints import Json
+from ..core.source import Source
 from ..core.workspace import Workspace
-from .source import Source
 
 PATH = "memory/mesh.json"
 EMPTY: Json = {"nodes": [], "edges": []}

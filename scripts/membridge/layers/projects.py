@@ -8,9 +8,9 @@ from collections.abc import Callable
 from ..core import files, jsonfile, settings
 from ..core.errors import UnreadableFile, UsageError
 from ..core.hints import Json
+from ..core.source import Source
 from ..core.workspace import Workspace
-from .board import Board
-from .source import Source
+from ..formats.board import Board
 
 TASKS = ".claude/tasks.md"
 LAYOUT = {

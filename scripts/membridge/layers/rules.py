@@ -7,9 +7,9 @@ import os
 from ..core import encoding, files
 from ..core.entry import Entry
 from ..core.errors import Fault
+from ..core.source import Source
 from ..core.workspace import Workspace
-from . import markdown
-from .source import Source
+from ..formats import markdown
 
 AGENTS = "AGENTS.md"
 BEGIN, END = "<!-- mem-bridge:begin -->", "<!-- mem-bridge:end -->"

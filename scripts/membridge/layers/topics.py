@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from ..core import clock, files, folding
+from ..core import clock, files
 from ..core.errors import Fault
+from ..core.source import Source, names
 from ..core.text import digest
 from ..core.workspace import Workspace
-from .source import Source, names
+from ..language import folding
 
 # Other layers' files, and copies that only repeat other text.
 _FOLDERS = ("fresh", "checkpoints", "decisions", "quarters", "dreaming")

@@ -10,13 +10,13 @@ import re
 from ..core import clock, files, redaction
 from ..core.entry import Entry
 from ..core.hints import TYPE_CHECKING
+from ..core.source import Source, names
 from ..core.text import one_line
 from ..core.workspace import Workspace
-from . import markdown
-from .source import Source, names
+from ..formats import markdown
 
 if TYPE_CHECKING:
-    from ..hosts.speech import Turn
+    from ..hosts.openclaw.speech import Turn
 
 FOLDER = "memory-transcripts"
 

@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 from ..core import bundle, clock, files
 from ..core.entry import Entry
+from ..core.source import Source
 from ..core.workspace import Workspace
-from . import daily, markdown
-from .board import Board
-from .source import Source
+from ..formats import markdown
+from ..formats.board import Board
+from . import daily
 
 # Items age out of these sections, so "Decisions needed" must not pass for one.
 _ALONE = r"(?= ?\(|\W*$)"

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ..core.entry import Entry
-from ..layers import catalog, markdown
-from ..layers.corrections import Corrections
+from ..formats import markdown
+from ..layers import catalog
+from .corrections import Corrections
 from .hit import Hit
 
 NEAR_EQUAL = 0.96

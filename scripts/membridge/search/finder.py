@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from ..core.entry import Entry
+from ..core.source import Source
 from ..core.workspace import Workspace
-from ..layers import catalog, markdown
-from ..layers.corrections import Corrections
-from ..layers.source import Source
+from ..formats import markdown
+from ..layers import catalog
 from . import confidence, copies, passages, rank
+from .corrections import Corrections
 from .hit import Hit
 from .query import Query
 from .scan import Scan

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..core import encoding
 from ..core.entry import Entry
-from ..layers import markdown
+from ..formats import markdown
 from .scan import Scan, searchable
 
 _NEIGHBOURS = 2

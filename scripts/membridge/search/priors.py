@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..core import clock, dates, folding
+from ..core import clock
+from ..language import dates, folding
 from .hit import Hit
 from .query import Query
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from datetime import date
 
-from ..core import dates, folding, limits
+from ..core import limits
 from ..core.errors import UsageError
-from . import english
+from ..language import dates, english, folding
 from .alphabet import Alphabet
 from .terms import Literal, Matches, Phrase, Stem, Term, Word
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..core.entry import Entry
-from ..layers import markdown
+from ..formats import markdown
 from . import priors
 from .hit import Hit
 from .passages import Passage

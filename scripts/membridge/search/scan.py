@@ -11,10 +11,10 @@ from math import log
 from ..core import encoding, files
 from ..core.entry import Entry
 from ..core.errors import Fault
+from ..core.source import Source
 from ..core.workspace import Workspace
-from ..layers import markdown
-from ..layers.corrections import Corrections
-from ..layers.source import Source
+from ..formats import markdown
+from .corrections import Corrections
 from .query import Query
 
 _ENTRY_BYTES = 150

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ..core import encoding, folding
+from ..core import encoding
+from ..core.source import Source
 from ..core.workspace import Workspace
-from ..layers.source import Source
+from ..language import folding
 from .query import Query
 from .scan import searchable
 from .terms import Stem, Term, Word

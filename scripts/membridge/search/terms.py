@@ -9,8 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from ..core import folding
-from . import english
+from ..language import english, folding
 
 Lower = Callable[[bytes], bytes]
 # The offset and strength of each match.

@@ -1,0 +1,119 @@
+"""The edge of every command: arguments in, and masked, printable text out. Faults end here."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import sys
+
+from .. import __version__
+from ..core import redaction
+from ..core.errors import Fault, NoRecord, UsageError, describe
+from ..core.hints import Json
+from ..core.text import one_line, printable
+from ..features import location
+from . import arguments
+from .call import Call, Result
+from .table import COMMANDS, PROGRAMS
+
+_MOST_SKIPS = 5
+_COMMON = f"Every command takes {arguments.COMMON}. Text may be - for standard input."
+
+
+def main(program: str) -> None:
+    gc.set_threshold(100_000)  # a search makes many small objects and no garbage worth the sweeps
+    # Nothing is buffered, and Python's own shutdown would take as long as a write does.
+    os._exit(run(program, sys.argv[1:]))
+
+
+def run(program: str, argv: list[str]) -> int:
+    try:
+        return _run(program, argv)
+    except KeyboardInterrupt:
+        return 130
+    except (Fault, OSError) as error:
+        remedy = "; see memcheck" if isinstance(error, OSError) else ""
+        say(f"{program}: {describe(error)}{remedy}")
+        return 1 if isinstance(error, NoRecord) else 2
+    except Exception as error:
+        say(f"{program}: internal error ({type(error).__name__}: {error}); please report it")
+        return 2
+
+
+def say(line: str) -> None:
+    """Print one line on standard error."""
+    _write(2, printable(one_line(redaction.mask(line))))
+
+
+def _run(program: str, argv: list[str]) -> int:
+    name = program
+    common: arguments.Options = {}
+    if program == "mem-bridge":
+        words, common = arguments.split(argv, "", stop_at_word=True)
+        name, argv = words[0] if words else "", words[1:]
+        if name in ("", "help"):
+            if not name and not common.keys() & {"help", "version"}:
+                raise UsageError("no command given; see mem-bridge --help")
+            _write(1, f"mem-bridge {__version__}" if "version" in common else _overview())
+            return 0
+        if name not in COMMANDS:
+            raise UsageError(f"unknown command {name[:30]!r}; see mem-bridge --help")
+    target, usage, summary = COMMANDS[name]
+    words, options = arguments.split(argv, usage)
+    options = common | options
+    if options.keys() & {"help", "version"}:
+        about = f"usage: {_title(name)} {usage}\n{summary}\n{_COMMON}"
+        _write(1, about if "help" in options else f"mem-bridge {__version__}")
+        return 0
+    arguments.check(words, usage, _title(name))
+    call = Call(location.open_workspace(options.get("workspace", [""])[-1]), words, options)
+    module, function = target.split(".")
+    result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(
+        call
+    )
+    _report(call, result)
+    return result.code
+
+
+def _report(call: Call, result: Result) -> None:
+    skipped = [f"skipped {path}: {why}" for path, why in call.ws.skipped.items()]
+    if skipped[_MOST_SKIPS:]:
+        skipped[_MOST_SKIPS:] = [f"skipped {len(skipped) - _MOST_SKIPS} more; see memcheck"]
+    if call.has("json"):
+        data = _masked(result.data | {"notices": call.ws.notices})
+        _write(1, printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}"))
+    elif result.text:
+        _write(1, printable(redaction.mask(result.text)))
+    for line in call.ws.notices + skipped:
+        say(f"note: {line}")
+
+
+def _masked(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _masked(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_masked(each) for each in value]
+    return redaction.mask(value) if isinstance(value, str) else value
+
+
+def _write(fd: int, text: str) -> None:
+    """Always UTF-8, whatever the locale. A reader that has gone, such as `head`, is no fault."""
+    data = memoryview((text + "\n").encode("utf-8", "replace"))
+    try:
+        while data:
+            data = data[os.write(fd, data) :]
+    except BrokenPipeError:
+        return
+
+
+def _title(name: str) -> str:
+    return name if name in PROGRAMS else f"mem-bridge {name}"
+
+
+def _overview() -> str:
+    lines = [
+        f"{_title(name)} {usage}".strip() + f"\n    {about}"
+        for name, (_, usage, about) in COMMANDS.items()
+    ]
+    return "\n".join([*lines, _COMMON])

@@ -1,0 +1,128 @@
+"""recover, capture and hook."""
+
+from __future__ import annotations
+
+import functools
+import math
+import shlex
+
+from ..core import clock, redaction
+from ..core.errors import UsageError
+from ..core.hints import Json
+from ..core.text import count, indent
+from ..features import capture as capturing
+from ..features import hook as hooking
+from ..features import recovery
+from ..hosts.openclaw.speech import Turn
+from ..language import dates
+from ..layers import transcripts
+from .boundary import say
+from .call import Call, Result, progress
+
+_CHARS, _TURN_CHARS = 8000, 2000
+_NO_HOST = "There is no OpenClaw here, so there are no transcripts."
+
+
+def recover(call: Call) -> Result:
+    ws, session = call.ws, call.option("session")
+    first, last = _window(call)
+    host = capturing.owned_host(ws)
+    if not host:
+        return Result(_NO_HOST, {"turns": [], "queued": [], "saved": 0}, 1)
+    turns = recovery.turns(ws, host, first, last, session)
+    queued = [turn for turn in recovery.queued(ws, host, turns) if first <= turn.ms <= last]
+    lines = _dialogue(call, turns) or ["Nothing was said in that time. Try an earlier --since."]
+    if queued:
+        lines += [
+            "Queued in the host, which will replay it (not saved):",
+            *map(_block, queued[-5:]),
+        ]
+    saved = 0
+    if call.has("save"):
+        keeps_groups = ws.settings["capture"] == "all"
+        saved = capturing.save(ws, [turn for turn in turns if keeps_groups or not turn.group])
+        lines.append(f"Saved {count(saved, 'new turn')} to {transcripts.FOLDER}/.")
+    data = {"turns": list(map(_json, turns)), "queued": list(map(_json, queued)), "saved": saved}
+    return Result("\n".join(lines), data, int(not turns and not queued))
+
+
+def capture(call: Call) -> Result:
+    ws = call.ws
+    data = {"captured": 0, "unread": 0}
+    if call.has("watch"):
+        from ..features import watch
+
+        watch.run(ws, functools.cache(lambda fault: say(f"note: {fault}")))  # each fault once
+        return Result("", data)
+    if ws.settings["capture"] == "off":
+        return Result('Capture is off. Set "capture" to "private" in memory/bridge.json.', data)
+    try:
+        host = capturing.owned_host(ws)
+    except capturing.Unowned as error:
+        return Result(f"Captured 0 turns: {error}.", data)
+    if not host:
+        return Result(_NO_HOST, data)
+    job = capturing.Capture(ws, host)
+    job.progress = lambda saved, left: progress(
+        f"Captured {saved:,} turns; {count(left, 'session')} to go"
+    )
+    try:
+        job.run()
+    finally:
+        progress("")
+    if job.unread:
+        ws.notice(capturing.unread_notice(job.unread))
+    text = f"Captured {count(job.saved, 'new turn')} in {transcripts.FOLDER}/."
+    return Result(text, {"captured": job.saved, "unread": job.unread})
+
+
+def hook(call: Call) -> Result:
+    event, key, session = (*call.words, "")[:3]
+    text = hooking.handle(call.ws, event, key, session)
+    return Result(text, {"text": text})
+
+
+def _window(call: Call) -> tuple[float, float]:
+    now, since, until = call.ws.now, call.option("since"), call.option("until")
+    last = dates.moment(until, now, end=True).timestamp() if until else math.inf
+    default = 0 if call.has("session") else min(last, now.timestamp()) - 86400
+    first = dates.moment(since, now).timestamp() if since else default
+    if first > last:
+        raise UsageError("--since is after --until")
+    return first * 1000, last * 1000
+
+
+def _dialogue(call: Call, turns: list[Turn]) -> list[str]:
+    """The latest turns matter most, so the earliest are the ones left out."""
+    blocks: list[str] = []
+    size = 0
+    for turn in reversed(turns):
+        size += len(block := _block(turn)) + 1
+        if size > _CHARS:
+            kept = [
+                word
+                for flag in ("since", "session")
+                if call.has(flag)
+                for word in (f"--{flag}", call.option(flag))
+            ]
+            until = clock.at(turn.ms // 1000 + 1).strftime("%Y-%m-%dT%H:%M:%S")
+            more = shlex.join(["mem-bridge", "recover", *kept, "--until", until])
+            blocks.append(
+                f"{count(len(turns) - len(blocks), 'earlier turn')} left out; see {more} or --json"
+            )
+            break
+        blocks.append(block)
+    return blocks[::-1]
+
+
+def _block(turn: Turn) -> str:
+    text = redaction.mask(turn.text)
+    if len(text) > _TURN_CHARS:
+        text = f"{text[:_TURN_CHARS]}… ({len(text) - _TURN_CHARS:,} more characters in --json)"
+    return f"{' '.join(clock.day_and_time(turn.ms))} {transcripts.speaker(turn)}: {indent(text)}"
+
+
+def _json(turn: Turn) -> Json:
+    time = clock.at(turn.ms / 1000).isoformat(timespec="milliseconds")
+    said = {"session": turn.session, "role": turn.role, "time": time, "text": turn.text}
+    return said | {"speaker": transcripts.speaker(turn)}

@@ -1,0 +1,96 @@
+"""The commands that start, sum up and bookmark a day."""
+
+from __future__ import annotations
+
+from ..core import clock
+from ..core.text import clip, count, indent
+from ..features import briefing, packet, start
+from ..formats import markdown
+from ..layers import checkpoints, daily, fresh, mesh, quarters
+from .call import Call, Result, number
+
+_CATCH_UP_SECONDS = 2.0
+_CHARS = 4000
+
+
+def init_auto(call: Call) -> Result:
+    call.ws.lock.seconds = 3
+    start.wake(call.ws, _CATCH_UP_SECONDS)
+    text = briefing.compose(call.ws)
+    return Result(text, {"briefing": text, "workspace": call.ws.root})
+
+
+def init(call: Call) -> Result:
+    rotated = start.prepare(call.ws)
+    text = f"{fresh.FOLDER}/ {'is now' if rotated else 'was already'} at {call.ws.today}"
+    return Result(text, {"date": call.ws.today, "rotated": rotated})
+
+
+def summarize(call: Call) -> Result:
+    return _recap(*start.recap(call.ws, of_today=False))
+
+
+def wrap(call: Call) -> Result:
+    return _recap(*start.recap(call.ws, of_today=True))
+
+
+def checkpoint(call: Call) -> Result:
+    text, node = call.note(0, 1), call.name(1, required=False)
+    with call.ws.writing():
+        record = checkpoints.save(call.ws, text, node)
+        if node:
+            with call.ws.trying("saved, but not in the mesh"):
+                mesh.put_node(call.ws, node)
+    return Result(record["path"], record)
+
+
+def resume(call: Call) -> Result:
+    record = checkpoints.latest(call.ws)
+    if not record:
+        return Result(
+            "No checkpoint. Save one with mem-bridge checkpoint TEXT.", {"context": None}, 1
+        )
+    when = " ".join(clock.day_and_time(record.get("timestamp"))).strip()
+    node = f", node {record['active_node']}" if record.get("active_node") else ""
+    context = record["context"]
+    shown = indent(context) if len(context) <= _CHARS else clip(context, _CHARS)
+    return Result(
+        f"Checkpoint of {when} ({record['age']}{node}) in {record['path']}\n  {shown}", record
+    )
+
+
+def quarter(call: Call) -> Result:
+    which, text = number(call.words[0].lstrip("Qq") or "?", "the quarter", 0, most=4), call.note(1)
+    with call.ws.writing():
+        path = quarters.save(call.ws, which, text)
+        daily.echo(call.ws, f"Quarter {which} saved", text)
+    return Result(f"{path} Q{which}", {"path": path, "quarter": which})
+
+
+def list_quarters(call: Call) -> Result:
+    days = number(call.text(0), "DAYS", 7, most=36_500)
+    first = clock.shift(call.ws.today, 1 - days)
+    listed = quarters.sources(call.ws)
+    by_day = [(s, markdown.read(call.ws, s)) for s in listed if s.date >= first]
+    data = [e.as_json() | {"quarter": quarters.number_of(e)} for _, found in by_day for e in found]
+    if not data:
+        latest = f" The latest is {listed[0].path}." if listed else ""
+        return Result(
+            f"No quarter summaries in the last {count(days, 'day')}.{latest}", {"quarters": []}, 1
+        )
+    sections = [
+        packet.Section(
+            s.date,
+            s.path,
+            [clip(f"Q{quarters.number_of(e)} {e.time} {e.text}", 400) for e in found],
+        )
+        for s, found in by_day
+    ]
+    return Result(packet.fit(f"Quarters since {first}", sections, _CHARS), {"quarters": data})
+
+
+def _recap(day: str, extracts: list[str]) -> Result:
+    path = f"{fresh.FOLDER}/today.md"
+    lines = [f"Recap of {day} in {path}", *(f"- {line}" for line in extracts)]
+    text = "\n".join(lines) if day else "Nothing is logged, so there is no recap."
+    return Result(text, {"date": day or None, "path": path, "extracts": extracts})

@@ -1,0 +1,46 @@
+"""task add, wait, done and list."""
+
+from __future__ import annotations
+
+from ..core.errors import UsageError
+from ..core.text import clip
+from ..features import packet, tasks
+from ..layers import projects
+from .call import Call, Result
+
+_STATES = {"add": "In progress", "wait": "Pending", "done": "Done"}
+_CHARS = 4000
+
+
+def task(call: Call) -> Result:
+    action, project = call.words[0], call.option("project")
+    if action == "list":
+        return _list(call, project)
+    if not call.words[1:]:
+        raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
+    text, is_new, logged = tasks.move(call.ws, action, call.note(1), project)
+    path = tasks.board(call.ws, project).source.path
+    data = {"text": text, "state": tasks.STEPS[action][0], "path": path, "logged": logged.place}
+    return Result(
+        f"{_STATES[action]}{', as a new task' * is_new}: {clip(text, 200)} ({path})", data
+    )
+
+
+def _list(call: Call, project: str) -> Result:
+    board = tasks.board(call.ws, project)
+    by_state = {state: board.items(state) for state in tasks.OPEN}
+    sections = [
+        packet.Section(
+            board.layout[state][0], board.source.path, [clip(i.text, 300) for i in items]
+        )
+        for state, items in by_state.items()
+    ]
+    data = [
+        item.as_json() | {"state": state} for state, items in by_state.items() for item in items
+    ]
+    title = "Open tasks" if data else "No open tasks."
+    lists = [] if project else [s.path for s in projects.sources(call.ws) if s.layer == "task"]
+    if lists:
+        folders = ", ".join(path.removesuffix("/" + projects.TASKS) for path in lists)
+        title += f"\nFor a project's own list, add --project: {clip(folders, 300)}"
+    return Result(packet.fit(title, sections, _CHARS), {"tasks": data})

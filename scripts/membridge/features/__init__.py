@@ -1,0 +1,1 @@
+"""What the commands do: work that spans layers, search and hosts."""

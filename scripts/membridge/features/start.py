@@ -1,0 +1,57 @@
+"""What happens when a day or a session starts, and the recaps in today.md."""
+
+from __future__ import annotations
+
+from ..core.entry import Entry
+from ..core.text import clip
+from ..core.workspace import Workspace
+from ..formats import markdown
+from ..layers import daily, fresh, working
+from ..search import corrections
+from . import capture
+
+_RECAP_ENTRIES = 15
+
+
+def prepare(ws: Workspace) -> bool:
+    """Rotate the fresh layer and tidy CONTEXT.md. Return whether the fresh layer changed."""
+    with ws.writing():
+        rotated = fresh.rotate(ws)
+        working.tidy(ws)
+        return rotated
+
+
+def wake(ws: Workspace, seconds: float) -> None:
+    """Do what comes before a briefing. The briefing matters more, so a fault is only a notice."""
+    capture.catch_up(ws, seconds)
+    with ws.trying("the start was not saved"), ws.writing():
+        for step in (fresh.rotate, working.tidy, _log_start):
+            with ws.trying("the start was not saved in full"):
+                step(ws)
+
+
+def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
+    """Put extracts of today, or of the last active day, into today.md. Return the day and them."""
+    with ws.writing():
+        fresh.rotate(ws)
+        logs = daily.sources(ws)
+        entries = daily.entries(ws, logs, ws.today) if of_today else daily.last_active(ws, logs)
+        if not entries:
+            return "", []
+        day = entries[0].date
+        known = corrections.since(ws, day)
+        standing = list(
+            {e.gist: e for e in entries if known.stands(e) and not e.is_forgotten}.values()
+        )
+        extracts = [_extract(entry) for entry in standing[-_RECAP_ENTRIES:]]
+        title = f"{day} ({len(extracts)} of {len(standing)} entries in {entries[0].path})"
+        fresh.put_recap(ws, "wrap" if of_today else "recap", title, extracts)
+        return day, extracts
+
+
+def _log_start(ws: Workspace) -> None:
+    daily.log(ws, "Session started.", (markdown.START,))
+
+
+def _extract(entry: Entry) -> str:
+    return clip(f"{entry.time} {entry.text}", 200).replace("<!--", "<\\!--")

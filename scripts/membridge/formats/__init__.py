@@ -1,0 +1,1 @@
+"""The syntax of files, with none of their meaning."""

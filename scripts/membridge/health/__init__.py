@@ -1,0 +1,1 @@
+"""The checks that memcheck runs, and its repairs."""

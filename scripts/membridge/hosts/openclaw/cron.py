@@ -1,0 +1,107 @@
+"""The host's automations: read from its registry, and edited only through its own command."""
+
+from __future__ import annotations
+
+import os
+
+from ...core import clock, files, jsonfile
+from ...core.errors import HostError
+from ...core.hints import Json
+from ...core.text import clip, tidy
+from ..session import record
+from .config import Host, dig
+
+
+class Job:
+    def __init__(self, stored: Json) -> None:
+        self.id: str = dig(stored, "id", "")
+        self.name: str = tidy(dig(stored, "name", ""))
+        self.enabled: bool = dig(stored, "enabled", True)
+        self.is_event = dig(stored, "payload.kind", "") == "systemEvent"
+        self.text: str = tidy(dig(stored, "payload.message", "") or dig(stored, "payload.text", ""))
+        self.created = clock.parse(dig(stored, "createdAtMs", None))
+        self.fires = clock.parse(dig(stored, "schedule.at", None))
+        self.schedule = _schedule(dig(stored, "schedule", {}))
+
+
+def jobs(host: Host) -> list[Job]:
+    """List this agent's jobs, without those that the host made for itself."""
+    if os.path.exists(host.state_database):
+        rows = _query(host, "SELECT job_json, declaration_key FROM cron_jobs ORDER BY sort_order")
+        stored = [(record(text) or {}) | {"declarationKey": key} for text, key in rows]
+    else:
+        path = host.state + "/cron/jobs.json"
+        stored = dig(jsonfile.load(path, {"jobs": []}), "jobs", None)
+        if not isinstance(stored, list):
+            raise HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
+    return [
+        Job(job)
+        for job in stored
+        if dig(job, "id", "") and dig(job, "agentId", host.default_agent) == host.agent
+        if not _is_hosts_own(job)
+    ]
+
+
+def runs(host: Host, day: str) -> list[tuple[str, Job, str]]:
+    """List the time, job and outcome of each run on a day."""
+    by_id = {job.id: job for job in jobs(host)}
+    if os.path.exists(host.state_database):
+        rows = _query(host, "SELECT started_at_ms, job_id, status FROM cron_run_receipts")
+    else:
+        logs = [files.read_text(f"{host.state}/cron/runs/{name}.jsonl") for name in by_id]
+        lines = [record(line) or {} for log in logs for line in log.split("\n")]
+        rows = [(run.get("runAtMs"), run.get("jobId"), run.get("status")) for run in lines]
+    dated = [(clock.day_and_time(ms), name, status) for ms, name, status in rows if name in by_id]
+    found = [(time, by_id[name], str(status)) for (on, time), name, status in dated if on == day]
+    return sorted(found, key=lambda run: run[0])
+
+
+def edit(host: Host, job: Job, text: str) -> None:
+    import subprocess
+
+    flag = "--system-event" if job.is_event else "--message"
+    try:
+        done = subprocess.run(
+            ["openclaw", "cron", "edit", job.id, flag, text],
+            env=os.environ | {"OPENCLAW_STATE_DIR": host.state},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=120,
+        )
+    except FileNotFoundError:
+        raise HostError("the openclaw command is not on PATH, so the job is unchanged") from None
+    except subprocess.TimeoutExpired:
+        raise HostError("openclaw cron edit did not finish; is the gateway running?") from None
+    if done.returncode:
+        said = (done.stderr or done.stdout).decode("utf-8", "replace")
+        raise HostError(f"openclaw cron edit failed: {clip(said, 200)}")
+
+
+def _query(host: Host, sql: str) -> list[Json]:
+    from .database import Database
+
+    with Database(host.state_database) as db:
+        return db.rows(sql)
+
+
+def _is_hosts_own(job: Json) -> bool:
+    # A user's script may declare a job too, so the key alone does not settle it.
+    key = dig(job, "declarationKey", "")
+    return bool(
+        key.startswith(("memory-core:", "heartbeat", "skill-collection-review", "openclaw"))
+        or dig(job, "payload.kind", "") == "heartbeat"
+        or "__openclaw_" in dig(job, "payload.message", "") + dig(job, "payload.text", "")
+    )
+
+
+def _schedule(schedule: Json) -> str:
+    kind: str = dig(schedule, "kind", "unknown")
+    if kind == "cron":
+        return f"cron {dig(schedule, 'expr', '')} {dig(schedule, 'tz', '')}".strip()
+    if kind == "at":
+        return "once at " + " ".join(clock.day_and_time(schedule.get("at")))
+    if kind == "every":
+        ms = dig(schedule, "everyMs", 0)
+        units = (("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1))
+        return next(f"every {ms // size}{unit}" for unit, size in units if ms % size == 0)
+    return kind

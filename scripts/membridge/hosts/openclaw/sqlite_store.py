@@ -1,0 +1,128 @@
+"""Transcripts as OpenClaw 2026.9 keeps them: one SQLite file for each agent."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+
+from ...core import files
+from ...core.hints import Json
+from ...formats import zstd
+from ..session import Events, Session, record
+from .config import Host, dig
+from .database import Database
+
+_PAGE = 500
+_SESSIONS = """
+    SELECT w.session_id, w.session_key, w.chat_type, w.spawned_by, w.transcript_updated_at,
+           w.previous_session_id, r.generation, i.needs_rebuild,
+           (SELECT max(seq) FROM transcript_events e WHERE e.session_id = w.session_id)
+    FROM session_windows w
+    LEFT JOIN transcript_rewrite_watermarks r USING (session_id)
+    LEFT JOIN session_transcript_index_state i USING (session_id)"""
+# The last column is true for a row that a rewind took off the live branch.
+_EVENTS = """
+    SELECT e.seq, e.event_json, e.event_zstd, e.navigation_json,
+           e.seq <= i.indexed_seq AND NOT i.needs_rebuild AND NOT EXISTS (
+               SELECT 1 FROM session_transcript_active_events a
+               WHERE a.session_id = e.session_id AND a.event_seq = e.seq)
+    FROM transcript_events e LEFT JOIN session_transcript_index_state i USING (session_id)
+    WHERE e.session_id = ? AND e.seq >= ? ORDER BY e.seq LIMIT ?"""
+_COPIED = """
+    SELECT 1 FROM transcript_event_identities WHERE session_id = ? AND event_id = (
+        SELECT event_id FROM transcript_event_identities
+        WHERE session_id = ? AND event_type = 'message' ORDER BY seq DESC LIMIT 1)"""
+_TEXT_BY_INDEX = """
+    SELECT c0 FROM session_transcript_fts_rows r JOIN session_transcript_fts_content c USING (id)
+    WHERE r.session_id = ?1 AND r.message_id = ?2 AND c.c2 = ?2"""
+_TEXT_BY_SCAN = "SELECT c0 FROM session_transcript_fts_content WHERE c1 = ? AND c2 = ?"
+_GROUPS = "SELECT conversation_id FROM conversations WHERE kind != 'direct'"
+_COLD = "session_transcript_cold_archives"
+_ARCHIVES = "session_transcript_archives"
+
+
+def sessions(db: Database, host: Host) -> list[Session]:
+    rows = db.rows(_SESSIONS)
+    successors = {row[5]: row[0] for row in rows}
+    cold = dict(db.rows_if_present(_COLD, f"SELECT session_id, last_seq FROM {_COLD}"))
+    found = []
+    for name, key, chat, parent, updated, _, generation, stale, last in rows:
+        if last is None and name in cold:
+            read = partial(_archive, db, host, _COLD, name, None)
+            session = Session(name, key, f"{generation}:cold", 1, read)
+        else:
+            read = partial(_events, db, name, successors.get(name), last or 0)
+            session = Session(
+                name, key, f"{generation}:{stale}", 0 if last is None else last + 1, read
+            )
+        session.group, session.machine = chat in ("group", "channel"), bool(parent)
+        session.updated_ms = updated or session.updated_ms
+        found.append(session)
+    archives = f"SELECT session_id, session_key, generation, reason FROM {_ARCHIVES}"
+    for name, key, generation, why in db.rows_if_present(_ARCHIVES, archives):
+        read = partial(_archive, db, host, _ARCHIVES, name, generation)
+        found.append(Session(f"{name}.{generation}", key, generation, 1, read))
+        found[-1].deleted = why == "deleted"
+    return found
+
+
+def _events(db: Database, name: str, successor: str | None, last: int, position: int) -> Events:
+    # A rewind copies every row to a new session, and only that one knows what was undone.
+    if successor and db.rows(_COPIED, successor, name):
+        yield {}, last + 1
+        return
+    groups = {row[0] for row in db.rows_if_present("conversations", _GROUPS)}
+    while rows := db.rows(_EVENTS, name, position, _PAGE):
+        for seq, plain, blob, navigation, undone in rows:
+            position = seq + 1
+            if undone:
+                yield {}, position
+                continue
+            event = record(plain) if plain else _compressed(db, name, blob, navigation)
+            details = dig(event, "message.__openclaw", {})
+            if dig(details, "transport.conversationRef", "") in groups:
+                details["group"] = True
+            yield event, position
+
+
+def _compressed(db: Database, name: str, blob: bytes, navigation: str | None) -> Json:
+    """Rebuild a compressed row from its outline and the host's text table."""
+    outline = record(navigation or "")
+    event = dig(outline, "navigation", {})
+    message = dig(outline, "model.message", {}) | dig(event, "message", {})
+    if outline and message.get("role") not in ("user", "assistant"):
+        return {}
+    # Who sent a message is only in the blob.
+    if message.get("role") == "user" and (whole := zstd.decompress(blob)):
+        return record(whole)
+    text = db.rows_if_present("session_transcript_fts_rows", _TEXT_BY_INDEX, name, event.get("id"))
+    if not text and message.get("stopReason") == "toolUse" and _is_indexed(db, name):
+        return event | {"message": message}  # a tool call with no words has no row of text
+    if text := text or db.rows(_TEXT_BY_SCAN, name, event.get("id")):
+        details = dig(message, "__openclaw", {}) | {"undecoded": True}
+        return event | {"message": message | {"content": text[0][0], "__openclaw": details}}
+    return record(zstd.decompress(blob) or "")
+
+
+def _is_indexed(db: Database, name: str) -> bool:
+    sql = "SELECT 1 FROM session_transcript_index_state WHERE session_id = ? AND NOT needs_rebuild"
+    return bool(db.rows(sql, name))
+
+
+def _archive(
+    db: Database, host: Host, table: str, name: str, generation: str | None, _position: int
+) -> Events:
+    """Read a whole archive. It has no positions within it, only 0 before and 1 after."""
+    sql = f"""SELECT archive_blob, archive_name FROM {table}
+              WHERE session_id = ? AND generation = coalesce(?, generation)"""
+    for blob, file in db.rows(sql, name, generation):
+        path = f"{host.sessions}/cold/{file}"
+        data = blob or (files.read_bytes(path) if os.path.exists(path) else b"")
+        data = data if data.startswith(b"{") else zstd.decompress(data)
+        if data is None:
+            yield None, 0
+        for line in (data or b"").splitlines():
+            event = record(line)
+            wrapped = dig(event, "row.event_json", "")
+            yield record(wrapped) if wrapped else event, 0
+    yield {}, 1

@@ -1,0 +1,114 @@
+"""Put the hook into the host's state folder and switch it on, leaving other hooks as they are."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+
+from ...core import bundle, files, jsonfile
+from ...core.errors import HostError
+from ...core.hints import Json
+from ...core.workspace import Workspace
+from ...formats import json5
+from .config import Host, dig
+
+NAME = "mem-bridge"
+_REGISTRY = "workspaces.json"
+_ENTRY = ("hooks", "internal", "entries", NAME)
+
+
+def folder(host: Host) -> str:
+    return f"{host.state}/hooks/{NAME}"
+
+
+def registration(host: Host) -> Json:
+    """Return the workspace and the Python that the hook uses for this agent, if it is installed."""
+    return dig(_registry(host), "agents", {}).get(host.agent)
+
+
+def is_enabled(host: Host) -> bool:
+    internal = host.get("hooks.internal", {})
+    own = dig(internal, "entries", {}).get(NAME)
+    if internal.get("enabled") is False or dig(own, "enabled", True) is False:
+        return False
+    return own is not None or _takes_every_hook(internal)
+
+
+def install(ws: Workspace, host: Host, switch_on: bool) -> None:
+    for name in ("HOOK.md", "handler.js", "package.json"):
+        files.write(f"{folder(host)}/{name}", bundle.template("hook/" + name).encode())
+    registry = _registry(host)
+    registry.setdefault("agents", {})[host.agent] = {"workspace": ws.root, "python": sys.executable}
+    _save(host, registry)
+    if switch_on and not is_enabled(host):
+        registry["added"] = _enable(host)
+        _save(host, registry)
+
+
+def uninstall(host: Host) -> None:
+    """The last agent to leave takes the folder, and the lines that were added to the config."""
+    registry = _registry(host)
+    if dig(registry, "agents", {}).pop(host.agent, None) is None:
+        return
+    _save(host, registry)
+    if not registry["agents"]:
+        files.rewrite(host.path, lambda text: _without(text, dig(registry, "added", [])))
+        shutil.rmtree(folder(host))
+
+
+def _takes_every_hook(internal: Json) -> bool:
+    """The first named entry would turn this open selection into a list of one."""
+    named = any(dig(entry, "enabled", True) for entry in dig(internal, "entries", {}).values())
+    return bool(dig(internal, "load.extraDirs", []) or (internal.get("enabled") and not named))
+
+
+def _enable(host: Host) -> list[str]:
+    added: list[str] = []
+    internal = host.get("hooks.internal", {})
+
+    def change(text: str) -> str:
+        text = text or "{}\n"
+        written = json5.loads(text)
+        switched_off = internal.get("enabled") is False or NAME in dig(internal, "entries", {})
+        if (
+            switched_off
+            or dig(written, "hooks", None) != host.get("hooks", None)
+            or "$include" in written
+        ):
+            raise HostError(
+                f"the hook is installed, but {host.path} switches it off or includes other files; "
+                f"run: openclaw hooks enable {NAME}"
+            )
+        text, entry = json5.insert(text, _ENTRY, {"enabled": True})
+        added[:] = [entry]
+        if "enabled" not in internal:  # 2026.4 needs the master switch too
+            text, switch = json5.insert(text, (*_ENTRY[:2], "enabled"), True)
+            added.insert(0, switch)
+        return text
+
+    files.rewrite(host.path, change)
+    return added
+
+
+def _without(text: str, added: list[str]) -> str:
+    """Undo our edit only if it is still there as written, and nothing else relies on it."""
+    others = dig(json5.loads(text or "{}"), "hooks.internal.entries", {}).keys() - {NAME}
+    undone = text
+    for piece in added[-1:] if others else added:
+        if undone.count(piece) != 1:
+            return text
+        undone = undone.replace(piece, "")
+    try:
+        json5.loads(undone or "{}")
+    except ValueError:
+        return text
+    return undone
+
+
+def _registry(host: Host) -> dict[str, Json]:
+    return jsonfile.load_cache(os.path.join(folder(host), _REGISTRY))
+
+
+def _save(host: Host, registry: dict[str, Json]) -> None:
+    files.write(os.path.join(folder(host), _REGISTRY), jsonfile.dumps(registry).encode())

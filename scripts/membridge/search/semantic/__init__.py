@@ -1,0 +1,1 @@
+"""Search by meaning, through an embedding server."""

@@ -1,0 +1,164 @@
+"""The client for an embedding server: the OpenAI shape, or Hugging Face feature extraction."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import threading
+import time
+import urllib.error
+import urllib.request
+from array import array
+from binascii import a2b_base64
+from http.client import HTTPException
+from urllib.parse import urlsplit
+
+from ...core import limits
+from ...core.errors import ServerError
+from ...core.hints import Json
+from ...core.text import clip
+from ...core.workspace import Workspace
+from ...state import vectors
+from ...state.vectors import Vector
+
+# A part of the model's name, and what it wants before a query and before a document.
+_PREFIXES = (
+    ("nomic-embed", "search_query: ", "search_document: "),
+    ("embeddinggemma", "task: search result | query: ", "title: none | text: "),
+    ("e5-", "query: ", "passage: "),
+)
+_RETRIED = (408, 429, 502, 503)
+
+
+class RejectedInput(ServerError):
+    """The server refused something in the batch, such as a text that is too long."""
+
+
+class Embedder:
+    def __init__(self, ws: Workspace, url: str) -> None:
+        chosen = ws.settings["embedding"]
+        self.model: str = os.environ.get("EMBEDDING_MODEL") or chosen["model"]
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            parts = urlsplit("")
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ServerError("the embedding URL must be like http://127.0.0.1:11434/v1")
+        path = parts.path.rstrip("/")
+        by_path = path.endswith("/feature-extraction") or "/hf-inference/" in path
+        self._is_hf = chosen["api"] == "huggingface" if chosen["api"] else by_path
+        self.url = parts._replace(path=self._endpoint(path, parts.hostname)).geturl()
+        self.is_local = parts.hostname in ("localhost", "::1") or _is_loopback(parts.hostname)
+        self._key = os.environ.get("EMBEDDING_API_KEY", "").strip()
+        if not self._key and (parts.scheme, parts.hostname) == ("https", "api.openai.com"):
+            self._key = os.environ.get("OPENAI_API_KEY", "").strip()
+        name = (self.model or path).lower()
+        prefixes = next((each[1:] for each in _PREFIXES if each[0] in name), ("", ""))
+        self.query_prefix, self.document_prefix = prefixes
+        self.identity = f"{self.url} {self.model} {self.document_prefix}"
+
+    def embed(self, texts: list[str], deadline: float) -> list[Vector]:
+        """Return one vector for each text. `deadline` is on the monotonic clock."""
+        body = {"input": texts, "model": self.model, "encoding_format": "float"}
+        data = json.dumps({"inputs": texts} if self._is_hf else body).encode()
+        pause = 0.5
+        while True:
+            status, reply, wait = self._post(data, deadline)
+            if status == 200:
+                return _vectors(reply, len(texts))
+            said = reply.decode("utf-8", "replace")
+            said = said.replace(self._key, "[key]") if self._key else said
+            message = f"the embedding server answered {status}: {clip(said, 160)}"
+            if status in (400, 413, 422) or (status == 500 and "too large" in said):
+                raise RejectedInput(message)
+            wait = pause if wait is None else wait
+            hopeless = status not in _RETRIED or "insufficient_quota" in said
+            if hopeless or time.monotonic() + wait >= deadline:
+                raise ServerError(message)
+            time.sleep(max(wait, 0.05))
+            pause = min(pause * 2, 8)
+
+    def _endpoint(self, path: str, host: str) -> str:
+        if self._is_hf or host == "router.huggingface.co":
+            self._is_hf = True
+            if host == "router.huggingface.co" and "/models/" not in path:
+                path = f"/hf-inference/models/{self.model}"
+            hosted = "/models/" in path and not path.endswith("/feature-extraction")
+            return path + "/pipeline/feature-extraction" * hosted
+        if path.endswith("/embeddings"):
+            return path
+        return path + ("/embeddings" if "/v1" in path or "/v0" in path else "/v1/embeddings")
+
+    def _post(self, data: bytes, deadline: float) -> tuple[int, bytes, float | None]:
+        """Post from a thread: a socket's timeout covers neither a name lookup nor a slow drip."""
+        seconds = max(deadline - time.monotonic(), 0.01)
+        outcome: list[Json] = []
+        thread = threading.Thread(
+            target=lambda: outcome.append(self._exchange(data, seconds)), daemon=True
+        )
+        thread.start()
+        thread.join(seconds)
+        if not outcome or isinstance(outcome[0], str):
+            cause = outcome[0] if outcome else "timed out"
+            raise ServerError(f"no answer from the embedding server ({cause})")
+        status, reply, headers = outcome[0]
+        return status, reply, _retry_after(headers)
+
+    def _exchange(self, data: bytes, seconds: float) -> tuple[int, bytes, Json] | str:
+        headers = {"Content-Type": "application/json"}
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
+        # A bare opener follows no redirect, which would take the key and the notes elsewhere.
+        opener = urllib.request.OpenerDirector()
+        # Loading the certificates for HTTPS is slow, and notes for this machine take no proxy.
+        secure = self.url.startswith("https")
+        opener.add_handler(
+            urllib.request.HTTPSHandler() if secure else urllib.request.HTTPHandler()
+        )
+        if not self.is_local:
+            opener.add_handler(urllib.request.ProxyHandler())
+        try:
+            with opener.open(
+                urllib.request.Request(self.url, data, headers), timeout=seconds
+            ) as reply:
+                return reply.status, reply.read(limits.FILE_BYTES), reply.headers
+        except urllib.error.URLError as error:
+            return str(error.reason)
+        except (OSError, HTTPException, ValueError) as error:  # its text could quote the key
+            return type(error).__name__
+
+
+def _is_loopback(host: str) -> bool:
+    return host.startswith("127.") and host.replace(".", "").isdecimal()
+
+
+def _retry_after(headers: Json) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        value = headers.get(name, "")
+        if value.replace(".", "", 1).isdecimal():
+            return float(value) * unit
+    date = parsedate_tz(headers.get("retry-after", ""))
+    return mktime_tz(date) - time.time() if date else None
+
+
+def _vectors(reply: bytes, count: int) -> list[Vector]:
+    try:
+        rows = json.loads(reply)
+        if isinstance(rows, dict):
+            placed = {
+                item.get("index", i): item["embedding"] for i, item in enumerate(rows["data"])
+            }
+            rows = [placed[i] for i in range(len(rows["data"]))]
+        numbers = [
+            list(array("f", a2b_base64(row) if isinstance(row, str) else row)) for row in rows
+        ]
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise ServerError("the embedding server's answer is not a list of vectors") from None
+    if len(numbers) != count or len({len(row) for row in numbers}) != 1:
+        raise ServerError("the embedding server sent the wrong number or width of vectors")
+    if not all(any(row) and math.isfinite(sum(row)) for row in numbers):
+        raise ServerError("the embedding server sent a vector of zeros or non-numbers")
+    return [vectors.quantise(row) for row in numbers]

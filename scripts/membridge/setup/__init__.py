@@ -1,0 +1,1 @@
+"""Installing the skill in a workspace, and wiring hosts to it."""

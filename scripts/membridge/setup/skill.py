@@ -1,0 +1,131 @@
+"""Copy the skill into a workspace and link its commands, or take both away again."""
+
+from __future__ import annotations
+
+import compileall
+import contextlib
+import os
+import shutil
+
+from ..core import bundle, files, jsonfile
+from ..core.errors import Fault
+from ..core.hints import Json
+from ..core.workspace import Workspace
+from ..features import start
+from ..hosts.openclaw.config import dig
+from ..layers import daily, mesh, rules
+
+_MANIFEST = ".installed.json"
+
+
+def bin_folder() -> str:
+    return os.path.expanduser("~/.local/bin")
+
+
+def copy_skill(ws: Workspace) -> None:
+    """A copy, because the host refuses a linked skill. Files that the user added there stay."""
+    target = ws.path(bundle.SKILL)
+    ours = any(os.path.exists(f"{target}/{name}") for name in ("scripts/membridge", _MANIFEST))
+    if files.names(target) and not ours:
+        raise Fault(f"{target} holds another skill; move it away and run setup again")
+    if os.path.islink(target):
+        os.unlink(target)
+    if os.path.realpath(target) != bundle.root():
+        wanted, before = _bundle_files(), _installed(target)
+        jsonfile.save_cache(f"{target}/{_MANIFEST}", {"files": sorted({*wanted, *before})})
+        for name, source in wanted.items():
+            files.write(f"{target}/{name}", files.read_bytes(source), durable=False)
+        _remove(target, [name for name in before if name not in wanted])
+        jsonfile.save_cache(f"{target}/{_MANIFEST}", {"files": sorted(wanted)})
+    for command in bundle.COMMANDS:
+        os.chmod(f"{target}/scripts/{command}", 0o700)
+    # Compiled now, the commands start fast even where they cannot write.
+    compileall.compile_dir(target + "/scripts/membridge", quiet=2, force=True)
+
+
+def link_commands(ws: Workspace) -> list[str]:
+    """Return the paths that some other program has taken."""
+    files.make_folder(bin_folder())
+    taken = []
+    for command in bundle.COMMANDS:
+        link = f"{bin_folder()}/{command}"
+        if os.path.islink(link) and os.readlink(link).endswith(
+            f"/{bundle.SKILL}/scripts/{command}"
+        ):
+            os.unlink(link)
+        if not os.path.lexists(link):
+            os.symlink(_launcher(ws, command), link)
+        elif not is_ours(link):
+            taken.append(link)
+    return taken
+
+
+def is_ours(command: str) -> bool:
+    """True of our launchers, and of those that pip and pipx make for us."""
+    try:
+        with open(command, "rb") as file:
+            return b"from membridge." in file.read(4096)
+    except OSError:
+        return False
+
+
+def create_files(ws: Workspace) -> None:
+    start.prepare(ws)
+    files.create(ws.path(mesh.PATH), jsonfile.dumps(mesh.EMPTY))
+    files.create(ws.path(daily.LATEST), f"# {daily.LATEST_TITLE}\n")
+
+
+def uninstall(ws: Workspace) -> None:
+    for command in bundle.COMMANDS:
+        link = f"{bin_folder()}/{command}"
+        if os.path.islink(link) and os.readlink(link) == _launcher(ws, command):
+            os.unlink(link)
+    rules.remove_block(ws)
+    target = ws.path(bundle.SKILL)
+    if installed := _installed(target):
+        _remove(target, [*installed, _MANIFEST])
+        with contextlib.suppress(OSError):  # other skills are in it
+            os.rmdir(os.path.dirname(target))
+
+
+def _launcher(ws: Workspace, command: str) -> str:
+    return ws.path(f"{bundle.SKILL}/scripts/{command}")
+
+
+def _bundle_files() -> dict[str, str]:
+    """Map each path in an installed skill to the file that it is copied from."""
+    root = bundle.root()
+    found = {name: f"{root}/{name}" for name in ("SKILL.md", "LICENSE", "install.sh")}
+    found |= {f"scripts/{name}": f"{root}/scripts/{name}" for name in bundle.COMMANDS}
+
+    def skip(path: str) -> bool:
+        return (
+            os.path.basename(path).startswith((".", "__pycache__"))
+            or path == bundle.PACKAGE + "/bundle"
+        )
+
+    def failed(_: str, error: OSError) -> None:
+        raise error
+
+    for name, top in (
+        ("docs", root + "/docs"),
+        ("templates", root + "/templates"),
+        ("scripts/membridge", bundle.PACKAGE),
+    ):
+        found |= {name + path[len(top) :]: path for path in files.walk(top, skip, failed)}
+    return found | {".gitignore": root + "/templates/gitignore"}
+
+
+def _installed(target: str) -> list[str]:
+    listed: list[Json] = dig(jsonfile.load_cache(f"{target}/{_MANIFEST}"), "files", [])
+    return [name for name in map(str, listed) if ".." not in name.split("/")]
+
+
+def _remove(target: str, names: list[str]) -> None:
+    for name in names:
+        files.remove(f"{target}/{name}")
+    for folder, _, _ in os.walk(target, topdown=False):
+        if os.path.basename(folder) == "__pycache__":
+            shutil.rmtree(folder)
+        elif not os.listdir(folder):
+            os.rmdir(folder)
