@@ -11,7 +11,7 @@ from fake_host import JsonlHost
 from support import REPO
 
 PACKAGE = REPO / "scripts/membridge"
-DOWNWARDS = "cli setup health features search layers state hosts formats language core".split()
+DOWNWARDS = "cli health setup features search layers state hosts formats language core".split()
 COMMAND = r"(?:mem-bridge|auto_log|memory_search|memcheck)\b"
 
 

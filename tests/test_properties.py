@@ -9,12 +9,12 @@ from pathlib import Path
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from membridge.core import jsonfile, redaction
+from membridge.core import redaction
 from membridge.core.errors import UsageError
 from membridge.core.text import tidy
 from membridge.core.workspace import Workspace
 from membridge.features import tasks
-from membridge.formats import json5, markdown
+from membridge.formats import json5, json_layout, markdown
 from membridge.hosts.openclaw import config, speech
 from membridge.language import dates
 from membridge.layers import daily, fresh
@@ -105,7 +105,7 @@ def test_a_json_edit_gives_the_new_value_and_keeps_the_rest(kept, new, indent):
     with scratch() as (box, _):
         before = json.dumps({"kept": kept, "edited": kept, "list": [kept]}, indent=indent)
         path = str(box.write("a.json", before))
-        jsonfile.update(path, None, lambda value: value.update(edited=new, list=[kept, new]))
+        json_layout.update(path, None, lambda value: value.update(edited=new, list=[kept, new]))
         assert json.loads(box.read("a.json")) == {"kept": kept, "edited": new, "list": [kept, new]}
         assert box.read("a.json").startswith(before[: before.index('"edited"')])
 

@@ -16,9 +16,9 @@ from membridge.core.workspace import Workspace
 from membridge.formats import json5, markdown
 from membridge.hosts.openclaw import config, speech
 from membridge.language import dates, folding
-from membridge.layers import fresh
+from membridge.layers import daily, fresh
 
-SOURCE = Source(Workspace("/nowhere"), "a.md", "daily")
+SOURCE = Source(Workspace("/nowhere"), "a.md", daily.LAYER)
 PIECES = [
     *"a \n\"'\\#`[(-é京",
     *(

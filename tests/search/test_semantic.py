@@ -245,7 +245,7 @@ def test_captured_turns_leave_the_machine_only_by_a_setting(box):
 
     def layers(url):  # builds the list of files, and sends nothing
         ws = Workspace(str(box.root))
-        return [source.layer for source in Cache(ws, Embedder(ws, url)).sources]
+        return [source.layer.name for source in Cache(ws, Embedder(ws, url)).sources]
 
     assert layers("http://127.0.0.1:1") == ["transcript"] and layers("https://embed.example") == []
     box.settings(embedding={"transcripts": True})

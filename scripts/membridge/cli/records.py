@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from ..core.entry import Entry
 from ..core.text import clip
 from ..formats import markdown
-from ..layers import daily, decisions, mesh, topics, working
+from ..layers import catalog, daily, decisions, mesh, topics, working
 from ..search import corrections
 from .call import Call, Result
 from .writing import saved
@@ -35,9 +34,9 @@ def decision(call: Call) -> Result:
 def remember(call: Call) -> Result:
     topic, text = call.name(0), call.note(1)
     with call.ws.writing():
-        path, line = topics.remember(call.ws, topic, text)
+        note = topics.remember(call.ws, topic, text)
         daily.echo(call.ws, "Note", f"{topic} — {text}")
-    return saved(Entry(path, "topic", line, line, text))
+    return saved(note)
 
 
 def _earlier_notes(call: Call, topic: str) -> str:
@@ -47,7 +46,7 @@ def _earlier_notes(call: Call, topic: str) -> str:
     from ..search.query import Query
 
     scope = Scope(3)
-    scope.layers, scope.corrects_typos = ["daily", "topic", "longterm"], False
+    scope.layers, scope.corrects_typos = [each for each in catalog.LAYERS if each.prose], False
     hits = Search(call.ws, Query(topic, call.ws.now.date()), scope).hits
     notes = [
         h.entry

@@ -71,11 +71,11 @@ def block(search: Search, hit: Hit, chars: int, context: int) -> str:
 
 def _header(hit: Hit) -> str:
     entry = hit.entry
-    about = [entry.when, entry.layer]
-    if entry.headings and entry.layer not in ("decision", "checkpoint") and entry.headings[-1][1:]:
+    about = [entry.when, entry.layer.name]
+    if entry.headings and not entry.layer.one_per_file and entry.headings[-1][1:]:
         about.append(clip(entry.headings[-1], 40))
     about += [f"id {name}" for name in entry.marked("id")]
-    if repeats := sum(copy.layer == entry.layer == "daily" for copy in hit.copies):
+    if repeats := sum(copy.layer.log and entry.layer.log for copy in hit.copies):
         about.append(f"noted {repeats + 1} times")
     if hit.by_meaning:
         about.append("found by meaning")
@@ -107,7 +107,7 @@ def _excerpt(search: Search, text: str, chars: int) -> str:
 def _context(search: Search, hit: Hit, around: int) -> list[str]:
     """Return the numbered lines before and after an entry."""
     entry = hit.entry
-    text = "" if entry.layer == "automation" else search.ws.read(entry.path)
+    text = search.ws.read(entry.path)
     lines = redaction.mask(text, keep_lines=True).split("\n")
     numbers = [
         *range(entry.line - around, entry.line),

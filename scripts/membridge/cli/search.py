@@ -67,9 +67,9 @@ def recall(call: Call) -> Result:
 def _scope(call: Call) -> Scope:
     scope = Scope(number(call.option("limit"), "--limit", _LIMIT, most=1000))
     scope.history = call.has("history")
-    scope.layers = [name for each in call.options.get("layer", []) for name in each.split(",")]
-    if unknown := [name for name in scope.layers if name not in catalog.LAYERS]:
-        raise UsageError(f"no layer {unknown[0]!r}; the layers are {', '.join(catalog.LAYERS)}")
+    scope.layers = [
+        catalog.layer(name) for each in call.options.get("layer", []) for name in each.split(",")
+    ]
     today = call.ws.now.date()
     if call.has("today") or call.has("on"):
         scope.first, scope.last = dates.span(

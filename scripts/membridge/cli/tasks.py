@@ -31,7 +31,7 @@ def _list(call: Call, project: str) -> Result:
     by_state = {state: board.items(state) for state in tasks.OPEN}
     sections = [
         packet.Section(
-            board.layout[state][0], board.source.path, [clip(i.text, 300) for i in items]
+            board.layout[state].title, board.source.path, [clip(i.text, 300) for i in items]
         )
         for state, items in by_state.items()
     ]
@@ -39,7 +39,7 @@ def _list(call: Call, project: str) -> Result:
         item.as_json() | {"state": state} for state, items in by_state.items() for item in items
     ]
     title = "Open tasks" if data else "No open tasks."
-    lists = [] if project else [s.path for s in projects.sources(call.ws) if s.layer == "task"]
+    lists = [] if project else [source.path for source in projects.lists(call.ws)]
     if lists:
         folders = ", ".join(path.removesuffix("/" + projects.TASKS) for path in lists)
         title += f"\nFor a project's own list, add --project: {clip(folders, 300)}"

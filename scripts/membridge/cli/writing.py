@@ -41,7 +41,7 @@ def _correct(call: Call, text: str) -> Result:
     ws = call.ws
     with ws.writing():
         old = catalog.entry_at(ws, catalog.locate(ws, path), int(line[:9]))
-        if old is None or old.layer == "copy":
+        if old is None or not old.layer.searched:
             raise UsageError(
                 f"no entry to replace at {path}:{line}; use a place from memory_search"
             )
@@ -50,6 +50,6 @@ def _correct(call: Call, text: str) -> Result:
         entry = daily.log(ws, text, daily.replacing(replaced))
         for fact in (each for each in replaced if each.marked("id")):
             facts.retire(ws, fact)
-    if old.layer in ("longterm", "rules"):
+    if old.layer.in_view:
         ws.notice(f"the host still loads {old.place} on every turn; edit that line too")
     return saved(entry, replaced)

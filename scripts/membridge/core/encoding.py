@@ -1,12 +1,15 @@
-"""Text as editors save it: UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
+"""Text is UTF-8. The rest is here because users have stored UTF-16 and Windows-1252 files."""
 
 from __future__ import annotations
 
 import codecs
+import re
 
 _MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
-_HEAD = 2000
-_DASH = "—".encode()
+_UNMARKED: dict[tuple[bool, ...], str] = {
+    (False, True) * 2: "utf-16-le",
+    (True, False) * 2: "utf-16-be",
+}
 
 
 def _as_windows(error: UnicodeError) -> tuple[str, int]:
@@ -18,29 +21,21 @@ def _as_windows(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("membridge.windows", _as_windows)
 
 
-def sniff(data: bytes) -> tuple[bytes, str]:
-    """Return the byte order mark, if any, and the codec."""
-    for mark in (data[:2], data[:3]):
-        if mark in _MARKS:
-            return mark, _MARKS[mark]
-    if 0 in data[:2]:
-        return b"", "utf-16-be" if data[0] == 0 else "utf-16-le"
-    # Our logs have a dash in their first entry, which saves validating the whole file.
-    if data.find(_DASH, 0, 200) >= 0 or data.isascii():
-        return b"", "utf-8"
-    # One valid sequence of several bytes means UTF-8, even if other bytes are torn.
-    return b"", "cp1252" if data.decode("utf-8", "ignore").isascii() else "utf-8"
+def form(data: bytes) -> tuple[bytes, str]:
+    """Return the byte order mark, if any, and the codec in which to add to a file."""
+    mark = data[:3] if data[:3] in _MARKS else data[:2]
+    if mark in _MARKS:
+        return mark, _MARKS[mark]
+    is_windows = not data.isascii() and data.decode("utf-8", "ignore").isascii()
+    return b"", _UNMARKED.get(tuple(not b for b in data[:4]), "cp1252" if is_windows else "utf-8")
 
 
 def decode(data: bytes) -> str:
-    """Never fails. Drops a byte order mark, and turns classic Mac line endings into LF."""
-    mark, codec = sniff(data)
+    """Never fails. Drops a byte order mark or the NULs that a crash leaves; a lone CR is a LF."""
+    mark, codec = form(data[:4])
     body = data[len(mark) :]
-    text = body.decode(codec, "replace") if codec.startswith("utf-16") else from_utf8(body)
-    first = text.find("\r", 0, _HEAD)
-    if first >= 0 and text.find("\n", 0, first + 2) < 0:
-        return text.replace("\r\n", "\n").replace("\r", "\n")
-    return text
+    text = body.decode(codec, "replace") if "16" in codec else from_utf8(body).lstrip("\0")
+    return re.sub("\r(?!\n)", "\n", text) if "\r" in text else text
 
 
 def from_utf8(data: bytes) -> str:
@@ -49,11 +44,6 @@ def from_utf8(data: bytes) -> str:
 
 
 def to_utf8(data: bytes) -> bytes:
-    is_ready = sniff(data) == (b"", "utf-8") and data.find(b"\r", 0, _HEAD) < 0
-    return data if is_ready else decode(data).encode()
-
-
-def newline(text: str) -> str:
-    """Return the line ending that a text uses."""
-    first = text.find("\n")
-    return "\r\n" if first > 0 and text[first - 1] == "\r" else "\n"
+    """The same as `decode`, at no cost for the usual file."""
+    is_usual = data[:1] in b"#-" and 0 not in data[:2] and 13 not in data
+    return data if is_usual else decode(data).encode()

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 
 from .hints import Json
+from .source import Source
 from .text import digest
 
 # What our writers and MeshMorize put around a statement when they copy it.
-_LABEL = re.compile(
+_LABEL = (
     r"(?:\[[ xX]\] )?(?:\d{4}-\d\d-\d\d: )?"
-    r"(?:(?:Decision|Fact|Note|User|Agent|Task (?:added|waiting|done)|Quarter \d \w+): )?"
+    r"(?:(?:Decision|Fact|Note|User|Agent|Task (?:added|waiting|done|dropped)|Quarter \d \w+): )?"
 )
+_LABEL_STARTS = ("[", "1", "2", "Decision", "Fact", "Note", "User", "Agent", "Task", "Quarter")
 SOURCE = " (source: "
 FORGOTTEN = "(forgotten)"
 
@@ -20,8 +22,9 @@ class Entry:
     """A list item, paragraph, table row, fenced block or JSON record.
 
     `date` and `time` are empty when unknown. `headings` count towards a match. `marks` are our
-    hidden `name:value` comments. `subject` is what a fact is about. A layer that tracks
-    corrections itself sets `replaced` and `successor`.
+    hidden `name:value` comments. `subject` is the heading, entity or topic without which the text
+    would say something else. A layer that tracks corrections itself sets `replaced` and
+    `successor`.
     """
 
     __slots__ = (
@@ -41,8 +44,7 @@ class Entry:
 
     def __init__(
         self,
-        path: str,
-        layer: str,
+        source: Source,
         line: int,
         end_line: int,
         text: str,
@@ -50,11 +52,11 @@ class Entry:
         time: str = "",
         headings: tuple[str, ...] = (),
         marks: tuple[str, ...] = (),
+        subject: str = "",
     ) -> None:
-        self.path, self.layer, self.line, self.end_line = path, layer, line, end_line
+        self.path, self.layer, self.line, self.end_line = source.path, source.layer, line, end_line
         self.text, self.date, self.time = text, date, time
-        self.headings, self.marks = headings, marks
-        self.subject = ""
+        self.headings, self.marks, self.subject = headings, marks, subject
         self.replaced = False
         self.successor: Entry | None = None
 
@@ -69,7 +71,7 @@ class Entry:
     @property
     def order(self) -> tuple[str, str, int]:
         """Sorts oldest first. Lines settle a tie only in files that are appended to."""
-        return self.date, self.time, self.line if self.layer in ("daily", "transcript") else 0
+        return self.date, self.time, self.line if self.layer.appended else 0
 
     @property
     def is_forgotten(self) -> bool:
@@ -77,23 +79,41 @@ class Entry:
         return self.text == FORGOTTEN
 
     @property
+    def speaker(self) -> str:
+        """Who said a turn of a conversation, as in `Sam: …`. A note has no speaker."""
+        label, colon, _ = self.text[:60].partition(": ")
+        return label if colon and self.layer.conversation else ""
+
+    @property
     def statement(self) -> str:
         """The text, made to stand alone."""
-        named = self.subject.lower() in self.text.lower()
-        return self.text if named else f"{self.subject} — {self.text}"
+        return f"{self.subject} — {self.text}" if self.subject else self.text
 
     @property
     def gist(self) -> str:
-        """What is stated, without the labels and spacing in which its copies differ."""
-        text = _LABEL.sub("", self.statement, count=1)
+        """The words, without the labels and spacing in which their copies differ."""
+        text = self.text
+        if text.startswith(_LABEL_STARTS):
+            text = re.sub(_LABEL, "", text, count=1)
         if text.endswith(")"):
             text = text.rpartition(SOURCE)[0] or re.sub(r" \(\d{4}-\d\d-\d\d\)$", "", text)
-        return " ".join(text.replace("\\", "").lower().split()).rstrip(".…")
+        return _plain(text).rstrip(".…")
+
+    @property
+    def identity(self) -> str:
+        """What is stated, and of what. A record, its echo and its promotion share it."""
+        return f"{_plain(self.subject)} — {self.gist}" if self.subject else self.gist
 
     @property
     def digest(self) -> str:
-        """Names the entry wherever its lines move. A record and its echo in the log share it."""
-        return digest(f"{self.date}\n{self.gist}")
+        """Names the identity and its day in a mark, wherever the lines move."""
+        return digest(f"{self.date}\n{self.identity}")
+
+    @property
+    def digests(self) -> set[str]:
+        """All that names it. Words with no subject, as in older marks, stand for any subject."""
+        bare = self.identity if self.layer.records else self.gist
+        return {self.digest, digest(f"{self.date}\n{bare}")}
 
     def marked(self, name: str) -> list[str]:
         return [mark[len(name) + 1 :] for mark in self.marks if mark.startswith(name + ":")]
@@ -103,8 +123,29 @@ class Entry:
             "path": self.path,
             "line": self.line,
             "end_line": self.end_line,
-            "layer": self.layer,
+            "layer": self.layer.name,
             "date": self.date or None,
             "time": self.time or None,
             "text": self.text,
         }
+
+
+def groups(entries: list[Entry]) -> list[list[Entry]]:
+    """Gather the copies of each statement.
+
+    Words with no subject also copy the same words with one, unless that could be several.
+    """
+    found: dict[str, list[Entry]] = {}
+    headed: dict[str, set[str]] = {}
+    for entry in entries:
+        found.setdefault(identity := entry.identity, []).append(entry)
+        if entry.subject and not entry.layer.records:
+            headed.setdefault(entry.gist, set()).add(identity)
+    for gist, (identity, *others) in headed.items():
+        if not others and identity in found:
+            found[identity] += found.pop(gist, [])
+    return list(found.values())
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("\\", "").lower().split())

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 
 from . import encoding, limits
 from .errors import Fault, UnreadableFile
+from .text import newline
 
 TEMPORARY = ".mem-bridge-tmp"
 ORIGINAL = ".original-"
@@ -125,7 +126,7 @@ def rewrite(path: str, change: Callable[[str], str]) -> bool:
         text = encoding.decode(old)
         if (changed := change(text)) == text:
             return False
-        mark, codec = encoding.sniff(old)
+        mark, codec = encoding.form(old)
         try:
             new = mark + changed.encode(codec)
         except UnicodeEncodeError:
@@ -142,11 +143,11 @@ def append(path: str, addition: Callable[[str], str]) -> None:
     """Add to a file in its own encoding and line ending. `addition` is given the text so far."""
 
     def added(text: str) -> str:
-        return addition(text).replace("\n", encoding.newline(text))
+        return addition(text).replace("\n", newline(text))
 
     old = _current(path)
     try:
-        data = added(encoding.decode(old)).encode(encoding.sniff(old)[1])
+        data = added(encoding.decode(old)).encode(encoding.form(old)[1])
     except UnicodeEncodeError:
         rewrite(path, lambda text: text + added(text))
         return

@@ -1,20 +1,12 @@
-"""JSON files that people also edit: where each record stands, and edits that keep the layout."""
+"""Reading JSON within our limits, and the disposable files that we keep in it."""
 
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Callable
 
 from . import encoding, files, limits
 from .errors import Fault, UnreadableFile
 from .hints import Json
-
-_DECODER = json.JSONDecoder()
-_FILLER = re.compile(r"[\s,:]*")
-
-# A member's key (None in a list), its start, its value's start, its end and its value.
-Member = tuple[Json, int, int, int, Json]
 
 
 def parse(text: str, path: str) -> Json:
@@ -61,96 +53,21 @@ def dumps(value: Json) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
 
 
-def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
-    """Let `change` edit a file's value in place, then write only what differs."""
-
-    def edit(text: str) -> str:
-        value = parse(text, path) if text else load(path, json.loads(json.dumps(default)))
-        change(value)
-        if not text:
-            return dumps(value)
-        start, end = len(text) - len(text.lstrip()), len(text.rstrip())
-        return text[:start] + _patch(text, start, end, json.loads(text), value) + text[end:]
-
-    files.rewrite(path, edit)
-
-
-def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:
-    """Return (first line, last line, record) for a valid file's list, at the top or under a key."""
-    start = len(text) - len(text.lstrip())
-    if key is not None:
-        start = {member[0]: member[2] for member in _members(text, start)}[key]
-    found = []
-    line, counted = 1, 0
-    for _, begin, _, end, value in _members(text, start):
-        line += text.count("\n", counted, begin)
-        counted = begin
-        found.append((line, line + text.count("\n", begin, end), value))
-    return found
-
-
 def _too_deep(path: str) -> UnreadableFile:
     return UnreadableFile(path, f"JSON nested deeper than {limits.JSON_DEPTH} levels")
 
 
-def _members(text: str, start: int) -> list[Member]:
-    found = []
-    position = _skip(text, start + 1)
-    while text[position] not in "]}":
-        key, value_start = None, position
-        if text[start] == "{":
-            key, after_key = _DECODER.raw_decode(text, position)
-            value_start = _skip(text, after_key)
-        value, end = _DECODER.raw_decode(text, value_start)
-        found.append((key, position, value_start, end, value))
-        position = _skip(text, end)
-    return found
+def dig(value: Json, keys: str, default: Json) -> Json:
+    """Follow dotted keys. What is missing, or not of the default's type, is the default."""
+    for key in keys.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if default is None or isinstance(value, type(default)) else default
 
 
-def _skip(text: str, position: int) -> int:
-    filler = _FILLER.match(text, position)
-    return filler.end() if filler else position
-
-
-def _patch(text: str, start: int, end: int, old: Json, new: Json) -> str:
-    """Return the text for `new`, reusing the text of every part of `old` that is unchanged."""
-    if old == new:
-        return text[start:end]
-    if not (old and new and type(old) is type(new) and isinstance(new, (dict, list))):
-        return _fresh(text, start, new, spread="\n" in text.strip() or not old)
-    members = _members(text, start)
-    opening, closing = text[start : members[0][1]], text[members[-1][3] : end]
-    comma = text[members[0][3] : members[1][1]] if members[1:] else "," + (opening[1:] or " ")
-    _, last_start, _, last_end, last = members[-1]
-    # A new record is laid out like the one before it.
-    spread = "\n" in (text[last_start:last_end] if isinstance(last, dict) else opening)
-    parts = []
-    for key, value, member in _pair(members, new):
-        if member:
-            _, begin, value_start, stop, was = member
-            parts.append(text[begin:value_start] + _patch(text, value_start, stop, was, value))
-        else:
-            name = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
-            parts.append(name + _fresh(text, last_start, value, spread))
-    return opening + comma.join(parts) + closing
-
-
-def _pair(members: list[Member], new: Json) -> list[tuple[Json, Json, Member | None]]:
-    """Match each new member with the old one that it continues."""
-    if isinstance(new, dict):
-        by_key = {member[0]: member for member in members}
-        return [(key, value, by_key.get(key)) for key, value in new.items()]
-    if len(new) >= len(members):
-        return [(None, v, members[i] if i < len(members) else None) for i, v in enumerate(new)]
-    by_value = {repr(member[4]): member for member in members}
-    return [(None, value, by_value.get(repr(value))) for value in new]
-
-
-def _fresh(text: str, position: int, value: Json, spread: bool) -> str:
-    """Write a new value with the file's indentation, as it is on the line of `position`."""
-    unit = re.search(r"\n([ \t]+)", text)
-    indent = (unit[1] if unit else "  ") if spread else None
-    line = text[text.rfind("\n", 0, position) + 1 : position]
-    margin = line[: len(line) - len(line.lstrip())]
-    dumped = json.dumps(value, indent=indent, ensure_ascii=False)
-    return dumped.replace("\n", encoding.newline(text) + margin)
+def record(text: str | bytes) -> Json:
+    """Parse one line of JSON Lines. None if it is damaged."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

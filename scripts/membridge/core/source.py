@@ -1,20 +1,43 @@
-"""A file that belongs to a layer."""
+"""A kind of memory, and one file of it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from . import files
-from .entry import Entry
 from .errors import Fault
+from .hints import TYPE_CHECKING, NamedTuple
 from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from .entry import Entry
+
+
+class Layer(NamedTuple):
+    """Other rooms ask for a trait. The name is for users."""
+
+    name: str
+    appended: bool = False  # later lines were written later
+    log: bool = False  # holds the echoes of other layers, and the marks of corrections
+    echoed: bool = False  # its writes are also logged
+    conversation: bool = False  # entries are turns, each with a speaker
+    prose: bool = False  # free-form notes, which a newer note may outdate
+    records: bool = False  # an entry has nothing to do with the one beside it
+    one_per_file: bool = False  # a file is one statement, so it goes with its entry
+    named: bool = False  # we make its file names from the user's words
+    in_view: bool = False  # a host may load it on every turn
+    searched: bool = True
+
+
+# A file that only repeats other files, such as LATEST.md or a backup.
+COPY = Layer("copy", searched=False)
 
 
 class Source:
     """`parse` turns the file's text into entries, and `name` counts towards their matches.
 
     With no `parse` the file is plain Markdown, so a search may scan its bytes and parse only
-    the lines around a match.
+    the lines around a match. With no `file`, `parse` reads the entries from elsewhere.
     """
 
     __slots__ = ("date", "file", "layer", "name", "parse", "path")
@@ -23,7 +46,7 @@ class Source:
         self,
         ws: Workspace,
         file: str,
-        layer: str,
+        layer: Layer,
         parse: Callable[[Source, str], list[Entry]] | None = None,
         date: str = "",
         name: str = "",

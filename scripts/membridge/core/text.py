@@ -70,3 +70,14 @@ def unquoted(text: str) -> str:
             "".join(b[: b.rindex(opening)] if opening in b else b + closing for b in blocks) + rest
         )
     return text
+
+
+def newline(text: str) -> str:
+    """Return the line ending that a text uses."""
+    first = text.find("\n")
+    return "\r\n" if first > 0 and text[first - 1] == "\r" else "\n"
+
+
+def gap(text: str, breaks: int = 2) -> str:
+    """Return the line breaks that a text lacks at its end. Two make a blank line."""
+    return "\n" * (breaks - text.count("\n", len(text.rstrip()))) if text.strip() else ""

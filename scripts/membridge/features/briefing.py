@@ -110,7 +110,7 @@ def _decisions(records: list[Entry], pinned: list[Entry], known: Corrections) ->
     standing = [
         e for e in standing if e not in records or e.time or e.date == latest[decisions.topic_of(e)]
     ]
-    distinct = {entry.gist: entry for entry in reversed(standing)}
+    distinct = {entry.identity: entry for entry in reversed(standing)}
     newest = sorted(distinct.values(), key=lambda entry: entry.order)[::-1][:_DECISIONS]
     lines = [_line(e, "" if clock.leading_day(e.text) else e.date) for e in newest]
     return Section("Recent decisions", decisions.FOLDER + "/" if records else "CONTEXT.md", lines)
@@ -127,10 +127,10 @@ def _day(title: str, entries: list[Entry], known: Corrections) -> Section:
             break
         looked += 1
         repeats = markdown.ECHO in entry.marks and entry.text.startswith(shown)
-        gist = entry.gist
-        if gist not in seen and not (repeats or entry.is_forgotten) and known.stands(entry):
+        identity = entry.identity
+        if identity not in seen and not (repeats or entry.is_forgotten) and known.stands(entry):
             lines.append(_line(entry, entry.time))
-        seen.add(gist)
+        seen.add(identity)
     path = entries[-1].path if entries else ""
     return Section(f"{title}, newest first", path, lines, len(entries) - looked)
 

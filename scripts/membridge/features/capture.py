@@ -9,6 +9,7 @@ from collections.abc import Callable
 from ..core import jsonfile
 from ..core.errors import HostError
 from ..core.hints import Json
+from ..core.jsonfile import dig
 from ..core.text import count
 from ..core.workspace import Workspace
 from ..hosts.openclaw import config, dialogue
@@ -113,7 +114,7 @@ def cursors(ws: Workspace, scope: str = "") -> dict[str, Json]:
     stored = jsonfile.load_cache(ws.cache(CURSORS))
     if scope not in ("", stored.get("scope")):
         return {}
-    sessions = config.dig(stored, "sessions", {})
+    sessions = dig(stored, "sessions", {})
     return {name: cursor for name, cursor in sessions.items() if isinstance(cursor, dict)}
 
 

@@ -80,11 +80,13 @@ def candidates(ws: Workspace) -> list[Candidate]:
     statements: dict[str, list[Entry]] = {}
     for day in days:
         for entry in daily.entries(ws, logs, day):
-            statements.setdefault(entry.gist, []).append(entry)
+            statements.setdefault(entry.identity, []).append(entry)
     memory = " ".join(folding.words(files.read_text(ws.path(longterm.MEMORY))))
     found = []
-    for gist, copies in statements.items():
-        used = [use for name in {entry.digest for entry in copies} for use in uses.get(name, [])]
+    for copies in statements.values():
+        used = [
+            use for name in set().union(*(e.digests for e in copies)) for use in uses.get(name, [])
+        ]
         if (
             used
             and len(copies) <= _REPEATS
@@ -92,7 +94,7 @@ def candidates(ws: Workspace) -> list[Candidate]:
             and known.chain(copies) is None
         ):
             found.append(Candidate(copies[-1], used, ws))
-            if f" {' '.join(folding.words(gist)[:40])} " in f" {memory} ":
+            if f" {' '.join(folding.words(copies[0].gist)[:40])} " in f" {memory} ":
                 found[-1].failures.append("already in MEMORY.md")
     return sorted(found, key=lambda candidate: (bool(candidate.failures), -candidate.score))
 

@@ -6,10 +6,10 @@ import json
 import re
 from collections.abc import Callable
 
-from ..core import encoding
 from ..core.entry import FORGOTTEN, Entry
 from ..core.hints import Json
 from ..core.source import Source
+from ..core.text import newline
 from ..formats import markdown
 from ..layers import rules
 
@@ -32,7 +32,7 @@ def traces(source: Source, text: str, holds: Test) -> list[Entry]:
     entries = [part for entry in whole for part in _parts(source, entry, lines, holds)]
     covered = {n for entry in entries for n in range(entry.line, entry.end_line + 1)}
     entries += [
-        Entry(source.path, source.layer, number, number, _unescaped(line), source.date)
+        Entry(source, number, number, _unescaped(line), source.date)
         for number, line in enumerate(lines, 1)
         if number not in covered and line.strip()
     ]
@@ -44,7 +44,7 @@ def traces(source: Source, text: str, holds: Test) -> list[Entry]:
 def erase(source: Source, text: str, holds: Test) -> str:
     lines = text.split("\n")
     for entry in reversed(traces(source, text, holds)):
-        lines[entry.line - 1 : entry.end_line] = _stand_in(entry, encoding.newline(text))
+        lines[entry.line - 1 : entry.end_line] = _stand_in(entry, newline(text))
     return "\n".join(lines)
 
 
@@ -77,7 +77,11 @@ def _is_bookkeeping(key: Json, value: Json) -> bool:
 
 def _says(entry: Entry, holds: Test) -> bool:
     """A dated note is about its topic, even if its text does not repeat the name."""
-    topic = entry.headings[-1] if entry.layer == "topic" and entry.time and entry.headings else ""
+    topic = (
+        entry.headings[-1]
+        if entry.layer.prose and entry.subject and entry.time and entry.headings
+        else ""
+    )
     return holds(entry.text) or holds(topic)
 
 
@@ -100,7 +104,7 @@ def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[
     )
 
 
-def _stand_in(entry: Entry, newline: str) -> list[str]:
+def _stand_in(entry: Entry, ending: str) -> list[str]:
     """Keep what other entries depend on: a section's boundary, and a correction's mark."""
     if corrections := tuple(mark for mark in entry.marks if mark.startswith("replaces:")):
         text = markdown.item(FORGOTTEN, entry.time, corrections)
@@ -108,7 +112,7 @@ def _stand_in(entry: Entry, newline: str) -> list[str]:
         text = f"{'#' * heading[0]} {FORGOTTEN}\n"
     else:
         return []
-    return text.replace("\n", newline).split("\n")[:-1]
+    return text.replace("\n", ending).split("\n")[:-1]
 
 
 def _strings(value: Json) -> list[str]:

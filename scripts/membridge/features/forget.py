@@ -8,10 +8,10 @@ from ..core import clock, files, jsonfile
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile, UsageError
 from ..core.hints import Json
-from ..core.source import Source
+from ..core.source import COPY, Source
 from ..core.text import one_line
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import json_layout, markdown
 from ..language import folding
 from ..layers import catalog, longterm, transcripts
 from ..state import forgotten, recalls, vectors
@@ -30,7 +30,6 @@ _TEXT = (
     "~",
     files.TEMPORARY,
 )
-_NAMED_LAYERS = ("topic", "decision", "fact", "daily")
 
 Found = list[tuple[Source, list[Entry]]]
 
@@ -77,8 +76,8 @@ def named(ws: Workspace, phrase: Phrase) -> list[str]:
     found = set()
     for source in catalog.sources(ws):
         parts = source.path.split("/")
-        if source.layer in _NAMED_LAYERS and parts[0] in ("memory", "life"):
-            ends = range(3, len(parts)) if source.layer == "fact" else [len(parts)]
+        if source.layer.named and parts[0] in ("memory", "life"):
+            ends = range(3, len(parts)) if source.layer.records else [len(parts)]
             found |= {"/".join(parts[:end]) for end in ends if phrase(_name(parts[end - 1])[1])}
     return sorted(found, key=lambda path: (-path.count("/"), path))
 
@@ -88,9 +87,9 @@ def apply(ws: Workspace, phrase: Phrase, found: Found) -> None:
     forgotten.add(ws, phrase.words)
     vectors.drop(ws, [source.path for source, _ in found])
     originals = [
-        e for s, _ in found if s.layer != "copy" for e in markdown.read(ws, s) if phrase(e.text)
+        e for s, _ in found if s.layer.searched for e in markdown.read(ws, s) if phrase(e.text)
     ]
-    recalls.drop(ws, {entry.digest for entry in originals})
+    recalls.drop(ws, {name for entry in originals for name in entry.digests})
     for source, _ in found:
         _erase(ws, source, phrase)
     for path in map(ws.path, named(ws, phrase)):
@@ -123,7 +122,7 @@ def _files(ws: Workspace) -> list[Source]:
         )
         copies += (f"{folder}/{name}" for name in leftovers)
     for path in copies:
-        found.setdefault(path, Source(ws, path, "copy"))
+        found.setdefault(path, Source(ws, path, COPY))
     return list(found.values())
 
 
@@ -137,27 +136,21 @@ def _traces(ws: Workspace, source: Source, phrase: Phrase) -> list[Entry]:
     removed = erasure.erase_json(value, phrase)
     if len(located) == len(removed):
         return located
-    return [Entry(source.path, source.layer, 1, 1, said) for said in removed]
+    return [Entry(source, 1, 1, said) for said in removed]
 
 
 def _erase(ws: Workspace, source: Source, phrase: Phrase) -> None:
     text = files.read_text(source.file)
     value = _json(source, text)
-    is_record = (
-        source.layer == "checkpoint"
-        and isinstance(value, dict)
-        and phrase(str(value.get("context")))
-    )
-    if source.layer == "decision":  # a record is one statement, and its file name repeats the topic
-        entries = markdown.read(ws, source)
-        is_record = bool(entries) and all(phrase(entry.text) for entry in entries)
+    entries = markdown.read(ws, source) if source.layer.one_per_file else []
+    is_record = bool(entries) and all(phrase(entry.text) for entry in entries)
     if is_record or source.file.endswith(files.TEMPORARY) or source.file.startswith(ws.cache("")):
         files.remove(os.path.realpath(source.file))
         files.remove(source.file)
     elif value is None:
         files.rewrite(source.file, lambda current: erasure.erase(source, current, phrase))
     else:
-        jsonfile.update(source.file, None, lambda current: erasure.erase_json(current, phrase))
+        json_layout.update(source.file, None, lambda current: erasure.erase_json(current, phrase))
 
 
 def _json(source: Source, text: str) -> Json:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..core import files, jsonfile
 from ..core.errors import Fault, describe
+from ..core.jsonfile import dig
 from ..core.workspace import CACHE, Workspace
 from ..hosts.openclaw import audience, config
 from . import briefing, capture, start
@@ -52,9 +53,9 @@ def drop_briefings(ws: Workspace) -> None:
 def _briefing(ws: Workspace, key: str, period: str) -> str:
     """Any change to the text would make the provider's prompt cache miss."""
     stored = jsonfile.load_cache(ws.cache(_BRIEFINGS)).get(key)
-    if config.dig(stored, "period", "") == period:
+    if dig(stored, "period", "") == period:
         capture.catch_up(ws, _SECONDS)
-        return str(config.dig(stored, "text", ""))
+        return str(dig(stored, "text", ""))
     start.wake(ws, _SECONDS)
     text = briefing.compose(ws, in_turn=True)
     _store(ws, key, {"period": period, "text": text})

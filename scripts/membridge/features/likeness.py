@@ -15,7 +15,7 @@ def stems(text: str) -> list[str]:
 
 def resemble(a: Entry, b: Entry) -> bool:
     """Tell whether two facts of one entity share much, or open alike: `lives at …`."""
-    subject = stems(a.subject)
+    subject = stems(" ".join(a.headings))
     first, second = ([stem for stem in stems(e.text) if stem not in subject] for e in (a, b))
     if not first or not second:
         return False

@@ -92,14 +92,12 @@ def _tasks(ws: Workspace, day: str) -> list[str]:
     boards = [
         (source, working.LAYOUT) for source in working.sources(ws) if "CONTEXT" in source.path
     ]
-    boards += [
-        (source, projects.LAYOUT) for source in projects.sources(ws) if source.layer == "task"
-    ]
+    boards += [(source, projects.LAYOUT) for source in projects.lists(ws)]
     found = []
     for source, layout in boards:
         board = Board(source, layout, ws.read(source.file))
         # A project's backlog is meant to wait.
-        for item in board.items(*tasks.OPEN[: 1 if source.layer == "task" else 2]):
+        for item in board.items(*tasks.OPEN[: 1 if layout is projects.LAYOUT else 2]):
             words = set(stems(item.text.partition("\n")[0]))
             stalled = not any(len(words & note) > _NOTED * len(words) for note in noted)
             state = (
@@ -126,6 +124,6 @@ def _prunable(entries: list[Entry], known: corrections.Corrections) -> list[str]
     for entry in entries:
         if not known.stands(entry):
             found.append(f"{entry.place} was replaced: {entry.text}")
-        elif first.setdefault(entry.gist, entry) is not entry:
-            found.append(f"{entry.place} repeats {first[entry.gist].place}: {entry.text}")
+        elif first.setdefault(entry.identity, entry) is not entry:
+            found.append(f"{entry.place} repeats {first[entry.identity].place}: {entry.text}")
     return found

@@ -41,7 +41,7 @@ def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
         day = entries[0].date
         known = corrections.since(ws, day)
         standing = list(
-            {e.gist: e for e in entries if known.stands(e) and not e.is_forgotten}.values()
+            {e.identity: e for e in entries if known.stands(e) and not e.is_forgotten}.values()
         )
         extracts = [_extract(entry) for entry in standing[-_RECAP_ENTRIES:]]
         title = f"{day} ({len(extracts)} of {len(standing)} entries in {entries[0].path})"

@@ -41,7 +41,8 @@ def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, boo
                 tasks.add(state, f"[x] {text} ({ws.today})", top=True)
 
         # The log first: after a crash between the two, a finished task is still on record.
-        logged = daily.echo(ws, f"Task {label}", text, replaced)
+        name = board(ws, project).source.name
+        logged = daily.echo(ws, f"Task {label}", f"{name} — {text}" if name else text, replaced)
         if project:
             projects.edit(ws, project, change)
         else:
@@ -84,7 +85,11 @@ def _echoes(ws: Workspace, item: Entry) -> list[Entry]:
     """Find where the log has a task's old wording."""
     logs = daily.sources(ws)
     for day in list(dict.fromkeys(source.date for source in logs))[:90]:
-        if found := [entry for entry in daily.entries(ws, logs, day) if entry.gist == item.gist]:
+        if found := [
+            entry
+            for entry in daily.entries(ws, logs, day)
+            if entry.gist in (item.identity, item.gist)
+        ]:
             return found
     return []
 

@@ -5,24 +5,37 @@ from __future__ import annotations
 import re
 
 from ..core.entry import Entry
+from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import one_line
 from . import markdown, sections
 
-# For each state: the heading to create, and the pattern by which an existing one is known.
-Layout = dict[str, tuple[str, str]]
+
+class Column(NamedTuple):
+    title: str  # the heading to create
+    known: str  # the pattern by which an existing heading is known
+
+
+Layout = dict[str, Column]
 
 
 class Board:
     def __init__(self, source: Source, layout: Layout, text: str) -> None:
         self.source, self.layout, self.text = source, layout, text
 
+    def entries(self) -> list[Entry]:
+        """An item is the same one in whichever state it is, so a state is not its subject."""
+        found = markdown.parse(self.source, self.text)
+        for entry in filter(self.state, found):
+            entry.subject = self.source.name
+        return found
+
     def items(self, *states: str) -> list[Entry]:
         """List the items in some states, without those that are ticked off."""
         lines = self.text.split("\n")
         return [
             entry
-            for entry in markdown.parse(self.source, self.text)
+            for entry in self.entries()
             if self.state(entry) in states and markdown.is_item(lines[entry.line - 1])
             if not entry.text.lower().startswith("[x]")
         ]
@@ -35,7 +48,9 @@ class Board:
         def fits(heading: str) -> bool:
             return self._named(heading) == state
 
-        self.text = sections.add(self.text, fits, self.layout[state][0], markdown.item(text), top)
+        self.text = sections.add(
+            self.text, fits, self.layout[state].title, markdown.item(text), top
+        )
 
     def remove(self, entries: list[Entry]) -> None:
         self.text = sections.remove(self.text, entries)

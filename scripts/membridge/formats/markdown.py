@@ -7,9 +7,11 @@ import re
 from ..core import clock, files
 from ..core.entry import SOURCE, Entry
 from ..core.errors import Fault
+from ..core.hints import NamedTuple
 from ..core.source import Source
-from ..core.text import indent
+from ..core.text import gap, indent
 from ..core.workspace import Workspace
+from . import fences
 
 STAMP = "- **"
 START = "kind:start"
@@ -19,11 +21,19 @@ _ITEM = re.compile(
     r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\*[ \xa0]+[—–-][ \xa0])?"
 )
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
-_FENCES = ("```", "~~~")
-_MARKS = r"<!-- ((?:(?:replaces|turn|kind):\S+ )+)-->"
+_MARKS = r"<!-- ((?:(?:replaces|turn|kind|also|project):\S+ )+)-->"
 _DATED = r"\((\d{4}-\d\d-\d\d)?[ ,]*(\d\d:\d\d)?[^()]{0,8}\)$"
 
 Headings = list[tuple[int, str]]
+
+
+class _Context(NamedTuple):
+    """What the headings above an entry say of it."""
+
+    titles: tuple[str, ...]
+    subject: str
+    date: str
+    time: str
 
 
 def read(ws: Workspace, source: Source) -> list[Entry]:
@@ -32,7 +42,7 @@ def read(ws: Workspace, source: Source) -> list[Entry]:
         text = files.read_text(source.file) if source.file else ""
         return (source.parse or parse)(source, text)
     except (Fault, OSError) as error:
-        ws.skip(source.file or source.layer, error)
+        ws.skip(source.file or source.layer.name, error)
         return []
 
 
@@ -47,7 +57,7 @@ def parse_lines(source: Source, lines: list[str], first: int, above: list[str]) 
     headings: Headings = []
     for line in above:
         _push(headings, line.rstrip())
-    titles, date, time = _context(source, headings)
+    titles, subject, date, time = _context(source, headings)
     found = []
     i = front_matter(lines) if first == 1 else 0
     while i < len(lines):
@@ -68,9 +78,9 @@ def parse_lines(source: Source, lines: list[str], first: int, above: list[str]) 
                 marks += [ECHO] if kind in ("decision", "quarter") else []
             else:
                 _push(headings, line)
-                titles, date, time = _context(source, headings)
-        elif line.lstrip().startswith(_FENCES):
-            end = _fence_end(lines, i)
+                titles, subject, date, time = _context(source, headings)
+        elif fences.opening(line):
+            end = fences.end(lines, i)
             text = "\n".join(lines[i:end])
         elif line[0] == "|":
             text = "" if end < len(lines) and _is_table_rule(lines[end]) else line.strip()
@@ -80,10 +90,11 @@ def parse_lines(source: Source, lines: list[str], first: int, above: list[str]) 
         if text:
             day = source.date or _own_day(text) or date
             about = (*titles, kind) if kind else titles
+            # What we logged or promoted stands alone, under whatever heading it fell.
+            alone = (source.layer.appended and at != time) or SOURCE in text[-120:]
             found.append(
                 Entry(
-                    source.path,
-                    source.layer,
+                    source,
                     first + i,
                     first + end - 1,
                     text,
@@ -91,6 +102,7 @@ def parse_lines(source: Source, lines: list[str], first: int, above: list[str]) 
                     at,
                     about,
                     tuple(marks),
+                    "" if alone else subject,
                 )
             )
         i = end
@@ -111,8 +123,24 @@ def separator(text: str, title: str) -> str:
     if not text.strip():
         return f"# {title}\n\n"
     last = text.rstrip("\r\n").rpartition("\n")[2]
-    wanted = 1 if _ITEM.match(last) or last.startswith("  ") else 2
-    return "\n" * (wanted - text.count("\n", len(text.rstrip("\r\n"))))
+    return gap(text, 1 if _ITEM.match(last) or last.startswith("  ") else 2)
+
+
+def contained(text: str) -> str:
+    """Keep a text from starting a section, or leaving a fence open, over what comes after it."""
+    lines = text.split("\n")
+    prose = set(fences.outside(lines))
+    for i in prose:
+        lines[i] = "\\" + lines[i] if lines[i].startswith(("#", "<!--")) else lines[i]
+    i = 0
+    while i < len(lines):
+        if fence := fences.opening(lines[i]):
+            start, i = i, fences.end(lines, i)
+            if i - 1 > start and fences.closes(lines[i - 1], fence):
+                continue
+            lines.insert(i, fence)
+        i += 1
+    return "\n".join(lines)
 
 
 def heading(line: str) -> tuple[int, str] | None:
@@ -147,11 +175,11 @@ def _push(headings: Headings, line: str) -> None:
         headings[:] = [old for old in headings if old[0] < new[0]] + [new]
 
 
-def _context(source: Source, headings: Headings) -> tuple[tuple[str, ...], str, str]:
-    """Return the headings that mean something, and the date and time that they give."""
+def _context(source: Source, headings: Headings) -> _Context:
     date, time = source.date, ""
     titles = [source.name] if source.name else []
-    for _, title in headings:
+    subjects = {source.name.lower(): source.name}
+    for level, title in headings:
         day = clock.leading_day(title)
         if (
             title.endswith(")")
@@ -165,7 +193,9 @@ def _context(source: Source, headings: Headings) -> tuple[tuple[str, ...], str, 
         date = source.date or day or date
         if title:
             titles.append(title)
-    return tuple(titles), date, time
+            if level > 1 or not (day or title.endswith(".md")):  # not the file's own title
+                subjects[title.lower().replace("-", " ")] = title
+    return _Context(tuple(titles), " / ".join(filter(None, subjects.values())), date, time)
 
 
 def _own_day(text: str) -> str:
@@ -219,27 +249,13 @@ def _logged_end(lines: list[str], start: int) -> int:
     return end
 
 
-def _fence_end(lines: list[str], start: int) -> int:
-    opening = lines[start].lstrip()
-    fence = opening[: len(opening) - len(opening.lstrip(opening[0]))]
-    if fence in opening[len(fence) :]:
-        return start + 1
-    for i in range(start + 1, len(lines)):
-        if lines[i].lstrip().startswith(fence):
-            return i + 1
-        # A fence that was left open must not swallow what is logged after it.
-        if lines[i].startswith(STAMP) and (item := _ITEM.match(lines[i])) and item[1]:
-            return i
-    return len(lines)
-
-
 def _paragraph_end(lines: list[str], start: int) -> int:
     ends = (i for i in range(start + 1, len(lines)) if _opens_block(lines[i]))
     return next(ends, len(lines))
 
 
 def _opens_block(line: str) -> bool:
-    if is_filler(line) or line.lstrip().startswith(_FENCES):
+    if is_filler(line) or fences.opening(line):
         return True
     return bool(line[0] == "|" or heading(line) or _ITEM.match(line))
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..core import encoding
 from ..core.entry import Entry
-from . import markdown
+from ..core.hints import NamedTuple
+from ..core.text import gap, newline
+from . import fences, markdown
 
 
 def add(
@@ -14,12 +15,11 @@ def add(
 ) -> str:
     """Put an item into the first section whose heading fits, or into a new one called `title`."""
     lines = _lines(text)
-    added = _lines(item.replace("\n", encoding.newline(text)))
+    added = _lines(item.replace("\n", newline(text)))
     headings = _headings(lines)
     fitting = [(level == 1, i) for i, level, name in headings if is_section(name)]
     if not fitting:
-        gap = "" if not text.strip() else "\n" * (2 - text.count("\n", len(text.rstrip())))
-        return text + f"{gap}## {title}\n{item}".replace("\n", encoding.newline(text))
+        return text + f"{gap(text)}## {title}\n{item}".replace("\n", newline(text))
     start = min(fitting)[1]  # the file's title is the last resort
     end = next((i for i, _, _ in headings if i > start), len(lines))
     end = next((i for i in range(start + 2, end) if lines[i].rstrip() == "---"), end)
@@ -31,7 +31,7 @@ def add(
         while position < end and lines[position].lstrip().startswith("<!--"):
             position += 1
     if not lines[position - 1].endswith("\n"):
-        lines[position - 1] += encoding.newline(text)
+        lines[position - 1] += newline(text)
     lines[position:position] = added
     return "".join(lines)
 
@@ -51,10 +51,12 @@ def _lines(text: str) -> list[str]:
     return [line + "\n" for line in whole] + [last] * bool(last)
 
 
-def _headings(lines: list[str]) -> list[tuple[int, int, str]]:
-    found, fenced = [], False
-    for i, line in enumerate(lines):
-        fenced ^= line.startswith(("```", "~~~"))
-        if not fenced and (heading := markdown.heading(line)):
-            found.append((i, *heading))
-    return found
+class _Heading(NamedTuple):
+    position: int
+    level: int
+    title: str
+
+
+def _headings(lines: list[str]) -> list[_Heading]:
+    found = ((i, markdown.heading(lines[i])) for i in fences.outside(lines))
+    return [_Heading(i, *heading) for i, heading in found if heading]

@@ -7,6 +7,7 @@ import shutil
 
 from ..core import bundle, jsonfile
 from ..core.finding import FAIL, WARN, Finding, passed, some
+from ..core.jsonfile import dig
 from ..core.text import count
 from ..core.workspace import Workspace
 from ..features import capture, hook
@@ -93,7 +94,7 @@ def hooked(ws: Workspace) -> Finding:
         return passed("not installed; mem-bridge setup --hook adds it")
     status = jsonfile.load_cache(ws.cache(hook.STATUS))
     again = "run mem-bridge setup --hook"
-    if not os.access(config.dig(registered, "python", ""), os.X_OK):
+    if not os.access(dig(registered, "python", ""), os.X_OK):
         return FAIL, "the Python that it runs is gone", again
     if not wiring.is_enabled(host):
         return (

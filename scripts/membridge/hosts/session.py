@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator
 
 from ..core.hints import Json
@@ -24,12 +23,3 @@ class Session:
         self.name, self.key, self.generation, self.end, self.read = name, key, generation, end, read
         self.group = self.machine = self.deleted = False
         self.updated_ms = float("inf")
-
-
-def record(text: str | bytes) -> Json:
-    """Parse one stored event. None if it is damaged."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None

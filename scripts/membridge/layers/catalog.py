@@ -6,7 +6,7 @@ import os
 
 from ..core.entry import Entry
 from ..core.errors import UsageError
-from ..core.source import Source
+from ..core.source import COPY, Layer, Source
 from ..core.workspace import Workspace
 from ..formats import markdown
 from . import (
@@ -27,31 +27,39 @@ from . import (
 )
 
 # Of several copies of a statement, the one in the earliest layer is the original.
-LAYERS = {
-    "decision": decisions,
-    "fact": facts,
-    "quarter": quarters,
-    "task": projects,
-    "working": working,
-    "longterm": longterm,
-    "rules": rules,
-    "topic": topics,
-    "daily": daily,
-    "checkpoint": checkpoints,
-    "mesh": mesh,
-    "automation": automations,
-    "fresh": fresh,
-    "transcript": transcripts,
-}
+_MODULES = (
+    decisions,
+    facts,
+    quarters,
+    projects,
+    working,
+    longterm,
+    rules,
+    topics,
+    daily,
+    checkpoints,
+    mesh,
+    automations,
+    fresh,
+    transcripts,
+)
+LAYERS: list[Layer] = [module.LAYER for module in _MODULES]
+
+
+def layer(name: str) -> Layer:
+    known = {each.name: each for each in LAYERS}
+    if name not in known:
+        raise UsageError(f"no layer {name!r}; the layers are {', '.join(known)}")
+    return known[name]
 
 
 def sources(ws: Workspace) -> list[Source]:
     """List every file of every layer once, in the order above and newest first."""
     found: dict[str, Source] = {}
-    for layer in LAYERS.values():
-        for source in layer.sources(ws):
+    for module in _MODULES:
+        for source in module.sources(ws):
             # `extra_paths` may cover files that have a layer of their own.
-            if source.file not in found or found[source.file].layer == "topic":
+            if source.file not in found or found[source.file].layer is topics.LAYER:
                 found[source.file] = source
     return list(found.values())
 
@@ -60,7 +68,7 @@ def locate(ws: Workspace, path: str) -> Source:
     """Return the memory file at a path. Anything outside the layers is refused."""
     listed = [source for source in sources(ws) if source.file]
     if os.path.exists(ws.path(daily.LATEST)):
-        listed.append(Source(ws, ws.path(daily.LATEST), "copy"))
+        listed.append(Source(ws, ws.path(daily.LATEST), COPY))
     for source in listed:
         if source.file in (ws.path(path), os.path.abspath(path)):
             return source

@@ -8,9 +8,11 @@ from ..core import clock, files, jsonfile
 from ..core.entry import Entry
 from ..core.errors import Fault, UnreadableFile
 from ..core.hints import Json
-from ..core.source import Source, names
+from ..core.source import Layer, Source, names
 from ..core.workspace import Workspace
+from ..formats import json_layout
 
+LAYER = Layer("checkpoint", one_per_file=True)
 FOLDER = "memory/checkpoints"
 LATEST = FOLDER + "/latest.json"
 
@@ -22,7 +24,7 @@ def sources(ws: Workspace) -> list[Source]:
         key=lambda name: (name == "latest.json", name[:1].isdigit()),
         reverse=True,
     )
-    return [Source(ws, ws.path(f"{FOLDER}/{name}"), "checkpoint", _entries) for name in listed]
+    return [Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, _entries) for name in listed]
 
 
 def save(ws: Workspace, context: str, node: str) -> Json:
@@ -38,7 +40,7 @@ def save(ws: Workspace, context: str, node: str) -> Json:
                 f"{LATEST} was damaged; it is kept as {ws.relative(files.keep_original(latest))}"
             )
             files.write(latest, jsonfile.dumps(record).encode())
-        jsonfile.update(latest, {}, lambda stored: stored.update(record))
+        json_layout.update(latest, {}, lambda stored: stored.update(record))
     return record | {"path": ws.relative(history)}
 
 
@@ -76,4 +78,4 @@ def _entries(source: Source, text: str) -> list[Entry]:
     when = clock.day_and_time(record.get("timestamp"))
     node = (str(record["active_node"]),) if record.get("active_node") else ()
     end = text.rstrip().count("\n") + 1
-    return [Entry(source.path, source.layer, 1, end, record["context"], *when, node)]
+    return [Entry(source, 1, end, record["context"], *when, node)]

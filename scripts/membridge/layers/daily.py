@@ -6,10 +6,11 @@ import re
 
 from ..core import clock, files
 from ..core.entry import Entry
-from ..core.source import Source, names
+from ..core.source import Layer, Source, names
 from ..core.workspace import Workspace
 from ..formats import markdown
 
+LAYER = Layer("daily", appended=True, log=True, prose=True, named=True)
 LATEST = "memory/LATEST.md"
 LATEST_TITLE = "Latest entries"
 _LATEST_COUNT = 50
@@ -19,14 +20,14 @@ _LATEST_CHARS = 2000
 def sources(ws: Workspace) -> list[Source]:
     folder = ws.path("memory")
     return [
-        Source(ws, f"{folder}/{name}", "daily", None, day, _slug(name))
+        Source(ws, f"{folder}/{name}", LAYER, None, day, _slug(name))
         for name in names(ws, "memory", ".md")
         if (day := clock.leading_day(name))
     ]
 
 
 def source(ws: Workspace, day: str) -> Source:
-    return Source(ws, ws.path(f"memory/{day}.md"), "daily", date=day)
+    return Source(ws, ws.path(f"memory/{day}.md"), LAYER, date=day)
 
 
 def entries(ws: Workspace, listed: list[Source], day: str) -> list[Entry]:
@@ -59,7 +60,7 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
         if markdown.START not in marks:
             _copy_to_latest(ws, text)
     end = lines[0] + added.count("\n") - 1
-    return Entry(today.path, "daily", lines[0], end, text, ws.today, ws.time, (), marks)
+    return Entry(today, lines[0], end, text, ws.today, ws.time, (), marks)
 
 
 def echo(ws: Workspace, label: str, text: str, replaced: list[Entry] | None = None) -> Entry:

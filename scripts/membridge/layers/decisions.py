@@ -6,12 +6,13 @@ import re
 
 from ..core import clock, files
 from ..core.entry import Entry
-from ..core.source import Source, names
+from ..core.source import Layer, Source, names
 from ..core.text import digest
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import folding
 
+LAYER = Layer("decision", echoed=True, one_per_file=True, named=True)
 FOLDER = "memory/decisions"
 
 
@@ -41,7 +42,7 @@ def topic_of(record: Entry) -> str:
 
 
 def _source(ws: Workspace, file: str) -> Source:
-    return Source(ws, file, "decision", _entries, clock.leading_day(file.rpartition("/")[2]))
+    return Source(ws, file, LAYER, _entries, clock.leading_day(file.rpartition("/")[2]))
 
 
 def _entries(source: Source, text: str) -> list[Entry]:
@@ -59,8 +60,6 @@ def _entries(source: Source, text: str) -> list[Entry]:
     body = [i for i in range(rules[0] + 1, end) if lines[i].strip()] or [rules[0]]
     said = f"{title[1]} — " + "\n".join(lines[body[0] : body[-1] + 1]).strip()
     at = time[1] if time else ""
-    record = Entry(
-        source.path, source.layer, body[0] + 1, body[-1] + 1, said, source.date, at, (title[1],)
-    )
+    record = Entry(source, body[0] + 1, body[-1] + 1, said, source.date, at, (title[1],))
     rest = markdown.parse_lines(source, lines[end:], end + 1, [])
     return [record, *(entry for entry in rest if not re.fullmatch(r"[_*]?\(.*\)[_*]?", entry.text))]

@@ -10,11 +10,12 @@ from ..core import clock, files, jsonfile
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UnreadableFile, UsageError
 from ..core.hints import Json
-from ..core.source import Source
+from ..core.source import Layer, Source
 from ..core.workspace import Workspace
-from ..formats import markdown, sections
+from ..formats import json_layout, markdown, sections
 from ..language import folding
 
+LAYER = Layer("fact", echoed=True, records=True, named=True)
 KINDS = ("projects", "areas", "resources", "archives")
 _HALF_LIFE_DAYS = 30
 
@@ -138,7 +139,7 @@ def count_uses(ws: Workspace, entity: str, uses: dict[str, tuple[int, str]]) -> 
 
 def _source(ws: Workspace, path: str) -> Source:
     name = os.path.basename(os.path.dirname(path)).replace("-", " ")
-    return Source(ws, path, "fact", _entries if path.endswith(".json") else None, name=name)
+    return Source(ws, path, LAYER, _entries if path.endswith(".json") else None, name=name)
 
 
 def _uses(record: Json) -> int:
@@ -149,7 +150,7 @@ def _uses(record: Json) -> int:
 def _update(ws: Workspace, entity: str, change: Callable[[list[Json]], None]) -> None:
     source = items_source(ws, entity)
     with ws.writing():
-        jsonfile.update(source.file, [], lambda value: change(_records(value, source.path)[1]))
+        json_layout.update(source.file, [], lambda value: change(_records(value, source.path)[1]))
 
 
 def _records(value: Json, path: str) -> tuple[str | None, list[Json]]:
@@ -194,12 +195,13 @@ def _register(ws: Workspace, entity: str) -> None:
 def _entries(source: Source, text: str) -> list[Entry]:
     key = _records(jsonfile.parse(text, source.path), source.path)[0]
     found = []
-    for line, end, record in jsonfile.records(text, key):
+    for line, end, record in json_layout.records(text, key):
         said = str(record.get("fact") or record.get("text") or "")
         when = clock.day_and_time(record.get("timestamp"))
         marks = (f"id:{record.get('id')}",)
-        entry = Entry(source.path, "fact", line, end, said, *when, (source.name,), marks)
-        entry.subject, entry.replaced = source.name, not is_active(record)
+        entry = Entry(source, line, end, said, *when, (source.name,), marks)
+        entry.subject = "" if source.name.lower() in said.lower() else source.name
+        entry.replaced = not is_active(record)
         found.append((entry, record))
     by_id = {str(record.get("id")): entry for entry, record in found if record.get("id")}
     for entry, record in found:

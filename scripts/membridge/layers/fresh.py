@@ -6,14 +6,16 @@ import os
 import re
 from datetime import date
 
-from ..core import clock, encoding, files
+from ..core import clock, files
 from ..core.entry import Entry
-from ..core.source import Source, names
+from ..core.source import Layer, Source, names
+from ..core.text import gap, newline
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import dates
 from . import daily
 
+LAYER = Layer("fresh")
 FOLDER = "memory/fresh"
 SLOTS = ("today", "yesterday", "2-days-ago", "3-days-ago", "4-days-ago")
 _OPEN, _CLOSE = "<!-- mem-bridge:{} -->", "<!-- /mem-bridge:{} -->"
@@ -23,8 +25,7 @@ _GENERATED = ("> Recap", "> - ")
 
 def sources(ws: Workspace) -> list[Source]:
     return [
-        Source(ws, ws.path(f"{FOLDER}/{name}"), "fresh", _notes)
-        for name in names(ws, FOLDER, ".md")
+        Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, _notes) for name in names(ws, FOLDER, ".md")
     ]
 
 
@@ -73,15 +74,14 @@ def put_recap(ws: Workspace, kind: str, title: str, extracts: list[str]) -> bool
     block = [opening, f"> Recap of {title}", *(f"> - {line}" for line in extracts), closing]
 
     def change(text: str) -> str:
-        newline = encoding.newline(text)
+        ending = newline(text)
         start = text.find(opening)
         end = text.find(closing, max(start, 0))
         if start < 0 or end < 0:
-            gap = newline * (2 - text.count("\n", len(text.rstrip())))
-            return text + gap + newline.join(block) + newline
-        inside = text[start + len(opening) : end].split(newline)
+            return text + gap(text).replace("\n", ending) + ending.join(block) + ending
+        inside = text[start + len(opening) : end].split(ending)
         notes = [line for line in inside if line.strip() and not line.startswith(_GENERATED)]
-        return text[:start] + newline.join(block + notes) + text[end + len(closing) :]
+        return text[:start] + ending.join(block + notes) + text[end + len(closing) :]
 
     with ws.writing():
         return files.rewrite(path(ws, 0), change)
@@ -100,9 +100,7 @@ def _day(ws: Workspace, slot: int) -> str:
 
     def titled(text: str) -> str:
         lines = text.split("\n")
-        lines.insert(
-            markdown.front_matter(lines), _title(day).replace("\n", encoding.newline(text))
-        )
+        lines.insert(markdown.front_matter(lines), _title(day).replace("\n", newline(text)))
         return "\n".join(lines)
 
     files.rewrite(file, titled)
@@ -110,7 +108,7 @@ def _day(ws: Workspace, slot: int) -> str:
 
 
 def _retire(ws: Workspace, slot: int, day: str) -> None:
-    source = Source(ws, path(ws, slot), "fresh")
+    source = Source(ws, path(ws, slot), LAYER)
     text = None
     while text != (text := files.read_text(source.file)):  # an editor may save meanwhile
         notes = _notes(source, text)
@@ -137,7 +135,7 @@ def _remarks(source: Source, text: str, notes: list[Entry]) -> list[Entry]:
     for number, line in enumerate(_written(text), 1):
         words = line.strip("#<!->=*_|: \t\r")
         if words and number not in covered and words not in titles:
-            found.append(Entry(source.path, source.layer, number, number, words))
+            found.append(Entry(source, number, number, words))
     return found
 
 

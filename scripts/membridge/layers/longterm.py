@@ -6,11 +6,12 @@ import os
 
 from ..core import bundle, files, limits
 from ..core.entry import SOURCE, Entry
-from ..core.source import Source
+from ..core.source import Layer, Source
 from ..core.text import one_line
 from ..core.workspace import Workspace
 from ..formats import markdown, sections
 
+LAYER = Layer("longterm", prose=True, in_view=True)
 MEMORY = "MEMORY.md"
 DREAMS = "DREAMS.md"
 _SECTION = "Promoted from daily notes"
@@ -18,7 +19,7 @@ _SECTION = "Promoted from daily notes"
 
 def sources(ws: Workspace) -> list[Source]:
     paths = map(ws.path, (MEMORY, "CORE.md", "USER.md"))
-    return [Source(ws, path, "longterm") for path in paths if os.path.lexists(path)]
+    return [Source(ws, path, LAYER) for path in paths if os.path.lexists(path)]
 
 
 def host_length(text: str) -> int:

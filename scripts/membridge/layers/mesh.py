@@ -9,15 +9,17 @@ from ..core import clock, jsonfile
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile
 from ..core.hints import Json
-from ..core.source import Source
+from ..core.source import Layer, Source
 from ..core.workspace import Workspace
+from ..formats import json_layout
 
+LAYER = Layer("mesh", records=True)
 PATH = "memory/mesh.json"
 EMPTY: Json = {"nodes": [], "edges": []}
 
 
 def sources(ws: Workspace) -> list[Source]:
-    return [Source(ws, ws.path(PATH), "mesh", _entries)] if os.path.lexists(ws.path(PATH)) else []
+    return [Source(ws, ws.path(PATH), LAYER, _entries)] if os.path.lexists(ws.path(PATH)) else []
 
 
 def load(ws: Workspace) -> Json:
@@ -74,7 +76,7 @@ def _update(ws: Workspace, change: Callable[[Json], Json]) -> Json:
         mesh["last_updated"] = _stamp(ws)
 
     with ws.writing():
-        jsonfile.update(ws.path(PATH), EMPTY, edit)
+        json_layout.update(ws.path(PATH), EMPTY, edit)
     return results[-1]
 
 
@@ -104,13 +106,11 @@ def _entries(source: Source, text: str) -> list[Entry]:
             links.setdefault(str(edge.get(end)), []).append("link:" + edge_text(edge))
     found = []
     for key, describe in (("nodes", node_text), ("edges", edge_text)):
-        for line, end_line, record in jsonfile.records(text, key) if key in mesh else []:
+        for line, end_line, record in json_layout.records(text, key) if key in mesh else []:
             name = str(record.get("id"))
             marks = tuple(links.get(name, ()))
             # The node that `decision` makes only repeats its record, until it is linked.
             if marks or not (name.startswith("decision-") and record.get("type") == "decision"):
                 when = seen(record)
-                found.append(
-                    Entry(source.path, "mesh", line, end_line, describe(record), *when, (), marks)
-                )
+                found.append(Entry(source, line, end_line, describe(record), *when, (), marks))
     return found

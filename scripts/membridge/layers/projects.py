@@ -5,18 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..core import files, jsonfile, settings
+from ..core import files, settings
+from ..core.entry import Entry
 from ..core.errors import UnreadableFile, UsageError
 from ..core.hints import Json
-from ..core.source import Source
+from ..core.source import Layer, Source
 from ..core.workspace import Workspace
-from ..formats.board import Board
+from ..formats import json_layout
+from ..formats.board import Board, Column
+from . import topics
 
+LAYER = Layer("task")
 TASKS = ".claude/tasks.md"
 LAYOUT = {
-    "in_progress": ("Current", "current|in.progress|active"),
-    "pending": ("Backlog", "backlog|pending|waiting"),
-    "done": ("Completed", "(?:recently )?completed|done"),
+    "in_progress": Column("Current", "current|in.progress|active"),
+    "pending": Column("Backlog", "backlog|pending|waiting"),
+    "done": Column("Completed", "(?:recently )?completed|done"),
 }
 _NOT_PROJECTS = {"memory", "memory-transcripts", "skills", "node_modules", files.SECRETS}
 
@@ -24,22 +28,22 @@ _NOT_PROJECTS = {"memory", "memory-transcripts", "skills", "node_modules", files
 def sources(ws: Workspace) -> list[Source]:
     near = _subfolders(ws.root)
     folders = [ws.root, *near, *(sub for folder in near for sub in _subfolders(folder))]
-    folders += [ws.path(project) for project in ws.settings["projects"]]
-    return [
-        Source(
-            ws,
-            f"{folder}/{file}",
-            layer,
-            name="" if folder == ws.root else os.path.basename(folder),
-        )
-        for folder in dict.fromkeys(folders)
-        for file, layer in ((TASKS, "task"), ("IDEA.md", "topic"))
-        if os.path.lexists(f"{folder}/{file}")
-    ]
+    found = []
+    for folder in dict.fromkeys([*folders, *map(ws.path, ws.settings["projects"])]):
+        if os.path.lexists(f"{folder}/{TASKS}"):
+            found.append(_list(ws, folder))
+        if os.path.lexists(idea := folder + "/IDEA.md"):
+            found.append(Source(ws, idea, topics.LAYER, name=_name(ws, folder)))
+    return found
+
+
+def lists(ws: Workspace) -> list[Source]:
+    """Return every project's task list."""
+    return [source for source in sources(ws) if source.layer is LAYER]
 
 
 def board(ws: Workspace, project: str) -> Board:
-    source = Source(ws, f"{_folder(ws, project)}/{TASKS}", "task")
+    source = _list(ws, _folder(ws, project))
     return Board(source, LAYOUT, files.read_text(source.file))
 
 
@@ -57,8 +61,20 @@ def edit(ws: Workspace, project: str, change: Callable[[Board], object]) -> None
         folder = _folder(ws, project)
         if folder not in map(ws.path, ws.settings["projects"]):
             name = ws.relative(folder)
-            jsonfile.update(ws.path(settings.PATH), {}, lambda stored: _register(stored, name))
+            json_layout.update(ws.path(settings.PATH), {}, lambda stored: _register(stored, name))
         files.rewrite(source.file, changed)
+
+
+def _list(ws: Workspace, folder: str) -> Source:
+    return Source(ws, f"{folder}/{TASKS}", LAYER, _entries, name=_name(ws, folder))
+
+
+def _entries(source: Source, text: str) -> list[Entry]:
+    return Board(source, LAYOUT, text).entries()
+
+
+def _name(ws: Workspace, folder: str) -> str:
+    return "" if folder == ws.root else os.path.basename(folder)
 
 
 def _register(stored: Json, name: str) -> None:

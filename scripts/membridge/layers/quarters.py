@@ -6,17 +6,18 @@ import re
 
 from ..core import clock, files
 from ..core.entry import Entry
-from ..core.source import Source, names
+from ..core.source import Layer, Source, names
 from ..core.workspace import Workspace
 from ..formats import markdown, sections
 
+LAYER = Layer("quarter", echoed=True)
 FOLDER = "memory/quarters"
 NAMES = ("Night", "Morning", "Afternoon", "Evening")
 
 
 def sources(ws: Workspace) -> list[Source]:
     return [
-        Source(ws, ws.path(f"{FOLDER}/{name}"), "quarter", _entries, clock.leading_day(name))
+        Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, _entries, clock.leading_day(name))
         for name in names(ws, FOLDER, ".md")
     ]
 
@@ -52,7 +53,7 @@ def _entries(source: Source, text: str) -> list[Entry]:
     for entry in markdown.parse(source, text):
         if stamp := re.match(r"\*\*\w+ at:\*\* (\d\d:\d\d).*\n?", entry.text):
             time, entry.text = stamp[1], entry.text[stamp.end() :]
-        entry.time = entry.time or time
+        entry.time, entry.subject = entry.time or time, ""
         if entry.text:
             found.append(entry)
     return found

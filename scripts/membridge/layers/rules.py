@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import os
 
-from ..core import encoding, files
+from ..core import files
 from ..core.entry import Entry
 from ..core.errors import Fault
-from ..core.source import Source
+from ..core.source import Layer, Source
+from ..core.text import newline
 from ..core.workspace import Workspace
 from ..formats import markdown
 
+LAYER = Layer("rules", in_view=True)
 AGENTS = "AGENTS.md"
 BEGIN, END = "<!-- mem-bridge:begin -->", "<!-- mem-bridge:end -->"
 
 
 def sources(ws: Workspace) -> list[Source]:
     paths = map(ws.path, (AGENTS, "TOOLS.md"))
-    return [Source(ws, path, "rules", _entries) for path in paths if os.path.lexists(path)]
+    return [Source(ws, path, LAYER, _entries) for path in paths if os.path.lexists(path)]
 
 
 def block_lines(text: str) -> range:
@@ -28,14 +30,14 @@ def block_lines(text: str) -> range:
 
 def put_block(ws: Workspace, body: str) -> None:
     def change(text: str) -> str:
-        newline = encoding.newline(text)
-        block = f"{BEGIN}\n{body}{END}".replace("\n", newline)
+        ending = newline(text)
+        block = f"{BEGIN}\n{body}{END}".replace("\n", ending)
         start, end = _span(text)
         if end:
             return text[:start] + block + text[end:]
         if BEGIN in text:
             raise Fault(f"{AGENTS} has {BEGIN} without {END}; mend it and run setup again")
-        return text + newline * bool(text) + block + newline
+        return text + ending * bool(text) + block + ending
 
     files.rewrite(ws.path(AGENTS), change)
 
@@ -45,9 +47,9 @@ def remove_block(ws: Workspace) -> None:
         start, end = _span(text)
         if not end:
             return text
-        newline = encoding.newline(text)
-        before, after = text[:start].removesuffix(newline), text[end:].removeprefix(newline)
-        return before + newline * bool(before and after and not before.endswith("\n")) + after
+        ending = newline(text)
+        before, after = text[:start].removesuffix(ending), text[end:].removeprefix(ending)
+        return before + ending * bool(before and after and not before.endswith("\n")) + after
 
     path = ws.path(AGENTS)
     if files.rewrite(path, change) and not files.read_text(path) and not os.path.islink(path):

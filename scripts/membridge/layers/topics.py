@@ -6,12 +6,15 @@ import os
 import re
 
 from ..core import clock, files
+from ..core.entry import Entry
 from ..core.errors import Fault
-from ..core.source import Source, names
-from ..core.text import digest
+from ..core.source import Layer, Source, names
+from ..core.text import digest, gap
 from ..core.workspace import Workspace
+from ..formats import markdown
 from ..language import folding
 
+LAYER = Layer("topic", echoed=True, prose=True, named=True)
 # Other layers' files, and copies that only repeat other text.
 _FOLDERS = ("fresh", "checkpoints", "decisions", "quarters", "dreaming")
 _FILES = ("CONTEXT.md", "CURRENT.md")
@@ -43,25 +46,26 @@ def sources(ws: Workspace) -> list[Source]:
     return [_source(ws, path) for path in found]
 
 
-def remember(ws: Workspace, topic: str, text: str) -> tuple[str, int]:
-    """Append a dated note to a topic's file. Return the path and the note's line."""
+def remember(ws: Workspace, topic: str, text: str) -> Entry:
+    """Append a dated note to a topic's file."""
+    heading = f"## {topic[0].upper()}{topic[1:]} ({ws.today} {ws.time})"
     lines = [0]
 
     def addition(old: str) -> str:
-        gap = "\n" * (2 - old.count("\n", len(old.rstrip()))) if old else ""
-        lines[0] = old.count("\n") + len(gap) + 2
-        return f"{gap}## {topic[0].upper()}{topic[1:]} ({ws.today} {ws.time})\n{_contained(text)}\n"
+        lines[0] = (old + gap(old)).count("\n") + 2
+        return f"{gap(old)}{heading}\n{markdown.contained(text)}\n"
 
     with ws.writing():
-        path = "memory/" + _file_name(ws, topic)
-        files.append(ws.path(path), addition)
-    return path, lines[0]
+        source = _source(ws, ws.path("memory/" + _file_name(ws, topic)))
+        files.append(source.file, addition)
+    end = lines[0] + text.count("\n")
+    return Entry(source, lines[0], end, text, ws.today, ws.time, (topic,), (), topic)
 
 
 def _source(ws: Workspace, path: str) -> Source:
     stem = os.path.basename(path).partition(".")[0]
     day = clock.leading_day(stem)
-    return Source(ws, path, "topic", None, day, stem[len(day) :].replace("-", " ").strip())
+    return Source(ws, path, LAYER, None, day, stem[len(day) :].replace("-", " ").strip())
 
 
 def _file_name(ws: Workspace, topic: str) -> str:
@@ -71,14 +75,3 @@ def _file_name(ws: Workspace, topic: str) -> str:
     # A sync tool may have changed the name's case or Unicode form.
     same = (name for name in names(ws, "memory", ".md") if folding.slug(name[:-3], "") == slug)
     return min(same, default=slug + ".md")
-
-
-def _contained(text: str) -> str:
-    """Keep a note from starting a section, or leaving a fence open, over the notes after it."""
-    lines, fence = [], ""
-    for line in text.split("\n"):
-        opening = re.match(r"\s*(`{3,}|~{3,})[^`]*$", line)
-        if opening and opening[1].startswith(fence):
-            fence = "" if fence else opening[1]
-        lines.append("\\" + line if not fence and line.startswith(("#", "<!--")) else line)
-    return "\n".join(lines + [fence] * bool(fence))

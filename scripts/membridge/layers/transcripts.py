@@ -10,7 +10,7 @@ import re
 from ..core import clock, files, redaction
 from ..core.entry import Entry
 from ..core.hints import TYPE_CHECKING
-from ..core.source import Source, names
+from ..core.source import Layer, Source, names
 from ..core.text import one_line
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -18,12 +18,13 @@ from ..formats import markdown
 if TYPE_CHECKING:
     from ..hosts.openclaw.speech import Turn
 
+LAYER = Layer("transcript", appended=True, conversation=True)
 FOLDER = "memory-transcripts"
 
 
 def sources(ws: Workspace) -> list[Source]:
     return [
-        Source(ws, ws.path(f"{FOLDER}/{name}"), "transcript", date=clock.leading_day(name))
+        Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, date=clock.leading_day(name))
         for name in names(ws, FOLDER, ".md")
     ]
 
@@ -36,7 +37,7 @@ def speaker(turn: Turn) -> str:
 
 def is_outside(entry: Entry) -> bool:
     """Tell whether an entry comes from a group, or from an exchange with someone else."""
-    return entry.layer == "transcript" and entry.text.startswith("[")
+    return entry.layer.conversation and entry.text.startswith("[")
 
 
 def save(ws: Workspace, turns: list[Turn]) -> int:

@@ -8,19 +8,19 @@ from collections.abc import Callable
 
 from ..core import bundle, clock, files
 from ..core.entry import Entry
-from ..core.source import Source
+from ..core.source import Layer, Source
 from ..core.workspace import Workspace
-from ..formats import markdown
-from ..formats.board import Board
+from ..formats.board import Board, Column
 from . import daily
 
+LAYER = Layer("working")
 # Items age out of these sections, so "Decisions needed" must not pass for one.
 _ALONE = r"(?= ?\(|\W*$)"
 LAYOUT = {
-    "in_progress": ("🔴 In Progress", "in.progress"),
-    "pending": ("🟡 Pending", "pending|waiting|blocked"),
-    "decisions": ("📌 Recent Decisions", "(?:recent )?decisions" + _ALONE),
-    "discussions": ("💬 Today's Discussions", "(?:today.?s )?discussions?" + _ALONE),
+    "in_progress": Column("🔴 In Progress", "in.progress"),
+    "pending": Column("🟡 Pending", "pending|waiting|blocked"),
+    "decisions": Column("📌 Recent Decisions", "(?:recent )?decisions" + _ALONE),
+    "discussions": Column("💬 Today's Discussions", "(?:today.?s )?discussions?" + _ALONE),
 }
 DECISION_DAYS = 14
 DECISION_COUNT = 10
@@ -32,15 +32,13 @@ _UPDATED = (
 
 def sources(ws: Workspace) -> list[Source]:
     paths = (f"{folder}{name}.md" for name in ("CONTEXT", "CURRENT") for folder in ("memory/", ""))
-    return [
-        Source(ws, ws.path(p), "working", _entries) for p in paths if os.path.lexists(ws.path(p))
-    ]
+    return [Source(ws, ws.path(p), LAYER, _entries) for p in paths if os.path.lexists(ws.path(p))]
 
 
 def find(ws: Workspace, name: str) -> Source:
     """Return the file that people keep, in memory/ or the root, or else the one to create."""
     kept = (source for source in sources(ws) if source.path.endswith(name))
-    return next(kept, Source(ws, ws.path("memory/" + name), "working", _entries))
+    return next(kept, Source(ws, ws.path("memory/" + name), LAYER, _entries))
 
 
 def board(ws: Workspace) -> Board:
@@ -82,7 +80,7 @@ def pin(ws: Workspace, decision: Entry, replaced: list[Entry]) -> None:
 
 
 def _entries(source: Source, text: str) -> list[Entry]:
-    entries = markdown.parse(source, text)
+    entries = Board(source, LAYOUT, text).entries()
     return [entry for entry in entries if not re.fullmatch(_UPDATED + "[*_]*", entry.text)]
 
 

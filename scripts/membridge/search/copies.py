@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.entry import Entry
+from ..core.entry import Entry, groups
 from ..formats import markdown
 from ..layers import catalog
 from .corrections import Corrections
@@ -10,27 +10,20 @@ from .hit import Hit
 
 NEAR_EQUAL = 0.96
 _LAYER_ORDER = {layer: n for n, layer in enumerate(catalog.LAYERS)}
-_ECHOED = ("decision", "fact", "topic", "quarter")
-_BY_HEADING = ("topic", "longterm", "working", "rules", "task")
 
 
 def collapse(hits: list[Hit]) -> list[Hit]:
     """Merge the repeats and copies of a statement into one hit, which shows the original."""
-    groups: dict[str, list[Hit]] = {}
-    for hit in sorted(hits, key=lambda hit: -hit.score):
-        gist = hit.entry.gist
-        if gist in groups and _stands_apart(hit.entry, groups[gist][0].entry):
-            gist += "\n" + hit.entry.place
-        groups.setdefault(gist, []).append(hit)
-    records = [(gist, g) for gist, g in groups.items() if any(h.entry.layer in _ECHOED for h in g)]
-    for gist, group in list(groups.items()):
+    by_entry = {hit.entry: hit for hit in sorted(hits, key=lambda hit: hit.score)}
+    found = [[by_entry[entry] for entry in copies] for copies in groups(list(by_entry)[::-1])]
+    records = [group for group in found if any(hit.entry.layer.echoed for hit in group)]
+    for group in found:
         if all(markdown.ECHO in hit.entry.marks for hit in group):
-            # An echo may be cut short, or hold several paragraphs of its record.
-            for said, record in records:
-                if (gist in said or said in gist) and _coincide(group[0].entry, record[0].entry):
-                    record += groups.pop(gist)
-                    break
-    return [_merged(group) for group in groups.values()]
+            record = next((each for each in records if _echoes(group[0].entry, each[0].entry)), [])
+            if record:
+                record += group
+                group.clear()
+    return [_merged(group) for group in found if group]
 
 
 def correct(hits: list[Hit], corrections: Corrections, history: bool) -> list[Hit]:
@@ -61,19 +54,19 @@ def order(hits: list[Hit], limit: int) -> list[Hit]:
     return found
 
 
-def _stands_apart(a: Entry, b: Entry) -> bool:
-    """`Status: paused` under two projects' headings is two statements."""
-    return a.layer == b.layer in _BY_HEADING and a.headings != b.headings
-
-
-def _coincide(a: Entry, b: Entry) -> bool:
-    return a.date == b.date and (a.time == b.time or not a.time or not b.time)
+def _echoes(echo: Entry, record: Entry) -> bool:
+    """An echo may be cut short, or hold several paragraphs of its record."""
+    times = {echo.time, record.time} - {""}
+    if echo.date != record.date or len(times) > 1:
+        return False
+    return echo.gist in record.identity or (
+        record.gist in echo.gist and record.subject.rpartition(" / ")[2].lower() in echo.gist
+    )
 
 
 def _merged(group: list[Hit]) -> Hit:
-    def originality(entry: Entry) -> tuple[bool, int, bool, tuple[str, str, int]]:
-        usual = entry.path.endswith("latest.json") if entry.layer == "checkpoint" else True
-        usual = usual and "conflict" not in entry.path
+    def originality(entry: Entry) -> tuple[bool, int, tuple[bool, bool], tuple[str, str, int]]:
+        usual = "conflict" not in entry.path, entry.path.endswith("/latest.json")
         return not entry.replaced, -_LAYER_ORDER[entry.layer], usual, entry.order
 
     best = max(group, key=lambda hit: hit.score)
@@ -100,9 +93,9 @@ def _stand_in(old: Hit, entry: Entry, corrections: Corrections) -> Hit:
 
 def _put_notes_above_chatter(hits: list[Hit]) -> None:
     """A note that covers as much as a captured turn, and is no older, sums it up."""
-    notes = [hit for hit in hits if hit.entry.layer != "transcript" and hit.confidence]
+    notes = [hit for hit in hits if not hit.entry.layer.conversation and hit.confidence]
     for hit in hits:
-        if hit.entry.layer == "transcript":
+        if hit.entry.layer.conversation:
             scores = [
                 note.score
                 for note in notes

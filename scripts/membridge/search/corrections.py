@@ -23,7 +23,7 @@ class Corrections:
 
     def note(self, source: Source, data: bytes) -> None:
         """Look for marks in a file that the caller has read anyway."""
-        if source.layer == "daily" and ord("<") in data:  # looking for one byte is far faster
+        if source.layer.log and ord("<") in data:  # looking for one byte is far faster
             for digest in set(re.findall(rb"replaces:([0-9a-f]{12})", data)):
                 self._logs.setdefault(digest.decode(), []).append(source)
 
@@ -40,7 +40,7 @@ class Corrections:
 
         The list is empty if it was withdrawn with nothing in its place.
         """
-        gist = copies[0].gist
+        identity = copies[0].identity
         found: list[Entry] = []
         withdrawn = any(entry.replaced for entry in copies)
         while successor := self._successor(copies):
@@ -48,7 +48,7 @@ class Corrections:
                 break
             found.append(successor)
             copies = [successor]
-        if found and found[-1].gist == gist and not withdrawn:  # changed, then changed back
+        if found and found[-1].identity == identity and not withdrawn:  # changed, then changed back
             return None
         return [self._record(entry) for entry in found] if found or withdrawn else None
 
@@ -60,9 +60,9 @@ class Corrections:
             return linked
         if not self._logs:
             return None
-        digests = {entry.digest for entry in copies}
+        digests = {name for entry in copies for name in entry.digests}
         # Noting a statement again, after its correction, makes it stand again.
-        stated = max((e.order for e in copies if e.layer != "transcript"), default=("", "", 0))
+        stated = max((e.order for e in copies if not e.layer.conversation), default=("", "", 0))
         later = [
             entry
             for digest in digests
@@ -77,7 +77,7 @@ class Corrections:
         if markdown.ECHO in entry.marks:
             same_day = (s for s in decisions.sources(self._ws) if s.date == entry.date)
             records = (record for source in same_day for record in self._entries(source))
-            return next((record for record in records if record.gist == entry.gist), entry)
+            return next((record for record in records if record.identity == entry.identity), entry)
         return entry
 
     def _entries(self, source: Source) -> list[Entry]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..core.entry import Entry
-from ..core.source import Source
+from ..core.source import Layer, Source
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import catalog
@@ -23,11 +23,11 @@ class Scope:
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self.first = self.last = ""
-        self.layers: list[str] = []
+        self.layers: list[Layer] = []
         self.history = False
         self.corrects_typos = True
 
-    def covers(self, layer: str, day: str) -> bool:
+    def covers(self, layer: Layer, day: str) -> bool:
         if (self.first or self.last) and not (day and self.first <= day <= (self.last or day)):
             return False
         return not self.layers or layer in self.layers
@@ -67,8 +67,8 @@ class Search:
     def searched(self) -> dict[str, int]:
         counts: dict[str, int] = {}
         for source in self.sources:
-            if (source.path or source.layer) not in self.ws.skipped:
-                counts[source.layer] = counts.get(source.layer, 0) + 1
+            if (source.path or source.layer.name) not in self.ws.skipped:
+                counts[source.layer.name] = counts.get(source.layer.name, 0) + 1
         return counts
 
     def settle(self, scored: list[Hit]) -> None:
@@ -136,7 +136,7 @@ class Search:
 
     def _unscanned_logs(self) -> list[Source]:
         """A correction counts even when a filter hides the log that holds it."""
-        logs = (s for s in self._everything if s.layer == "daily" and s.date >= self.scope.first)
+        logs = (s for s in self._everything if s.layer.log and s.date >= self.scope.first)
         return [source for source in logs if not self.scope.may_cover(source)]
 
     def _list(self) -> None:
@@ -144,16 +144,14 @@ class Search:
         dated = [s for s in self.sources if not s.date or self._is_named(s.date)]
         listed: list[Entry] = []
         for source in dated:
-            if source.layer == "transcript" and listed and not self.scope.layers:
+            if source.layer.conversation and listed and not self.scope.layers:
                 break
             listed += (e for e in markdown.read(self.ws, source) if self._is_listed(e))
             if len(listed) > _MOST_KEPT * 2:
                 self.left_out += len(listed) - _MOST_KEPT
                 listed = sorted(listed, key=lambda entry: entry.order)[-_MOST_KEPT:]
         since = min((entry.date for entry in listed), default="9")
-        self.corrections.read(
-            [s for s in self._everything if s.layer == "daily" and s.date >= since]
-        )
+        self.corrections.read([s for s in self._everything if s.layer.log and s.date >= since])
         distinct = copies.collapse([Hit(entry, 0, {}) for entry in listed])
         for hit in distinct:
             hit.confidence, hit.chain = 1, self.corrections.chain([hit.entry, *hit.copies])

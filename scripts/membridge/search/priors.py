@@ -41,7 +41,7 @@ def weigh_date(hit: Hit, query: Query) -> None:
 
 def of(hit: Hit, query: Query) -> float:
     text = hit.entry.text
-    prior = TRANSCRIPT if hit.entry.layer == "transcript" else 1.0
+    prior = TRANSCRIPT if hit.entry.layer.conversation else 1.0
     if hit.is_turn:
         prior *= _of_turn(hit)
     if query.asks_when and _TIME_WORDS.intersection(_words(text.lower())):

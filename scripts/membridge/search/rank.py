@@ -22,7 +22,6 @@ SPEAKER = 0.2
 PAIR = 0.1
 WORDLESS = 0.85
 _NOTE_MINUTES, _TALK_MINUTES = 10, 120
-_UNRELATED = ("fact", "mesh", "automation")
 
 
 class _Reading:
@@ -74,7 +73,7 @@ def _hits(passage: Passage, query: Query, weights: list[float]) -> list[Hit]:
                 headings[entry.headings] = shares(" ".join(entry.headings), query)
             readings.append(_Reading(entry, query, headings[entry.headings]))
     speakers = [reading.speaker for reading in readings if reading.speaker]
-    if len(set(speakers)) == len(speakers) and entries and entries[0].layer != "transcript":
+    if len(set(speakers)) == len(speakers) and entries and not entries[0].layer.conversation:
         for reading in readings:  # labels that never recur are not a conversation
             reading.speaker = ""
     found = {i: hit for i in range(len(readings)) if (hit := _hit(readings, i, query, weights))}
@@ -133,7 +132,7 @@ def _saturated(count: float) -> float:
 
 def _linked(a: _Reading, b: _Reading) -> bool:
     """Unrelated notes have no thread to follow, so only close entries lend to each other."""
-    if a.entry.headings != b.entry.headings or a.entry.layer in _UNRELATED:
+    if a.entry.headings != b.entry.headings or a.entry.layer.records:
         return False
     if a.minute is None or b.minute is None:
         return bool(a.entry.headings) or bool(a.speaker and b.speaker)
@@ -153,9 +152,7 @@ def _pairs(matches: dict[int, Matches], weights: list[float]) -> float:
 def speaker(entry: Entry) -> str:
     """Return the label of one turn in a conversation, as in `Sam: …`."""
     label, colon, _ = entry.text[:60].partition(": ")
-    if entry.layer == "transcript":
-        return label if colon else ""
-    is_turn = (
-        colon and entry.layer in ("daily", "topic") and label[:1].isalpha() and not entry.marks
-    )
+    if entry.layer.conversation:
+        return entry.speaker
+    is_turn = colon and entry.layer.prose and label[:1].isalpha() and not entry.marks
     return label if is_turn and label.count(" ") < 3 and "\nAgent: " not in entry.text else ""

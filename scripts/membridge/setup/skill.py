@@ -10,9 +10,9 @@ import shutil
 from ..core import bundle, files, jsonfile
 from ..core.errors import Fault
 from ..core.hints import Json
+from ..core.jsonfile import dig
 from ..core.workspace import Workspace
 from ..features import start
-from ..hosts.openclaw.config import dig
 from ..layers import daily, mesh, rules
 
 _MANIFEST = ".installed.json"

@@ -8,6 +8,7 @@ from ..core import jsonfile
 from ..core.errors import UnreadableFile
 from ..core.hints import Json
 from ..core.workspace import Workspace
+from ..formats import json_layout
 from ..language import folding
 
 PATH = "memory/forgotten.json"
@@ -30,7 +31,7 @@ def add(ws: Workspace, phrase: list[str]) -> None:
         "until_ms": until,
     }
     with ws.writing():
-        jsonfile.update(
+        json_layout.update(
             ws.path(PATH), {"phrases": []}, lambda stored: _checked(stored).append(record)
         )
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ...core.hints import Json
-from .config import Host, dig
+from ...core.jsonfile import dig
+from .config import Host
 
 PRIVATE, GROUP, MACHINE = "private", "group", "machine"
 

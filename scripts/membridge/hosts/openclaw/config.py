@@ -8,6 +8,7 @@ import re
 from ...core import files
 from ...core.errors import Fault, HostError, reason
 from ...core.hints import Json
+from ...core.jsonfile import dig
 from ...core.workspace import Workspace
 from ...formats import json5
 
@@ -106,13 +107,6 @@ def state_folder() -> str:
         return expand(chosen)
     usual, former = f"{_home()}/.openclaw{_profile()}", _home() + "/.clawdbot"
     return former if os.path.isdir(former) and not os.path.isdir(usual) else usual
-
-
-def dig(value: Json, keys: str, default: Json) -> Json:
-    """Follow dotted keys. What is missing, or not of the default's type, is the default."""
-    for key in keys.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if default is None or isinstance(value, type(default)) else default
 
 
 def expand(path: str) -> str:

@@ -7,9 +7,9 @@ import os
 from ...core import clock, files, jsonfile
 from ...core.errors import HostError
 from ...core.hints import Json
+from ...core.jsonfile import dig, record
 from ...core.text import clip, tidy
-from ..session import record
-from .config import Host, dig
+from .config import Host
 
 
 class Job:

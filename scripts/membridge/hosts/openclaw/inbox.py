@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from ...core.hints import Json
+from ...core.jsonfile import dig, record
 from ...core.text import tidy
-from ..session import record
 from . import audience, speech
-from .config import Host, dig
+from .config import Host
 from .database import Database
 from .speech import Turn
 

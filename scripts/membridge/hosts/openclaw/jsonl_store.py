@@ -7,8 +7,9 @@ from functools import partial
 
 from ...core import encoding, files, jsonfile
 from ...core.errors import HostError
-from ..session import Events, Session, record
-from .config import Host, dig
+from ...core.jsonfile import dig, record
+from ..session import Events, Session
+from .config import Host
 
 
 def paths(host: Host) -> list[str]:
@@ -55,7 +56,7 @@ def _events(path: str, position: int) -> Events:
     if not os.path.isfile(path):
         return
     with open(path, "rb") as file:
-        if encoding.sniff(file.read(4))[1].startswith("utf-16"):  # saved by an editor
+        if encoding.form(file.read(4))[1].startswith("utf-16"):  # saved by an editor
             lines = files.read_text(path).split("\n")
             yield from ((record(line), 0) for line in lines if line.strip())
             yield {}, os.path.getsize(path)

@@ -7,9 +7,10 @@ import re
 
 from ...core import clock
 from ...core.hints import Json
+from ...core.jsonfile import dig
 from ...core.text import tidy, unquoted
 from . import audience
-from .config import Host, dig
+from .config import Host
 
 _SYSTEM_LINES = re.compile(r"(?:System(?: \(untrusted\))?: \[\d{4}-.*\n(?:System\b.*\n)*\s*)+")
 _METADATA = re.compile(r"[A-Z][\w ]{0,60}\(untrusted[^)\n]*\):\n```json\n(.*?)\n```\s*", re.S)

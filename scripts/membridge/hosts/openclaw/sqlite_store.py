@@ -7,9 +7,10 @@ from functools import partial
 
 from ...core import files
 from ...core.hints import Json
+from ...core.jsonfile import dig, record
 from ...formats import zstd
-from ..session import Events, Session, record
-from .config import Host, dig
+from ..session import Events, Session
+from .config import Host
 from .database import Database
 
 _PAGE = 500

@@ -9,9 +9,10 @@ import sys
 from ...core import bundle, files, jsonfile
 from ...core.errors import HostError
 from ...core.hints import Json
+from ...core.jsonfile import dig
 from ...core.workspace import Workspace
 from ...formats import json5
-from .config import Host, dig
+from .config import Host
 
 NAME = "mem-bridge"
 _REGISTRY = "workspaces.json"

@@ -39,7 +39,7 @@ class Cache:
         self.ws, self.server = ws, server
         self.folder = vectors.folder(ws, server.identity)
         private = not server.is_local and not ws.settings["embedding"]["transcripts"]
-        self.sources = [s for s in catalog.sources(ws) if not (private and s.layer == "transcript")]
+        self.sources = [s for s in catalog.sources(ws) if not (private and s.layer.conversation)]
         self.shards = self._open_shards()
         self.embedded = self._width = 0
         self.rejected: list[str] = []
