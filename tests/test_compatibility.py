@@ -6,7 +6,7 @@ import pytest
 
 from fake_host import JsonlHost, job
 from membridge.cli import arguments
-from membridge.cli.table import COMMANDS
+from membridge.cli.table import COMMANDS, SYNONYMS
 from support import REPO, copy_tree
 
 PINNED = json.loads((REPO / "tests/data/interface.json").read_text())
@@ -56,7 +56,10 @@ def test_a_workspace_of_format_1_opens_whole(box, released):
 
 def test_commands_and_flags_stay():
     for name, usage in PINNED["usage"].items():
-        assert arguments.flags(usage).items() <= arguments.flags(COMMANDS[name][1]).items()
+        assert (
+            arguments.flags(usage).items()
+            <= arguments.flags(COMMANDS[SYNONYMS.get(name, name)].usage).items()
+        )
 
 
 def test_arguments_exit_codes_and_json_keys_stay(box, released):

@@ -15,27 +15,50 @@ DOWNWARDS = "cli health setup features search layers state hosts formats languag
 COMMAND = r"(?:mem-bridge|auto_log|memory_search|memcheck)\b"
 
 
-def imports():
-    for path in PACKAGE.glob("*/*.py"):
+def imports(package=PACKAGE):
+    """Yield each file's room, and the full name of each thing that it imports."""
+    for path in package.rglob("*.py"):
+        home = ["membridge", *path.relative_to(package).parts[:-1]]
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import):
-                yield from ((path, 0, alias.name) for alias in node.names)
+                yield from ((home[1:], alias.name.split(".")) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
-                yield path, node.level, node.module or ""
+                base = home[: len(home) + 1 - node.level] if node.level else []
+                base += node.module.split(".") if node.module else []
+                yield from ((home[1:], [*base, alias.name]) for alias in node.names)
+
+
+def upward(package=PACKAGE):
+    return [
+        (room, name)
+        for room, name in imports(package)
+        if room and name[0] == "membridge" and name[1] != "__version__"
+        if DOWNWARDS.index(name[1]) < DOWNWARDS.index(room[0])
+    ]
 
 
 def test_imports_point_down():
-    across = [(path, name.split(".")[0]) for path, level, name in imports() if level == 2 and name]
-    assert across and not [
-        (path, name)
-        for path, name in across
-        if DOWNWARDS.index(name) <= DOWNWARDS.index(path.parent.name)
-    ]
+    assert upward() == []
+
+
+@pytest.mark.parametrize(
+    "line", ["from ... import cli", "from ...cli.call import Call", "import membridge.features"]
+)
+def test_the_guard_sees_nested_packages_and_every_form_of_import(tmp_path, line):
+    (tmp_path / "search/nested").mkdir(parents=True)
+    (tmp_path / "search/nested/module.py").write_text(line)
+    assert len(upward(tmp_path)) == 1
+
+
+def test_no_other_room_imports_a_host():
+    packages = {path.parent.name for path in PACKAGE.glob("hosts/*/__init__.py")}
+    used = [(room, name[2]) for room, name in imports() if name[1:2] == ["hosts"] and name[2:]]
+    assert packages and [(r, n) for r, n in used if n in packages and r != ["hosts", n]] == []
 
 
 @pytest.mark.skipif(sys.version_info < (3, 10), reason="needs sys.stdlib_module_names")
 def test_only_the_standard_library_is_imported():
-    outside = {name.split(".")[0] for _, level, name in imports() if not level}
+    outside = {name[0] for _, name in imports()} - {"membridge"}
     assert outside and outside <= sys.stdlib_module_names
 
 

@@ -16,6 +16,7 @@ from membridge.core.workspace import Workspace
 from membridge.features import tasks
 from membridge.formats import json5, json_layout, markdown
 from membridge.hosts.openclaw import config, speech
+from membridge.hosts.turns import Cursor
 from membridge.language import dates
 from membridge.layers import daily, fresh
 from membridge.search.finder import Scope, Search
@@ -150,5 +151,5 @@ def test_any_stored_message_is_a_turn_or_nothing(fields, role):
         "timestamp": "2026-05-20T12:00:00Z",
         "message": {"role": role} | fields,
     }
-    turn = speech.turn(event, "agent:main:main", {}, config.Host("", "", {}))
+    turn = speech.turn(event, "agent:main:main", Cursor(), config.Config("", "", {}))
     assert turn is None or turn.text == tidy(turn.text) != ""

@@ -15,6 +15,7 @@ from membridge.core.source import Source
 from membridge.core.workspace import Workspace
 from membridge.formats import json5, markdown
 from membridge.hosts.openclaw import config, speech
+from membridge.hosts.turns import Cursor
 from membridge.language import dates, folding
 from membridge.layers import daily, fresh
 
@@ -42,7 +43,7 @@ PIECES = [
 def transcript(text):
     for role in ("user", "assistant"):
         event = {"type": "message", "timestamp": 1, "message": {"role": role, "content": text}}
-        speech.turn(event, "agent:main:main", {}, config.Host("", "", {}))
+        speech.turn(event, "agent:main:main", Cursor(), config.Config("", "", {}))
 
 
 def config_text(text):

@@ -1,17 +1,23 @@
 import os
+import re
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from membridge.cli import arguments
 from membridge.cli.table import COMMANDS
 from support import LOG, REPO
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help_and_docs(box, name):
-    usage, summary = COMMANDS[name][1:]
-    assert summary in box.out(name, "--help")
+    _, usage, summary, example = COMMANDS[name]
+    assert (
+        summary in (text := box.out(name, "--help")) and f"{name} {example}".strip() + "\n" in text
+    )
+    arguments.check(arguments.split(shlex.split(example), usage)[0], usage, name)
     assert f"{name} {usage}".strip() + "`" in (REPO / "docs/commands.md").read_text().replace(
         "\\|", "|"
     )
@@ -99,3 +105,15 @@ def test_the_per_turn_commands_import_nothing_slow_and_no_socket(box, program):
     imported = {line.rpartition("| ")[2].strip() for line in trace.splitlines()}
     assert "membridge.core" in imported
     assert not imported & {"socket", "typing", "pathlib", "dataclasses", "argparse", "subprocess"}
+
+
+def test_the_overview_fits_a_screen_and_names_every_command(box):
+    text = box.out("--help")
+    assert text.count("\n") <= 24 and max(map(len, text.split("\n"))) <= 80
+    assert {*COMMANDS, "search", "daily"} <= set(re.findall(r"[\w-]+", text))
+    assert box.out("help", "task") == box.out("task", "--help")
+
+
+def test_search_is_memory_search(box):
+    box.notes("the kettle works")
+    assert box.out("search", "kettle") == box.out("memory_search", "kettle")

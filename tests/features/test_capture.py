@@ -190,7 +190,7 @@ def test_the_briefing_shows_a_message_that_a_crash_left_unanswered(box, host):
 
 
 def test_nothing_is_captured_when_off_unowned_or_hostless(box):
-    assert "no OpenClaw" in box.out("capture")
+    assert "no host" in box.out("capture")
     JsonlHost(box).say("user", "private")
     stray = Box(box.home, "stray")
     assert "no agent" in stray.out("capture") and stray.check("capture")["status"] == "warn"

@@ -36,7 +36,7 @@ def test_a_fresh_install_passes_every_check(box, sh):
     report = sh(f"'{REPO}/install.sh'")
     assert "Capture is on" in report and report.endswith("</mem-bridge-briefing>\n")
     daily_loop(sh)
-    assert {line.split()[0] for line in sh("memcheck").splitlines()} == {"pass"}
+    assert sh("memcheck") == f"pass: memory in {box.root} is healthy (19 checks)\n"
     assert (
         not (box.root / "skills/mem-bridge/tests").exists()
         and not (box.root / "MEMORY.md").exists()
@@ -61,7 +61,7 @@ def test_upgrade_and_uninstall_touch_only_what_is_ours(box, sh):
     assert list(foreign.parent.iterdir()) == [foreign] and foreign.read_text() == "someone else's"
 
 
-def test_it_says_how_to_reach_the_commands(box):
+def test_it_says_how_to_reach_the_commands(box, host):
     assert "pathPrepend" in box.out("setup")
 
 

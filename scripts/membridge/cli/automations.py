@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from .. import hosts
 from ..core.errors import NoRecord, UsageError
 from ..core.hints import Json
 from ..core.text import clip, count
-from ..features import capture, likeness, staleness
+from ..features import likeness, staleness
 from ..features.staleness import Stale
-from ..hosts.openclaw import cron
-from ..hosts.openclaw.config import Host
-from ..hosts.openclaw.cron import Job
+from ..hosts.host import Host, Job
 from ..layers import daily
 from .call import Call, Result
 
@@ -17,12 +16,10 @@ _SHOWN = 20
 
 
 def automations(call: Call) -> Result:
-    host = capture.owned_host(call.ws)
-    if not host:
-        return Result("There is no OpenClaw here, so there are no automations.", {"jobs": []}, 1)
-    jobs = cron.jobs(host)
-    if call.has("fix"):
-        return _fix(call, host, jobs)
+    owners = {job: host for host in hosts.owning(call.ws) for job in host.jobs()}
+    if call.has("fix") and hosts.find(call.ws):
+        return _fix(call, owners)
+    jobs = list(owners)
     wanted = set(likeness.stems(call.text(0)))
     shared = {
         job: len(wanted & set(likeness.stems(f"{job.id} {job.name} {job.text}"))) for job in jobs
@@ -36,20 +33,18 @@ def automations(call: Call) -> Result:
     return Result("\n".join(lines) or "No such automations.", data, int(not jobs))
 
 
-def _fix(call: Call, host: Host, jobs: list[Job]) -> Result:
+def _fix(call: Call, jobs: dict[Job, Host]) -> Result:
     job = next((each for each in jobs if each.id == call.option("fix")), None)
     if job is None:
         raise NoRecord(f"no job {call.option('fix')!r}; mem-bridge automations lists the ids")
     if job.fires:
-        raise UsageError(
-            "a one-off job has two readings; ask the user, then use openclaw cron edit"
-        )
+        raise UsageError("a one-off job has two readings; ask the user, then edit it in the host")
     stale = staleness.check(job, call.ws.now.date())
     if stale is None:
         raise UsageError(f"{job.name!r} has no stale date, so it was left as it is")
-    cron.edit(host, job, stale.suggestion)
+    jobs[job].reword(job, stale.suggestion)
     daily.log(call.ws, call.masked(f"Reworded automation {job.name!r}, which said: {job.text}"))
-    job.text = stale.suggestion
+    job = job._replace(text=stale.suggestion)
     return Result(f"{job.name} now says: {clip(job.text, 400)}", {"jobs": [_json(job, None)]})
 
 
@@ -63,7 +58,7 @@ def _lines(job: Job, stale: Stale | None) -> list[str]:
     if stale.alternative:
         lines += [f"  Stale? {words} has two readings. From its creation: {meant}"]
         lines += [f"  From when it fires: {clip(stale.alternative, 400)}"]
-        return [*lines, f"  Ask which is meant, then use: openclaw cron edit {job.id}"]
+        return [*lines, f"  Ask which is meant, then edit job {job.id} in the host"]
     doubt = (
         f"Stale? Is {words} meant afresh on each run? If not"
         if stale.standing

@@ -15,10 +15,9 @@ from ..core.text import one_line, printable
 from ..features import location
 from . import arguments
 from .call import Call, Result
-from .table import COMMANDS, PROGRAMS
+from .table import COMMANDS, SYNONYMS, title
 
 _MOST_SKIPS = 5
-_COMMON = f"Every command takes {arguments.COMMON}. Text may be - for standard input."
 
 
 def main(program: str) -> None:
@@ -55,18 +54,18 @@ def _run(program: str, argv: list[str]) -> int:
         if name in ("", "help"):
             if not name and not common.keys() & {"help", "version"}:
                 raise UsageError("no command given; see mem-bridge --help")
-            _write(1, f"mem-bridge {__version__}" if "version" in common else _overview())
-            return 0
+            if not argv:
+                return _explain("", common)
+            name, argv = argv[0], ["--help"]
+        name = SYNONYMS.get(name, name)
         if name not in COMMANDS:
             raise UsageError(f"unknown command {name[:30]!r}; see mem-bridge --help")
-    target, usage, summary = COMMANDS[name]
+    target, usage, _, _ = COMMANDS[name]
     words, options = arguments.split(argv, usage)
     options = common | options
     if options.keys() & {"help", "version"}:
-        about = f"usage: {_title(name)} {usage}\n{summary}\n{_COMMON}"
-        _write(1, about if "help" in options else f"mem-bridge {__version__}")
-        return 0
-    arguments.check(words, usage, _title(name))
+        return _explain(name, options)
+    arguments.check(words, usage, title(name))
     call = Call(location.open_workspace(options.get("workspace", [""])[-1]), words, options)
     module, function = target.split(".")
     result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(
@@ -74,6 +73,16 @@ def _run(program: str, argv: list[str]) -> int:
     )
     _report(call, result)
     return result.code
+
+
+def _explain(name: str, options: arguments.Options) -> int:
+    from . import help
+
+    if "version" in options and "help" not in options:
+        _write(1, f"mem-bridge {__version__}")
+    else:
+        _write(1, help.of(name) if name else help.OVERVIEW)
+    return 0
 
 
 def _report(call: Call, result: Result) -> None:
@@ -105,15 +114,3 @@ def _write(fd: int, text: str) -> None:
             data = data[os.write(fd, data) :]
     except BrokenPipeError:
         return
-
-
-def _title(name: str) -> str:
-    return name if name in PROGRAMS else f"mem-bridge {name}"
-
-
-def _overview() -> str:
-    lines = [
-        f"{_title(name)} {usage}".strip() + f"\n    {about}"
-        for name, (_, usage, about) in COMMANDS.items()
-    ]
-    return "\n".join([*lines, _COMMON])

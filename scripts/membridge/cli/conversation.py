@@ -6,6 +6,7 @@ import functools
 import math
 import shlex
 
+from .. import hosts
 from ..core import clock, redaction
 from ..core.errors import UsageError
 from ..core.hints import Json
@@ -13,24 +14,23 @@ from ..core.text import count, indent
 from ..features import capture as capturing
 from ..features import hook as hooking
 from ..features import recovery
-from ..hosts.openclaw.speech import Turn
+from ..hosts.turns import Turn
 from ..language import dates
 from ..layers import transcripts
 from .boundary import say
 from .call import Call, Result, progress
 
 _CHARS, _TURN_CHARS = 8000, 2000
-_NO_HOST = "There is no OpenClaw here, so there are no transcripts."
+_NO_HOST = "There is no host here, so there are no transcripts."
 
 
 def recover(call: Call) -> Result:
     ws, session = call.ws, call.option("session")
     first, last = _window(call)
-    host = capturing.owned_host(ws)
-    if not host:
+    if not (found := hosts.owning(ws)):
         return Result(_NO_HOST, {"turns": [], "queued": [], "saved": 0}, 1)
-    turns = recovery.turns(ws, host, first, last, session)
-    queued = [turn for turn in recovery.queued(ws, host, turns) if first <= turn.ms <= last]
+    turns = recovery.turns(ws, found, first, last, session)
+    queued = [turn for turn in recovery.queued(ws, found, turns) if first <= turn.ms <= last]
     lines = _dialogue(call, turns) or ["Nothing was said in that time. Try an earlier --since."]
     if queued:
         lines += [
@@ -39,8 +39,7 @@ def recover(call: Call) -> Result:
         ]
     saved = 0
     if call.has("save"):
-        keeps_groups = ws.settings["capture"] == "all"
-        saved = capturing.save(ws, [turn for turn in turns if keeps_groups or not turn.group])
+        saved = capturing.save(ws, turns)
         lines.append(f"Saved {count(saved, 'new turn')} to {transcripts.FOLDER}/.")
     data = {"turns": list(map(_json, turns)), "queued": list(map(_json, queued)), "saved": saved}
     return Result("\n".join(lines), data, int(not turns and not queued))
@@ -57,23 +56,23 @@ def capture(call: Call) -> Result:
     if ws.settings["capture"] == "off":
         return Result('Capture is off. Set "capture" to "private" in memory/bridge.json.', data)
     try:
-        host = capturing.owned_host(ws)
-    except capturing.Unowned as error:
+        found = hosts.owning(ws)
+    except hosts.Unowned as error:
         return Result(f"Captured 0 turns: {error}.", data)
-    if not host:
+    if not found:
         return Result(_NO_HOST, data)
-    job = capturing.Capture(ws, host)
-    job.progress = lambda saved, left: progress(
-        f"Captured {saved:,} turns; {count(left, 'session')} to go"
-    )
     try:
-        job.run()
+        passes = [
+            capturing.run(ws, host, progress=lambda saved: progress(f"Captured {saved:,} turns"))
+            for host in found
+        ]
     finally:
         progress("")
-    if job.unread:
-        ws.notice(capturing.unread_notice(job.unread))
-    text = f"Captured {count(job.saved, 'new turn')} in {transcripts.FOLDER}/."
-    return Result(text, {"captured": job.saved, "unread": job.unread})
+    saved, unread = sum(done.saved for done in passes), sum(done.unread for done in passes)
+    if unread:
+        ws.notice(capturing.unread_notice(unread))
+    text = f"Captured {count(saved, 'new turn')} in {transcripts.FOLDER}/."
+    return Result(text, {"captured": saved, "unread": unread})
 
 
 def hook(call: Call) -> Result:
@@ -119,10 +118,10 @@ def _block(turn: Turn) -> str:
     text = redaction.mask(turn.text)
     if len(text) > _TURN_CHARS:
         text = f"{text[:_TURN_CHARS]}… ({len(text) - _TURN_CHARS:,} more characters in --json)"
-    return f"{' '.join(clock.day_and_time(turn.ms))} {transcripts.speaker(turn)}: {indent(text)}"
+    return f"{' '.join(clock.day_and_time(turn.ms))} {turn.speaker}: {indent(text)}"
 
 
 def _json(turn: Turn) -> Json:
     time = clock.at(turn.ms / 1000).isoformat(timespec="milliseconds")
     said = {"session": turn.session, "role": turn.role, "time": time, "text": turn.text}
-    return said | {"speaker": transcripts.speaker(turn)}
+    return said | {"speaker": turn.speaker}

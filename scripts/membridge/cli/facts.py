@@ -8,11 +8,11 @@ from ..core import clock
 from ..core.errors import UsageError
 from ..core.hints import Json
 from ..core.text import clip, one_line, tidy
-from ..features import likeness, packet
+from ..features import likeness, notes, packet
 from ..formats import markdown
-from ..layers import daily, facts
+from ..layers import facts
 from .call import Call, Result
-from .writing import saved
+from .notes import report
 
 _CHARS = 4000
 
@@ -27,20 +27,17 @@ def _add(call: Call) -> Result:
         one_line(call.masked(tidy(call.option("category")))),
         call.option("replaces"),
     )
-    with ws.writing():
-        entity = facts.resolve(ws, name, may_be_new=True)
-        source = facts.items_source(ws, entity)
-        record = facts.add(ws, entity, text, category, replaces)
-        by_id = {entry.marked("id")[0]: entry for entry in markdown.read(ws, source)}
-        new, replaced = by_id[str(record["id"])], [by_id[replaces]] if replaces in by_id else []
-        daily.echo(ws, "Fact", new.statement, replaced)
+    entity = facts.resolve(ws, name, may_be_new=True)
+    saved = notes.add_fact(ws, entity, text, category, replaces)
+    new = saved.entry
+    by_id = {e.marked("id")[0]: e for e in markdown.read(ws, facts.items_source(ws, entity))}
     alike = [
         key
         for key, old in by_id.items()
-        if old is not new and not old.replaced and likeness.resemble(old, new)
+        if old.line != new.line and not old.replaced and likeness.resemble(old, new)
     ]
-    result = saved(new, replaced)
-    result.text = f"{record['id']} in {result.text}"
+    result = report(saved)
+    result.text = f"{new.marked('id')[0]} in {result.text}"
     for key in alike[-3:]:
         command = shlex.join(
             [
@@ -56,7 +53,7 @@ def _add(call: Call) -> Result:
         result.text += (
             f"\nResembles {key}: {clip(by_id[key].text, 200)}\n  If that is outdated: {command}"
         )
-    result.data |= {"id": record["id"], "entity": entity, "resembles": alike}
+    result.data |= {"id": new.marked("id")[0], "entity": entity, "resembles": alike}
     return result
 
 

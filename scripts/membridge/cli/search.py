@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 
+from .. import hosts
 from ..core.errors import UsageError
 from ..core.text import quote
-from ..hosts.openclaw import config
 from ..language import dates
 from ..layers import catalog, transcripts
-from ..search import confidence
+from ..search import confidence, report
 from ..search.finder import Scope, Search
 from ..search.hit import Hit
 from ..search.query import Query
 from ..state import recalls
-from . import report
 from .call import Call, Result, number
 
 _LIMIT, _LISTING_LIMIT = 8, 20
@@ -92,7 +91,7 @@ def _search(call: Call, text: str, scope: Scope) -> Search:
             f"there is no workspace at {ws.root}; give --workspace, or run mem-bridge setup"
         )
     search = Search(ws, Query(text, ws.now.date()), scope)
-    if search.status != "found" and config.find_if_readable(ws):
+    if search.status != "found" and hosts.readable(ws):
         from ..features import capture
 
         ws.lock.seconds = _CATCH_UP_SECONDS

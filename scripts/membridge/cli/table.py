@@ -1,99 +1,162 @@
 """Every command: the function that runs it, the usage by which it is parsed, and its help."""
 
+from __future__ import annotations
+
+from ..core.hints import NamedTuple
+
+
+class Command(NamedTuple):
+    function: str
+    usage: str
+    summary: str
+    example: str = ""  # its arguments
+
+
 PROGRAMS = ("auto_log", "memory_search", "memcheck")
+SYNONYMS = {"search": "memory_search", "daily": "init"}
 
 COMMANDS = {
-    "auto_log": (
-        "writing.auto_log",
+    "auto_log": Command(
+        "notes.auto_log",
         "TEXT [REPLY] [--replaces PATH:LINE]",
         "Add one entry to today's log. With --replaces, it corrects the entry at that place.",
+        "'Moved the staging port to 9090'",
     ),
-    "memory_search": (
+    "memory_search": Command(
         "search.memory_search",
-        "[WORDS...] [--limit N] [--on DAY] [--since DAY] [--until DAY] [--today] [--layer NAME]..."
-        " [--context N] [--history] [--semantic]",
+        "[WORDS...] [--limit N] [--on DAY] [--since DAY] [--until DAY] [--today]"
+        " [--layer NAME]... [--context N] [--history] [--semantic]",
         "Search all memory by keywords or a question. A date alone lists that day.",
+        "'which port is staging on?'",
     ),
-    "memcheck": (
+    "memcheck": Command(
         "memcheck.memcheck",
         "[--fix]",
         "Check the memory's health. With --fix, repair what is safe to repair.",
+        "--fix",
     ),
-    "init-auto": (
-        "days.init_auto",
-        "",
-        "Start a session: catch up, rotate, and print the briefing.",
+    "init-auto": Command(
+        "days.init_auto", "", "Start a session: catch up, rotate, and print the briefing."
     ),
-    "init": ("days.init", "", "Rotate the fresh layer and create what is missing."),
-    "daily": ("days.init", "", "The same as init."),
-    "summarize": ("days.summarize", "", "Put a recap of the last active day into today.md."),
-    "wrap": ("days.wrap", "", "Put a recap of today into today.md."),
-    "checkpoint": ("days.checkpoint", "TEXT [NODE]", "Save where the work stands."),
-    "resume": ("days.resume", "", "Print the latest checkpoint and its age."),
-    "quarter": ("days.quarter", "1-4 TEXT...", "Sum up a quarter of today."),
-    "quarters": ("days.list_quarters", "[DAYS]", "Print the quarter summaries of the last days."),
-    "log": ("writing.log", "TEXT...", "Add one entry to today's log."),
-    "decision": (
-        "records.decision",
+    "init": Command("days.init", "", "Rotate the fresh layer and create what is missing."),
+    "summarize": Command("days.summarize", "", "Put a recap of the last active day into today.md."),
+    "wrap": Command("days.wrap", "", "Put a recap of today into today.md."),
+    "checkpoint": Command(
+        "days.checkpoint",
+        "TEXT [NODE]",
+        "Save where the work stands.",
+        "'Importing the catalogue: row 412 is next'",
+    ),
+    "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
+    "quarter": Command(
+        "days.quarter", "1-4 TEXT...", "Sum up a quarter of today.", "2 'Sorted the seed trays'"
+    ),
+    "quarters": Command(
+        "days.list_quarters", "[DAYS]", "Print the quarter summaries of the last days.", "3"
+    ),
+    "log": Command(
+        "notes.log", "TEXT...", "Add one entry to today's log.", "Moved the staging port to 9090"
+    ),
+    "decision": Command(
+        "notes.decision",
         "TOPIC BODY... [--keep]",
         "Record a decision. It replaces earlier ones on the topic, unless --keep.",
+        "Database 'Postgres, for its JSON support'",
     ),
-    "remember": ("records.remember", "TOPIC TEXT...", "Add a dated note to memory/<topic>.md."),
-    "task": (
+    "remember": Command(
+        "notes.remember",
+        "TOPIC TEXT...",
+        "Add a dated note to memory/<topic>.md.",
+        "travel 'Prefers an aisle seat'",
+    ),
+    "task": Command(
         "tasks.task",
         "add|wait|done|list [TEXT...] [--project DIR]",
         "Keep the work in progress and pending, or a project's task list.",
+        "add 'Renew the lease'",
     ),
-    "fact": (
+    "fact": Command(
         "facts.fact",
         "add|list ENTITY [TEXT...] [--category C] [--replaces ID] [--history]",
         "Keep facts about a person, project or thing, such as areas/people/sam.",
+        "add areas/people/sam 'Sam lives at 4 Mill Lane'",
     ),
-    "mesh": ("mesh.show", "[N]", "Print the N nodes seen last, and their edges."),
-    "touch": ("mesh.touch", "NODE", "Mark a node as seen now."),
-    "add-node": ("mesh.add_node", "ID TYPE [FILE] [NOTE]", "Add a node, or update it."),
-    "link": (
+    "mesh": Command("mesh.show", "[N]", "Print the N nodes seen last, and their edges.", "10"),
+    "touch": Command("mesh.touch", "NODE", "Mark a node as seen now.", "pump"),
+    "add-node": Command(
+        "mesh.add_node",
+        "ID TYPE [FILE] [NOTE]",
+        "Add a node, or update it.",
+        "pump device '' 'Fills the pond'",
+    ),
+    "link": Command(
         "mesh.link",
         "FROM RELATION TO [LABEL]",
         "Join two nodes: triggers, depends_on, related_to, part_of, precedes, or any word.",
+        "frost triggers pump 'Below two degrees'",
     ),
-    "get": ("get.get", "PATH[:LINE[-LINE]]", "Print a memory file, or some of its lines."),
-    "recall": ("search.recall", "MESSAGE...", "Print at most three strong hits, or NONE."),
-    "forget": (
-        "upkeep.forget",
+    "get": Command(
+        "get.get",
+        "PATH[:LINE[-LINE]]",
+        "Print a memory file, or some of its lines.",
+        "MEMORY.md:1-20",
+    ),
+    "recall": Command(
+        "search.recall",
+        "MESSAGE...",
+        "Print at most three strong hits, or NONE.",
+        "'Sam is coming to dinner, what shall I cook?'",
+    ),
+    "forget": Command(
+        "forget.forget",
         "TEXT... [--apply] [--confirm COUNT]",
         "Preview every entry that holds a phrase. With --apply, remove them.",
+        "'Mill Lane'",
     ),
-    "dream": (
-        "upkeep.dream",
+    "dream": Command(
+        "reflection.dream",
         "[--apply]",
         "Score recalled notes. With --apply, promote to MEMORY.md.",
+        "--apply",
     ),
-    "review": ("upkeep.review", "[--on DAY]", "Print a day's material for reflection."),
-    "embed": ("embed.embed", "", "Embed what is new, for search by meaning."),
-    "recover": (
+    "review": Command(
+        "reflection.review",
+        "[--on DAY]",
+        "Print a day's material for reflection.",
+        "--on yesterday",
+    ),
+    "embed": Command("embed.embed", "", "Embed what is new, for search by meaning."),
+    "recover": Command(
         "conversation.recover",
         "[--since T] [--until T] [--session KEY] [--save]",
         "Print what was said, from the host's own transcripts. The default is the last 24 hours.",
+        "--since 3h",
     ),
-    "capture": (
+    "capture": Command(
         "conversation.capture",
         "[--watch]",
         "Save new turns to memory-transcripts/. With --watch, keep doing so.",
     ),
-    "automations": (
+    "automations": Command(
         "automations.automations",
         "[WORDS...] [--fix JOB_ID]",
         "List the host's jobs, and flag relative dates that have gone stale.",
+        "parcel",
     ),
-    "setup": (
+    "setup": Command(
         "setup.setup",
-        "[--hook] [--uninstall]",
-        "Install or upgrade the skill in a workspace. With --hook, add the OpenClaw hook.",
+        "[--host NAME]... [--hook] [--uninstall]",
+        "Install or upgrade the skill in a workspace. With --host, wire that host to it.",
+        "--host openclaw",
     ),
-    "hook": (
+    "hook": Command(
         "conversation.hook",
         "bootstrap|capture|reset SESSION_KEY [SESSION_ID]",
         "What the OpenClaw hook runs. It prints the text to inject.",
+        "bootstrap agent:main:main",
     ),
 }
+
+
+def title(name: str) -> str:
+    return name if name in PROGRAMS else f"mem-bridge {name}"

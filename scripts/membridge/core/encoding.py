@@ -6,6 +6,7 @@ import codecs
 import re
 
 _MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+_DASH = "—".encode()
 _UNMARKED: dict[tuple[bool, ...], str] = {
     (False, True) * 2: "utf-16-le",
     (True, False) * 2: "utf-16-be",
@@ -45,5 +46,7 @@ def from_utf8(data: bytes) -> str:
 
 def to_utf8(data: bytes) -> bytes:
     """The same as `decode`, at no cost for the usual file."""
-    is_usual = data[:1] in b"#-" and 0 not in data[:2] and 13 not in data
-    return data if is_usual else decode(data).encode()
+    is_utf8 = data.find(_DASH, 0, 200) >= 0 or data.isascii()  # our logs start with a dash
+    return (
+        data if is_utf8 and data[:2] in (b"# ", b"- ") and 13 not in data else decode(data).encode()
+    )

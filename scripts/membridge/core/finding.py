@@ -2,14 +2,35 @@
 
 from __future__ import annotations
 
+from .hints import NamedTuple
+
 PASS, WARN, FAIL = "pass", "warn", "fail"
 
-# A status, what was found, and what to do about it.
-Finding = tuple[str, str, str]
+
+class Finding(NamedTuple):
+    status: str
+    detail: str
+    remedy: str = ""
 
 
 def passed(detail: str) -> Finding:
-    return PASS, detail, ""
+    return Finding(PASS, detail)
+
+
+def warned(detail: str, remedy: str) -> Finding:
+    return Finding(WARN, detail, remedy)
+
+
+def failed(detail: str, remedy: str) -> Finding:
+    return Finding(FAIL, detail, remedy)
+
+
+def worst(findings: list[Finding]) -> Finding:
+    """Speak for several findings at once."""
+    status = next(s for s in (FAIL, WARN, PASS) if any(each.status == s for each in findings))
+    chosen = [each for each in findings if each.status == status]
+    remedies = dict.fromkeys(each.remedy for each in chosen if each.remedy)
+    return Finding(status, "; ".join(each.detail for each in chosen), "; ".join(remedies))
 
 
 def some(names: list[str]) -> str:

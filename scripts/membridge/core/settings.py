@@ -7,11 +7,13 @@ from .errors import Fault, reason
 from .hints import Json
 
 PATH = "memory/bridge.json"
+WORKSPACE_VARIABLE = "OPENCLAW_WORKSPACE"
 FORMAT = 1
 CAPTURE_MODES = ("private", "all", "off")
 DEFAULTS: dict[str, Json] = {
     "format": FORMAT,
     "timezone": "",
+    "hosts": [],
     "agent": "",
     "state_dir": "",
     "extra_paths": [],

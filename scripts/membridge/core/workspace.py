@@ -17,6 +17,8 @@ class Workspace:
         self.settings, problems = settings.load(self.root)
         self.notices: list[str] = problems
         self.skipped: dict[str, str] = {}
+        # The project that a coding host is working in, if one started this command.
+        self.project = ""
         self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)
         self.read_clock()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from .. import hosts
 from ..core import clock
 from ..core.entry import Entry
 from ..core.source import Source
@@ -13,7 +14,8 @@ from ..formats import markdown
 from ..layers import checkpoints, daily, decisions, longterm, transcripts, working
 from ..search import corrections
 from ..search.corrections import Corrections
-from . import capture, packet
+from ..state import cursors
+from . import packet
 from .packet import Section
 
 _ITEM_CHARS = 240
@@ -35,7 +37,7 @@ def compose(ws: Workspace, in_turn: bool = False) -> str:
     board = working.board(ws)
     sections = [
         _checkpoint(ws),
-        *_conversation(ws, in_turn or os.environ.get("OPENCLAW_SHELL") == "exec"),
+        *_conversation(ws, in_turn),
         _section("In progress", board.source.path, board.items("in_progress"), known),
         _section("Pending", board.source.path, board.items("pending"), known),
         _decisions(decided, board.items("decisions"), known),
@@ -86,17 +88,16 @@ def _conversation(ws: Workspace, in_turn: bool) -> list[Section]:
 
 def _waiting(ws: Workspace, in_turn: bool) -> tuple[set[str], str]:
     """Return the marks of the messages that have no reply, and of the one being answered now."""
-    states = sorted(capture.cursors(ws).values(), key=lambda state: state.get("active", 0))
-    waiting = {mark for state in states for mark in state.get("waiting", [])}
-    last = states[-1] if states else {}
-    idle = ws.now.timestamp() * 1000 - last.get("active", 0)
+    found = hosts.readable(ws)
+    read = [cursor for host in found for cursor in cursors.load(ws, host).values()]
+    if not read:
+        return set(), ""
+    last = max(reversed(read), key=lambda cursor: cursor.active_ms)
+    idle = ws.now.timestamp() * 1000 - last.active_ms
     # Inside a turn, a long silence is more likely a slow tool than a crash.
-    busy = (
-        last.get("waiting")
-        and not last.get("restarted")
-        and idle < _IN_PROGRESS_MS * (1 + 2 * in_turn)
-    )
-    return waiting, last["waiting"][-1] if busy else ""
+    patience = _IN_PROGRESS_MS * (3 if in_turn or any(host.in_turn for host in found) else 1)
+    busy = last.waiting and not last.restarted and idle < patience
+    return {mark for cursor in read for mark in cursor.waiting}, last.waiting[-1] if busy else ""
 
 
 def _section(title: str, path: str, entries: list[Entry], known: Corrections) -> Section:

@@ -14,7 +14,7 @@ from ..core.workspace import Workspace
 from ..formats import json_layout, markdown
 from ..language import folding
 from ..layers import catalog, longterm, transcripts
-from ..state import forgotten, recalls, vectors
+from ..state import cursors, forgotten, recalls, vectors
 from . import erasure, hook
 
 _TEXT = (
@@ -103,11 +103,13 @@ def apply(ws: Workspace, phrase: Phrase, found: Found) -> None:
 def _files(ws: Workspace) -> list[Source]:
     found = {source.file: source for source in catalog.sources(ws) if source.file}
     # These hold digests and settings, never a note's words.
-    wordless = {ws.cache(name) for name in (vectors.FOLDER, *recalls.FILES, "capture.json")}
+    wordless = {ws.cache(name) for name in (vectors.FOLDER, *recalls.FILES)}
     wordless |= {ws.path(forgotten.PATH), ws.path("memory/bridge.json")}
 
     def skip(path: str) -> bool:
-        return path in wordless or path.endswith("/.git")
+        return (
+            path in wordless or path.startswith(ws.cache(cursors.PREFIX)) or path.endswith("/.git")
+        )
 
     copies = [ws.path(longterm.DREAMS)]
     for top in ("memory", transcripts.FOLDER, "life"):

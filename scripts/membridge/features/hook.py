@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from .. import hosts
 from ..core import files, jsonfile
 from ..core.errors import Fault, describe
 from ..core.jsonfile import dig
 from ..core.workspace import CACHE, Workspace
-from ..hosts.openclaw import audience, config
 from . import briefing, capture, start
 
 STATUS = "hook.json"
@@ -24,7 +24,8 @@ def handle(ws: Workspace, event: str, key: str, session: str) -> str:
     try:
         if event == "reset":
             _store(ws, key, {})
-        if event == "bootstrap" and not why_withheld(ws, key):
+        host = hosts.package(hosts.USUAL).find(ws)
+        if event == "bootstrap" and host and not host.why_withheld(key):
             text = _briefing(ws, key, f"{session} {ws.today}")
         else:
             capture.catch_up(ws, _SECONDS)
@@ -33,17 +34,6 @@ def handle(ws: Workspace, event: str, key: str, session: str) -> str:
     status = {"at": f"{ws.today} {ws.time}", "error": "; ".join(ws.notices[known:])}
     jsonfile.save_cache(ws.cache(STATUS), status)
     return text
-
-
-def why_withheld(ws: Workspace, key: str) -> str:
-    """Say why a session may not be private. Empty if it is."""
-    host = config.find(ws)
-    if not host or not host.agent or not key.startswith(f"agent:{host.agent}:"):
-        return "it is not a session of this workspace's agent"
-    if audience.session_kind(key) != audience.PRIVATE:
-        return "it is not a private chat"
-    per_sender = {"direct", "dm"} & set(key.split(":"))
-    return audience.why_shared(host) or (audience.why_strangers(host) if per_sender else "")
 
 
 def drop_briefings(ws: Workspace) -> None:

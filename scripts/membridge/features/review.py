@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
+from .. import hosts
 from ..core import clock
 from ..core.entry import Entry
 from ..core.errors import Fault, describe
@@ -11,7 +12,6 @@ from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.board import Board
-from ..hosts.openclaw import config, cron
 from ..layers import daily, facts, longterm, projects, transcripts, working
 from ..search import corrections
 from . import budgets, dream, tasks
@@ -77,8 +77,7 @@ def _unlogged(ws: Workspace, day: str, notes: list[Entry]) -> list[str]:
 
 def _runs(ws: Workspace, day: str) -> list[str]:
     try:
-        host = config.find(ws)
-        runs = cron.runs(host, day) if host and host.agent else []
+        runs = [run for host in hosts.find(ws) if not host.why_unowned for run in host.runs(day)]
     except (Fault, OSError) as error:
         return [f"unknown: {describe(error)}"]
     return [f"{time} {job.name}: {status}" for time, job, status in runs]

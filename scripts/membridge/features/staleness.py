@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from datetime import date
 
-from ..hosts.openclaw.cron import Job
+from ..hosts.host import Job
 from ..language import dates
 
 _STANDING = r"(?i)\W*(?:summari[sz]e|review|list|report|recap|check|show|send|write|compile|what)\b"

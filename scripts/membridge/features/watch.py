@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import queue
 import signal
 import threading
 import time
 from collections.abc import Callable
 
+from .. import hosts
 from ..core.errors import Fault, LockTimeout, describe
 from ..core.lock import Lock
 from ..core.workspace import Workspace
-from ..hosts.openclaw import dialogue
 from . import capture
 
 _POLL_SECONDS = 0.7
@@ -48,15 +49,22 @@ def run(ws: Workspace, report: Callable[[str], None]) -> None:
 
 def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
     """Capture if anything changed. Return what the stores looked like, or None to come again."""
-    host = capture.owned_host(ws) if ws.settings["capture"] != "off" else None
-    signature = host and (ws.settings["capture"], dialogue.signature(host))
-    if not host or signature == seen:
+    found = hosts.owning(ws) if ws.settings["capture"] != "off" else []
+    signature = ws.settings["capture"], [_state(path) for host in found for path in host.stores()]
+    if signature == seen:
         return signature
     ws.lock.seconds = 1
-    done = capture.Capture(ws, host, seconds=1).run()
-    if done.saved:
+    passes = [capture.run(ws, host, seconds=1) for host in found]
+    if any(done.saved for done in passes):
         captured.set()
-    return signature if done.is_complete else None
+    return signature if all(done.is_complete for done in passes) else None
+
+
+def _state(path: str) -> object:
+    with contextlib.suppress(FileNotFoundError):
+        info = os.stat(path)
+        return path, info.st_size, info.st_mtime_ns
+    return None
 
 
 def _embed(root: str, captured: threading.Event, report: Callable[[str], None]) -> None:

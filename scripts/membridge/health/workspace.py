@@ -8,7 +8,7 @@ import subprocess
 
 from ..core import clock, files, redaction, settings
 from ..core.errors import UnreadableFile
-from ..core.finding import FAIL, WARN, Finding, passed, some
+from ..core.finding import Finding, failed, passed, some, warned
 from ..core.workspace import Workspace
 from ..features import budgets
 from ..formats import markdown
@@ -22,15 +22,15 @@ _SECRET_STORES = ("secrets", "memory/secrets")
 def log_writable(ws: Workspace) -> Finding:
     for path in (daily.source(ws, ws.today).file, ws.lock.path):
         if os.path.lexists(path) and not os.path.isfile(path):
-            return FAIL, f"{ws.relative(path)} is not a regular file", "move it away"
+            return failed(f"{ws.relative(path)} is not a regular file", "move it away")
         while not os.path.exists(path):
             path = os.path.dirname(path)
             if os.path.isfile(path):
-                return FAIL, f"{ws.relative(path)} should be a folder", "move it away"
+                return failed(f"{ws.relative(path)} should be a folder", "move it away")
         if not os.access(path, os.W_OK) or not os.stat(path).st_mode & 0o222:
-            return FAIL, f"{path} is read-only", "make it writable for this user"
+            return failed(f"{path} is read-only", "make it writable for this user")
         if not os.statvfs(path).f_bavail:
-            return FAIL, "the disk is full", "free some space"
+            return failed("the disk is full", "free some space")
     return passed("the log is writable")
 
 
@@ -39,31 +39,29 @@ def bridge_run(ws: Workspace) -> Finding:
         if starts := [e for e in markdown.read(ws, source) if markdown.START in e.marks]:
             if clock.days_between(source.date, ws.today) <= 7:
                 return passed(f"last start {starts[-1].when}")
-            return WARN, f"last start {starts[-1].when}", "run mem-bridge init-auto at each start"
-    return WARN, "no recent start is logged", "run mem-bridge init-auto"
+            return warned(f"last start {starts[-1].when}", "run mem-bridge init-auto at each start")
+    return warned("no recent start is logged", "run mem-bridge init-auto")
 
 
 def today_current(ws: Workspace) -> Finding:
     day = fresh.heading_day(files.read_text(fresh.path(ws, 0)))
     if day == ws.today:
         return passed("today.md is current")
-    return WARN, f"today.md is {'dated ' + day if day else 'missing or undated'}", FIX
+    return warned(f"today.md is {'dated ' + day if day else 'missing or undated'}", FIX)
 
 
 def fresh_files(ws: Workspace) -> Finding:
     missing = [
         f"{name}.md" for n, name in enumerate(fresh.SLOTS) if not os.path.isfile(fresh.path(ws, n))
     ]
-    return (WARN, f"missing: {some(missing)}", FIX) if missing else passed("all five are there")
+    return warned(f"missing: {some(missing)}", FIX) if missing else passed("all five are there")
 
 
 def core_files(ws: Workspace) -> Finding:
     wanted = ws.settings["core_files"]
     if missing := [name for name in wanted if not os.path.isfile(ws.path(name))]:
-        return (
-            WARN,
-            f"missing: {some(missing)}",
-            f"create them, or change core_files in {settings.PATH}",
+        return warned(
+            f"missing: {some(missing)}", f"create them, or change core_files in {settings.PATH}"
         )
     return passed(some(wanted) or "none are required")
 
@@ -72,19 +70,17 @@ def mesh_valid(ws: Workspace) -> Finding:
     try:
         graph = mesh.load(ws)
     except UnreadableFile as error:
-        return (
-            FAIL,
-            f"{mesh.PATH}: {error.reason.partition(';')[0]}",
-            FIX + ", which keeps the original",
+        return failed(
+            f"{mesh.PATH}: {error.reason.partition(';')[0]}", FIX + ", which keeps the original"
         )
     return passed(f"{len(graph['nodes'])} nodes, {len(graph['edges'])} edges")
 
 
 def logs(ws: Workspace) -> Finding:
     if not daily.sources(ws):
-        return WARN, "there is no daily log", "run mem-bridge init-auto"
+        return warned("there is no daily log", "run mem-bridge init-auto")
     if not os.path.isfile(ws.path(daily.LATEST)):
-        return WARN, "LATEST.md is missing", FIX
+        return warned("LATEST.md is missing", FIX)
     return passed(f"latest log {daily.sources(ws)[0].path}")
 
 
@@ -92,22 +88,21 @@ def secret_store(ws: Workspace) -> Finding:
     """Looks at names and modes only."""
     for store in secret_stores(ws):
         if os.stat(store).st_mode & 0o077:
-            return FAIL, f"{ws.relative(store)}/ is open to other users", FIX
+            return failed(f"{ws.relative(store)}/ is open to other users", FIX)
         if _git(ws, "ls-files", "--", store).stdout:
-            return (
-                FAIL,
+            return failed(
                 f"git tracks files in {ws.relative(store)}/",
                 "git rm -r --cached it, and change those secrets",
             )
         if not is_ignored(ws, store):
-            return FAIL, f"{ws.relative(store)}/ is not git-ignored", FIX
+            return failed(f"{ws.relative(store)}/ is not git-ignored", FIX)
     return passed("private and git-ignored" if secret_stores(ws) else "there is none")
 
 
 def file_sizes(ws: Workspace) -> Finding:
     over = budgets.over(ws)
     return (
-        (WARN, "; ".join(over), "move detail to topic notes")
+        warned("; ".join(over), "move detail to topic notes")
         if over
         else passed("all within budget")
     )
@@ -122,8 +117,7 @@ def sync_conflicts(ws: Workspace) -> Finding:
         s.file for s in catalog.sources(ws) if s.file and re.search(r"(?m)^<{7} ", ws.read(s.file))
     ]
     if found:
-        return (
-            WARN,
+        return warned(
             some([ws.relative(path) for path in found]),
             "merge them by hand; until then both are searched",
         )
@@ -142,7 +136,7 @@ def credentials(ws: Workspace) -> Finding:
             pairs = zip(text.split("\n"), masked.split("\n"))
             found += [f"{source.path}:{n}" for n, (a, b) in enumerate(pairs, 1) if a != b][:1]
     return (
-        (WARN, f"in {some(found)}", "remove them from the notes and change them")
+        warned(f"in {some(found)}", "remove them from the notes and change them")
         if found
         else passed("none in the notes")
     )
@@ -157,7 +151,7 @@ def readable(ws: Workspace) -> Finding:
         f"{path} ({why.partition(';')[0]})" for path, why in ws.skipped.items() if path != mesh.PATH
     ]
     return (
-        (FAIL, some(broken), "mend them by hand; search skips them")
+        failed(some(broken), "mend them by hand; search skips them")
         if broken
         else passed("every file can be read")
     )
@@ -165,13 +159,11 @@ def readable(ws: Workspace) -> Finding:
 
 def settings_valid(ws: Workspace) -> Finding:
     if ws.settings["format"] > settings.FORMAT:
-        return (
-            FAIL,
-            f"format {ws.settings['format']} is newer than this mem-bridge",
-            "upgrade mem-bridge",
+        return failed(
+            f"format {ws.settings['format']} is newer than this mem-bridge", "upgrade mem-bridge"
         )
     if problems := [notice for notice in ws.notices if notice.startswith(settings.PATH)]:
-        return WARN, "; ".join(problems), "see docs/settings.md"
+        return warned("; ".join(problems), "see docs/settings.md")
     return passed(f"time zone {ws.now.tzname()}")
 
 

@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
+from .. import hosts
 from ..core.entry import Entry
 from ..core.errors import HostError
+from ..core.hints import TYPE_CHECKING
 from ..core.source import Layer, Source
 from ..core.workspace import Workspace
-from ..hosts.openclaw import config
+
+if TYPE_CHECKING:
+    from ..hosts.host import Host
 
 LAYER = Layer("automation", records=True)
 
 
 def sources(ws: Workspace) -> list[Source]:
     try:
-        host = config.find(ws)
+        found = [host for host in hosts.find(ws) if not host.why_unowned]
     except HostError as error:
         ws.skip(LAYER.name, error)
         return []
-    if not host or not host.agent:
-        return []
-    return [Source(ws, "", LAYER, lambda source, _: _entries(source, host))]
+    return [Source(ws, "", LAYER, lambda source, _: _entries(source, found))] if found else []
 
 
-def _entries(source: Source, host: config.Host) -> list[Entry]:
-    from ..hosts.openclaw import cron
-
+def _entries(source: Source, owners: list[Host]) -> list[Entry]:
     found = []
-    for job in cron.jobs(host):
+    for job in (job for host in owners for job in host.jobs()):
         text = f"{job.name} ({job.schedule}{'' if job.enabled else ', disabled'}): {job.text}"
         when = f"{job.created:%Y-%m-%d %H:%M}".split() if job.created else ["", ""]
         found.append(Entry(source, 1, 1, text, when[0], when[1]))

@@ -11,12 +11,11 @@ from ..core import clock, files, redaction
 from ..core.entry import Entry
 from ..core.hints import TYPE_CHECKING
 from ..core.source import Layer, Source, names
-from ..core.text import one_line
 from ..core.workspace import Workspace
 from ..formats import markdown
 
 if TYPE_CHECKING:
-    from ..hosts.openclaw.speech import Turn
+    from ..hosts.turns import Turn
 
 LAYER = Layer("transcript", appended=True, conversation=True)
 FOLDER = "memory-transcripts"
@@ -27,12 +26,6 @@ def sources(ws: Workspace) -> list[Source]:
         Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, date=clock.leading_day(name))
         for name in names(ws, FOLDER, ".md")
     ]
-
-
-def speaker(turn: Turn) -> str:
-    name = one_line(re.sub(r"[\[\]:]", " ", turn.sender))[:40]
-    who = "Agent" if turn.role == "assistant" else name or ("someone" if turn.group else "User")
-    return f"[group] {who}" if turn.group else f"[other sender] {who}" if turn.sender else who
 
 
 def is_outside(entry: Entry) -> bool:
@@ -66,5 +59,5 @@ def _path(ws: Workspace, day: str) -> str:
 
 
 def _item(turn: Turn) -> str:
-    text = f"{speaker(turn)}: {redaction.mask(turn.text)}"
+    text = f"{turn.speaker}: {redaction.mask(turn.text)}"
     return markdown.item(text, clock.day_and_time(turn.ms)[1], (f"turn:{turn.mark}",))

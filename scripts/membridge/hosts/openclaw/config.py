@@ -1,4 +1,4 @@
-"""Find the host's state folder, its agents and their workspaces, the way the host does."""
+"""The host's config: its agents and their workspaces, resolved the way the host does."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ from ...core import files
 from ...core.errors import Fault, HostError, reason
 from ...core.hints import Json
 from ...core.jsonfile import dig
-from ...core.workspace import Workspace
 from ...formats import json5
+from . import config_path, expand, profile, user_home
 
 _read: dict[str, tuple[str, Json]] = {}
 
 
-class Host:
+class Config:
     """An OpenClaw state folder and its config. `agent` owns the workspace, or is empty."""
 
-    def __init__(self, state: str, path: str, config: Json) -> None:
-        self.state, self.path, self.config = state, path, config
+    def __init__(self, state: str, path: str, values: Json) -> None:
+        self.state, self.path, self.values = state, path, values
         self.agent = ""
         listed = self.get("agents.list", [])
         self.agents: dict[str, Json] = (
@@ -31,7 +31,7 @@ class Host:
         self.default_agent = (marked or list(self.agents))[0]
 
     def get(self, keys: str, default: Json) -> Json:
-        return dig(self.config, keys, default)
+        return dig(self.values, keys, default)
 
     def workspace(self, agent: str) -> str:
         """Releases differ on the default, so the first of their choices that exists wins."""
@@ -51,7 +51,7 @@ class Host:
                 if len(self.agents) > 1 and os.path.isdir(apart[0]):
                     return apart[0]
             elif not os.path.isdir(self.state + "/state"):  # 2026.4 ignores the state folder
-                choices.append(f"{_home()}/.openclaw/workspace{_profile()}")
+                choices.append(f"{user_home()}/.openclaw/workspace{profile()}")
         return next((path for path in choices if os.path.isdir(path)), choices[0])
 
     def owner(self, folder: str) -> str:
@@ -74,56 +74,9 @@ class Host:
         return self.state + "/state/openclaw.sqlite"
 
 
-def find(ws: Workspace) -> Host | None:
-    """Return the host of a workspace, or None on a machine that has none."""
-    chosen = ws.settings["state_dir"]
-    if chosen and not os.path.isdir(ws.path(chosen)):
-        raise HostError(f"state_dir {chosen} is not a folder; mend it in memory/bridge.json")
-    state = ws.path(chosen) if chosen else state_folder()
-    marks = (_config_path(state), state + "/agents", state + "/cron", state + "/state")
-    if not any(map(os.path.exists, marks)):
-        return None
-    host = load(state)
-    host.agent = ws.settings["agent"] or host.owner(ws.root)
-    return host
-
-
-def find_if_readable(ws: Workspace) -> Host | None:
-    """For work that can do without the host: a fault is a notice."""
-    try:
-        return find(ws)
-    except HostError as error:
-        ws.notice(str(error))
-        return None
-
-
-def load(state: str) -> Host:
-    path = _config_path(state)
-    return Host(state, path, _include(path, 0) if os.path.exists(path) else {})
-
-
-def state_folder() -> str:
-    if chosen := os.environ.get("OPENCLAW_STATE_DIR"):
-        return expand(chosen)
-    usual, former = f"{_home()}/.openclaw{_profile()}", _home() + "/.clawdbot"
-    return former if os.path.isdir(former) and not os.path.isdir(usual) else usual
-
-
-def expand(path: str) -> str:
-    return os.path.abspath(_home() + path[1:] if path == "~" or path[:2] == "~/" else path)
-
-
-def _home() -> str:
-    return os.path.expanduser(os.environ.get("OPENCLAW_HOME") or "~")
-
-
-def _profile() -> str:
-    name = os.environ.get("OPENCLAW_PROFILE", "")
-    return "" if name in ("", "default") else "-" + name
-
-
-def _config_path(state: str) -> str:
-    return expand(os.environ.get("OPENCLAW_CONFIG_PATH") or state + "/openclaw.json")
+def load(state: str) -> Config:
+    path = config_path(state)
+    return Config(state, path, _include(path, 0) if os.path.exists(path) else {})
 
 
 def _include(path: str, depth: int) -> Json:

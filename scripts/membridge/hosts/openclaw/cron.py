@@ -9,61 +9,49 @@ from ...core.errors import HostError
 from ...core.hints import Json
 from ...core.jsonfile import dig, record
 from ...core.text import clip, tidy
-from .config import Host
+from ..host import Job, Run
+from .config import Config
 
 
-class Job:
-    def __init__(self, stored: Json) -> None:
-        self.id: str = dig(stored, "id", "")
-        self.name: str = tidy(dig(stored, "name", ""))
-        self.enabled: bool = dig(stored, "enabled", True)
-        self.is_event = dig(stored, "payload.kind", "") == "systemEvent"
-        self.text: str = tidy(dig(stored, "payload.message", "") or dig(stored, "payload.text", ""))
-        self.created = clock.parse(dig(stored, "createdAtMs", None))
-        self.fires = clock.parse(dig(stored, "schedule.at", None))
-        self.schedule = _schedule(dig(stored, "schedule", {}))
-
-
-def jobs(host: Host) -> list[Job]:
+def jobs(config: Config) -> list[Job]:
     """List this agent's jobs, without those that the host made for itself."""
-    if os.path.exists(host.state_database):
-        rows = _query(host, "SELECT job_json, declaration_key FROM cron_jobs ORDER BY sort_order")
+    if os.path.exists(config.state_database):
+        rows = _query(config, "SELECT job_json, declaration_key FROM cron_jobs ORDER BY sort_order")
         stored = [(record(text) or {}) | {"declarationKey": key} for text, key in rows]
     else:
-        path = host.state + "/cron/jobs.json"
+        path = config.state + "/cron/jobs.json"
         stored = dig(jsonfile.load(path, {"jobs": []}), "jobs", None)
         if not isinstance(stored, list):
             raise HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
     return [
-        Job(job)
+        _job(job)
         for job in stored
-        if dig(job, "id", "") and dig(job, "agentId", host.default_agent) == host.agent
+        if dig(job, "id", "") and dig(job, "agentId", config.default_agent) == config.agent
         if not _is_hosts_own(job)
     ]
 
 
-def runs(host: Host, day: str) -> list[tuple[str, Job, str]]:
-    """List the time, job and outcome of each run on a day."""
-    by_id = {job.id: job for job in jobs(host)}
-    if os.path.exists(host.state_database):
-        rows = _query(host, "SELECT started_at_ms, job_id, status FROM cron_run_receipts")
+def runs(config: Config, day: str) -> list[Run]:
+    by_id = {job.id: job for job in jobs(config)}
+    if os.path.exists(config.state_database):
+        rows = _query(config, "SELECT started_at_ms, job_id, status FROM cron_run_receipts")
     else:
-        logs = [files.read_text(f"{host.state}/cron/runs/{name}.jsonl") for name in by_id]
+        logs = [files.read_text(f"{config.state}/cron/runs/{name}.jsonl") for name in by_id]
         lines = [record(line) or {} for log in logs for line in log.split("\n")]
         rows = [(run.get("runAtMs"), run.get("jobId"), run.get("status")) for run in lines]
     dated = [(clock.day_and_time(ms), name, status) for ms, name, status in rows if name in by_id]
-    found = [(time, by_id[name], str(status)) for (on, time), name, status in dated if on == day]
-    return sorted(found, key=lambda run: run[0])
+    found = [Run(time, by_id[name], str(status)) for (on, time), name, status in dated if on == day]
+    return sorted(found, key=lambda run: run.time)
 
 
-def edit(host: Host, job: Job, text: str) -> None:
+def edit(config: Config, job: Job, text: str) -> None:
     import subprocess
 
     flag = "--system-event" if job.is_event else "--message"
     try:
         done = subprocess.run(
             ["openclaw", "cron", "edit", job.id, flag, text],
-            env=os.environ | {"OPENCLAW_STATE_DIR": host.state},
+            env=os.environ | {"OPENCLAW_STATE_DIR": config.state},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=120,
@@ -77,10 +65,23 @@ def edit(host: Host, job: Job, text: str) -> None:
         raise HostError(f"openclaw cron edit failed: {clip(said, 200)}")
 
 
-def _query(host: Host, sql: str) -> list[Json]:
+def _job(stored: Json) -> Job:
+    return Job(
+        id=dig(stored, "id", ""),
+        name=tidy(dig(stored, "name", "")),
+        text=tidy(dig(stored, "payload.message", "") or dig(stored, "payload.text", "")),
+        schedule=_schedule(dig(stored, "schedule", {})),
+        enabled=dig(stored, "enabled", True),
+        created=clock.parse(dig(stored, "createdAtMs", None)),
+        fires=clock.parse(dig(stored, "schedule.at", None)),
+        is_event=dig(stored, "payload.kind", "") == "systemEvent",
+    )
+
+
+def _query(config: Config, sql: str) -> list[Json]:
     from .database import Database
 
-    with Database(host.state_database) as db:
+    with Database(config.state_database) as db:
         return db.rows(sql)
 
 

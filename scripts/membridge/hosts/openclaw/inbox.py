@@ -7,10 +7,10 @@ import os
 from ...core.hints import Json
 from ...core.jsonfile import dig, record
 from ...core.text import tidy
+from ..turns import Turn
 from . import audience, speech
-from .config import Host
+from .config import Config
 from .database import Database
-from .speech import Turn
 
 _PENDING = """SELECT session_key, input_id, accepted_at, message_json FROM session_pending_inputs
               WHERE state != 'cancelled' AND consumed_event_id IS NULL"""
@@ -18,17 +18,20 @@ _INGRESS = """SELECT coalesce(lane_key, channel_id), event_id, received_at, payl
               FROM channel_ingress_events WHERE status IN ('pending', 'claimed')"""
 
 
-def queued(host: Host) -> list[Turn]:
+def queued(config: Config) -> list[Turn]:
     found = []
-    for key, name, ms, message in _rows(host.database, "session_pending_inputs", _PENDING):
+    for key, name, ms, message in _rows(config.database, "session_pending_inputs", _PENDING):
         if audience.session_kind(key) != audience.MACHINE:
-            found.append(Turn(key, name, ms, "user", tidy(speech.content(record(message)))))
-            found[-1].group = audience.session_kind(key) == audience.GROUP
-    for lane, name, ms, payload in _rows(host.state_database, "channel_ingress_events", _INGRESS):
-        if _route(host, lane) == host.agent:
+            text, group = (
+                speech.content(record(message)),
+                audience.session_kind(key) == audience.GROUP,
+            )
+            found.append(Turn(key, name, ms, "user", tidy(text), ms, group))
+    for lane, name, ms, payload in _rows(config.state_database, "channel_ingress_events", _INGRESS):
+        if _route(config, lane) == config.agent:
             update = record(payload)
-            found.append(Turn(lane, str(name), ms, "user", tidy(_text(update))))
-            found[-1].group = dig(update, "update.message.chat.type", "private") != "private"
+            group = dig(update, "update.message.chat.type", "private") != "private"
+            found.append(Turn(lane, str(name), ms, "user", tidy(_text(update)), ms, group))
     return [turn for turn in found if turn.text]
 
 
@@ -39,15 +42,15 @@ def _rows(path: str, table: str, sql: str) -> list[Json]:
         return db.rows_if_present(table, sql)
 
 
-def _route(host: Host, lane: str) -> str:
+def _route(config: Config, lane: str) -> str:
     """The queue names no agent, so follow the bindings by channel and peer."""
     channel, _, peer = lane.partition(":")
-    bindings = [b for b in host.get("bindings", []) if dig(b, "match.channel", "") == channel]
+    bindings = [b for b in config.get("bindings", []) if dig(b, "match.channel", "") == channel]
     for wanted in (peer, ""):
         for binding in bindings:
             if str(dig(binding, "match.peer.id", None) or "") == wanted:
                 return str(dig(binding, "agentId", ""))
-    return host.default_agent
+    return config.default_agent
 
 
 def _text(payload: Json) -> str:

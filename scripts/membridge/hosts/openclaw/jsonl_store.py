@@ -8,27 +8,29 @@ from functools import partial
 from ...core import encoding, files, jsonfile
 from ...core.errors import HostError
 from ...core.jsonfile import dig, record
-from ..session import Events, Session
-from .config import Host
+from ..turns import Session
+from . import audience, speech
+from .config import Config
+from .speech import Events
 
 
-def paths(host: Host) -> list[str]:
+def paths(config: Config) -> list[str]:
     """List the session files, without locks and the copies that compaction leaves."""
     return [
-        f"{host.sessions}/{name}"
-        for name in files.names(host.sessions)
+        f"{config.sessions}/{name}"
+        for name in files.names(config.sessions)
         if name.endswith(".jsonl") or ".jsonl.reset." in name or ".jsonl.deleted." in name
         if ".checkpoint." not in name and ".trajectory" not in name and not name.endswith(".zst")
     ]
 
 
-def sessions(host: Host) -> list[Session]:
-    if not (listed := paths(host)):
+def sessions(config: Config) -> list[Session]:
+    if not (listed := paths(config)):
         return []
     known = {}
-    index = jsonfile.load(host.sessions + "/sessions.json", {})
+    index = jsonfile.load(config.sessions + "/sessions.json", {})
     if not isinstance(index, dict):
-        raise _unknown(host.sessions + "/sessions.json")
+        raise _unknown(config.sessions + "/sessions.json")
     for key, about in index.items():
         # The stored path goes stale when the state folder moves; its base name does not.
         file = os.path.basename(dig(about, "sessionFile", "")) or dig(about, "sessionId", "")
@@ -41,14 +43,13 @@ def sessions(host: Host) -> list[Session]:
             info = os.stat(path)
         except FileNotFoundError:  # renamed by /new just now
             continue
-        session = Session(
-            name + ending, key, str(info.st_ino), info.st_size, partial(_events, path)
-        )
-        session.group = dig(about, "chatType", "") in ("group", "channel")
-        session.machine = bool(dig(about, "spawnedBy", ""))
-        session.updated_ms = info.st_mtime * 1000
-        session.deleted = ending.startswith(".deleted")
-        found.append(session)
+        if dig(about, "spawnedBy", "") or audience.session_kind(key) == audience.MACHINE:
+            continue
+        group = dig(about, "chatType", "") in ("group", "channel")
+        turns = partial(speech.turns, config, key, group, partial(_events, path))
+        session = Session(name + ending, key, str(info.st_ino), info.st_size, turns, group=group)
+        updated, deleted = info.st_mtime * 1000, ending.startswith(".deleted")
+        found.append(session._replace(updated_ms=updated, deleted=deleted))
     return found
 
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable, Iterator
 
 from ...core import clock
-from ...core.hints import Json
+from ...core.hints import Json, NamedTuple
 from ...core.jsonfile import dig
 from ...core.text import tidy, unquoted
+from ..turns import Cursor, Turn
 from . import audience
-from .config import Host
+from .config import Config
 
 _SYSTEM_LINES = re.compile(r"(?:System(?: \(untrusted\))?: \[\d{4}-.*\n(?:System\b.*\n)*\s*)+")
 _METADATA = re.compile(r"[A-Z][\w ]{0,60}\(untrusted[^)\n]*\):\n```json\n(.*?)\n```\s*", re.S)
@@ -26,41 +28,69 @@ _HOST_PROMPTS = (
     "Read HEARTBEAT.md if it exists",
 )
 _SILENCE = ("NO_REPLY", "HEARTBEAT_OK", "ANNOUNCE_SKIP", "REPLY_SKIP")
+_UNFINISHED = ("toolUse", "error", "aborted")
 _RESTART = "main_session_restart_recovery"
 
 
-class Turn:
-    """One message. `sender` names whoever other than the owner began the exchange."""
-
-    def __init__(self, session: str, event: str, ms: int, role: str, text: str) -> None:
-        self.session, self.ms, self.role, self.text = session, ms, role, text
-        self.mark = f"{re.sub(r'[^A-Za-z0-9_.]+', '-', event)}@{ms}"
-        self.asked_ms = ms
-        self.group = False
-        self.sender = ""
+# Each event and the position after it. An event is None when it cannot be read.
+Events = Iterator[tuple[Json, int]]
 
 
-def turn(event: Json, session: str, state: dict[str, Json], host: Host) -> Turn | None:
-    """Return the speech in an event, if any.
+class Exchange(NamedTuple):
+    """Who began an exchange, and when. A reply is judged by this, since it has no sender."""
 
-    A reply is judged by the prompt before it, so `state` carries that from event to event. Its
-    `waiting` holds the marks of the user's messages that have had no reply.
-    """
+    asked_ms: int = 0
+    sender: str = ""
+    group: bool = False
+    machine: bool = False
+
+
+def turns(
+    config: Config, key: str, group: bool, read: Callable[[int], Events], cursor: Cursor
+) -> Iterator[Turn | None]:
+    """Turn a session's events into speech, and move its cursor along."""
+    for event, position in read(cursor.position):
+        cursor.position = position
+        cursor.unread += event is None
+        said = turn(event, key, cursor, config)
+        yield said and said._replace(group=said.group or group)
+
+
+def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
+    """Return the speech in an event, if any."""
     message = dig(event, "message", {})
     moment = clock.parse(dig(event, "timestamp", None) or message.get("timestamp"))
     if dig(event, "type", "") != "message" or moment is None:
         return None
-    ms = state["active"] = round(moment.timestamp() * 1000)
-    role = message.get("role")
-    said = Turn(session, str(event.get("id")), ms, str(role), content(message))
-    if role == "user":
-        _prompt(said, message, state, host)
-    elif role != "assistant" or not _reply(said, message, state):
+    ms = cursor.active_ms = round(moment.timestamp() * 1000)
+    role, text = message.get("role"), content(message)
+    exchange = Exchange(**(cursor.exchange or {}))
+    if role == "user" and dig(message, "provenance.sourceTool", "") == _RESTART:
+        cursor.restarted = True  # the reply to this answers the interrupted message
         return None
-    said.asked_ms, said.sender = state.get("asked", ms), state.get("sender", "")
-    said.group = state.get("group", False) or audience.session_kind(session) == audience.GROUP
-    said.text = tidy(unquoted(said.text))
-    return said if said.text and not state.get("machine") else None
+    if role == "user":
+        text, wrapper = _unwrap(text)
+        if _is_machine(message, text, wrapper):
+            exchange = exchange._replace(machine=True)
+        else:
+            if cursor.restarted:  # a message that was queued in a crash keeps its own time
+                ms, cursor.restarted = min(ms, dig(message, "timestamp", ms)), False
+            exchange = _opened(message, wrapper, key, exchange, config)._replace(asked_ms=ms)
+        cursor.exchange = exchange._asdict()
+    elif role == "assistant" and not _is_relayed(message):
+        if not exchange.machine and message.get("stopReason") not in _UNFINISHED:
+            cursor.waiting = []
+        text = _spoken(text)
+    else:
+        return None
+    if exchange.machine:
+        return None
+    group = exchange.group or audience.session_kind(key) == audience.GROUP
+    text, asked = tidy(unquoted(text)), exchange.asked_ms or ms
+    said = Turn(key, str(event.get("id")), ms, role, text, asked, group, exchange.sender)
+    if role == "user":
+        cursor.waiting = [*cursor.waiting[-4:], said.mark]
+    return said if text else None
 
 
 def content(message: Json) -> str:
@@ -70,49 +100,41 @@ def content(message: Json) -> str:
     return "\n".join(dig(block, "text", "") for block in blocks)
 
 
-def _prompt(said: Turn, message: Json, state: dict[str, Json], host: Host) -> None:
-    if dig(message, "provenance.sourceTool", "") == _RESTART:
-        said.text = ""  # the reply to this answers the interrupted message
-        state["restarted"] = True
-        return
-    said.text, wrapper = _unwrap(said.text)
-    details = dig(message, "__openclaw", {})
-    origin = dig(message, "provenance.kind", "external_user")
+def _is_machine(message: Json, text: str, wrapper: dict[str, Json]) -> bool:
+    if dig(message, "provenance.kind", "external_user") != "external_user":
+        return True
     # 2026.4 labels no prompt, but it wraps what people say and signs its own with the time.
-    signed = said.text.rstrip().rpartition("\n")[2].startswith("Current time: ")
-    unwrapped = not wrapper and "transport" not in details
-    state["machine"] = origin != "external_user" or (
-        unwrapped and (signed or said.text.startswith(_HOST_PROMPTS))
-    )
-    if state["machine"]:
-        return
-    if state.pop("restarted", False):  # a message that was queued in a crash keeps its own time
-        said.ms = min(said.ms, dig(message, "timestamp", said.ms))
+    signed = text.rstrip().rpartition("\n")[2].startswith("Current time: ")
+    unwrapped = not wrapper and "transport" not in dig(message, "__openclaw", {})
+    return unwrapped and (signed or text.startswith(_HOST_PROMPTS))
+
+
+def _opened(
+    message: Json, wrapper: dict[str, Json], key: str, last: Exchange, config: Config
+) -> Exchange:
+    """Decide whose exchange a person's message opens."""
+    details = dig(message, "__openclaw", {})
+    name = str(details.get("senderName") or wrapper.get("sender") or "someone")
+    group = bool(wrapper.get("is_group_chat") or details.get("group"))
+    if group or audience.session_kind(key) == audience.GROUP:
+        return Exchange(sender=name, group=group)
+    if details.get("undecoded"):  # the last sender is the best guess
+        return Exchange(sender=last.sender)
     sender = str(wrapper.get("sender_id", ""))
-    stranger = details.get("senderIsOwner") is False or (
-        sender and audience.is_stranger(host, sender)
-    )
-    state["group"] = bool(wrapper.get("is_group_chat") or details.get("group"))
-    grouped = state["group"] or audience.session_kind(said.session) == audience.GROUP
-    name = details.get("senderName") or wrapper.get("sender") or "someone"
-    if not details.get("undecoded") or grouped:  # else the last sender is the best guess
-        state["sender"] = str(name) if stranger or grouped else ""
-    state["asked"] = said.ms
-    state["waiting"] = [*state.get("waiting", [])[-4:], said.mark]
+    if details.get("senderIsOwner") is False or (sender and audience.is_stranger(config, sender)):
+        return Exchange(sender=name)
+    return Exchange()
 
 
-def _reply(said: Turn, message: Json, state: dict[str, Json]) -> bool:
+def _is_relayed(message: Json) -> bool:
     announced = dig(message, "__openclaw.runId", "").startswith("announce:")
-    if announced or message.get("model") == "delivery-mirror":
-        return False
-    if not state.get("machine") and message.get("stopReason") not in (
-        "toolUse",
-        "error",
-        "aborted",
-    ):
-        state["waiting"] = []
-    said.text = _REPLY_TAG.sub("", said.text).strip()
-    return any(word.strip("*`.") not in _SILENCE for word in said.text.split(maxsplit=5))
+    return bool(announced or message.get("model") == "delivery-mirror")
+
+
+def _spoken(reply: str) -> str:
+    reply = _REPLY_TAG.sub("", reply).strip()
+    is_silent = all(word.strip("*`.") in _SILENCE for word in reply.split(maxsplit=5))
+    return "" if is_silent else reply
 
 
 def _unwrap(text: str) -> tuple[str, dict[str, Json]]:

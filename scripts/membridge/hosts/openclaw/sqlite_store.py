@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from functools import partial
 
@@ -9,9 +10,11 @@ from ...core import files
 from ...core.hints import Json
 from ...core.jsonfile import dig, record
 from ...formats import zstd
-from ..session import Events, Session
-from .config import Host
+from ..turns import Session
+from . import audience, speech
+from .config import Config
 from .database import Database
+from .speech import Events
 
 _PAGE = 500
 _SESSIONS = """
@@ -42,29 +45,30 @@ _COLD = "session_transcript_cold_archives"
 _ARCHIVES = "session_transcript_archives"
 
 
-def sessions(db: Database, host: Host) -> list[Session]:
+def sessions(db: Database, config: Config) -> list[Session]:
     rows = db.rows(_SESSIONS)
     successors = {row[5]: row[0] for row in rows}
     cold = dict(db.rows_if_present(_COLD, f"SELECT session_id, last_seq FROM {_COLD}"))
     found = []
     for name, key, chat, parent, updated, _, generation, stale, last in rows:
+        if parent:
+            continue
         if last is None and name in cold:
-            read = partial(_archive, db, host, _COLD, name, None)
-            session = Session(name, key, f"{generation}:cold", 1, read)
+            read = partial(_archive, db, config, _COLD, name, None)
+            generation, end = f"{generation}:cold", 1
         else:
             read = partial(_events, db, name, successors.get(name), last or 0)
-            session = Session(
-                name, key, f"{generation}:{stale}", 0 if last is None else last + 1, read
-            )
-        session.group, session.machine = chat in ("group", "channel"), bool(parent)
-        session.updated_ms = updated or session.updated_ms
-        found.append(session)
+            generation, end = f"{generation}:{stale}", 0 if last is None else last + 1
+        group = chat in ("group", "channel")
+        turns = partial(speech.turns, config, key, group, read)
+        found.append(Session(name, key, generation, end, turns, updated or math.inf, group))
     archives = f"SELECT session_id, session_key, generation, reason FROM {_ARCHIVES}"
     for name, key, generation, why in db.rows_if_present(_ARCHIVES, archives):
-        read = partial(_archive, db, host, _ARCHIVES, name, generation)
-        found.append(Session(f"{name}.{generation}", key, generation, 1, read))
-        found[-1].deleted = why == "deleted"
-    return found
+        read = partial(_archive, db, config, _ARCHIVES, name, generation)
+        turns = partial(speech.turns, config, key, False, read)
+        deleted = why == "deleted"
+        found.append(Session(f"{name}.{generation}", key, generation, 1, turns, deleted=deleted))
+    return [each for each in found if audience.session_kind(each.key) != audience.MACHINE]
 
 
 def _events(db: Database, name: str, successor: str | None, last: int, position: int) -> Events:
@@ -111,13 +115,13 @@ def _is_indexed(db: Database, name: str) -> bool:
 
 
 def _archive(
-    db: Database, host: Host, table: str, name: str, generation: str | None, _position: int
+    db: Database, config: Config, table: str, name: str, generation: str | None, _position: int
 ) -> Events:
     """Read a whole archive. It has no positions within it, only 0 before and 1 after."""
     sql = f"""SELECT archive_blob, archive_name FROM {table}
               WHERE session_id = ? AND generation = coalesce(?, generation)"""
     for blob, file in db.rows(sql, name, generation):
-        path = f"{host.sessions}/cold/{file}"
+        path = f"{config.sessions}/cold/{file}"
         data = blob or (files.read_bytes(path) if os.path.exists(path) else b"")
         data = data if data.startswith(b"{") else zstd.decompress(data)
         if data is None:

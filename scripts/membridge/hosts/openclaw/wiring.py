@@ -12,50 +12,53 @@ from ...core.hints import Json
 from ...core.jsonfile import dig
 from ...core.workspace import Workspace
 from ...formats import json5
-from .config import Host
+from .config import Config
 
 NAME = "mem-bridge"
 _REGISTRY = "workspaces.json"
 _ENTRY = ("hooks", "internal", "entries", NAME)
 
 
-def folder(host: Host) -> str:
-    return f"{host.state}/hooks/{NAME}"
+def folder(config: Config) -> str:
+    return f"{config.state}/hooks/{NAME}"
 
 
-def registration(host: Host) -> Json:
+def registration(config: Config) -> Json:
     """Return the workspace and the Python that the hook uses for this agent, if it is installed."""
-    return dig(_registry(host), "agents", {}).get(host.agent)
+    return dig(_registry(config), "agents", {}).get(config.agent)
 
 
-def is_enabled(host: Host) -> bool:
-    internal = host.get("hooks.internal", {})
+def is_enabled(config: Config) -> bool:
+    internal = config.get("hooks.internal", {})
     own = dig(internal, "entries", {}).get(NAME)
     if internal.get("enabled") is False or dig(own, "enabled", True) is False:
         return False
     return own is not None or _takes_every_hook(internal)
 
 
-def install(ws: Workspace, host: Host, switch_on: bool) -> None:
+def install(ws: Workspace, config: Config, switch_on: bool) -> None:
     for name in ("HOOK.md", "handler.js", "package.json"):
-        files.write(f"{folder(host)}/{name}", bundle.template("hook/" + name).encode())
-    registry = _registry(host)
-    registry.setdefault("agents", {})[host.agent] = {"workspace": ws.root, "python": sys.executable}
-    _save(host, registry)
-    if switch_on and not is_enabled(host):
-        registry["added"] = _enable(host)
-        _save(host, registry)
+        files.write(f"{folder(config)}/{name}", bundle.template("hook/" + name).encode())
+    registry = _registry(config)
+    registry.setdefault("agents", {})[config.agent] = {
+        "workspace": ws.root,
+        "python": sys.executable,
+    }
+    _save(config, registry)
+    if switch_on and not is_enabled(config):
+        registry["added"] = _enable(config)
+        _save(config, registry)
 
 
-def uninstall(host: Host) -> None:
+def uninstall(config: Config) -> None:
     """The last agent to leave takes the folder, and the lines that were added to the config."""
-    registry = _registry(host)
-    if dig(registry, "agents", {}).pop(host.agent, None) is None:
+    registry = _registry(config)
+    if dig(registry, "agents", {}).pop(config.agent, None) is None:
         return
-    _save(host, registry)
+    _save(config, registry)
     if not registry["agents"]:
-        files.rewrite(host.path, lambda text: _without(text, dig(registry, "added", [])))
-        shutil.rmtree(folder(host))
+        files.rewrite(config.path, lambda text: _without(text, dig(registry, "added", [])))
+        shutil.rmtree(folder(config))
 
 
 def _takes_every_hook(internal: Json) -> bool:
@@ -64,9 +67,9 @@ def _takes_every_hook(internal: Json) -> bool:
     return bool(dig(internal, "load.extraDirs", []) or (internal.get("enabled") and not named))
 
 
-def _enable(host: Host) -> list[str]:
+def _enable(config: Config) -> list[str]:
     added: list[str] = []
-    internal = host.get("hooks.internal", {})
+    internal = config.get("hooks.internal", {})
 
     def change(text: str) -> str:
         text = text or "{}\n"
@@ -74,12 +77,12 @@ def _enable(host: Host) -> list[str]:
         switched_off = internal.get("enabled") is False or NAME in dig(internal, "entries", {})
         if (
             switched_off
-            or dig(written, "hooks", None) != host.get("hooks", None)
+            or dig(written, "hooks", None) != config.get("hooks", None)
             or "$include" in written
         ):
             raise HostError(
-                f"the hook is installed, but {host.path} switches it off or includes other files; "
-                f"run: openclaw hooks enable {NAME}"
+                f"the hook is installed, but {config.path} switches it off or includes other "
+                f"files; run: openclaw hooks enable {NAME}"
             )
         text, entry = json5.insert(text, _ENTRY, {"enabled": True})
         added[:] = [entry]
@@ -88,7 +91,7 @@ def _enable(host: Host) -> list[str]:
             added.insert(0, switch)
         return text
 
-    files.rewrite(host.path, change)
+    files.rewrite(config.path, change)
     return added
 
 
@@ -107,9 +110,9 @@ def _without(text: str, added: list[str]) -> str:
     return undone
 
 
-def _registry(host: Host) -> dict[str, Json]:
-    return jsonfile.load_cache(os.path.join(folder(host), _REGISTRY))
+def _registry(config: Config) -> dict[str, Json]:
+    return jsonfile.load_cache(os.path.join(folder(config), _REGISTRY))
 
 
-def _save(host: Host, registry: dict[str, Json]) -> None:
-    files.write(os.path.join(folder(host), _REGISTRY), jsonfile.dumps(registry).encode())
+def _save(config: Config, registry: dict[str, Json]) -> None:
+    files.write(os.path.join(folder(config), _REGISTRY), jsonfile.dumps(registry).encode())

@@ -5,8 +5,8 @@ from __future__ import annotations
 from ..core import redaction
 from ..core.hints import Json
 from ..core.text import clip, count, one_line
-from ..search.finder import Search
-from ..search.hit import Hit
+from .finder import Search
+from .hit import Hit
 
 _JSON_CHARS = 2000
 _REPORT_CHARS = 2900

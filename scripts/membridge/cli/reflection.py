@@ -1,0 +1,52 @@
+"""dream and review."""
+
+from __future__ import annotations
+
+from ..core.errors import UsageError
+from ..core.text import clip, count
+from ..features import capture, packet
+from ..features import dream as dreaming
+from ..features import review as reviewing
+from ..language import dates
+from .call import Call, Result
+
+_CANDIDATES = 12
+_REVIEW_CHARS = 6000
+_CATCH_UP_SECONDS = 5.0
+
+
+def dream(call: Call) -> Result:
+    found = dreaming.apply(call.ws) if call.has("apply") else dreaming.candidates(call.ws)
+    passing = sum(not candidate.failures for candidate in found)
+    outcome = "promoted to MEMORY.md" if call.has("apply") else "would be promoted by --apply"
+    lines = [f"{count(len(found), 'candidate')}; {passing} {outcome}."]
+    for each in found[:_CANDIDATES]:
+        parts = ", ".join(f"{name} {value:.2f}" for name, value in each.parts.items())
+        lines += [
+            f"{each.entry.place} {each.score:.2f} {each.verdict}",
+            f"  {clip(each.entry.text, 160)}",
+            f"  {parts}",
+        ]
+    if found[_CANDIDATES:]:
+        lines.append(f"{len(found) - _CANDIDATES} more: use --json")
+    candidates = [
+        each.entry.as_json()
+        | {"score": round(each.score, 3), "parts": {k: round(v, 3) for k, v in each.parts.items()}}
+        | {"recalls": each.recalls, "queries": each.queries, "passed": not each.failures}
+        | {"reasons": each.failures, "promoted": each.promoted}
+        for each in found
+    ]
+    return Result("\n".join(lines), {"candidates": candidates, "applied": call.has("apply")})
+
+
+def review(call: Call) -> Result:
+    day, last = dates.span(call.option("on") or "today", call.ws.now.date())
+    if day != last:
+        raise UsageError("review takes one day, not a period")
+    capture.catch_up(call.ws, _CATCH_UP_SECONDS)
+    sections = reviewing.sections(call.ws, day)
+    title = f"Review of {day}. Log what is missing, settle conflicts, close stalled tasks."
+    if not any(section.items for section in sections.values()):
+        title = f"Nothing to review for {day}."
+    data = {"date": day} | {key: section.items for key, section in sections.items()}
+    return Result(packet.fit(title, list(sections.values()), _REVIEW_CHARS), data)
