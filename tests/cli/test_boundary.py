@@ -31,7 +31,7 @@ def test_every_command_has_help_and_docs(box, name):
         (["auto_log", "a", "b", "c"], "too many"),
         (["auto_log", "a", "--loud"], "unknown option"),
         (["frobnicate"], "unknown command"),
-        (["task", "drop", "x"], "unknown action"),
+        (["task", "fling", "x"], "unknown action"),
         (["memory_search"], "give words"),
         (["memory_search", "x", "--limit"], "needs a value"),
         (["memory_search", "x", "--limit", "0"], "whole number"),

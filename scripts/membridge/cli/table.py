@@ -18,7 +18,7 @@ SYNONYMS = {"search": "memory_search", "daily": "init"}
 COMMANDS = {
     "auto_log": Command(
         "notes.auto_log",
-        "TEXT [REPLY] [--replaces PATH:LINE]",
+        "TEXT [REPLY] [--also WORDS]... [--replaces PATH:LINE]... [--pin]",
         "Add one entry to today's log. With --replaces, it corrects the entry at that place.",
         "'Moved the staging port to 9090'",
     ),
@@ -43,41 +43,47 @@ COMMANDS = {
     "wrap": Command("days.wrap", "", "Put a recap of today into today.md."),
     "checkpoint": Command(
         "days.checkpoint",
-        "TEXT [NODE]",
+        "TEXT [NODE] [--also WORDS]...",
         "Save where the work stands.",
         "'Importing the catalogue: row 412 is next'",
     ),
     "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
     "quarter": Command(
-        "days.quarter", "1-4 TEXT...", "Sum up a quarter of today.", "2 'Sorted the seed trays'"
+        "days.quarter",
+        "1-4 TEXT... [--also WORDS]...",
+        "Sum up a quarter of today.",
+        "2 'Sorted the seed trays'",
     ),
     "quarters": Command(
         "days.list_quarters", "[DAYS]", "Print the quarter summaries of the last days.", "3"
     ),
     "log": Command(
-        "notes.log", "TEXT...", "Add one entry to today's log.", "Moved the staging port to 9090"
+        "notes.log",
+        "TEXT... [--also WORDS]... [--replaces PATH:LINE]... [--pin]",
+        "Add one entry to today's log.",
+        "Moved the staging port to 9090",
     ),
     "decision": Command(
         "notes.decision",
-        "TOPIC BODY... [--keep]",
+        "TOPIC BODY... [--also WORDS]... [--replaces PATH:LINE]... [--keep]",
         "Record a decision. It replaces earlier ones on the topic, unless --keep.",
         "Database 'Postgres, for its JSON support'",
     ),
     "remember": Command(
         "notes.remember",
-        "TOPIC TEXT...",
+        "TOPIC TEXT... [--also WORDS]... [--replaces PATH:LINE]...",
         "Add a dated note to memory/<topic>.md.",
         "travel 'Prefers an aisle seat'",
     ),
     "task": Command(
         "tasks.task",
-        "add|wait|done|list [TEXT...] [--project DIR]",
+        "add|wait|done|drop|list [TEXT...] [--also WORDS]... [--project DIR]",
         "Keep the work in progress and pending, or a project's task list.",
         "add 'Renew the lease'",
     ),
     "fact": Command(
         "facts.fact",
-        "add|list ENTITY [TEXT...] [--category C] [--replaces ID] [--history]",
+        "add|list [ENTITY] [TEXT...] [--also WORDS]... [--category C] [--replaces ID]... [--history]",
         "Keep facts about a person, project or thing, such as areas/people/sam.",
         "add areas/people/sam 'Sam lives at 4 Mill Lane'",
     ),
@@ -109,7 +115,7 @@ COMMANDS = {
     ),
     "forget": Command(
         "forget.forget",
-        "TEXT... [--apply] [--confirm COUNT]",
+        "[TEXT...] [--entry PATH:LINE] [--apply] [--confirm COUNT]",
         "Preview every entry that holds a phrase. With --apply, remove them.",
         "'Mill Lane'",
     ),
@@ -134,7 +140,7 @@ COMMANDS = {
     ),
     "capture": Command(
         "conversation.capture",
-        "[--watch]",
+        "[--watch] [--since DAY]",
         "Save new turns to memory-transcripts/. With --watch, keep doing so.",
     ),
     "automations": Command(
@@ -151,7 +157,7 @@ COMMANDS = {
     ),
     "hook": Command(
         "conversation.hook",
-        "bootstrap|capture|reset SESSION_KEY [SESSION_ID]",
+        "[EVENT] [SESSION_KEY] [SESSION_ID] [--host NAME]",
         "What the OpenClaw hook runs. It prints the text to inject.",
         "bootstrap agent:main:main",
     ),

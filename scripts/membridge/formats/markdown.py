@@ -21,7 +21,8 @@ _ITEM = re.compile(
     r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\*[ \xa0]+[—–-][ \xa0])?"
 )
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
-_MARKS = r"<!-- ((?:(?:replaces|turn|kind|also|project):\S+ )+)-->"
+_MARKS = ("replaces:", "turn:", "kind:", "also:", "project:")
+_CONFLICT = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
 _DATED = r"\((\d{4}-\d\d-\d\d)?[ ,]*(\d\d:\d\d)?[^()]{0,8}\)$"
 
 Headings = list[tuple[int, str]]
@@ -64,9 +65,10 @@ def parse_lines(source: Source, lines: list[str], first: int, above: list[str]) 
         line, end = lines[i], i + 1
         text, at, kind = "", time, ""
         marks: list[str] = []
+        item = _ITEM.match(line)
         if not line or is_filler(line):
             pass
-        elif item := _ITEM.match(line):
+        elif item:
             end = _item_end(lines, i, lazy=not item[1])
             text, marks = _item_text(line[item.end() :], lines[i + 1 : end])
             at = item[1].zfill(5) if item[1] else time
@@ -87,6 +89,9 @@ def parse_lines(source: Source, lines: list[str], first: int, above: list[str]) 
         else:
             end = _paragraph_end(lines, i)
             text = _unquote(lines[i:end])
+        if text and not item and lines[end:] and lines[end].startswith("<!--"):
+            marks += _marks(lines[end].rstrip())
+            end += bool(marks)
         if text:
             day = source.date or _own_day(text) or date
             about = (*titles, kind) if kind else titles
@@ -114,8 +119,18 @@ def item(text: str, time: str = "", marks: tuple[str, ...] = ()) -> str:
     if "!--" in text:
         text = re.sub(r"<(\\*!--)", r"<\\\1", text)
     stamp = f"{STAMP}{time}** — " if time else "- "
-    comment = f"\n  <!-- {' '.join(marks)} -->" if marks else ""
-    return f"{stamp}{indent(text)}{comment}\n"
+    return f"{stamp}{indent(text)}\n{'  ' * bool(marks)}{comment(marks)}"
+
+
+def comment(marks: tuple[str, ...]) -> str:
+    """Return the line that holds some marks. It belongs to the block just above it."""
+    return f"<!-- {' '.join(marks)} -->\n" if marks else ""
+
+
+def mark(name: str, words: str) -> tuple[str, ...]:
+    """Make a mark of a user's words, if there are any. They cannot end its comment."""
+    value = ",".join(dict.fromkeys(re.findall(r"[^\s,;<>]+", words)))
+    return (f"{name}:{value}",) if value else ()
 
 
 def separator(text: str, title: str) -> str:
@@ -153,8 +168,10 @@ def is_item(line: str) -> bool:
 
 
 def is_filler(line: str) -> bool:
-    """Tell a blank line, a rule or a comment from a line that says something."""
+    """Tell a blank line, a rule, a comment or a conflict marker from a line that says something."""
     line = line.strip()
+    if line.startswith(_CONFLICT):
+        return True
     if line.startswith("<!--"):
         return line.find("-->") == len(line) - 3
     return not line.strip("-=*_|: ")
@@ -226,10 +243,16 @@ def _item_text(first: str, rest: list[str]) -> tuple[str, list[str]]:
     if "!--" in text:
         text = text.rstrip()
         start = text.rfind("<!--")
-        if comment := re.fullmatch(_MARKS, text[start:]):
-            text, marks = text[:start], comment[1].split()
+        if marks := _marks(text[start:]):
+            text = text[:start]
         text = re.sub(r"<\\(\\*!--)", r"<\1", text)
     return text.strip(), marks
+
+
+def _marks(line: str) -> list[str]:
+    words = line.split()
+    is_ours = words[:1] + words[-1:] == ["<!--", "-->"]
+    return words[1:-1] if is_ours and all(w.startswith(_MARKS) for w in words[1:-1]) else []
 
 
 def _meshmorize_heading(lines: list[str], i: int) -> tuple[str, str] | None:

@@ -46,20 +46,20 @@ def sources(ws: Workspace) -> list[Source]:
     return [_source(ws, path) for path in found]
 
 
-def remember(ws: Workspace, topic: str, text: str) -> Entry:
+def remember(ws: Workspace, topic: str, text: str, marks: tuple[str, ...] = ()) -> Entry:
     """Append a dated note to a topic's file."""
     heading = f"## {topic[0].upper()}{topic[1:]} ({ws.today} {ws.time})"
     lines = [0]
 
     def addition(old: str) -> str:
         lines[0] = (old + gap(old)).count("\n") + 2
-        return f"{gap(old)}{heading}\n{markdown.contained(text)}\n"
+        return f"{gap(old)}{heading}\n{markdown.contained(text)}\n{markdown.comment(marks)}"
 
     with ws.writing():
         source = _source(ws, ws.path("memory/" + _file_name(ws, topic)))
         files.append(source.file, addition)
-    end = lines[0] + text.count("\n")
-    return Entry(source, lines[0], end, text, ws.today, ws.time, (topic,), (), topic)
+    end = lines[0] + text.count("\n") + bool(marks)
+    return Entry(source, lines[0], end, text, ws.today, ws.time, (topic,), marks, topic)
 
 
 def _source(ws: Workspace, path: str) -> Source:
