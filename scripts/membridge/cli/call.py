@@ -32,6 +32,10 @@ class Call:
     def option(self, flag: str) -> str:
         return self.options.get(flag, [""])[-1]
 
+    def values(self, flag: str) -> list[str]:
+        """Return all that a repeatable flag was given."""
+        return [encoding.from_utf8(os.fsencode(value)) for value in self.options.get(flag, [])]
+
     def text(self, start: int, end: int | None = None) -> str:
         """Join some words. A lone `-` stands for standard input."""
         words = self.words[start:end]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from ..core import clock
 from ..core.text import clip, count, indent
-from ..features import briefing, packet, start
+from ..features import briefing, notes, packet, start
 from ..formats import markdown
-from ..layers import checkpoints, daily, fresh, mesh, quarters
+from ..layers import checkpoints, fresh, quarters
 from .call import Call, Result, number
+from .notes import hinted, note
 
 _CATCH_UP_SECONDS = 2.0
 _CHARS = 4000
@@ -36,12 +37,8 @@ def wrap(call: Call) -> Result:
 
 def checkpoint(call: Call) -> Result:
     text, node = call.note(0, 1), call.name(1, required=False)
-    with call.ws.writing():
-        record = checkpoints.save(call.ws, text, node)
-        if node:
-            with call.ws.trying("saved, but not in the mesh"):
-                mesh.put_node(call.ws, node)
-    return Result(record["path"], record)
+    record, entry = notes.checkpoint(call.ws, note(call, text), node)
+    return hinted(call, Result(record["path"], record), entry)
 
 
 def resume(call: Call) -> Result:
@@ -61,10 +58,8 @@ def resume(call: Call) -> Result:
 
 def quarter(call: Call) -> Result:
     which, text = number(call.words[0].lstrip("Qq") or "?", "the quarter", 0, most=4), call.note(1)
-    with call.ws.writing():
-        path = quarters.save(call.ws, which, text)
-        daily.echo(call.ws, f"Quarter {which} saved", text)
-    return Result(f"{path} Q{which}", {"path": path, "quarter": which})
+    path, logged = notes.sum_up(call.ws, which, note(call, text))
+    return hinted(call, Result(f"{path} Q{which}", {"path": path, "quarter": which}), logged)
 
 
 def list_quarters(call: Call) -> Result:

@@ -4,86 +4,82 @@ from __future__ import annotations
 
 import shlex
 
-from ..core import clock
+from ..core.entry import Entry
 from ..core.errors import UsageError
 from ..core.hints import Json
-from ..core.text import clip, one_line, tidy
+from ..core.text import clip, count, one_line, tidy
 from ..features import likeness, notes, packet
 from ..formats import markdown
 from ..layers import facts
 from .call import Call, Result
-from .notes import report
+from .notes import note, report
 
 _CHARS = 4000
 
 
 def fact(call: Call) -> Result:
-    return _add(call) if call.words[0] == "add" else _list(call)
+    if call.words[0] == "add":
+        return _add(call)
+    return _list(call) if call.words[1:] else _entities(call)
 
 
 def _add(call: Call) -> Result:
     ws, name, text = call.ws, call.name(1), call.note(2)
-    category, replaces = (
-        one_line(call.masked(tidy(call.option("category")))),
-        call.option("replaces"),
-    )
+    category = one_line(call.masked(tidy(call.option("category"))))
     entity = facts.resolve(ws, name, may_be_new=True)
-    saved = notes.add_fact(ws, entity, text, category, replaces)
+    saved = notes.add_fact(ws, entity, note(call, text), category)
     new = saved.entry
-    by_id = {e.marked("id")[0]: e for e in markdown.read(ws, facts.items_source(ws, entity))}
-    alike = [
-        key
-        for key, old in by_id.items()
-        if old.line != new.line and not old.replaced and likeness.resemble(old, new)
-    ]
+    others = [e for e in facts.entries(ws, entity) if not e.replaced and e.text != new.text]
+    alike = [old for old in others if likeness.resemble(old, new)]
     result = report(saved)
-    result.text = f"{new.marked('id')[0]} in {result.text}"
-    for key in alike[-3:]:
-        command = shlex.join(
-            [
-                "mem-bridge",
-                "fact",
-                "add",
-                entity,
-                text if len(text) < 300 else "-",
-                "--replaces",
-                key,
-            ]
-        )
+    result.text = f"{facts.name_of(new)} in {result.text}"
+    for old in alike[-3:]:
+        again = ["--replaces", facts.name_of(old), "--", entity, text if len(text) < 300 else "-"]
         result.text += (
-            f"\nResembles {key}: {clip(by_id[key].text, 200)}\n  If that is outdated: {command}"
+            f"\nResembles {facts.name_of(old)}: {clip(old.text, 200)}"
+            f"\n  If that is outdated: mem-bridge fact add {shlex.join(again)}"
         )
-    result.data |= {"id": new.marked("id")[0], "entity": entity, "resembles": alike}
+    names = [facts.name_of(old) for old in alike]
+    result.data |= {"id": facts.name_of(new), "entity": entity, "resembles": names}
     return result
+
+
+def _entities(call: Call) -> Result:
+    counts = dict.fromkeys(facts.entities(call.ws), 0)
+    for source in (each for each in facts.sources(call.ws) if each.parse):
+        active = [entry for entry in markdown.read(call.ws, source) if not entry.replaced]
+        counts[facts.entity_of(source)] += len(active)
+    lines = [f"{entity} ({count(n, 'fact')})" for entity, n in counts.items()]
+    title = "For one's facts: mem-bridge fact list ENTITY" if lines else "No entities."
+    text = packet.fit(title, [packet.Section("Entities", "life/", lines)], _CHARS)
+    return Result(text, {"entities": [{"entity": e, "facts": n} for e, n in counts.items()]})
 
 
 def _list(call: Call) -> Result:
     ws = call.ws
     if call.words[2:]:
-        raise UsageError("too many arguments; usage: mem-bridge fact list ENTITY [--history]")
+        raise UsageError("too many arguments; usage: mem-bridge fact list [ENTITY] [--history]")
     entity = facts.resolve(ws, call.name(1), may_be_new=False)
-    source, stored = facts.items_source(ws, entity), facts.records(ws, entity)
-    active = sorted(
-        filter(facts.is_active, reversed(stored)), key=lambda r: -facts.importance(r, ws.today)
-    )
-    past = [record for record in stored if call.has("history") and not facts.is_active(record)]
+    source = facts.items_source(ws, entity)
+    stored = dict(zip(facts.entries(ws, entity), facts.records(ws, entity)))
+    active = [entry for entry in reversed(stored) if not entry.replaced]
+    active.sort(key=lambda entry: -facts.importance(stored[entry], ws.today))
+    past = [entry for entry in stored if call.has("history") and entry.replaced]
+    lines = {entry: _line(entry, record) for entry, record in stored.items()}
     summary = facts.summary(ws, entity)
     sections = [
-        packet.Section("Facts", source.path, list(map(_line, active))),
-        packet.Section("Replaced", source.path, list(map(_line, past))),
+        packet.Section("Facts", source.path, [lines[entry] for entry in active]),
+        packet.Section("Replaced", source.path, [lines[entry] for entry in past]),
     ]
     text = packet.fit(f"life/{entity}: {clip(summary.lstrip('# '), 1000)}", sections, _CHARS)
-    shown = active if call.has("json") else [r for r in active if _line(r) in text]
+    shown = [entry for entry in active if call.has("json") or lines[entry] in text]
     with ws.trying("this use was not counted"):
-        facts.count_uses(ws, entity, {str(r.get("id")): (1, ws.today) for r in shown})
-    return Result(text, {"entity": entity, "summary": summary, "facts": active + past})
+        facts.count_uses(ws, source, {entry.digest: (1, ws.today) for entry in shown})
+    listed = [stored[entry] for entry in active + past]
+    return Result(text, {"entity": entity, "summary": summary, "facts": listed})
 
 
-def _line(record: Json) -> str:
-    about = ", ".join(
-        str(x)
-        for x in (clock.day_and_time(record.get("timestamp"))[0], record.get("category"))
-        if x
-    )
+def _line(fact: Entry, record: Json) -> str:
+    about = ", ".join(str(each) for each in (fact.date, record.get("category")) if each)
     successor = f" → {record['supersededBy']}" if record.get("supersededBy") else ""
-    return f"{record.get('id')} ({about}) {clip(str(record.get('fact', '')), 400)}{successor}"
+    return f"{facts.name_of(fact)} ({about}) {clip(fact.text, 400)}{successor}"

@@ -1,55 +1,71 @@
-"""auto_log, log, decision and remember."""
+"""auto_log, log, decision and remember, and what every command that writes a note shares."""
 
 from __future__ import annotations
 
-from ..core.errors import UsageError
-from ..core.text import clip
+from ..core import redaction
+from ..core.entry import Entry
+from ..core.text import clip, tidy
 from ..features import notes
-from ..features.notes import Saved
+from ..features.notes import Note, Saved
+from ..formats import markdown
 from .call import Call, Result
+
+_ALSO_CHARS = 500
+_AGAIN = "send the same command again with --replaces PATH:LINE"
 
 
 def auto_log(call: Call) -> Result:
     text, reply = call.note(0, 1), call.note(1, required=False)
-    if reply:
-        text = f"User: {text}\nAgent: {reply}"
-    if call.has("replaces"):
-        return report(notes.correct(call.ws, text, *_place(call.option("replaces"))))
-    return report(notes.log(call.ws, text))
+    return _log(call, f"User: {text}\nAgent: {reply}" if reply else text)
 
 
 def log(call: Call) -> Result:
-    return report(notes.log(call.ws, call.note(0)))
+    return _log(call, call.note(0))
 
 
 def decision(call: Call) -> Result:
-    from ..search import similar
-
-    saved = notes.decide(call.ws, call.name(0), call.note(1), call.has("keep"))
-    result = report(saved)
-    if not (saved.replaced or call.has("keep")) and (
-        alike := similar.earlier(call.ws, saved.entry)
-    ):
-        result.text += "\nIf this outdates one of these, use auto_log --replaces PATH:LINE:"
-        result.text += "".join(f"\n  {note.place}: {clip(note.text, 120)}" for note in alike)
-    return result
+    saved = notes.decide(call.ws, call.name(0), note(call, call.note(1)), call.has("keep"))
+    return hinted(call, report(saved), saved.entry, _AGAIN)
 
 
 def remember(call: Call) -> Result:
-    return report(notes.remember(call.ws, call.name(0), call.note(1)))
+    saved = notes.remember(call.ws, call.name(0), note(call, call.note(1)))
+    return hinted(call, report(saved), saved.entry, _AGAIN)
+
+
+def note(call: Call, text: str) -> Note:
+    """Gather a text and the options that go with it."""
+    also = " ".join(call.masked(tidy(words)) for words in call.values("also"))
+    also = also.replace(redaction.MASK, "")
+    if len(also) > _ALSO_CHARS:
+        call.ws.notice(f"only the first {_ALSO_CHARS} characters of --also were kept")
+        also = also[:_ALSO_CHARS].rsplit(" ", 1)[0]
+    marks = markdown.mark("also", also) + markdown.mark("project", call.ws.project)
+    return Note(text, marks, call.values("replaces"))
 
 
 def report(saved: Saved) -> Result:
     """Say where a write went, and what it replaced."""
     entry, old = saved
-    lines = [entry.place, *(f"Replaces {each.place}: {clip(each.text, 200)}" for each in old)]
+    lines = [entry.place, *(f"Replaces {e.place}: {clip(e.statement, 200)}" for e in old)]
     data = {"path": entry.path, "line": entry.line, "replaced": [each.as_json() for each in old]}
     return Result("\n".join(lines), data)
 
 
-def _place(text: str) -> tuple[str, int]:
-    path, _, lines = text.rpartition(":")
-    line = lines.partition("-")[0]
-    if not path or not line.isdecimal():
-        raise UsageError("--replaces takes PATH:LINE, as memory_search prints it")
-    return path, int(line[:9])
+def hinted(
+    call: Call, result: Result, entry: Entry, how: str = "auto_log it with --replaces PATH:LINE"
+) -> Result:
+    """Add the earlier entries that a note may outdate, and how to confirm that it does."""
+    alike = notes.resembles(call.ws, entry)
+    lines = [f"  {e.place} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
+    if lines:
+        advice = f"If one is no longer true, {how}. If all still hold, do nothing."
+        result.text = "\n".join([result.text, "Saved. It resembles:", *lines, advice])
+    listed = [e.as_json() | {"text": clip(e.text, 2000)} for e in alike]
+    result.data = result.data | {"resembles": listed}
+    return result
+
+
+def _log(call: Call, text: str) -> Result:
+    saved = notes.log(call.ws, note(call, text))
+    return hinted(call, report(saved), saved.entry, _AGAIN)

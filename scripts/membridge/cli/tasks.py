@@ -1,4 +1,4 @@
-"""task add, wait, done and list."""
+"""task add, wait, done, drop and list."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from ..core.text import clip
 from ..features import packet, tasks
 from ..layers import projects
 from .call import Call, Result
+from .notes import hinted, note
 
-_STATES = {"add": "In progress", "wait": "Pending", "done": "Done"}
+_STATES = {"add": "In progress", "wait": "Pending", "done": "Done", "drop": "Dropped"}
 _CHARS = 4000
 
 
@@ -18,12 +19,11 @@ def task(call: Call) -> Result:
         return _list(call, project)
     if not call.words[1:]:
         raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
-    text, is_new, logged = tasks.move(call.ws, action, call.note(1), project)
+    text, is_new, logged = tasks.move(call.ws, action, note(call, call.note(1)), project)
     path = tasks.board(call.ws, project).source.path
     data = {"text": text, "state": tasks.STEPS[action][0], "path": path, "logged": logged.place}
-    return Result(
-        f"{_STATES[action]}{', as a new task' * is_new}: {clip(text, 200)} ({path})", data
-    )
+    said = f"{_STATES[action]}{', as a new task' * is_new}: {clip(text, 200)} ({path})"
+    return hinted(call, Result(said, data), logged)
 
 
 def _list(call: Call, project: str) -> Result:

@@ -15,6 +15,7 @@ from .text import newline
 TEMPORARY = ".mem-bridge-tmp"
 ORIGINAL = ".original-"
 SECRETS = "secrets"
+APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK
 
 
 def read_bytes(path: str) -> bytes:
@@ -155,7 +156,7 @@ def append(path: str, addition: Callable[[str], str]) -> None:
         return
     _check_size(path, len(old) + len(data))
     make_folder(os.path.dirname(path))
-    fd = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    fd = os.open(path, APPEND, 0o600)
     size = os.fstat(fd).st_size
     try:
         _write_all(fd, data)

@@ -135,5 +135,5 @@ def _credit_facts(ws: Workspace) -> None:
         credit = {}
         for entry in markdown.read(ws, source):
             if new := [use["at"] for use in uses.get(entry.digest, []) if use["at"] > counted]:
-                credit[entry.marked("id")[0]] = len(new), clock.day_and_time(max(new))[0]
-        facts.count_uses(ws, facts.entity_of(source), credit)
+                credit[entry.digest] = len(new), clock.day_and_time(max(new))[0]
+        facts.count_uses(ws, source, credit)

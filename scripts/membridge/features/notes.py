@@ -1,14 +1,21 @@
-"""Write a note in its layer, with its echo in the log, and retire what it replaces."""
+"""Write a note in its layer, with its echo in the log, and retire what it replaces.
+
+What grows with history is read before the lock is taken. Layers load as they are needed.
+"""
 
 from __future__ import annotations
 
 from ..core.entry import Entry
-from ..core.errors import UsageError
-from ..core.hints import NamedTuple
+from ..core.hints import Json, NamedTuple
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..layers import catalog, daily, decisions, facts, mesh, topics, working
-from ..search import corrections
+from ..layers import daily
+
+
+class Note(NamedTuple):
+    text: str
+    marks: tuple[str, ...]  # its other words and its project
+    replaces: list[str]  # places, or the ids of facts
 
 
 class Saved(NamedTuple):
@@ -16,55 +23,127 @@ class Saved(NamedTuple):
     replaced: list[Entry]
 
 
-def log(ws: Workspace, text: str) -> Saved:
-    return Saved(daily.log(ws, text), [])
-
-
-def correct(ws: Workspace, text: str, path: str, line: int) -> Saved:
+def log(ws: Workspace, note: Note) -> Saved:
+    replaced = _targets(ws, note)
     with ws.writing():
-        old = catalog.entry_at(ws, catalog.locate(ws, path), line)
-        if old is None or not old.layer.searched:
-            raise UsageError(
-                f"no entry to replace at {path}:{line}; use a place from memory_search"
-            )
-        # Correcting what was already corrected must also retire that correction.
-        replaced = [old, *(corrections.since(ws, old.date).chain([old]) or [])[-1:]]
-        entry = daily.log(ws, text, daily.replacing(replaced))
-        for fact in (each for each in replaced if each.marked("id")):
-            facts.retire(ws, fact)
-    if old.layer.in_view:
-        ws.notice(f"the host still loads {old.place} on every turn; edit that line too")
-    return Saved(entry, replaced)
+        return _log(ws, note.text, note.marks, replaced)
 
 
-def decide(ws: Workspace, topic: str, body: str, keep: bool) -> Saved:
+def echo(ws: Workspace, label: str, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
+    """Log a write to another layer. Search shows the record instead, for as long as it exists."""
+    return _log(ws, f"{label}: {text}", (markdown.ECHO, *marks), old)
+
+
+def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
+    from ..layers import decisions, mesh, working
+    from ..search import corrections
+
+    named = _targets(ws, note)
+    listed = decisions.sources(ws)
+    earlier = decisions.on_topic(ws, topic, listed)
+    known = corrections.since(ws) if earlier else corrections.Corrections(ws)
+    standing = [record for record in earlier if known.stands(record)]
     with ws.writing():
-        earlier = [] if keep else decisions.on_topic(ws, topic)
-        known = corrections.since(ws, min((record.date for record in earlier), default=ws.today))
+        seen = {source.file for source in listed}
+        if meanwhile := [s for s in decisions.sources(ws) if s.file not in seen]:
+            known.read([daily.source(ws, day) for day in {s.date for s in meanwhile}])
+            standing += decisions.on_topic(ws, topic, meanwhile)
+            standing = [record for record in standing if known.stands(record)]
+        confirmed = [r for r in standing if named and r.text == f"{topic} — {note.text}"]
+        record = confirmed[0] if confirmed else decisions.save(ws, topic, note.text, note.marks)
         # Going back to an earlier decision leaves two records of it; one is enough to name.
-        replaced = list({r.digest: r for r in reversed(earlier) if known.stands(r)}.values())
-        record = decisions.save(ws, topic, body)
-        replaced = [old for old in replaced if old.identity != record.identity]
-        daily.echo(ws, "Decision", record.text, replaced)
+        old = {e.digest: e for e in reversed(named + ([] if keep or confirmed else standing))}
+        replaced = echo(ws, "Decision", record.text, note.marks, list(old.values())).replaced
         node, file = f"decision-{decisions.slug(topic)}", record.path.rpartition("/")[2]
         with ws.trying("saved, but not in the mesh"):
             mesh.put_node(ws, node, type="decision", file=file, note=topic)
         with ws.trying("saved, but not in CONTEXT.md"):
-            working.pin(ws, record, replaced)
+            working.add_decision(ws, record)
     return Saved(record, replaced)
 
 
-def remember(ws: Workspace, topic: str, text: str) -> Saved:
+def remember(ws: Workspace, topic: str, note: Note) -> Saved:
+    from ..layers import topics
+
+    named = _targets(ws, note)
+    said = f"{topic} — {note.text}"
+    confirmed = _remembered(ws, topic, note.text) if named else None
     with ws.writing():
-        note = topics.remember(ws, topic, text)
-        daily.echo(ws, "Note", f"{topic} — {text}")
-    return Saved(note, [])
+        entry = confirmed or topics.remember(ws, topic, note.text, note.marks)
+        return Saved(entry, echo(ws, "Note", said, note.marks, named).replaced)
 
 
-def add_fact(ws: Workspace, entity: str, text: str, category: str, replaces: str) -> Saved:
+def add_fact(ws: Workspace, entity: str, note: Note, category: str) -> Saved:
+    from ..layers import facts
+
     with ws.writing():
-        record = facts.add(ws, entity, text, category, replaces)
-        by_id = {e.marked("id")[0]: e for e in markdown.read(ws, facts.items_source(ws, entity))}
-        new, replaced = by_id[str(record["id"])], [by_id[replaces]] if replaces in by_id else []
-        daily.echo(ws, "Fact", new.statement, replaced)
-    return Saved(new, replaced)
+        new, old = facts.add(ws, entity, note.text, category, note.marks, note.replaces)
+        echo(ws, "Fact", new.statement, note.marks, old)
+    return Saved(new, old)
+
+
+def sum_up(ws: Workspace, quarter: int, note: Note) -> tuple[str, Entry]:
+    """Return the quarter's path, and its echo."""
+    from ..layers import quarters
+
+    with ws.writing():
+        path = quarters.save(ws, quarter, note.text, note.marks)
+        return path, echo(ws, f"Quarter {quarter} saved", note.text, note.marks, []).entry
+
+
+def checkpoint(ws: Workspace, note: Note, node: str) -> tuple[Json, Entry]:
+    from ..layers import checkpoints, mesh
+
+    with ws.writing():
+        saved = checkpoints.save(ws, note.text, node, note.marks)
+        if node:
+            with ws.trying("saved, but not in the mesh"):
+                mesh.put_node(ws, node)
+    return saved
+
+
+def resembles(ws: Workspace, entry: Entry) -> list[Entry]:
+    """Return the earlier entries that a saved one may outdate. The note is safe either way."""
+    from ..search import similar
+    from ..state import hints
+
+    found: list[Entry] = []
+    with ws.trying("saved, but not compared with earlier notes"):
+        found = [old for old in similar.earlier(ws, entry) if old.gist != entry.gist]
+        hints.record(ws, entry, found)
+    return found
+
+
+def _targets(ws: Workspace, note: Note) -> list[Entry]:
+    if not note.replaces:
+        return []
+    from . import correct
+
+    return correct.targets(ws, note.replaces)
+
+
+def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
+    identity = Entry(daily.source(ws, ws.today), 0, 0, text).identity if old else ""
+    replaced = [entry for entry in old if entry.identity != identity]
+    if not replaced:
+        return Saved(daily.log(ws, text, marks), [])
+    from . import correct
+
+    entry = daily.log(ws, text, (*marks, *correct.marks(ws, replaced)))
+    correct.follow(ws, replaced)
+    return Saved(entry, replaced)
+
+
+def _remembered(ws: Workspace, topic: str, text: str) -> Entry | None:
+    """Find today's note of that text, which is being sent again to confirm a hint."""
+    from ..language.folding import slug
+    from ..layers import topics
+
+    for source in (s for s in topics.sources(ws) if slug(topic, "") in slug(s.path, "")):
+        wanted = [entry.text for entry in markdown.parse(source, markdown.contained(text))]
+        today = [entry for entry in markdown.read(ws, source) if entry.date == ws.today]
+        texts = [entry.text for entry in today]
+        for i, entry in enumerate(today):
+            if texts[i : i + len(wanted)] == wanted and entry.subject.lower() == topic.lower():
+                return entry
+    return None

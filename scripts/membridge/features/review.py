@@ -113,7 +113,7 @@ def _conflicts(ws: Workspace) -> list[str]:
         active = [entry for entry in markdown.read(ws, source) if not entry.replaced]
         for pair in combinations(active[-_MOST_COMPARED:], 2):
             if resemble(*pair):
-                found.append(" / ".join(f"{e.marked('id')[0]} {clip(e.text, 90)}" for e in pair))
+                found.append(" / ".join(f"{facts.name_of(e)} {clip(e.text, 90)}" for e in pair))
     return found
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, one_line
@@ -9,45 +11,78 @@ from ..core.workspace import Workspace
 from ..formats.board import Board
 from ..language import folding
 from ..layers import daily, projects, working
+from . import notes
 from .likeness import stems
+from .notes import Note
 
 OPEN = ("in_progress", "pending")
-STEPS = {"add": ("in_progress", "added"), "wait": ("pending", "waiting"), "done": ("done", "done")}
+# An action's state, and its word in the log.
+STEPS = {
+    "add": ("in_progress", "added"),
+    "wait": ("pending", "waiting"),
+    "done": ("done", "done"),
+    "drop": ("dropped", "dropped"),
+}
 
 
 def board(ws: Workspace, project: str) -> Board:
     return projects.board(ws, project) if project else working.board(ws)
 
 
-def move(ws: Workspace, action: str, words: str, project: str) -> tuple[str, bool, Entry]:
+def move(ws: Workspace, action: str, note: Note, project: str) -> tuple[str, bool, Entry]:
     """Return the task's text, whether it is a new one, and its entry in the log."""
     state, label = STEPS[action]
     with ws.writing():
-        old = _choose(board(ws, project), action, words)
-        text = _bare(old) if old else words
-        replaced = []
-        # Words that add to a task's own, such as what it waits for, become its new first line.
-        if old and action == "wait" and not _stems(words) <= _stems(text):
-            text, replaced = words + text[len(_title(old)) :], _echoes(ws, old)
+        tasks = board(ws, project)
+        old = _choose(tasks, action, note.text)
+        was = tasks.state(old) if old else state
+        text = _reworded(old, was, action, note.text) if old else note.text
+        replaced = _echoes(ws, old) if old and text != _bare(old) else []
+        kept = old.marks if old else ()
+        marks = tuple({mark.partition(":")[0]: mark for mark in kept + note.marks}.values())
+
+        # A closed task is ticked off, then logged, then removed. Wherever that is cut short, it is
+        # on record, and the log never says done of a task that is still open.
+        is_archived = bool(project) and action == "done"
+        ticked = f"[x] {text} ({ws.today if is_archived else label})"
 
         def change(tasks: Board) -> None:
-            listed = [item for item in tasks.items(*OPEN) if old and item.text == old.text]
-            if listed and (tasks.state(listed[0]), _bare(listed[0])) == (state, text):
+            listed = [item for item in tasks.items(*OPEN) if old and item.text == old.text][:1]
+            if [(tasks.state(e), _bare(e), e.marks) for e in listed] == [(state, text, marks)]:
                 return
-            tasks.remove(listed[:1])
-            if action != "done":
-                tasks.add(state, f"[ ] {text}" if project else text)
-            elif project:
-                tasks.add(state, f"[x] {text} ({ws.today})", top=True)
+            tasks.remove(listed)
+            if state in OPEN:
+                tasks.add(state, f"[ ] {text}" if project else text, marks)
+            else:
+                tasks.add("done" if is_archived else was, ticked, marks, top=True)
 
-        # The log first: after a crash between the two, a finished task is still on record.
-        name = board(ws, project).source.name
-        logged = daily.echo(ws, f"Task {label}", f"{name} — {text}" if name else text, replaced)
-        if project:
-            projects.edit(ws, project, change)
-        else:
-            working.edit(ws, change)
+        def clear(tasks: Board) -> None:
+            tasks.remove([item for item in tasks.entries() if item.text == ticked][:1])
+
+        _edit(ws, project, change)
+        said = f"{tasks.source.name} — {text}" if tasks.source.name else text
+        logged = notes.echo(ws, f"Task {label}", said, marks, replaced).entry
+        if not (state in OPEN or is_archived):
+            with ws.trying("saved, but still listed as ticked off"):
+                _edit(ws, project, clear)
     return text, old is None, logged
+
+
+def _edit(ws: Workspace, project: str, change: Callable[[Board], None]) -> None:
+    if project:
+        projects.edit(ws, project, change)
+    else:
+        working.edit(ws, change)
+
+
+def _reworded(old: Entry, state: str, action: str, words: str) -> str:
+    """What a task waits for joins its first line, and leaves it when the wait is over."""
+    rest = _bare(old)[len(_title(old)) :]
+    if action == "wait" and not _stems(words) <= _stems(_bare(old)):
+        return words + rest
+    name = _title(old).partition(":")[0]
+    is_resumed = action == "add" and state == "pending" and _plain(name) == _plain(words)
+    return name + rest if is_resumed else _bare(old)
 
 
 def _choose(tasks: Board, action: str, words: str) -> Entry | None:
@@ -64,7 +99,7 @@ def _choose(tasks: Board, action: str, words: str) -> Entry | None:
     wanted = _stems(words)
     found = [item for item in items if wanted and wanted <= _stems(_bare(item))]
     found = found or [item for item in items if set() < _stems(_title(item)) <= wanted]
-    if not found and action == "done":
+    if not found and action != "wait":
         found = [
             item
             for item in items
@@ -74,7 +109,7 @@ def _choose(tasks: Board, action: str, words: str) -> Entry | None:
         raise UsageError(
             f"{clip(words, 60)!r} fits several tasks; add words to choose: {_list(found)}"
         )
-    if not found and action == "done":
+    if not found and action != "wait":
         raise NoRecord(
             f"no open task has the words {clip(words, 60)!r}; open: {_list(items) or 'none'}"
         )

@@ -44,12 +44,12 @@ class Board:
         """The nearest heading that names a state decides."""
         return next(filter(None, map(self._named, reversed(entry.headings))), "")
 
-    def add(self, state: str, text: str, top: bool = False) -> None:
+    def add(self, state: str, text: str, marks: tuple[str, ...] = (), top: bool = False) -> None:
         def fits(heading: str) -> bool:
             return self._named(heading) == state
 
         self.text = sections.add(
-            self.text, fits, self.layout[state].title, markdown.item(text), top
+            self.text, fits, self.layout[state].title, markdown.item(text, "", marks), top
         )
 
     def remove(self, entries: list[Entry]) -> None:

@@ -8,9 +8,11 @@ from collections.abc import Callable
 
 from ..core import files
 from ..core.hints import Json, NamedTuple
-from ..core.jsonfile import dumps, load, parse
+from ..core.jsonfile import dig, dumps, load, parse
 from ..core.text import newline
+from . import markdown
 
+MARKS = ("also", "project")
 _DECODER = json.JSONDecoder()
 _FILLER = re.compile(r"[\s,:]*")
 
@@ -49,6 +51,15 @@ def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:
         counted = begin
         found.append((line, line + text.count("\n", begin, end), value))
     return found
+
+
+def as_members(marks: tuple[str, ...]) -> dict[str, str]:
+    """Turn a note's marks into members of its record."""
+    return {name: value for name, _, value in (mark.partition(":") for mark in marks)}
+
+
+def as_marks(record: Json) -> tuple[str, ...]:
+    return tuple(mark for name in MARKS for mark in markdown.mark(name, dig(record, name, "")))
 
 
 def _members(text: str, start: int) -> list[Member]:

@@ -27,8 +27,16 @@ def sources(ws: Workspace) -> list[Source]:
     return [Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, _entries) for name in listed]
 
 
-def save(ws: Workspace, context: str, node: str) -> Json:
+def save(ws: Workspace, context: str, node: str, marks: tuple[str, ...]) -> tuple[Json, Entry]:
+    """Return the record, with its `path`, and its entry."""
     record = {"timestamp": ws.now.isoformat(), "context": context, "active_node": node or None}
+    record |= json_layout.as_members(marks)
+
+    def change(stored: Json) -> None:
+        for name in json_layout.MARKS:
+            stored.pop(name, None)
+        stored.update(record)
+
     latest = ws.path(LATEST)
     with ws.writing():
         history = files.unused(ws.path(f"{FOLDER}/{ws.now:%Y-%m-%d_%H%M%S}"), ".json")
@@ -40,8 +48,10 @@ def save(ws: Workspace, context: str, node: str) -> Json:
                 f"{LATEST} was damaged; it is kept as {ws.relative(files.keep_original(latest))}"
             )
             files.write(latest, jsonfile.dumps(record).encode())
-        json_layout.update(latest, {}, lambda stored: stored.update(record))
-    return record | {"path": ws.relative(history)}
+        json_layout.update(latest, {}, change)
+    source = Source(ws, history, LAYER)
+    entry = Entry(source, 1, len(record) + 2, context, ws.today, ws.time, (), marks)
+    return record | {"path": source.path}, entry
 
 
 def latest(ws: Workspace) -> Json:
@@ -78,4 +88,4 @@ def _entries(source: Source, text: str) -> list[Entry]:
     when = clock.day_and_time(record.get("timestamp"))
     node = (str(record["active_node"]),) if record.get("active_node") else ()
     end = text.rstrip().count("\n") + 1
-    return [Entry(source, 1, end, record["context"], *when, node)]
+    return [Entry(source, 1, end, record["context"], *when, node, json_layout.as_marks(record))]

@@ -24,17 +24,19 @@ def slug(topic: str) -> str:
     return folding.slug(topic, fallback=digest(topic)[:6])
 
 
-def save(ws: Workspace, topic: str, body: str) -> Entry:
-    text = f"# Decision: {topic}\n\n**Date:** {ws.today} {ws.time}\n\n---\n\n{body}\n"
+def save(ws: Workspace, topic: str, body: str, marks: tuple[str, ...]) -> Entry:
+    header = f"# Decision: {topic}\n\n**Date:** {ws.today} {ws.time}\n{markdown.comment(marks)}"
+    text = f"{header}\n---\n\n{body}\n"
     with ws.writing():
         file = files.unused(ws.path(f"{FOLDER}/{ws.today}-{slug(topic)}"), ".md")
         files.create(file, text)
     return _entries(_source(ws, file), text)[0]
 
 
-def on_topic(ws: Workspace, topic: str) -> list[Entry]:
-    records = (found[0] for source in sources(ws) if (found := markdown.read(ws, source)))
-    return [record for record in records if topic_of(record) == slug(topic)]
+def on_topic(ws: Workspace, topic: str, listed: list[Source]) -> list[Entry]:
+    records = (found[0] for source in listed if (found := markdown.read(ws, source)))
+    wanted = slug(topic)
+    return [record for record in records if topic_of(record) == wanted]
 
 
 def topic_of(record: Entry) -> str:
@@ -60,6 +62,8 @@ def _entries(source: Source, text: str) -> list[Entry]:
     body = [i for i in range(rules[0] + 1, end) if lines[i].strip()] or [rules[0]]
     said = f"{title[1]} — " + "\n".join(lines[body[0] : body[-1] + 1]).strip()
     at = time[1] if time else ""
-    record = Entry(source, body[0] + 1, body[-1] + 1, said, source.date, at, (title[1],))
+    comment = re.search(r"(?m)^<!-- (.*) -->$", header)
+    marks = tuple(comment[1].split()) if comment else ()
+    record = Entry(source, body[0] + 1, body[-1] + 1, said, source.date, at, (title[1],), marks)
     rest = markdown.parse_lines(source, lines[end:], end + 1, [])
     return [record, *(entry for entry in rest if not re.fullmatch(r"[_*]?\(.*\)[_*]?", entry.text))]

@@ -35,13 +35,16 @@ def entity_of(source: Source) -> str:
     return os.path.dirname(source.path).removeprefix("life/")
 
 
+def entities(ws: Workspace) -> list[str]:
+    return sorted({entity_of(source) for source in sources(ws)})
+
+
 def resolve(ws: Workspace, name: str, may_be_new: bool) -> str:
     """Turn a path such as areas/people/sam, or a unique name, into an entity's path."""
     parts = [folding.slug(part, "") for part in name.strip("/").removeprefix("life/").split("/")]
-    known = sorted({entity_of(source) for source in sources(ws)})
     matches = [
         entity
-        for entity in known
+        for entity in entities(ws)
         if [folding.slug(part, "") for part in entity.split("/")][-len(parts) :] == parts
     ]
     if len(matches) > 1:
@@ -49,7 +52,7 @@ def resolve(ws: Workspace, name: str, may_be_new: bool) -> str:
     if matches:
         return matches[0]
     if not may_be_new:
-        raise NoRecord(f"no entity {name!r}; life/index.md lists them")
+        raise NoRecord(f"no entity {name!r}; mem-bridge fact list shows them")
     if parts[0] not in KINDS or len(parts) < 2 or not all(parts) or files.SECRETS in parts:
         raise UsageError(
             f"no entity {name!r}; give a new one a path under {', '.join(KINDS)}, "
@@ -82,64 +85,96 @@ def importance(record: Json, today: str) -> float:
     return float((1 + _uses(record)) ** 0.5 * 0.5 ** (idle / _HALF_LIFE_DAYS))
 
 
-def add(ws: Workspace, entity: str, text: str, category: str, replaces: str) -> Json:
-    """Store a fact, creating its entity if need be, and return its record.
+def entries(ws: Workspace, entity: str) -> list[Entry]:
+    """Return an entry for each record, in the file's order."""
+    source = items_source(ws, entity)
+    return _all_entries(source, files.read_text(source.file)) if records(ws, entity) else []
 
-    A fact that is already active is not stored twice, so it can be sent again with `replaces`.
+
+def name_of(fact: Entry) -> str:
+    """Return what `--replaces` takes for a fact: its id, or its place if it has none."""
+    return (fact.marked("id") or [fact.place])[0]
+
+
+def add(
+    ws: Workspace, entity: str, text: str, category: str, marks: tuple[str, ...], names: list[str]
+) -> tuple[Entry, list[Entry]]:
+    """Store a fact in place of those named, and return it and them. The entity may be new.
+
+    A fact that is already active is not stored twice, so it can be sent again with `names`.
     """
-    results = []
+    positions: list[int] = []
 
     def change(stored: list[Json]) -> None:
-        old = _replaceable(stored, replaces, entity) if replaces else {}
-        twins = (r for r in stored if r is not old and r.get("fact") == text and r.get("id"))
-        if not (record := next(filter(is_active, twins), None)):
-            record = {
-                "id": _next_id(stored, os.path.basename(entity)),
-                "fact": text,
-                "category": category or old.get("category") or "general",
-                "timestamp": ws.now.isoformat(timespec="seconds"),
-                "status": "active",
-                "supersededBy": None,
-                "lastAccessed": ws.today,
-                "accessCount": 0,
-            }
-            stored.append(record)
-        old.update(status="superseded", supersededBy=record["id"])
-        results.append(record)
+        known = entries(ws, entity)
+        old = list(dict.fromkeys(_replaceable(known, name, entity) for name in names))
+        twins = (i for i, r in enumerate(stored) if r.get("fact") == text and is_active(r))
+        new = next((i for i in twins if i not in old), len(stored))
+        if new == len(stored):
+            inherited = stored[old[0]].get("category") if old else None
+            stored.append(_record(ws, text, category or inherited or "general"))
+        stored[new]["id"] = stored[new].get("id") or next_id(stored, os.path.basename(entity))
+        stored[new].update(json_layout.as_members(marks))
+        for i in old:
+            stored[i].update(status="superseded", supersededBy=stored[new]["id"])
+        positions[:] = [new, *old]
 
     with ws.writing():
         _update(ws, entity, change)
         _register(ws, entity)
-    return results[-1]
+        found = entries(ws, entity)
+    return found[positions[0]], [found[i] for i in positions[1:]]
 
 
-def retire(ws: Workspace, fact: Entry) -> None:
-    """Mark a fact as superseded by something that is not a fact."""
-
-    def change(stored: list[Json]) -> None:
-        for record in stored:
-            if str(record.get("id")) in fact.marked("id"):
-                record["status"] = "superseded"
-
-    _update(ws, entity_of(_source(ws, ws.path(fact.path))), change)
+def retire(ws: Workspace, replaced: list[Entry]) -> None:
+    """Mark the facts among some entries as superseded, by something that is not a fact."""
+    for fact in replaced:
+        if fact.layer is LAYER and fact.path.endswith(".json") and not fact.replaced:
+            _set(ws, fact, status="superseded")
 
 
-def count_uses(ws: Workspace, entity: str, uses: dict[str, tuple[int, str]]) -> None:
-    """Add to the use counts. `uses` gives, for each id, how many and the day of the last."""
+def count_uses(ws: Workspace, source: Source, uses: dict[str, tuple[int, str]]) -> None:
+    """Add to the use counts. `uses` gives, for each digest, how many and the day of the last."""
 
-    def change(stored: list[Json]) -> None:
-        for record in stored:
-            if use := uses.get(str(record.get("id"))):
+    def change(value: Json) -> None:
+        for record in _records(value, source.path)[1]:
+            if use := uses.get(_entry(source, 0, 0, record).digest):
                 record["accessCount"] = _uses(record) + use[0]
                 record["lastAccessed"] = max(str(record.get("lastAccessed") or ""), use[1])
 
     if uses:
-        _update(ws, entity, change)
+        with ws.writing():
+            json_layout.update(source.file, [], change)
 
 
 def _source(ws: Workspace, path: str) -> Source:
     name = os.path.basename(os.path.dirname(path)).replace("-", " ")
     return Source(ws, path, LAYER, _entries if path.endswith(".json") else None, name=name)
+
+
+def _record(ws: Workspace, text: str, category: str) -> Json:
+    return {
+        "id": None,
+        "fact": text,
+        "category": category,
+        "timestamp": ws.now.isoformat(timespec="seconds"),
+        "status": "active",
+        "supersededBy": None,
+        "lastAccessed": ws.today,
+        "accessCount": 0,
+    }
+
+
+def _set(ws: Workspace, fact: Entry, **members: Json) -> None:
+    """Change a fact's record. It is known by what it says, since ids may be missing or shared."""
+    source = _source(ws, ws.path(fact.path))
+
+    def change(value: Json) -> None:
+        for record in _records(value, source.path)[1]:
+            if _entry(source, 0, 0, record).digest == fact.digest:
+                record.update(members)
+
+    json_layout.update(source.file, [], change)
 
 
 def _uses(record: Json) -> int:
@@ -162,16 +197,19 @@ def _records(value: Json, path: str) -> tuple[str | None, list[Json]]:
     return key, stored
 
 
-def _replaceable(stored: list[Json], name: str, entity: str) -> Json:
-    old = next((record for record in stored if str(record.get("id")) == name), None)
-    if old is None:
+def _replaceable(known: list[Entry], name: str, entity: str) -> int:
+    found = [i for i, fact in enumerate(known) if name in (name_of(fact), fact.place)]
+    active = [i for i in found if not known[i].replaced]
+    if not found:
         raise UsageError(f"{entity} has no fact {name!r}; see mem-bridge fact list {entity}")
-    if not is_active(old):
+    if not active:
         raise UsageError(f"{name} is already replaced; see mem-bridge fact list {entity}")
-    return old
+    if active[1:]:
+        raise UsageError(f"several facts are {name}; run memcheck --fix to give each its own id")
+    return active[0]
 
 
-def _next_id(stored: list[Json], name: str) -> str:
+def next_id(stored: list[Json], name: str) -> str:
     names = " ".join(f"{record.get('id')} {record.get('supersededBy')}" for record in stored)
     numbers = [int(number) for number in re.findall(r"-(\d{1,9})(?= |$)", names)]
     return f"{name}-{max(numbers, default=0) + 1:03}"
@@ -193,17 +231,24 @@ def _register(ws: Workspace, entity: str) -> None:
 
 
 def _entries(source: Source, text: str) -> list[Entry]:
+    return [entry for entry in _all_entries(source, text) if entry.text]
+
+
+def _all_entries(source: Source, text: str) -> list[Entry]:
     key = _records(jsonfile.parse(text, source.path), source.path)[0]
-    found = []
-    for line, end, record in json_layout.records(text, key):
-        said = str(record.get("fact") or record.get("text") or "")
-        when = clock.day_and_time(record.get("timestamp"))
-        marks = (f"id:{record.get('id')}",)
-        entry = Entry(source, line, end, said, *when, (source.name,), marks)
-        entry.subject = "" if source.name.lower() in said.lower() else source.name
-        entry.replaced = not is_active(record)
-        found.append((entry, record))
-    by_id = {str(record.get("id")): entry for entry, record in found if record.get("id")}
+    found = [(_entry(source, *each), each[2]) for each in json_layout.records(text, key)]
+    by_id = {name: entry for entry, _ in found for name in entry.marked("id")}
     for entry, record in found:
         entry.successor = by_id.get(str(record.get("supersededBy")))
-    return [entry for entry, _ in found if entry.text]
+    return [entry for entry, _ in found]
+
+
+def _entry(source: Source, line: int, end: int, record: Json) -> Entry:
+    said = str(record.get("fact") or record.get("text") or "")
+    when = clock.day_and_time(record.get("timestamp"))
+    marks = (f"id:{record['id']}",) if record.get("id") not in (None, "") else ()
+    entry = Entry(source, line, end, said, *when, (source.name,), marks)
+    entry.marks += json_layout.as_marks(record)
+    entry.subject = "" if source.name.lower() in said.lower() else source.name
+    entry.replaced = not is_active(record)
+    return entry

@@ -22,11 +22,11 @@ def sources(ws: Workspace) -> list[Source]:
     ]
 
 
-def save(ws: Workspace, number: int, text: str) -> str:
+def save(ws: Workspace, number: int, text: str, marks: tuple[str, ...]) -> str:
     """Add to a quarter of today. An earlier summary of it stays. Return the path."""
     path = f"{FOLDER}/{ws.today}.md"
     title = f"Q{number} ({6 * number - 6:02}:00-{6 * number:02}:00) — {NAMES[number - 1]}"
-    item = markdown.item(text, ws.time)
+    item = markdown.item(text, ws.time, marks)
 
     def change(old: str) -> str:
         return sections.add(

@@ -67,16 +67,27 @@ def tidy(ws: Workspace) -> None:
     edit(ws, lambda context: _age_out(ws, context, _old_decisions(ws, context)))
 
 
-def pin(ws: Workspace, decision: Entry, replaced: list[Entry]) -> None:
-    """List a decision as recent, in place of those that it replaces."""
-    gone = {entry.gist for entry in replaced}
+def add_decision(ws: Workspace, decision: Entry) -> None:
+    """List a decision as recent, once."""
 
     def change(context: Board) -> None:
-        context.remove([item for item in context.items("decisions") if item.gist in gone])
-        context.add("decisions", f"{ws.today}: {decision.text}", top=True)
+        context.remove(_listed(context, [decision]))
+        context.add("decisions", f"{decision.date}: {decision.text}", top=True)
         _age_out(ws, context, _old_decisions(ws, context))
 
     edit(ws, change)
+
+
+def drop_decisions(ws: Workspace, replaced: list[Entry]) -> None:
+    """Stop listing decisions whose records were replaced."""
+    records = [entry for entry in replaced if entry.layer is not LAYER]
+    if _listed(board(ws), records):
+        edit(ws, lambda context: context.remove(_listed(context, records)))
+
+
+def _listed(context: Board, decisions: list[Entry]) -> list[Entry]:
+    gists = {entry.gist for entry in decisions}
+    return [item for item in context.items("decisions") if item.gist in gists]
 
 
 def _entries(source: Source, text: str) -> list[Entry]:

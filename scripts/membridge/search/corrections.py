@@ -1,16 +1,21 @@
-"""Which statement replaced which, as the `replaces:` marks in the daily log tell it."""
+"""Which statement replaced which, as the `replaces:` marks in the daily log tell it.
+
+A mark holds whatever the clocks said. Only noting the statement again makes it stand again.
+"""
 
 from __future__ import annotations
-
-import re
 
 from ..core import encoding, files
 from ..core.entry import Entry
 from ..core.errors import Fault
 from ..core.source import Source
+from ..core.text import digest
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import daily, decisions
+
+_MARK = b"replaces:"
+_DIGITS = 12
 
 
 class Corrections:
@@ -18,21 +23,27 @@ class Corrections:
 
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
-        self._logs: dict[str, list[Source]] = {}
+        self._logs: dict[str, dict[str, Source]] = {}
+        self._marked: dict[str, dict[str, list[Entry]]] = {}
         self._parsed: dict[str, list[Entry]] = {}
+        self._ends: dict[str, Entry] = {}
 
     def note(self, source: Source, data: bytes) -> None:
         """Look for marks in a file that the caller has read anyway."""
         if source.layer.log and ord("<") in data:  # looking for one byte is far faster
-            for digest in set(re.findall(rb"replaces:([0-9a-f]{12})", data)):
-                self._logs.setdefault(digest.decode(), []).append(source)
+            for rest in data.split(_MARK)[1:]:
+                name = rest[:_DIGITS].decode("latin-1")
+                self._logs.setdefault(name, {})[source.file] = source
 
     def read(self, sources: list[Source]) -> Corrections:
         for source in sources:
+            self._marked.pop(source.file, None)
+            self._parsed.pop(source.file, None)
             try:
                 self.note(source, encoding.to_utf8(files.read_bytes(source.file)))
             except (Fault, OSError) as error:
                 self._ws.skip(source.file, error)
+        self._ends.clear()
         return self
 
     def chain(self, copies: list[Entry]) -> list[Entry] | None:
@@ -40,45 +51,94 @@ class Corrections:
 
         The list is empty if it was withdrawn with nothing in its place.
         """
-        identity = copies[0].identity
-        found: list[Entry] = []
-        withdrawn = any(entry.replaced for entry in copies)
-        while successor := self._successor(copies):
-            if any(successor.place == seen.place for seen in found):  # a circle, made by hand
-                break
-            found.append(successor)
-            copies = [successor]
-        if found and found[-1].identity == identity and not withdrawn:  # changed, then changed back
-            return None
-        return [self._record(entry) for entry in found] if found or withdrawn else None
+        found: dict[str, Entry] = {}
+        successor = self._successor(copies)
+        while successor and successor.place not in found:  # a circle can be made by hand
+            found[successor.place] = successor
+            successor = self._successor([successor])
+        steps = list(found.values())
+        if any(entry.replaced for entry in copies) or (
+            steps and steps[-1].identity != copies[0].identity  # not changed, then changed back
+        ):
+            return [self._record(entry) for entry in steps]
+        return None
 
     def stands(self, entry: Entry) -> bool:
-        return self.chain([entry]) is None
+        """As `chain`, but asking about every link of a long one costs no more than the first."""
+        passed: dict[str, Entry] = {}
+        end = self._successor([entry])
+        while end and end.place not in self._ends and end.place not in passed:
+            passed[end.place] = end
+            end = self._successor([end]) or end
+        if end:
+            end = self._ends.get(end.place, end)
+            self._ends.update(dict.fromkeys(passed, end))
+        return not entry.replaced and (not end or end.identity == entry.identity)
 
     def _successor(self, copies: list[Entry]) -> Entry | None:
         if linked := next((entry.successor for entry in copies if entry.successor), None):
             return linked
         if not self._logs:
             return None
-        digests = {name for entry in copies for name in entry.digests}
-        # Noting a statement again, after its correction, makes it stand again.
-        stated = max((e.order for e in copies if not e.layer.conversation), default=("", "", 0))
-        later = [
-            entry
-            for digest in digests
-            for source in self._logs.get(digest, [])
-            for entry in self._entries(source)
-            if digest in entry.marked("replaces") and entry.order > stated
+        notes = [entry for entry in copies if not entry.layer.conversation]
+        corrections = [
+            correction
+            for name in {name for entry in copies for name in names(entry)}
+            for source in self._logs.get(name, {}).values()
+            for correction in self._marking(source).get(name, [])
         ]
-        return max(later, key=lambda entry: entry.order, default=None)
+        corrections.sort(key=lambda entry: (entry.date, entry.line, entry.path), reverse=True)
+        return next((c for c in corrections if not any(self._restates(e, c) for e in notes)), None)
+
+    def _restates(self, entry: Entry, correction: Entry) -> bool:
+        """Tell whether an entry was written after a correction of its statement."""
+        if entry.date < correction.date:
+            return False
+        if entry.date > correction.date:
+            # Unless the clock went back: then the mark names the day, once for each copy in it.
+            named = sum(name in entry.digests for name in correction.marked("replaces"))
+            return not named or (entry.layer.log and len(self._above(entry, entry.line)) >= named)
+        if entry.path == correction.path:
+            # A note that was moved to the end of its day's log keeps its earlier time, or none.
+            return entry.line >= correction.line and (
+                entry.time >= correction.time
+                or bool(entry.time and self._above(entry, correction.line))
+            )
+        if entry.layer.echoed:
+            return any(
+                markdown.ECHO in echo.marks and echo.time == entry.time and entry.gist in echo.gist
+                for echo in self._log(correction)
+                if echo.line > correction.line
+            )
+        return entry.time > correction.time and entry.digest not in correction.marked("replaces")
+
+    def _above(self, entry: Entry, line: int) -> list[Entry]:
+        """Return the copies of an entry that its log has above a line."""
+        identity = entry.identity
+        return [e for e in self._log(entry) if e.line < line and e.identity == identity]
+
+    def _marking(self, source: Source) -> dict[str, list[Entry]]:
+        if source.file not in self._marked:
+            found = self._marked[source.file] = {}
+            for entry in self._entries(source):
+                for name in entry.marked("replaces"):
+                    found.setdefault(name, []).append(entry)
+        return self._marked[source.file]
 
     def _record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
-        if markdown.ECHO in entry.marks:
+        if markdown.ECHO not in entry.marks:
+            return entry
+        if (key := f"{decisions.FOLDER}/{entry.date}") not in self._marked:
             same_day = (s for s in decisions.sources(self._ws) if s.date == entry.date)
-            records = (record for source in same_day for record in self._entries(source))
-            return next((record for record in records if record.identity == entry.identity), entry)
-        return entry
+            found = self._marked[key] = {}
+            for record in (record for source in same_day for record in self._entries(source)):
+                found.setdefault(record.identity, []).append(record)
+        return self._marked[key].get(entry.identity, [entry])[0]
+
+    def _log(self, entry: Entry) -> list[Entry]:
+        file = self._ws.path(entry.path)
+        return self._entries(Source(self._ws, file, entry.layer, date=entry.date))
 
     def _entries(self, source: Source) -> list[Entry]:
         if source.file not in self._parsed:
@@ -86,6 +146,16 @@ class Corrections:
         return self._parsed[source.file]
 
 
+def any_day(entry: Entry) -> str:
+    """Name a statement, on whatever day it was noted."""
+    return digest(f"*\n{entry.identity}")
+
+
+def names(entry: Entry) -> set[str]:
+    """Return all by which a mark may name an entry."""
+    return {any_day(entry), *entry.digests}
+
+
 def since(ws: Workspace, day: str = "") -> Corrections:
-    """Read the corrections that can apply to entries from a day on."""
+    """Read the corrections that were logged from a day on, or all of them."""
     return Corrections(ws).read([source for source in daily.sources(ws) if source.date >= day])

@@ -28,8 +28,7 @@ def record(ws: Workspace, terms: list[str], hits: list[tuple[Entry, float]]) -> 
     }
     try:
         files.make_ignored_folder(ws.path(CACHE))
-        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK
-        with open(os.open(ws.cache(FILES[0]), flags, 0o600), "wb") as log:
+        with open(os.open(ws.cache(FILES[0]), files.APPEND, 0o600), "wb") as log:
             log.write(json.dumps(row, separators=(",", ":")).encode() + b"\n")
             if log.tell() > _FILE_BYTES:
                 os.replace(ws.cache(FILES[0]), ws.cache(FILES[1]))
