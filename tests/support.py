@@ -82,6 +82,10 @@ class Box:
         items = "".join(f"- **09:{n % 60:02}** — {text}\n" for n, text in enumerate(texts))
         return self.write(f"memory/{day}.md", f"# {day}\n\n{items}")
 
+    def turns(self, *texts, day=TODAY):
+        items = "".join(f"- **09:{n % 60:02}** — {text}\n" for n, text in enumerate(texts))
+        return self.write(f"memory-transcripts/{day}.md", f"# {day}\n\n{items}")
+
     def settings(self, **values):
         self.write("memory/bridge.json", {"format": 1} | values)
 

@@ -14,13 +14,15 @@ from membridge.core.errors import UsageError
 from membridge.core.text import tidy
 from membridge.core.workspace import Workspace
 from membridge.features import tasks
+from membridge.features.notes import Note
 from membridge.formats import json5, json_layout, markdown
 from membridge.hosts.openclaw import config, speech
 from membridge.hosts.turns import Cursor
 from membridge.language import dates
 from membridge.layers import daily, fresh
-from membridge.search.finder import Scope, Search
-from membridge.search.query import Query
+from membridge.search import finder
+from membridge.search.query import parse
+from membridge.search.results import Scope
 from support import Box
 
 TRICKY = (
@@ -95,7 +97,7 @@ def test_an_edit_of_a_hand_kept_file_changes_only_its_own_lines(lines, newline):
     with scratch() as (box, ws):
         box.write("CONTEXT.md", newline.join([*lines, ""]))
         for action in ("add", "wait"):
-            tasks.move(ws, action, "zebra", "")
+            tasks.move(ws, action, Note("zebra", (), []), "")
             after = box.read("CONTEXT.md").split(newline)
             after.remove("- zebra")
             assert after == [*lines, ""]
@@ -118,7 +120,7 @@ def test_any_query_on_any_file_gives_hits_inside_that_file(content, query):
     with scratch() as (box, ws):
         for path in ("memory/2026-05-01.md", "memory/fresh/today.md", "memory/decisions/a.md"):
             box.write(path, content)
-        hits = Search(ws, Query(tidy(query), date(2026, 5, 20)), Scope(5)).hits
+        hits = finder.search(ws, parse(tidy(query), date(2026, 5, 20)), Scope(5)).hits
         lines = content.count("\n") + content.count("\r") + 1
         assert all(1 <= hit.entry.line <= hit.entry.end_line <= lines for hit in hits)
 

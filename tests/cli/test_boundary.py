@@ -49,7 +49,7 @@ def test_bad_usage_is_one_line_and_writes_nothing(box, command, cause):
 def test_options_go_anywhere_and_text_may_look_like_one(box):
     assert (
         box.out("--json", "log", "--", "--help")
-        == f'{{"path": "{LOG}", "line": 3, "replaced": [], "notices": []}}\n'
+        == f'{{"path": "{LOG}", "line": 3, "replaced": [], "resembles": [], "notices": []}}\n'
     )
     box.run("auto_log", "--force broke it")
     box.run("auto_log", "-5 degrees")

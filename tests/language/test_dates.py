@@ -33,7 +33,7 @@ def test_span(text, first, last):
     assert dates.span(text, WEDNESDAY) == (first, last)
 
 
-@pytest.mark.parametrize("text", ["", "soonish", "2026-02-30", "01/02/2026", "yesterday or so"])
+@pytest.mark.parametrize("text", ["", "soonish", "2026-02-30", "yesterday or so"])
 def test_unreadable_dates_are_refused(text):
     with pytest.raises(UsageError, match="cannot read the date"):
         dates.span(text, WEDNESDAY)

@@ -72,7 +72,8 @@ def test_a_reply_is_embedded_with_its_question_until_that_is_forgotten(box, serv
         "Sam: Much better",
         "Ana: Ok",
     ]
-    box.notes(*turns, *NOTES[::2])
+    box.notes(*NOTES[::2])
+    box.turns(*turns)
     assert "Sam: Much better" in box.texts("cat")[:2]
     assert {"token=[masked] ok? How is the kitten? Sam: Much better", "Ana: Ok"} <= {*server.sent()}
     box.run("forget", "kitten", "--apply")
@@ -90,7 +91,7 @@ def test_a_reply_is_embedded_with_its_question_until_that_is_forgotten(box, serv
     ],
 )
 def test_speakers_are_left_to_the_keywords(box, server, query, sent):
-    box.notes("Sam: hello", "Ana: hello", "Sam: the kitten is ill")
+    box.turns("Sam: hello", "Ana: hello", "Sam: the kitten is ill")
     box.search(query, "--semantic")
     assert server.sent()[0] == sent
 

@@ -24,8 +24,8 @@ COMMANDS = {
     ),
     "memory_search": Command(
         "search.memory_search",
-        "[WORDS...] [--limit N] [--on DAY] [--since DAY] [--until DAY] [--today]"
-        " [--layer NAME]... [--context N] [--history] [--semantic]",
+        "[WORDS...] [--also WORDS]... [--limit N] [--on DAY] [--since DAY] [--until DAY] [--today]"
+        " [--layer NAME]... [--context N] [--history] [--timeline] [--semantic]",
         "Search all memory by keywords or a question. A date alone lists that day.",
         "'which port is staging on?'",
     ),
@@ -83,7 +83,8 @@ COMMANDS = {
     ),
     "fact": Command(
         "facts.fact",
-        "add|list [ENTITY] [TEXT...] [--also WORDS]... [--category C] [--replaces ID]... [--history]",
+        "add|list [ENTITY] [TEXT...] [--also WORDS]... [--category C] "
+        "[--replaces ID]... [--history]",
         "Keep facts about a person, project or thing, such as areas/people/sam.",
         "add areas/people/sam 'Sam lives at 4 Mill Lane'",
     ),

@@ -21,16 +21,18 @@ FORGOTTEN = "(forgotten)"
 class Entry:
     """A list item, paragraph, table row, fenced block or JSON record.
 
-    `date` and `time` are empty when unknown. `headings` count towards a match. `marks` are our
-    hidden `name:value` comments. `subject` is the heading, entity or topic without which the text
-    would say something else. A layer that tracks corrections itself sets `replaced` and
-    `successor`.
+    `date` and `time` are empty when unknown. `headings` count towards a match, and so do its file's
+    `labels` and a table row's `columns`. `marks` are our hidden `name:value` comments. `subject` is
+    the heading, entity or topic without which the text would say something else. A layer that
+    tracks corrections itself sets `replaced` and `successor`.
     """
 
     __slots__ = (
+        "columns",
         "date",
         "end_line",
         "headings",
+        "labels",
         "layer",
         "line",
         "marks",
@@ -57,6 +59,7 @@ class Entry:
         self.path, self.layer, self.line, self.end_line = source.path, source.layer, line, end_line
         self.text, self.date, self.time = text, date, time
         self.headings, self.marks, self.subject = headings, marks, subject
+        self.labels = self.columns = ""
         self.replaced = False
         self.successor: Entry | None = None
 
@@ -114,6 +117,16 @@ class Entry:
         """All that names it. Words with no subject, as in older marks, stand for any subject."""
         bare = self.identity if self.layer.records else self.gist
         return {self.digest, digest(f"{self.date}\n{bare}")}
+
+    @property
+    def also(self) -> str:
+        """The other words by which its writer said to find it."""
+        return " ".join(self.marked("also")).replace(",", " ") if self.marks else ""
+
+    @property
+    def project(self) -> str:
+        """The project in which a coding host wrote it, if any."""
+        return "".join(self.marked("project")[:1])
 
     def marked(self, name: str) -> list[str]:
         return [mark[len(name) + 1 :] for mark in self.marks if mark.startswith(name + ":")]

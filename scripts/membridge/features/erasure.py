@@ -95,7 +95,7 @@ def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[
         or not any(map(markdown.is_item, flat[1:]))
     ):
         return [entry]
-    parts = markdown.parse_lines(source, flat, entry.line, [])
+    parts = markdown.parse_lines(source, flat, entry.line)
     is_parent = first[:1] != ">" and holds(first)
     return (
         parts

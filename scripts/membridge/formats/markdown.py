@@ -11,7 +11,8 @@ from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import gap, indent
 from ..core.workspace import Workspace
-from . import fences
+from ..language import day_names
+from . import fences, front_matter
 
 STAMP = "- **"
 START = "kind:start"
@@ -22,6 +23,7 @@ _ITEM = re.compile(
 )
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
 _MARKS = ("replaces:", "turn:", "kind:", "also:", "project:")
+_DATE_FIELDS, _LABEL_FIELDS = ("created", "date"), ("aliases", "alias", "tags", "tag")
 _CONFLICT = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
 _DATED = r"\((\d{4}-\d\d-\d\d)?[ ,]*(\d\d:\d\d)?[^()]{0,8}\)$"
 
@@ -29,12 +31,23 @@ Headings = list[tuple[int, str]]
 
 
 class _Context(NamedTuple):
-    """What the headings above an entry say of it."""
+    """What a file and the headings above an entry say of it."""
 
     titles: tuple[str, ...]
     subject: str
     date: str
     time: str
+    labels: str
+
+
+class _Block(NamedTuple):
+    end: int
+    text: str = ""
+    time: str = ""
+    marks: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()
+    columns: str = ""
+    is_heading: bool = False
 
 
 def read(ws: Workspace, source: Source) -> list[Entry]:
@@ -49,68 +62,46 @@ def read(ws: Workspace, source: Source) -> list[Entry]:
 
 def parse(source: Source, text: str) -> list[Entry]:
     # Only \n ends a line for an editor; splitlines() would also break at U+2028 and form feeds.
-    return parse_lines(source, text.split("\n"), 1, [])
+    return parse_lines(source, text.split("\n"), 1)
 
 
-def parse_lines(source: Source, lines: list[str], first: int, above: list[str]) -> list[Entry]:
-    """Parse from line number `first`, where no block is open. `above` are the earlier headings."""
-    lines = [line.rstrip("\r") for line in lines]
+def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
+    """Parse from line number `first`, where no block is open."""
+    lines = _without_dreams([line.rstrip("\r") for line in lines])
+    i = front_matter.length(lines) if first == 1 else 0
+    file = _file_context(source, front_matter.fields(lines) if i else {})
     headings: Headings = []
-    for line in above:
-        _push(headings, line.rstrip())
-    titles, subject, date, time = _context(source, headings)
+    context, columns, is_handwritten = file, "", False
     found = []
-    i = front_matter(lines) if first == 1 else 0
     while i < len(lines):
-        line, end = lines[i], i + 1
-        text, at, kind = "", time, ""
-        marks: list[str] = []
-        item = _ITEM.match(line)
-        if not line or is_filler(line):
-            pass
-        elif item:
-            end = _item_end(lines, i, lazy=not item[1])
-            text, marks = _item_text(line[item.end() :], lines[i + 1 : end])
-            at = item[1].zfill(5) if item[1] else time
-        elif heading(line):
-            if logged := _meshmorize_heading(lines, i):
-                end = _logged_end(lines, i)
-                (at, kind), text = logged, _unquote(lines[i + 1 : end])
-                marks = [START] if re.fullmatch(r"(session.?)?start(up)?", kind) else []
-                marks += [ECHO] if kind in ("decision", "quarter") else []
-            else:
-                _push(headings, line)
-                titles, subject, date, time = _context(source, headings)
-        elif fences.opening(line):
-            end = fences.end(lines, i)
-            text = "\n".join(lines[i:end])
-        elif line[0] == "|":
-            text = "" if end < len(lines) and _is_table_rule(lines[end]) else line.strip()
-        else:
-            end = _paragraph_end(lines, i)
-            text = _unquote(lines[i:end])
-        if text and not item and lines[end:] and lines[end].startswith("<!--"):
-            marks += _marks(lines[end].rstrip())
-            end += bool(marks)
-        if text:
-            day = source.date or _own_day(text) or date
-            about = (*titles, kind) if kind else titles
-            # What we logged or promoted stands alone, under whatever heading it fell.
-            alone = (source.layer.appended and at != time) or SOURCE in text[-120:]
-            found.append(
-                Entry(
-                    source,
-                    first + i,
-                    first + end - 1,
-                    text,
-                    day,
-                    at,
-                    about,
-                    tuple(marks),
-                    "" if alone else subject,
-                )
+        if not lines[i]:
+            i += 1
+            continue
+        block = _block(lines, i)
+        if block.is_heading:
+            _push(headings, lines[i])
+            context, is_handwritten = _context(file, headings), False
+        columns = block.columns or (columns if lines[i][0] == "|" else "")
+        if block.text:
+            is_logged = bool(block.time) and source.layer.appended
+            is_handwritten = is_handwritten or not is_logged
+            # What we log lands under whichever section was written last, but is no part of it.
+            own = file if is_logged and is_handwritten else context
+            is_alone = is_logged or SOURCE in block.text[-120:]
+            entry = Entry(
+                source,
+                first + i,
+                first + block.end - 1,
+                block.text,
+                source.date or _own_day(block.text) or own.date,
+                block.time or own.time,
+                own.titles + block.titles,
+                block.marks,
+                "" if is_alone else own.subject,
             )
-        i = end
+            entry.labels, entry.columns = file.labels, columns
+            found.append(entry)
+        i = block.end
     return found
 
 
@@ -177,42 +168,77 @@ def is_filler(line: str) -> bool:
     return not line.strip("-=*_|: ")
 
 
-def front_matter(lines: list[str]) -> int:
-    """Return how many lines the YAML front matter takes."""
-    if lines[0].rstrip() == "---" and lines[1:] and re.match(r"[\w-]+:", lines[1]):
-        for i, line in enumerate(lines[1:100], 1):
-            if line.rstrip() == "---":
-                return i + 1
-    return 0
-
-
 def _push(headings: Headings, line: str) -> None:
     new = heading(line)
-    if new and not re.fullmatch(r"\d\d:\d\d — \S+", new[1]):
+    if new and not (new[1][2:3] == ":" and re.fullmatch(r"\d\d:\d\d — \S+", new[1])):
         headings[:] = [old for old in headings if old[0] < new[0]] + [new]
 
 
-def _context(source: Source, headings: Headings) -> _Context:
-    date, time = source.date, ""
-    titles = [source.name] if source.name else []
-    subjects = {source.name.lower(): source.name}
+def _block(lines: list[str], i: int) -> _Block:
+    line = lines[i]
+    if is_filler(line):
+        return _Block(i + 1)
+    if item := _ITEM.match(line):
+        end = _item_end(lines, i, lazy=not item[1])
+        text, marks = _item_text(line[item.end() :], lines[i + 1 : end])
+        time = item[1].zfill(5) if item[1] else ""
+    elif heading(line):
+        return _meshmorize_entry(lines, i) or _Block(i + 1, is_heading=True)
+    elif line[0] == "|":
+        following = next(filter(None, lines[i + 1 : i + 3]), "")
+        if following[:1] == "|" and is_filler(following):
+            return _Block(i + 1, columns=line.strip())
+        end, text, time, marks = i + 1, line.strip(), "", []
+    elif fences.opening(line):
+        end = fences.end(lines, i)
+        text, time, marks = "\n".join(lines[i:end]), "", []
+    else:
+        end = _paragraph_end(lines, i)
+        text, time, marks = _unquote(lines[i:end]), "", []
+    if end < len(lines) and lines[end].startswith("<!--") and (below := _marks(lines[end])):
+        end, marks = end + 1, marks + below
+    return _Block(end, text, time, tuple(marks))
+
+
+def _without_dreams(lines: list[str]) -> list[str]:
+    """Blank the blocks in which a host drafts what it may promote. They only quote other notes."""
+    edges = [i for i, line in enumerate(lines) if line[:4] == "<!--" and ":dreaming:" in line]
+    for start, end in zip(edges, edges[1:]):
+        if ":start" in lines[start] and ":end" in lines[end]:
+            lines[start:end] = [""] * (end - start)
+    return lines
+
+
+def _file_context(source: Source, fields: dict[str, list[str]]) -> _Context:
+    if not fields:
+        return _Context((source.name,) * bool(source.name), source.name, source.date, "", "")
+    titles = dict.fromkeys(filter(None, (source.name, *fields.get("title", []))))
+    days = (day_names.split(value)[0] for key in _DATE_FIELDS for value in fields.get(key, []))
+    labels = " ".join(value for key in _LABEL_FIELDS for value in fields.get(key, []))
+    return _Context(
+        tuple(titles), source.name, source.date or next(filter(None, days), ""), "", labels
+    )
+
+
+def _context(file: _Context, headings: Headings) -> _Context:
+    date, time, titles = file.date, "", list(file.titles)
+    subjects = {file.subject.lower(): file.subject}
     for level, title in headings:
-        day = clock.leading_day(title)
-        if (
-            title.endswith(")")
-            and (stamp := re.search(_DATED, title[-40:]))
-            and any(stamp.groups())
-        ):
+        day, rest = day_names.split(title)
+        stamp = title.endswith(")") and re.search(_DATED, title[-40:])
+        if stamp and any(stamp.groups()):
             day, time = clock.leading_day(stamp[1] or ""), stamp[2] or ""
             title = title[: -len(stamp[0])].strip()
         elif day:
-            title = title[10:].strip(" :—–-")
-        date = source.date or day or date
-        if title:
+            title = rest.strip(" :—–-")
+        date = day or date
+        # Beside a date, a short word in a file's title is its weekday.
+        if title and not (day and level == 1 and len(title.strip("()")) < 10 and " " not in title):
             titles.append(title)
             if level > 1 or not (day or title.endswith(".md")):  # not the file's own title
                 subjects[title.lower().replace("-", " ")] = title
-    return _Context(tuple(titles), " / ".join(filter(None, subjects.values())), date, time)
+    subject = " / ".join(filter(None, subjects.values()))
+    return _Context(tuple(titles), subject, date, time, file.labels)
 
 
 def _own_day(text: str) -> str:
@@ -255,10 +281,15 @@ def _marks(line: str) -> list[str]:
     return words[1:-1] if is_ours and all(w.startswith(_MARKS) for w in words[1:-1]) else []
 
 
-def _meshmorize_heading(lines: list[str], i: int) -> tuple[str, str] | None:
-    match = re.fullmatch(r"## (\d\d:\d\d) [—–-] (.{1,40})", lines[i].rstrip())
+def _meshmorize_entry(lines: list[str], i: int) -> _Block | None:
     body = next((line for line in lines[i + 1 : i + 4] if line), "")
-    return (match[1], match[2].lower()) if match and body.startswith(">") else None
+    match = body[:1] == ">" and re.fullmatch(r"## (\d\d:\d\d) [—–-] (.{1,40})", lines[i].rstrip())
+    if not match:
+        return None
+    end, kind = _logged_end(lines, i), match[2].lower()
+    marks = (START,) if re.fullmatch(r"(session.?)?start(up)?", kind) else ()
+    echo = (ECHO,) if kind in ("decision", "quarter") else ()
+    return _Block(end, _unquote(lines[i + 1 : end]), match[1], marks + echo, (kind,))
 
 
 def _logged_end(lines: list[str], start: int) -> int:
@@ -281,10 +312,6 @@ def _opens_block(line: str) -> bool:
     if is_filler(line) or fences.opening(line):
         return True
     return bool(line[0] == "|" or heading(line) or _ITEM.match(line))
-
-
-def _is_table_rule(line: str) -> bool:
-    return line.startswith("|") and is_filler(line)
 
 
 def _unquote(lines: list[str]) -> str:

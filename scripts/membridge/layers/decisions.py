@@ -9,7 +9,7 @@ from ..core.entry import Entry
 from ..core.source import Layer, Source, names
 from ..core.text import digest
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import front_matter, markdown
 from ..language import folding
 
 LAYER = Layer("decision", echoed=True, one_per_file=True, named=True)
@@ -50,7 +50,7 @@ def _source(ws: Workspace, file: str) -> Source:
 def _entries(source: Source, text: str) -> list[Entry]:
     """A record is a title, a dated header, a rule and the body. Anything else is plain Markdown."""
     lines = [line.rstrip("\r") for line in text.split("\n")]
-    top = markdown.front_matter(lines)
+    top = front_matter.length(lines)
     rules = [i for i, line in enumerate(lines) if line.rstrip() == "---" and i >= top]
     header = "\n".join(lines[top : rules[0]]).strip() if rules else ""
     title = re.match(r"(?i)# \W*Decision: *(.*\S)", header)
@@ -65,5 +65,5 @@ def _entries(source: Source, text: str) -> list[Entry]:
     comment = re.search(r"(?m)^<!-- (.*) -->$", header)
     marks = tuple(comment[1].split()) if comment else ()
     record = Entry(source, body[0] + 1, body[-1] + 1, said, source.date, at, (title[1],), marks)
-    rest = markdown.parse_lines(source, lines[end:], end + 1, [])
+    rest = markdown.parse_lines(source, lines[end:], end + 1)
     return [record, *(entry for entry in rest if not re.fullmatch(r"[_*]?\(.*\)[_*]?", entry.text))]

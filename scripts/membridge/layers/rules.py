@@ -65,4 +65,4 @@ def _span(text: str) -> tuple[int, int]:
 def _entries(source: Source, text: str) -> list[Entry]:
     ours = block_lines(text)
     lines = ["" if n in ours else line for n, line in enumerate(text.split("\n"), 1)]
-    return markdown.parse_lines(source, lines, 1, [])
+    return markdown.parse_lines(source, lines, 1)

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 
 from ..core.text import sentences
-from . import rank
-from .hit import Hit
 from .query import Query
+from .results import Hit
 from .terms import PREFIX
 
-FOUND = 0.6
-STRONG = 0.7
-_NAME = 1.5
-_NEAR = 0.5
+# People seldom ask in a note's words, so half of them is an answer.
+FOUND = 0.55
+NAME = 0.5
+SIBLING = 1.0
+ABSENT = 1.0
+LENT = 0.25
 _CORRECTED = 0.8
 _REQUEST = (
     r"(?:what|which|who|where|when|why|how)(?:'s| is| are| was| were| do| does| did| many| much)\b"
@@ -31,39 +32,61 @@ _NO_ANSWER = (
 def needs(query: Query, weights: list[float], counts: list[int]) -> list[float]:
     """Weigh the terms for `of`, more evenly than for ranking: one rare word is not an answer.
 
-    A name counts for more. An absent character pair counts for less: most straddle two words.
+    An absent character pair counts for less: most straddle two words.
     """
     met = {term.label for term, count in zip(query.terms, counts) if count}
     return [
         weight**0.5
         * term.need
-        * (_NAME if term.label.istitle() and not query.text.startswith(term.label) else 1)
-        * (0.3 if not count and term.label in met else 1)
+        * (NAME if term.is_name else 1)
+        * (1 if count else 0.3 if term.label in met else ABSENT)
         for term, weight, count in zip(query.terms, weights, counts)
     ]
 
 
-def of(hit: Hit, query: Query, weights: list[float]) -> float:
+def of(hit: Hit, query: Query, needed: list[float]) -> float:
     """Return the part of what is distinctive in the query that a hit's statements cover."""
+    covered = _covered(hit, query)
+    total = sum(needed)
+    part = sum(needed[t] * share for t, share in covered.items()) / (total or 1)
+    # A lent word stands in for one that is missing.
+    lent = sum(share for t, share in covered.items() if query.terms[t].is_lent)
+    lent += DATED * bool(hit.entry.date and query.names(hit.entry.date))
+    part += (1 - part) * min(LENT * lent, 0.75)
+    names = [t for t, term in enumerate(query.terms) if term.is_name]
+    if names and not any(t in covered for t in names) and VETO:
+        return min(part, FOUND * 0.9)
+    return part
+
+
+VETO = 1
+DATED = 1
+
+
+def lacking(hit: Hit, query: Query) -> list[str]:
+    """Return the words that were asked for, and that are nowhere in or around a hit."""
+    held = {query.terms[t].label for t in (*hit.shares, *hit.near)}
+    return list(dict.fromkeys(t.label for t in query.terms if t.need and t.label not in held))
+
+
+def _covered(hit: Hit, query: Query) -> dict[int, float]:
     entry = hit.entry
-    stated, asked = _statements(entry.text)
-    own = rank.shares(" ".join((*entry.headings, stated)), query) if asked else hit.shares
+    stated, asked = statements(entry.text)
+    own = query.shares(" ".join((*entry.headings, stated, entry.also))) if asked else hit.shares
     # A reply takes the words of its question. But an agent's reply, or a statement beside a
     # question, must touch on it at least.
     answers = own or not (asked or "Agent: " in entry.text)
-    question = (hit.shares if asked else hit.asked or {}) if answers else {}
-    covered = 0.0
-    for t, (term, weight) in enumerate(zip(query.terms, weights)):
-        share = max(
-            own.get(t, 0), question.get(t, 0), _NEAR * (hit.is_turn and t in hit.near and bool(own))
-        )
-        if own.get(t, 0) >= PREFIX and len(term.key) > 4:
-            share = 1
-        covered += weight * share * (_CORRECTED if term.corrected else 1)
-    return covered / sum(weights) if stated and covered else 0
+    part = 1 if entry.layer.conversation else SIBLING
+    near = (hit.shares if asked else {t: part * s for t, s in hit.near.items()}) if answers else {}
+    found = {}
+    for t in {*own, *near} if stated else ():
+        term, share = query.terms[t], max(own.get(t, 0), near.get(t, 0))
+        is_whole = share >= PREFIX and len(term.key) > 4 and t in own
+        found[t] = (1 if is_whole else share) * (_CORRECTED if term.corrected else 1)
+    return found
 
 
-def _statements(text: str) -> tuple[str, bool]:
+def statements(text: str) -> tuple[str, bool]:
     """Return what a text states, and whether it also asks or disclaims something."""
     if not any(sign in text for sign in ("?", "？", "User: ", "Owner: ", "Agent: ")):
         return text, False

@@ -1,175 +1,171 @@
-"""One search, from a query to its hits and how far to trust them."""
+"""A search: from a query to its hits, and how far to trust them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ..core.entry import Entry
-from ..core.source import Layer, Source
+from ..core.source import Source
 from ..core.workspace import Workspace
-from ..formats import markdown
 from ..layers import catalog
-from . import confidence, copies, passages, rank
-from .corrections import Corrections
-from .hit import Hit
+from . import confidence, likeness, scoring, settle
 from .query import Query
-from .scan import Scan
+from .results import Hit, Results, Scope
+from .scan import scan
+from .scoring import Scored
 
 KEEP = 32
 _MOST_KEPT = 5000
+# A hit this far below the best only shares a common word with the query.
+PADDING = 0.3
+TOP = 3
+
+# Given what the keywords found, a second opinion returns the entries scored afresh, or None.
+Opinion = Callable[[Scored, Results], "list[Hit] | None"]
 
 
-class Scope:
-    """The filters and choices that come with a query."""
+def search(ws: Workspace, query: Query, scope: Scope, opinion: Opinion | None = None) -> Results:
+    everything = catalog.sources(ws)
+    sources = [source for source in everything if scope.has_layer(source.layer)]
+    if query.is_bare or not query.terms:
+        from .listing import listing
 
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
-        self.first = self.last = ""
-        self.layers: list[Layer] = []
-        self.history = False
-        self.corrects_typos = True
+        listed = listing(ws, sources, query, scope)
+        if listed.hits or not query.terms:
+            return listed
+    if not scope.reaches(ws.today):  # else an older note may name one of the days
+        sources = [source for source in sources if not source.date or scope.has_day(source.date)]
+    keep = _MOST_KEPT if scope.timeline else max(KEEP, 3 * scope.limit)
+    scored = _scored(ws, everything, sources, with_aliases(query, everything), keep)
+    while True:
+        # A correction counts even when a filter hides the log that holds it.
+        if len(sources) < len(everything):
+            scanned = set(sources)
+            scored.scan.corrections.read(
+                [s for s in everything if s.layer.log and s not in scanned]
+            )
+        results, distinct = _settled(ws, scored, scored.hits, scope)
+        pools = scored.scan.notes, scored.scan.turns
+        # Copies, replaced entries and filters may have used up the places that were kept.
+        if distinct >= scope.limit or keep >= _MOST_KEPT or all(p.is_complete for p in pools):
+            break
+        keep = min(keep * 10, _MOST_KEPT)
+        scored = scoring.score(ws, sources, scored.query, keep)
+    rescored = opinion(scored, results) if opinion else None
+    return results if rescored is None else _settled(ws, scored, rescored, scope)[0]
 
-    def covers(self, layer: Layer, day: str) -> bool:
-        if (self.first or self.last) and not (day and self.first <= day <= (self.last or day)):
-            return False
-        return not self.layers or layer in self.layers
 
-    def may_cover(self, source: Source) -> bool:
-        """The entries of an undated file may have dates of their own."""
-        return self.covers(source.layer, source.date or self.first or self.last)
+def with_aliases(query: Query, sources: list[Source]) -> Query:
+    if all(source.date or source.parse for source in sources):
+        return query
+    from . import aliases
+
+    return aliases.widen(query, sources)
 
 
-class Search:
-    """Runs when made. `scored` is every entry that was weighed; `hits` is what to show."""
-
-    def __init__(self, ws: Workspace, query: Query, scope: Scope) -> None:
-        self.ws, self.query, self.scope = ws, query, scope
-        self._everything = catalog.sources(ws)
-        self.sources = [source for source in self._everything if scope.may_cover(source)]
-        self.corrections = Corrections(ws)
-        self.scored: list[Hit] = []
-        self.hits: list[Hit] = []
-        self.unmatched: list[str] = []
-        self.hidden = self.left_out = 0
-        self._weights: list[float] = []
-        self.is_listing = query.is_bare or not query.terms
-        if self.is_listing:
-            self._list()
-        if query.terms and not self.hits:
-            self.is_listing = False
-            self._find()
-
-    @property
-    def status(self) -> str:
-        if any(hit.confidence >= confidence.FOUND for hit in self.hits):
-            return "found"
-        return "weak" if self.hits else "none"
-
-    @property
-    def searched(self) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        for source in self.sources:
-            if (source.path or source.layer.name) not in self.ws.skipped:
-                counts[source.layer.name] = counts.get(source.layer.name, 0) + 1
-        return counts
-
-    def settle(self, scored: list[Hit]) -> None:
-        """Choose what to show: each statement once, as it stands now, within the filters."""
-        scored = sorted(filter(self._is_wanted, scored), key=lambda hit: -hit.score)
-        most = 2 * self.scope.limit + 8
-        while True:  # copies and replaced entries may use up the first few
-            self._settle([_fresh(hit) for hit in scored[:most]])
-            if len(self.hits) >= self.scope.limit or most >= len(scored):
-                return
-            most *= 8
-
-    def _settle(self, scored: list[Hit]) -> None:
-        for hit in scored:
-            hit.confidence = hit.confidence or confidence.of(hit, self.query, self._weights)
-        distinct = copies.collapse(scored)
-        current = copies.correct(distinct, self.corrections, self.scope.history)
-        self.hidden = 0 if self.scope.history else sum(hit.chain is not None for hit in distinct)
-        self.hits = copies.order(list(filter(self._is_wanted, current)), self.scope.limit)
-
-    def _is_wanted(self, hit: Hit) -> bool:
-        return self.scope.covers(hit.entry.layer, hit.entry.date) and not hit.entry.is_forgotten
-
-    def _find(self) -> None:
-        keep = max(KEEP, 3 * self.scope.limit)
-        scan = Scan(self.ws, self.sources, self.query, keep)
-        if self._amend(scan):
-            scan = Scan(self.ws, self.sources, self.query, keep)
-        self._rank(scan)
-        while len(self.hits) < self.scope.limit and not scan.is_complete and keep < _MOST_KEPT:
-            keep = min(keep * 10, _MOST_KEPT)
-            self._rank(scan := Scan(self.ws, self.sources, self.query, keep))
-        terms = self.query.terms
-        met = {term.label for term, count in zip(terms, scan.counts) if count}
-        self.unmatched = list(
-            dict.fromkeys(t.label for t in terms if t.need and t.label not in met)
-        )
-
-    def _amend(self, scan: Scan) -> bool:
-        """Give the terms that occur nowhere a second try. Return whether the query changed."""
-        absent = [term for term, count in zip(self.query.terms, scan.counts) if not count]
-        if not absent:
-            return False
+def _scored(
+    ws: Workspace, everything: list[Source], sources: list[Source], query: Query, keep: int
+) -> Scored:
+    found = scan(ws, sources, query, keep)
+    if absent := [t for t, count in zip(query.terms, found.counts) if not count and not t.is_lent]:
         from . import spelling
 
-        sources = self._everything if self.scope.corrects_typos else []
-        corrected = spelling.corrections(self.ws, sources, self.query, absent)
-        parts = spelling.parts(self.query, [term for term in absent if term not in corrected])
-        self.query.terms = [corrected.get(term, term) for term in self.query.terms]
-        self.query.add(parts)
-        return bool(corrected or parts)
+        if amended := spelling.amended(ws, everything, query, absent):
+            return scoring.score(ws, sources, amended, keep)
+    return scoring.ranked(ws, query, found)
 
-    def _rank(self, scan: Scan) -> None:
-        weights = scan.weights()
-        self._weights = confidence.needs(self.query, weights, scan.counts)
-        self.corrections = scan.corrections.read(self._unscanned_logs())
-        self.scored = rank.score(
-            list(passages.around(scan)), self.query, weights, len(scan.lines) + 10
+
+def _settled(ws: Workspace, scored: Scored, hits: list[Hit], scope: Scope) -> tuple[Results, int]:
+    """Choose what to show: each statement once, as it stands now, within the filters.
+
+    Also return how many distinct statements there were to choose from.
+    """
+    query, found = scored.query, scored.scan
+    counts = found.counts
+    needs = [confidence.needs(query, pool.weights(), counts) for pool in (found.notes, found.turns)]
+    hits = sorted(
+        (hit for hit in _with_phrases(hits, query) if _is_wanted(ws, hit.entry, scope)),
+        key=lambda hit: -hit.score,
+    )
+    most = len(hits) if scope.timeline else 2 * scope.limit + 8
+    while True:
+        judged = [
+            hit._replace(confidence=confidence.of(hit, query, needs[hit.entry.layer.conversation]))
+            for hit in hits[:most]
+        ]
+        current, hidden = settle.correct(_distinct(judged, scope), found.corrections, scope.history)
+        current = [hit for hit in current if _is_wanted(ws, hit.entry, scope)]
+        if len(current) > scope.limit or most >= len(hits):
+            break
+        most *= 8
+    if scope.timeline:
+        worthy = sorted(_on_subject(current), key=lambda hit: hit.entry.order)
+        shown = worthy[-scope.limit :]
+    else:
+        worthy = likeness.without_restatements(_unpadded(settle.order(current)))
+        shown = likeness.newer_first(worthy[: scope.limit])
+    shown = [
+        hit._replace(
+            around=[e for e in hit.around if _is_beside(e, hit) and found.corrections.stands(e)]
         )
-        if self.query.phrases:
-            exact = [hit for hit in self.scored if hit.has_phrases]
-            # Beside other words, a phrase that is nowhere leaves a weak answer rather than none.
-            self.scored = exact if exact or self.query.is_all_phrases else self.scored
-        self.settle(self.scored)
-
-    def _unscanned_logs(self) -> list[Source]:
-        """A correction counts even when a filter hides the log that holds it."""
-        logs = (s for s in self._everything if s.layer.log and s.date >= self.scope.first)
-        return [source for source in logs if not self.scope.may_cover(source)]
-
-    def _list(self) -> None:
-        """List a period's latest entries in order, or its captured turns if it has no notes."""
-        dated = [s for s in self.sources if not s.date or self._is_named(s.date)]
-        listed: list[Entry] = []
-        for source in dated:
-            if source.layer.conversation and listed and not self.scope.layers:
-                break
-            listed += (e for e in markdown.read(self.ws, source) if self._is_listed(e))
-            if len(listed) > _MOST_KEPT * 2:
-                self.left_out += len(listed) - _MOST_KEPT
-                listed = sorted(listed, key=lambda entry: entry.order)[-_MOST_KEPT:]
-        since = min((entry.date for entry in listed), default="9")
-        self.corrections.read([s for s in self._everything if s.layer.log and s.date >= since])
-        distinct = copies.collapse([Hit(entry, 0, {}) for entry in listed])
-        for hit in distinct:
-            hit.confidence, hit.chain = 1, self.corrections.chain([hit.entry, *hit.copies])
-        shown = [hit for hit in distinct if hit.chain is None or self.scope.history]
-        self.hidden = len(distinct) - len(shown)
-        self.hits = sorted(shown, key=lambda hit: hit.entry.order)[-self.scope.limit :]
-        self.left_out += len(shown) - len(self.hits)
-
-    def _is_named(self, day: str) -> bool:
-        return not self.query.periods or self.query.names(day)
-
-    def _is_listed(self, entry: Entry) -> bool:
-        wanted = self.scope.covers(entry.layer, entry.date) and self._is_named(entry.date)
-        return wanted and markdown.START not in entry.marks and not entry.is_forgotten
+        for hit in shown
+    ]
+    met = {term.label for term, count in zip(query.terms, counts) if count}
+    unmatched = dict.fromkeys(t.label for t in query.terms if t.need and t.label not in met)
+    answers = any(hit.confidence >= confidence.FOUND for hit in shown[:TOP])
+    status = "found" if answers else "weak" if shown else "none"
+    more = len(worthy) - len(shown)
+    return Results(query, shown, status, found.sources, list(unmatched), hidden, more), len(current)
 
 
-def _fresh(hit: Hit) -> Hit:
-    """Settling changes a hit, and may run again."""
-    copy = Hit(hit.entry, hit.score, hit.shares)
-    vars(copy).update(vars(hit))
-    return copy
+def _distinct(hits: list[Hit], scope: Scope) -> list[Hit]:
+    """On a timeline, the same words on another day are another time that it happened."""
+    days: dict[str, list[Hit]] = {}
+    for hit in hits:
+        days.setdefault(hit.entry.date if scope.timeline else "", []).append(hit)
+    return [hit for each in days.values() for hit in settle.collapse(each)]
+
+
+def _with_phrases(hits: list[Hit], query: Query) -> list[Hit]:
+    """Beside other words, a phrase that is nowhere leaves a weak answer rather than none."""
+    if not query.phrases:
+        return hits
+    exact = [
+        h
+        for h in hits
+        if all(t in h.shares or (h.entry.speaker and t in h.near) for t in range(query.phrases))
+    ]
+    quoted = " ".join(term.label for term in query.terms[: query.phrases])
+    return exact if exact or all(t.label in quoted for t in query.terms if t.need) else hits
+
+
+def _is_wanted(ws: Workspace, entry: Entry, scope: Scope) -> bool:
+    if entry.is_forgotten or not scope.has_layer(entry.layer):
+        return False
+    if scope.has_day(entry.date):
+        return True
+    from . import agenda
+
+    ahead = scope.reaches(ws.today)
+    return bool(ahead and not entry.speaker and agenda.day_within(entry, ahead, ws.today))
+
+
+def _is_beside(entry: Entry, hit: Hit) -> bool:
+    return abs(entry.line - hit.entry.line) < 40 and not entry.is_forgotten
+
+
+def _on_subject(hits: list[Hit]) -> list[Hit]:
+    """Keep the entries that have about as much of the query as the best, in their own words."""
+    own = [hit for hit in hits if hit.shares]
+    best = max((hit.confidence for hit in own), default=0)
+    return [hit for hit in own if hit.confidence >= min(best, 1) * 0.75]
+
+
+def _unpadded(hits: list[Hit]) -> list[Hit]:
+    """Drop what only shares a common word, and turns that are merely near a match for a note."""
+    floor, is_talk = PADDING * hits[0].score if hits else 0, any(h.entry.speaker for h in hits[:1])
+    return [
+        hit
+        for hit in hits
+        if hit.by_meaning or (hit.score >= floor and (is_talk or hit.shares or hit.near))
+    ]

@@ -7,67 +7,33 @@ from datetime import date
 
 from ..core import limits
 from ..core.errors import UsageError
-from ..language import dates, english, folding
+from ..core.hints import NamedTuple
+from ..language import dates, english_forms, folding, words
+from ..language.tables import Language
 from .alphabet import Alphabet
-from .terms import Literal, Matches, Phrase, Stem, Term, Word
+from .terms import Literal, Matches, Name, Phrase, Stem, Term, Word
 
+# What a word lent by --also counts for, beside one that was asked for.
+LENT = 0.5
+# What a word counts for that may well be missing from the answer.
+MINOR = 0.4
+EVERYDAY, EVERYDAY_NEED, VERB = 0.7, 0.5, 0.6
 # Each term can cost a pass over every file.
-_MOST_TERMS = 32
+MOST_TERMS = 32
 _PHRASE = r'["“„«「]([^"“”„«»「」]{1,300})["”“»」]'
-_WHEN = ("when ", "how long ", "what day ", "what date ", "what year ", "which day ", "which year ")
-_EDGES = "\"'`,;:!?()[]{}<>*“”«».-—"
-# Particles and question words of Chinese and Japanese. A pair of characters never spans one.
-_FUNCTION = (
-    "什么|什麼|怎么|怎麼|哪里|哪裡|我们|我們|[的了吗嗎呢吧是我你]"
-    "|(?<![ぁ-ん])[のはをがにとでもへ](?![ぁ-ん])"
-)
+_EDGES = "\"'`,;:!?()[]{}<>*“”«».-—¿¡"
 
 
-class Query:
-    """`periods` are the dates that it names. `is_bare` means that it names nothing else."""
+class Query(NamedTuple):
+    """The first `phrases` terms were quoted. `periods` are the dates that it names."""
 
-    def __init__(self, text: str, today: date) -> None:
-        if len(text) > limits.QUERY_CHARS:
-            raise UsageError(
-                f"the query is over {limits.QUERY_CHARS:,} characters; give its key words"
-            )
-        self.text = text = folding.compose(text)
-        self.alphabet = Alphabet(folding.fold(text))
-        mentions = dates.mentions(text, today)
-        self.periods = [(mention.first, mention.last) for mention in mentions]
-        rest, written = text, []
-        for mention in reversed(mentions):
-            rest = f"{rest[: mention.start]} {rest[mention.end :]}"
-            written += [] if mention.relative else [text[mention.start : mention.end]]
-        self.terms: list[Term] = []
-        self.phrases = self._phrases(text)
-        self.is_all_phrases = bool(self.phrases) and not re.sub(_PHRASE, "", text).strip()
-        self.add(self.phrases)
-        self.add([term for chunk in rest.split() for term in self._chunk(chunk, strict=True)])
-        self.is_bare = bool(mentions) and not any(term.need for term in self.terms)
-        self.is_distinctive = any(term.need for term in self.terms) or bool(mentions)
-        if not self.terms and not mentions:  # all function words, or all punctuation
-            self.add([term for chunk in text.split() for term in self._chunk(chunk, strict=False)])
-        self.add([term for each in written for term in self._date_terms(each)])
-        if not any(term.need for term in self.terms):
-            for term in self.terms:
-                term.boost = term.need = 1
-        # Folding makes bán and bàn meet; the spelling that was typed still comes first.
-        spelt = folding.runs(text.lower())
-        self.spellings = [
-            word for word in spelt if folding.fold(word) != word or not word.isascii()
-        ]
-        self.spellings = [word for word in self.spellings if not folding.is_unspaced(word[0])]
-        self.asks_when = text.lower().lstrip().startswith(_WHEN)
-
-    def add(self, terms: list[Term]) -> None:
-        known = {term.key: term for term in self.terms}
-        for term in terms:
-            known.setdefault(term.key, term)
-        self.terms = list(known.values())
-        if len(self.terms) > _MOST_TERMS:  # longer words tend to be rarer
-            best = sorted(self.terms, key=lambda t: (t in self.phrases, len(t.key)))[-_MOST_TERMS:]
-            self.terms = [term for term in self.terms if term in best]
+    text: str
+    terms: list[Term]
+    alphabet: Alphabet
+    languages: list[Language]
+    periods: list[dates.Period]
+    phrases: int = 0
+    is_bare: bool = False  # it names a date and nothing else
 
     def matches(self, text: str) -> dict[int, Matches]:
         """Find the terms in a short text, by their index. Most are absent, and cost one `find`."""
@@ -76,75 +42,157 @@ class Query:
         found = {}
         for t, term in enumerate(self.terms):
             for needle in term.needles:
-                if low.find(needle) >= 0:
+                if needle in low:
                     if each := term.matches(low, cased, 0, len(low)):
                         found[t] = each
                     break
         return found
 
+    def shares(self, text: str) -> dict[int, float]:
+        """Say how far a text matches each term that it has."""
+        found = self.matches(text) if text else {}
+        return {t: max([strength for _, strength in each]) for t, each in found.items()}
+
     def names(self, day: str) -> bool:
         return any(first <= day <= last for first, last in self.periods)
 
-    def word(self, label: str, word: str) -> Term:
-        """Make the term for one folded word."""
-        if not word.isascii():
-            return Stem(label, word, self.alphabet.lower)
-        if not word.isalpha():
-            return Literal(label, [word.encode()])
-        return Word(label, word, 0.4, 0) if word in english.FRAME_WORDS else Word(label, word)
+    def with_terms(self, terms: list[Term]) -> Query:
+        """Of terms with one key, the first stays."""
+        distinct: dict[bytes, Term] = {}
+        for term in terms:
+            distinct.setdefault(term.key, term)
+        return self._replace(terms=list(distinct.values()))
 
-    def anywhere(self, label: str, characters: str, weight: float) -> Term:
-        return Term(label, [self.alphabet.lower(characters.encode())], weight, weight)
 
-    def _phrases(self, text: str) -> list[Term]:
-        quoted = re.findall(_PHRASE, text)[:8] if any(mark in text for mark in '"“„«「') else []
-        split = ((phrase, folding.runs(folding.fold(phrase))) for phrase in quoted)
-        return [Phrase(phrase, words, self.alphabet.lower) for phrase, words in split if words]
+def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Query:
+    if len(text) + len(also) > limits.QUERY_CHARS:
+        raise UsageError(f"the query is over {limits.QUERY_CHARS:,} characters; give its key words")
+    text, also = folding.compose(text), folding.compose(also)
+    mentions = dates.mentions(text, today, where)
+    periods = [period for mention in mentions for period in mention.readings]
+    query = Query(text, [], Alphabet(folding.fold(f"{text} {also}")), words.detect(text), periods)
+    rest = text
+    for mention in reversed(mentions):
+        rest = f"{rest[: mention.start]} {rest[mention.end :]}"
+    phrases = _phrases(query)
+    asked = phrases + terms_of(query, rest)
+    is_bare = bool(mentions) and not any(term.need for term in asked)
+    if not asked and not mentions:  # all function words, or all punctuation
+        asked = terms_of(query, text, strict=False)
+    for mention in (each for each in mentions if not each.relative):
+        asked += _date_terms(query, text[mention.start : mention.end])
+    if not any(term.need for term in asked):
+        for term in asked:
+            term.boost = term.need = 1
+    if len(asked) > MOST_TERMS:  # longer words tend to be rarer
+        best = sorted(asked, key=lambda t: (t in phrases, len(t.key)))[-MOST_TERMS:]
+        asked = [term for term in asked if term in best]
+    query = query._replace(phrases=len({term.key for term in phrases}), is_bare=is_bare)
+    labels = lent(query, words.answer_labels(text, query.languages), strict=False)
+    return query.with_terms(asked + lent(query, also) + labels)
 
-    def _chunk(self, chunk: str, strict: bool) -> list[Term]:
-        """Make terms of the text between two spaces: its words, and an identifier as a whole."""
-        runs = folding.runs(chunk)
-        whole = folding.fold(chunk).strip(_EDGES).removesuffix("'s")
-        found: list[Term] = []
-        if not runs:
-            return [] if strict and chunk.isascii() else self._symbols(chunk, strict)
-        if whole and whole.isascii() and not whole.replace("'", "").isalnum():
-            # "self-care" may as well be written apart, but "OPS-7731" or "C++" may not.
-            found.append(
-                Literal(
-                    chunk.strip(_EDGES), [whole.encode()], need=not re.fullmatch("[a-z/-]+", whole)
-                )
-            )
-        for run in runs:
-            word = folding.fold(run)
-            acronym = run.isupper() and len(run) > 1 and not self.text.isupper()
-            if word and folding.is_unspaced(word[0]):
-                found += self._grams(run, word)
-            elif word and (not strict or acronym or word not in english.STOP_WORDS):
-                found.append(self.word(run, word))
-        return found
 
-    def _symbols(self, chunk: str, strict: bool) -> list[Term]:
-        """An emoji or a sign counts, but beside words it is never needed."""
-        signs = folding.fold(chunk)
+def lent(query: Query, text: str, strict: bool = True) -> list[Term]:
+    """Make terms whose absence counts against nothing."""
+    found = terms_of(query, text.replace(",", " "), strict)[:MOST_TERMS]
+    for term in found:
+        term.boost, term.need, term.is_lent, term.is_name = term.boost * LENT, 0, True, False
+    return found
+
+
+def terms_of(query: Query, text: str, strict: bool = True) -> list[Term]:
+    """Make the terms of a text. Unless `strict`, function words and punctuation count too."""
+    stop = words.field(query.languages, "stop") if strict else frozenset()
+    # Capitals mark names only where few words have them.
+    cased = not query.text.istitle() and not query.text.isupper()
+    cased = cased and not any(each.capital_nouns for each in query.languages)
+    found, opens = [], True
+    for chunk in text.split():
+        is_possessive = chunk.rstrip(_EDGES).endswith(("'s", "’s"))
+        is_name = cased and chunk.lstrip(_EDGES)[:1].isupper() and (is_possessive or not opens)
+        found += _chunk(query, chunk, stop, is_name)
+        opens = chunk[-1] in ".!?:"
+    return found
+
+
+def word(query: Query, label: str, folded: str) -> Term:
+    """Make the term for one word."""
+    if folded.isascii() and not folded.isalpha():
+        return Literal(label, [folded.encode()])
+    language = words.of_word(folded, query.languages)
+    if language is words.ENGLISH:
+        term: Term = Word(label, folded)
+    else:
+        term = Stem(label, words.stem(folded, language), query.alphabet.lower, language)
+    if folded in words.listed(language.frame):
+        term.boost, term.need = MINOR, 0
+    elif folded in words.listed(language.everyday):
+        term.boost, term.need = EVERYDAY, EVERYDAY_NEED
+    elif language is words.ENGLISH and (english_forms.is_past(folded) or folded.endswith("ing")):
+        term.need = VERB
+    return term
+
+
+def anywhere(query: Query, label: str, characters: str, weight: float) -> Term:
+    return Term(label, [query.alphabet.lower(characters.encode())], weight, weight)
+
+
+def _phrases(query: Query) -> list[Term]:
+    text = query.text
+    quoted = re.findall(_PHRASE, text)[:8] if any(mark in text for mark in '"“„«「') else []
+    # Guillemets and corner brackets around one word only mark it as a name, which may be inflected.
+    quoted = [
+        each for each in quoted if " " in each or not (f"«{each}" in text or f"「{each}" in text)
+    ]
+    split = ((phrase, folding.runs(folding.fold(phrase))) for phrase in quoted)
+    return [Phrase(phrase, parts, query.alphabet.lower) for phrase, parts in split if parts]
+
+
+def _chunk(query: Query, chunk: str, stop: frozenset[str], is_name: bool) -> list[Term]:
+    """Make terms of the text between two spaces: its words, and an identifier as a whole."""
+    runs = folding.runs(chunk)
+    whole = folding.fold(chunk).strip(_EDGES).removesuffix("'s")
+    if not runs:  # an emoji or a sign counts, but beside words it is never needed
+        signs = "" if stop and (chunk.isascii() or not whole) else folding.fold(chunk)
         return (
-            [Term(chunk, [self.alphabet.lower(signs.encode())], 0.4, not strict)] if signs else []
+            [Term(chunk, [query.alphabet.lower(signs.encode())], MINOR, not stop)] if signs else []
         )
+    found: list[Term] = []
+    if whole and whole.isascii() and not whole.replace("'", "").isalnum():
+        # "self-care" may as well be written apart, but "OPS-7731" or "C++" may not.
+        is_code = not whole.replace("-", "").replace("/", "").replace("'", "").isalpha()
+        found.append(Literal(chunk.strip(_EDGES), [whole.encode()], need=is_code))
+    for run in runs:
+        folded = folding.fold(run)
+        is_acronym = run.isupper() and len(run) > 1 and not query.text.isupper()
+        if not folded:
+            continue
+        if folding.is_unspaced(folded[0]):
+            found += _grams(query, run, folded)
+        elif is_acronym or folded not in stop:
+            found.append(word(query, run, folded))
+            found[-1].is_name = is_name and run.istitle()
+        elif is_name and folded == whole and folded in words.field(query.languages, "names"):
+            found.append(Name(run, [folded.encode()]))
+            found[-1].is_name = True
+    return found
 
-    def _grams(self, label: str, run: str) -> list[Term]:
-        """With no spaces to go by, every short stretch of characters is a term."""
-        size = 3 if run[0] < "\u3000" else 2  # Thai and its neighbours have few letters
-        pieces = [piece for piece in re.split(_FUNCTION, run) if piece] if len(run) > 2 else []
-        found = []
-        for piece in pieces or [run]:
-            grams = [piece[i : i + size] for i in range(max(len(piece) - size + 1, 1))]
-            weight = 0.4 if len(piece) == 1 < len(run) else 1 if len(grams) == 1 else 1.2 / size
-            found += [self.anywhere(label, gram, weight) for gram in grams]
-        return found
 
-    def _date_terms(self, written: str) -> list[Term]:
-        """A note may mention the date instead of being written on it."""
-        names = [word for word in folding.words(written) if word.isalpha() and word != "of"]
-        if names:
-            return [Word(written, name, 0.5, 0) for name in names]
-        return [Literal(written, [written.encode()], 0.5, 0)]
+def _grams(query: Query, label: str, run: str) -> list[Term]:
+    """With no spaces to go by, every short stretch of characters is a term."""
+    size = 3 if run[0] < "\u3000" else 2  # Thai and its neighbours have few letters
+    found = []
+    for piece in (words.pieces(run) if len(run) > 2 else []) or [run]:
+        grams = [piece[i : i + size] for i in range(max(len(piece) - size + 1, 1))]
+        weight = MINOR if len(piece) == 1 < len(run) else 1 if len(grams) == 1 else 1.2 / size
+        found += [anywhere(query, piece if piece != run else label, g, weight) for g in grams]
+    return found
+
+
+def _date_terms(query: Query, written: str) -> list[Term]:
+    """A note may mention the date instead of being written on it."""
+    found = [term for term in terms_of(query, written) if term.label.isalpha()]
+    found = found or [Literal(written, [written.encode()])]
+    for term in found:
+        term.boost, term.need, term.is_name = MINOR, 0, False
+    return found

@@ -9,13 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from ..language import english, folding
+from ..language import english_forms, folding
+from ..language.tables import Language
 
 Lower = Callable[[bytes], bytes]
 # The offset and strength of each match.
 Matches = list[tuple[int, float]]
 
-PREFIX = 0.5
+PREFIX = COMPOUND = 0.5
 _SHORT_PREFIX = 0.25
 _TAIL = re.compile(rb"(?<=[A-Z])[A-Z]{1,40}(?![a-z])|[a-z]{0,40}")
 _GAP = rb"(?:[^a-z0-9\x80-\xff]|\xc2.|[\xe2\xe3]\x80.|\xef\xbc.)"
@@ -32,6 +33,7 @@ class Term:
         self.label, self.needles, self.boost, self.need = label, needles, boost, need
         self.key = needles[0]
         self.corrected = ""
+        self.is_name = self.is_lent = False
 
     def matches(self, low: bytes, cased: bytes, start: int, end: int) -> Matches:
         found = []
@@ -53,17 +55,19 @@ class Term:
 
 
 class Word(Term):
-    """An ASCII word: in full in any of its forms, and in part as the start of a longer word."""
+    """An English word: in full in any of its forms, and in part as one end of a longer word."""
 
     def __init__(self, label: str, word: str, boost: float = 1, need: float = 1) -> None:
-        super().__init__(label, [start.encode() for start in english.beginnings(word)], boost, need)
-        self._word, self._stem = word, english.stem(word)
+        super().__init__(
+            label, [start.encode() for start in english_forms.beginnings(word)], boost, need
+        )
+        self._word, self._stem = word, english_forms.stem(word)
         self.key = self._stem.encode()
         self._strengths = {word.encode(): 1.0}
 
     def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
         if start and 96 < low[start - 1] < 123 and not _is_hump(cased, start):
-            return 0
+            return COMPOUND * (len(self._stem) > 4 and _ends_compound(low, start))
         tail = _TAIL.match(cased, stop)
         word = low[start : tail.end() if tail else stop]
         if word not in self._strengths:
@@ -71,7 +75,7 @@ class Word(Term):
         return self._strengths[word]
 
     def _compare(self, word: str) -> float:
-        if english.stem(word) == self._stem:
+        if english_forms.stem(word) == self._stem:
             return 1
         if len(self._stem) > 3 and word.startswith(self._stem):
             return PREFIX
@@ -79,20 +83,54 @@ class Word(Term):
 
 
 class Stem(Term):
-    """A word in another alphabet. With no grammar for it, its last letters are left open."""
+    """A word of another language: its stem, in full with one of its endings or any short one."""
 
-    def __init__(self, label: str, word: str, lower: Lower) -> None:
-        stem = word[: max(len(word) - 2, min(len(word), 3 + (len(word) > 4)))]
+    def __init__(self, label: str, stem: str, lower: Lower, language: Language) -> None:
         super().__init__(label, [lower(stem.encode())])
-        self._width = len(word[0].encode())
+        self._width, self._is_short = len(stem[0].encode()), len(stem) < 4
+        self._endings = lower(f" {' '.join(language.endings.split())} ".encode())
+        self._compounds = language.compounds and not self._is_short
         # Hebrew and Arabic write articles and prepositions as part of the word.
-        self._anywhere = "\u0590" <= word[0] <= "\u06ff" and len(word) > 2
+        self._anywhere = "\u0590" <= stem[0] <= "\u06ff" and len(stem) > 2
 
     def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
-        if self._anywhere or start < self._width:
+        if self._anywhere:
             return 1
-        before = low[start - self._width]
-        return not (96 < before < 123 if self._width == 1 else before == low[start])
+        if start >= self._width and self._is_letter(low, start - self._width):
+            return float(self._compounds and _ends_compound(low, start))
+        end = stop
+        while end - stop < 24 and self._is_letter(low, end):
+            end += self._width
+        if end == stop or b" %s " % low[stop:end] in self._endings or not self._endings.strip():
+            return 1
+        if self._is_short:
+            return 0
+        return 1 if self._compounds or end - stop < 4 * self._width else PREFIX
+
+    def _is_letter(self, low: bytes, i: int) -> bool:
+        byte = low[i : i + 1]
+        return byte.isalpha() if self._width == 1 else byte == self.key[:1]
+
+
+class Name(Term):
+    """A name that is also a function word, such as Will. Only its capital tells them apart."""
+
+    def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
+        is_whole = not _joins(low, start) and not _joins(low, stop)
+        return is_whole and cased[start] < 91 and not low.startswith((b"'t", b" you", b" i "), stop)
+
+
+class Either(Term):
+    """A word, or another name for the same thing."""
+
+    def __init__(self, choices: list[Term]) -> None:
+        first = choices[0]
+        needles = [needle for choice in choices for needle in choice.needles]
+        super().__init__(first.label, needles, first.boost, first.need)
+        self.key, self.is_name, self._choices = first.key, first.is_name, choices
+
+    def matches(self, low: bytes, cased: bytes, start: int, end: int) -> Matches:
+        return [match for term in self._choices for match in term.matches(low, cased, start, end)]
 
 
 class Literal(Term):
@@ -130,3 +168,8 @@ def _joins(low: bytes, i: int) -> bool:
     """Tell whether the bytes on both sides of an offset are letters, or both digits."""
     pair = low[i - 1 : i + 1] if 0 < i < len(low) else b""
     return pair.isdigit() or pair.isalpha()
+
+
+def _ends_compound(low: bytes, start: int) -> bool:
+    """Tell whether a word of its own could stand before this one, as in "dashboard"."""
+    return start > 3 and low[start - 4 : start].isalpha()

@@ -11,12 +11,15 @@ from itertools import chain
 
 from ...core import redaction
 from ...core.errors import Fault
+from ...core.hints import NamedTuple
+from ...core.source import Source
 from ...core.text import count, digest
+from ...core.workspace import Workspace
 from ...state import vectors
 from ...state.vectors import Shard, Vector
-from .. import confidence, rank
-from ..finder import Search
-from ..hit import Hit
+from .. import confidence
+from ..results import Hit
+from ..scoring import Scored
 from . import pieces
 from .cache import BATCH, Cache, cosine_with
 from .server import Embedder
@@ -24,85 +27,96 @@ from .server import Embedder
 SECONDS = 2.0
 SHORTLIST = 200
 NEAREST = 30
+# The nearest entry is worth this many unique words, so it beats one chance word but not several.
 RARE_WORDS = 1.5
+BELOW_ANSWER = 0.85
 _BACKLOG = 4 * BATCH
 _BITS_SET = bytes(bin(byte).count("1") for byte in range(256))
 
 Place = tuple[str, int]
 
 
-def widen(search: Search) -> None:
-    """Add the hits that are near in meaning. On any fault the keyword hits stand, with a notice."""
-    ws = search.ws
+class Nearness(NamedTuple):
+    rank: float  # the nearest entry is 1
+    absolute: float  # the same meaning would be 1
+
+
+def rescored(
+    ws: Workspace, scored: Scored, shown: list[Hit], limit: int, seconds: float = SECONDS
+) -> list[Hit] | None:
+    """Add nearness in meaning to the scores. On any fault the keywords stand, with a notice."""
+    text = _topic(scored)
+    found = nearest(ws, scored.scan.sources, text, scored.hits, max(NEAREST, 2 * limit), seconds)
+    if found is None:
+        return None
+    # Meaning alone never outranks an answer that the words found.
+    answers = [hit.score for hit in shown if hit.confidence >= confidence.FOUND]
+    weight = min(RARE_WORDS, BELOW_ANSWER * max(answers, default=math.inf))
+    return [hit._replace(score=hit.score + weight * near.rank) for hit, near in found]
+
+
+def nearest(
+    ws: Workspace, sources: list[Source], text: str, hits: list[Hit], most: int, seconds: float
+) -> list[tuple[Hit, Nearness]] | None:
+    """Return some hits and the entries nearest to a text, each with its nearness."""
     ws.lock.seconds = 0.2
     with ws.trying("keywords only"):
+        deadline = time.monotonic() + seconds
         cache = Cache(ws, Embedder(ws, ws.embedding_url))
-        deadline = time.monotonic() + SECONDS
-        text = cache.server.query_prefix + _topic(search)[:1000]
-        query = cache.connect([text], deadline)[0]
+        asked = cache.server.query_prefix + redaction.mask(text)[:1000]
+        query = cache.connect([asked], deadline)[0]
         with ws.trying("new notes were not searched by meaning"):
             if left := cache.update(deadline, _BACKLOG):
                 ws.notice(
                     f"{count(left, 'file')} not yet searchable by meaning; run mem-bridge embed"
                 )
+        shards = {s.path: cache.shards[s.path] for s in sources if s.path in cache.shards}
         try:
-            search.settle(_fuse(search, cache, query))
+            cosines = _cosines(shards, _shortlist(shards, query), query)
         except (ValueError, OverflowError):
             raise Fault("the embedding cache is damaged; delete memory/.bridge/vectors") from None
+        nearness = _nearness({place: cosine for place, (cosine, _) in cosines.items()})
+        best = set(list(nearness)[:most])
+        known = {(hit.entry.path, hit.entry.line): hit for hit in hits}
+        known |= _entries(ws, sources, {place: cosines[place][1] for place in best - known.keys()})
+        return [
+            (hit._replace(by_meaning=place in best), nearness.get(place, Nearness(0, 0)))
+            for place, hit in known.items()
+        ]
+    return None
 
 
-def _topic(search: Search) -> str:
+def _topic(scored: Scored) -> str:
     """Drop speakers' names, which would draw the query to all that they say. Keywords see them."""
-    text = redaction.mask(search.query.text)
-    speakers = {rank.speaker(hit.entry) for hit in search.scored if hit.is_turn}
-    if not speakers or all(term.label in speakers for term in search.query.terms if term.need):
+    text, speakers = scored.query.text, {hit.entry.speaker for hit in scored.hits} - {""}
+    if not speakers or all(term.label in speakers for term in scored.query.terms if term.need):
         return text
     names = "|".join(map(re.escape, sorted(speakers, reverse=True)))
     return re.sub(rf"\b(?:{names})(?:['’]s)?\b ?", "", text).strip() or text
 
 
-def _fuse(search: Search, cache: Cache, query: Vector) -> list[Hit]:
-    shards = {s.path: cache.shards[s.path] for s in search.sources if s.path in cache.shards}
-    hits = {(hit.entry.path, hit.entry.line): hit for hit in search.scored}
-    cosines = _cosines(shards, _shortlist(shards, query), query)
-    nearness = _nearness({place: cosine for place, (cosine, _) in cosines.items()})
-    nearest = list(nearness)[: max(NEAREST, 2 * search.scope.limit)]
-    hits |= _entries(search, {place: cosines[place][1] for place in nearest if place not in hits})
-    weight = _weight(search, sum(len(shard.keys) for shard in shards.values()))
-    for place, hit in hits.items():
-        hit.score += weight * nearness.get(place, 0)
-        hit.by_meaning = place in nearest
-    return list(hits.values())
-
-
-def _nearness(cosines: dict[Place, float]) -> dict[Place, float]:
-    """Rank the places, best first. Models differ in scale, so the best is 1 and the usual 0."""
+def _nearness(cosines: dict[Place, float]) -> dict[Place, Nearness]:
+    """Rank the places, best first. Models differ in scale, so the usual cosine counts as 0."""
     ranked = sorted(cosines, key=lambda place: (-cosines[place], place))
     # The shortlist's second half is there largely by chance.
     usual = cosines[ranked[: SHORTLIST // 2][-1]] if ranked[1:] else -1
-    span = max(cosines.values(), default=0) - usual
-    return {place: max(cosines[place] - usual, 0) / (span or 1) for place in ranked}
+    best = max(cosines.values(), default=0)
+    above = {place: max(cosines[place] - usual, 0) for place in ranked}
+    return {
+        p: Nearness(gap / (best - usual or 1), gap / (1 - usual or 1)) for p, gap in above.items()
+    }
 
 
-def _weight(search: Search, entries: int) -> float:
-    """Price the nearest entry in rare words, so it beats one chance word but not several.
-
-    Meaning alone never outranks an answer that the words found.
-    """
-    answers = [hit.score for hit in search.hits if hit.confidence >= confidence.FOUND]
-    return min(RARE_WORDS * math.log(entries + 20), rank.WORDLESS * max(answers, default=math.inf))
-
-
-def _entries(search: Search, keys: dict[Place, str]) -> dict[Place, Hit]:
+def _entries(ws: Workspace, sources: list[Source], keys: dict[Place, str]) -> dict[Place, Hit]:
     """Read the entries at some places. A key proves that the vector is of the text there now."""
     lines: dict[str, set[int]] = {}
     for path, line in keys:
         lines.setdefault(path, set()).add(line)
     return {
-        place: Hit(entry, 0, {})
-        for source in search.sources
+        place: Hit(entry, 0, {}, {})
+        for source in sources
         if source.path in lines
-        for entry, text in pieces.read(search.ws, source, lines[source.path])
+        for entry, text in pieces.read(ws, source, lines[source.path])
         if keys[(place := (entry.path, entry.line))] == digest(text)
     }
 

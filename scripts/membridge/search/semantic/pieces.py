@@ -8,10 +8,9 @@ from ...core.source import Source
 from ...core.text import one_line, sentences, tidy
 from ...core.workspace import Workspace
 from ...formats import markdown
-from ..rank import speaker
 
 # Raise this when the texts change, so that files which did not change are looked at again.
-VERSION = 2
+VERSION = 3
 _BYTES = 1000
 _QUESTION_CHARS = 300
 
@@ -35,7 +34,7 @@ def read(ws: Workspace, source: Source, lines: set[int] | None = None) -> list[P
 
 def _question(before: Entry, entry: Entry) -> str:
     """Return what a turn replies to. "Yes, on Friday" means nothing without it."""
-    asker, replier = speaker(before), speaker(entry)
+    asker, replier = before.speaker, entry.speaker
     if not asker or not replier or asker == replier or before.headings != entry.headings:
         return ""
     said = sentences(_safe(before.text).partition(": ")[2])
@@ -45,7 +44,8 @@ def _question(before: Entry, entry: Entry) -> str:
 def _headed(entry: Entry) -> str:
     heading = entry.headings[-1] if entry.headings else ""
     is_named = heading.lower() in entry.text.lower()
-    return _safe(entry.text if is_named else f"{heading}: {entry.text}")
+    text = entry.text if is_named else f"{heading}: {entry.text}"
+    return _safe(f"{text} ({entry.also})" if entry.also else text)
 
 
 def _safe(text: str) -> str:

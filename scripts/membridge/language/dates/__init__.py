@@ -1,0 +1,116 @@
+"""Dates as people write them, in a flag, a query or a note."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime, time, timedelta
+from functools import cache
+
+from ...core import clock
+from ...core.errors import UsageError
+from ...core.hints import NamedTuple
+from .. import folding, words
+from ..tables import Language
+
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_UNIT_MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10080}
+# How readily a lone month, weekday or year is taken for a date.
+QUERY, NOTE, FLAG = range(3)
+
+# A first and a last day.
+Period = tuple[str, str]
+
+
+class Mention(NamedTuple):
+    """A date in running text. It may have several readings, and the first looks back."""
+
+    readings: list[Period]
+    start: int
+    end: int
+    relative: bool
+
+    @property
+    def first(self) -> str:
+        return self.readings[0][0]
+
+    @property
+    def last(self) -> str:
+        return self.readings[0][1]
+
+
+def mentions(text: str, today: date, where: int = QUERY) -> list[Mention]:
+    if where != FLAG and not may_name_a_day(text):
+        return []
+    languages = words.detect(text) if where != FLAG else []
+    if not any(each.stop.isascii() for each in languages):
+        languages = words.possible(folding.fold(text))
+    from . import grammar
+
+    return grammar.find(text, today, languages, where)
+
+
+def periods(text: str, today: date) -> list[Period]:
+    """Read a text that is one date or period. Without a year it is the last one and the next."""
+    text = re.sub(r"(?i)^(?:on|in|the|am|im|el|la|le|в|на) ", "", text.strip()).rstrip(".")
+    found = mentions(text, today, FLAG)
+    if len(found) != 1 or (found[0].start, found[0].end) != (0, len(text)):
+        raise UsageError(
+            f"cannot read the date {text[:40]!r}; "
+            "try 2026-03-01, yesterday, last tuesday, 3 days ago or march 2026"
+        )
+    readings = found[0].readings
+    if text[0].isdigit() and len({first[5:7] for first, _ in readings}) > 1 and not text.isalnum():
+        raise UsageError(
+            f"the date {text!r} is ambiguous; write {readings[0][0]} or {readings[-1][0]}"
+        )
+    return readings
+
+
+def span(text: str, today: date) -> Period:
+    """Read one date or period, looking back."""
+    return periods(text, today)[0]
+
+
+def moment(text: str, now: datetime, end: bool = False) -> datetime:
+    """Read a point in time. A whole day stands for its start, or with `end` for its end."""
+    text = text.strip()
+    if text.lower() == "now":
+        return now
+    units = "m|mins?|minutes?|h|hrs?|hours?|d|w"
+    if back := re.fullmatch(rf"(?i)-?(\d{{1,4}}|an?) ?({units})(?: ago)?", text):
+        return now - timedelta(
+            minutes=(int(back[1]) if back[1].isdigit() else 1) * _UNIT_MINUTES[back[2][0].lower()]
+        )
+    if ":" in text and (exact := clock.parse(text)):
+        return exact
+    timed = re.search(r"(?i)(?:^| )(?:at )?(\d\d?)(?=:| ?[ap]m)(?::([0-5]\d))? ?([ap]m)?$", text)
+    if timed and int(timed[1]) < 24:
+        hour = int(timed[1])
+        if timed[3]:
+            hour = hour % 12 + 12 * (timed[3].lower() == "pm")
+        day = span(text[: timed.start()] or "today", now.date())[0]
+        return datetime.combine(
+            date.fromisoformat(day), time(hour, int(timed[2] or 0))
+        ).astimezone()
+    day = span(text, now.date())[end]
+    return datetime.combine(date.fromisoformat(day), time.max if end else time.min).astimezone()
+
+
+def may_name_a_day(text: str, digits: bool = True) -> bool:
+    """Most texts have no date, and are spared the grammar."""
+    if digits and not set(text).isdisjoint("0123456789"):
+        return True
+    folded = folding.fold(text)
+    said = set(folding.words(folded))
+    return any(
+        not said.isdisjoint(telling(each)) for each in words.detect(text) or words.possible(folded)
+    )
+
+
+@cache
+def telling(language: Language) -> frozenset[str]:
+    """Return the words of which every date without digits has one."""
+    groups = f"{language.months} {language.weekdays} {language.near_days} {language.units}"
+    phrases = groups.replace(",", " ").replace("-", "_").split()
+    lasts = [phrase.rpartition("_")[2] for phrase in phrases]
+    return frozenset(word[-1] if word > "\u3000" else word for word in lasts)

@@ -1,0 +1,46 @@
+"""What we know of a language. Each table is a module here, listed in `words.py`."""
+
+from __future__ import annotations
+
+from ...core.hints import NamedTuple
+
+
+class Language(NamedTuple):
+    """Words are folded (`folding.fold`) and separated by spaces. `_` joins those of a phrase.
+
+    The date fields that count through something have one group for each value, and commas
+    between a group's spellings.
+    """
+
+    stop: str = ""  # question and function words
+    frame: str = ""  # words that frame a question, and seldom appear in its answer
+    answers: str = ""  # question words, a colon, and the labels that notes put on their answers
+    everyday: str = ""  # words so common in messages that they point to no note
+    own: str = ""  # I, my, we
+    names: str = ""  # function words that are also names
+    negations: str = ""
+    polar: str = ""  # function words on which a statement turns: on, off
+    light: str = ""  # words that one may swap or drop and still say the same
+    endings: str = ""
+    fleeting: str = ""  # the ends of stems that lose a vowel in some forms
+    prefixes: str = ""
+    letters: str = ""  # unfolded letters that give the language away
+    capital_nouns: bool = False
+    compounds: bool = False
+
+    months: str = ""
+    weekdays: str = ""  # from Monday
+    near_days: str = ""  # from the day before yesterday to the day after tomorrow
+    steps: str = ""  # last, this, next
+    units: str = ""  # day, week, weekend, month, year
+    counts: str = ""  # from one
+    ago: str = ""
+    hence: str = ""  # "in" two weeks
+    end: str = ""  # the "end" of the month
+    edges: str = ""  # "late" March
+    every: str = ""
+    prepositions: str = ""  # without one before it, "may" or "2000" is just a word
+    links: str = ""  # what stands between the parts of a date
+    past: str = ""  # words that put a date near them in the past
+    future: str = ""
+    yearly: str = ""  # words that make a date come round each year

@@ -1,0 +1,74 @@
+"""English. Its word forms are in `english_forms.py`."""
+
+from . import Language
+
+TABLE = Language(
+    stop="""
+        a an the this that these those some any each every all both either neither other another
+        such i me my mine myself we us our ours ourselves you your yours yourself he him his
+        himself she her hers herself it its itself they them their theirs themselves am is are was
+        were be been being do does did doing done have has had having will would shall should can
+        could may might must what which who whom whose when where why how whether and or but nor so
+        yet if then than because as while although though of in on at to for from by with without
+        about into onto over under up down out off through during before after between among
+        against since until upon within toward towards around not no yes also too very just only
+        ever again there here much many more most s t d m ll re ve don doesn didn isn aren wasn
+        weren haven hasn hadn wouldn couldn shouldn anything something anyone someone please
+    """,
+    frame="""
+        kind kinds type types sort likely mention mentioned mentions say said tell told remember
+        remind recall know happen happened current currently latest recent recently
+    """,
+    answers="why:why,reason,cause how_much:cost,price",
+    everyday="""
+        hi hello hey hiya morning evening afternoon night bye goodbye thanks thank thx cheers ok
+        okay yeah yep yup nope sure sorry bother oh ah ugh wow lol haha hmm right well anyway
+        actually basically honestly really quite pretty maybe probably perhaps still already always
+        never sometimes often usually soon later now today tonight once twice almost enough even
+        else rather instead though cant won wont im ive id gonna good great nice fine bad best
+        better worse worst lovely perfect awesome amazing brilliant cool excellent wonderful
+        terrible awful happy glad funny big small little long short high low old new first last
+        next early late easy hard quick fast slow simple whole full half same different real wrong
+        true able ready free busy important possible usual main few lot lots bit one two three four
+        five ten get go come make take give put keep let want need like love think know see look
+        find feel seem mean try use help ask tell say talk speak write read send show start stop
+        finish end turn run work call check leave bring set move hold wait hear listen happen hope
+        wish guess suppose wonder remember forget mind care sound explain understand believe become
+        begin change open close play add pick stay follow sort draft suggest thing stuff way time
+        day week month year minute hour moment people person guy someone everyone everything
+        nothing somewhere anywhere idea question answer problem reason point part place kind type
+        job fact word name number example difference back away along together home life world side
+        rest top line case plan note message reply list
+    """,
+    names="will may don an do so",
+    own="i me my mine we us our ours im ive",
+    negations="not no never without nor neither cannot t none",
+    polar="on off up down before after over under from to",
+    light="like likes prefer prefers enjoy enjoys take takes drink drinks always usually really",
+    months="""
+        january,jan february,feb march,mar april,apr may june,jun july,jul august,aug
+        september,sep,sept october,oct november,nov december,dec
+    """,
+    weekdays="monday tuesday,tues wednesday thursday,thurs friday saturday sunday",
+    near_days="""
+        day_before_yesterday yesterday,last_night
+        today,tonight,this_morning,this_afternoon,this_evening tomorrow day_after_tomorrow
+    """,
+    steps="last,past this,coming next",
+    units="day,days week,weeks weekend month,months year,years",
+    counts="one,a,an two three four five six seven eight nine ten eleven twelve",
+    ago="ago",
+    hence="in",
+    end="end",
+    edges="early mid late",
+    every="every each",
+    prepositions="in on during since until till of by before after around from due",
+    links="of the",
+    past="was were had did been since born",
+    future="""
+        will ll is are be due by for until till to before coming upcoming going next booked
+        scheduled planned arranged confirmed expected invited postponed rescheduled promised starts
+        begins ends expires closes opens arrives leaves needs wants must should
+    """,
+    yearly="birthday bday anniversary born",
+)

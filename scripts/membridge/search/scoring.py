@@ -1,0 +1,84 @@
+"""From a query to scored entries: scan, parse what was kept, and rank it."""
+
+from __future__ import annotations
+
+from math import inf
+
+from ..core import clock
+from ..core.hints import NamedTuple
+from ..core.source import Source
+from ..core.workspace import Workspace
+from ..language import folding
+from . import passages, rank
+from .query import Query
+from .results import Hit
+from .scan import Scan, scan
+
+# A note was worth someone's writing down. A turn only happened.
+TURN = 0.85
+# Folding makes bán and bàn meet; the spelling that was typed still comes first.
+SPELLING = 0.15
+# What being of a day that the query names adds: to the score's share, and in unique words.
+DATE, DATE_WORDS = 0.6, 0.5
+# Things are also noted in the week after they happen.
+DATE_AFTER = 0.4
+# An agent that is working in a project most likely means that one.
+PROJECT = 0.25
+
+
+class Scored(NamedTuple):
+    query: Query
+    hits: list[Hit]  # best first
+    scan: Scan
+
+    def weights(self, hit: Hit) -> list[float]:
+        return (self.scan.turns if hit.entry.layer.conversation else self.scan.notes).weights()
+
+
+def score(
+    ws: Workspace, sources: list[Source], query: Query, keep: int, deadline: float = inf
+) -> Scored:
+    return ranked(ws, query, scan(ws, sources, query, keep, deadline))
+
+
+def ranked(ws: Workspace, query: Query, found: Scan) -> Scored:
+    hits, weights = [], found.notes.weights()
+    for passage in passages.around(ws, found, query, found.notes.best()):
+        hits += rank.notes(passage.entries, query, weights)
+    if places := found.turns.best():
+        from . import conversation
+
+        weights = [TURN * weight for weight in found.turns.weights()]
+        for passage in passages.around(ws, found, query, places):
+            hits += conversation.turns(passage, query, weights)
+    typed = (word for word in folding.runs(query.text.lower()) if not word.isascii())
+    spellings = [word for word in typed if not folding.is_unspaced(word[0])]
+    if spellings or query.periods or ws.project:
+        hits = [hit._replace(score=_in_context(ws, hit, query, spellings)) for hit in hits]
+    return Scored(query, sorted(hits, key=lambda hit: -hit.score), found)
+
+
+def _in_context(ws: Workspace, hit: Hit, query: Query, spellings: list[str]) -> float:
+    entry, score = hit.entry, hit.score
+    if spellings:
+        spelt = folding.compose(entry.text).lower()
+        score *= 1 + SPELLING * sum(word in spelt for word in spellings) / len(spellings)
+    if query.periods:
+        score += _closeness(ws, hit, query) * (DATE * score + DATE_WORDS)
+    if ws.project and entry.project:
+        score *= 1 + (PROJECT if entry.project == ws.project.replace(" ", ",") else -PROJECT)
+    return score
+
+
+def _closeness(ws: Workspace, hit: Hit, query: Query) -> float:
+    day = hit.entry.date
+    if day and query.names(day):
+        return 1
+    if not hit.entry.layer.conversation:
+        from . import agenda
+
+        if agenda.day_within(hit.entry, query.periods, ws.today):
+            return 1
+    return DATE_AFTER * any(
+        day and 0 < clock.days_between(last, day) <= 7 for _, last in query.periods
+    )
