@@ -67,5 +67,5 @@ def hinted(
 
 
 def _log(call: Call, text: str) -> Result:
-    saved = notes.log(call.ws, note(call, text))
+    saved = notes.log(call.ws, note(call, text), call.has("pin"))
     return hinted(call, report(saved), saved.entry, _AGAIN)

@@ -17,41 +17,64 @@ def entry_at(ws: Workspace, place: str) -> Entry:
     if not path or not line.isdecimal():
         raise UsageError(f"{place[:60]!r} is not PATH:LINE, as memory_search prints it")
     entry = catalog.entry_at(ws, catalog.locate(ws, path), int(line[:9]))
-    if entry is None or not entry.layer.searched:
+    if entry is None or not entry.layer.searched or entry.is_forgotten:
         raise UsageError(f"no entry at {path}:{line}; use a place from memory_search")
     return entry
+
+
+def original(ws: Workspace, line: Entry) -> list[Entry]:
+    """Return the note that a line of MEMORY.md copies, if it still says the same."""
+    day = line.date if longterm.citation(line) else None
+    logs = [source for source in daily.sources(ws) if source.date == day]
+    return [e for log in logs for e in markdown.read(ws, log) if longterm.is_copy(line, e)][:1]
 
 
 def targets(ws: Workspace, places: list[str]) -> list[Entry]:
     """Return the entries at some places. What has already corrected one is replaced with it."""
     named = [entry_at(ws, place) for place in places]
+    named += [e for line in named for e in original(ws, line) if e.identity != line.identity]
     known = corrections.since(ws)
     latest = [last for entry in named for last in (known.chain([entry]) or [])[-1:]]
-    return list({entry.place: entry for entry in named + latest}.values())
+    return list({e.place: e for e in named + latest if not e.is_forgotten}.values())
 
 
 def marks(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
     """Name each statement, and those of its copies that the name alone would not reach."""
     # The clock has gone back if a log is dated later than today.
     ahead = [e for s in daily.sources(ws) if s.date > ws.today for e in markdown.read(ws, s)]
-    ahead = [entry for entry in ahead if entry.identity in {old.identity for old in replaced}]
-    names = [entry.digest for entry in ahead]
-    for entry in replaced + _in_view(ws, replaced):
+    identities = {entry.identity for entry in replaced}
+    names = [entry.digest for entry in ahead if entry.identity in identities]
+    copies = _in_view(ws, replaced)
+    for entry in replaced + copies:
         names += [name for name in (entry.digest, corrections.any_day(entry)) if name not in names]
-    return tuple(f"replaces:{name}" for name in names)
+    is_heir = any(longterm.is_copy(line, old) for line in copies for old in replaced)
+    return (*(f"replaces:{name}" for name in names), *[longterm.PINNED] * is_heir)
 
 
-def follow(ws: Workspace, replaced: list[Entry]) -> None:
+def follow(ws: Workspace, replaced: list[Entry], new: Entry) -> None:
     """Bring the files that state only what holds into line with a correction."""
     facts.retire(ws, replaced)
     with ws.trying("saved, but CONTEXT.md is as it was"):
         working.drop_decisions(ws, replaced)
-    for entry in _in_view(ws, replaced):
+    with ws.trying(f"saved, but {longterm.MEMORY} is as it was"):
+        longterm.replace(ws, replaced, [new])
+    places = {entry.place for entry in replaced}
+    reworded = [line for line in longterm.lines(ws) if longterm.citation(line) in places]
+    loaded = [e for e in replaced if e.layer.in_view and e.layer is not longterm.LAYER]
+    for entry in loaded + _in_view(ws, replaced) + reworded:
         ws.notice(f"the host still loads {entry.place} on every turn; edit that line too")
 
 
 def _in_view(ws: Workspace, replaced: list[Entry]) -> list[Entry]:
     """Return the lines of the long-term files that say the same, under whatever heading."""
-    lines = [entry for source in longterm.sources(ws) for entry in markdown.read(ws, source)]
-    same = [group for group in groups(replaced + lines) if set(group) & set(replaced)]
-    return [entry for group in same for entry in group if entry not in replaced]
+    loaded = [source for source in longterm.sources(ws) if source.path in longterm.NAMES]
+    lines = [entry for source in loaded for entry in markdown.read(ws, source)]
+    # A line with no subject may be about something else than a note that has one.
+    same = {
+        entry
+        for group in groups(replaced + lines)
+        for old in set(group) & set(replaced)
+        for entry in group
+        if entry.identity == old.identity or not old.subject
+    }
+    return [e for e in lines if e in same or any(longterm.is_copy(e, old) for old in replaced)]

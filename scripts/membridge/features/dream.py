@@ -5,16 +5,18 @@ from __future__ import annotations
 import math
 import re
 
-from ..core import clock, files, jsonfile
+from ..core import clock, jsonfile
 from ..core.entry import Entry
 from ..core.hints import Json
-from ..core.text import clip, count
+from ..core.text import count
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import folding
 from ..layers import daily, facts, longterm
 from ..search import corrections
+from ..search.corrections import Corrections
 from ..state import recalls
+from . import correct
 from .likeness import stems
 
 WEIGHTS = {
@@ -35,7 +37,7 @@ _JUNK = (
     r"(?i)HEARTBEAT_OK|NO_REPLY|\bheartbeat\b.{0,20}\b(?:ok|nothing|no change)|^```|^`[^`]*`$|^\$ "
     r"|^[a-z][\w./-]* (?:\S+ ){0,4}--?\w\S*(?: \S+){0,4}$"
     r"|^\W*(?:dream(?:ing)? (?:report|summary)|promoted:|looked at \d+ candidates)"
-    r"|^Task (?:added|waiting|done): "
+    r"|^Task (?:added|waiting|done|dropped): "
 )
 
 
@@ -51,7 +53,7 @@ class Candidate:
             "diversity": min(self.queries / _FULL_QUERIES, 1),
             "recency": 0.5 ** (max(idle, 0) / HALF_LIFE_DAYS),
             "consolidation": min(len(days) / _FULL_DAYS, 1),
-            "richness": min(len(set(stems(entry.text))) / _FULL_WORDS, 1),
+            "richness": min(len(set(stems(entry.statement))) / _FULL_WORDS, 1),
         }
         self.score = sum(WEIGHTS[name] * value for name, value in self.parts.items())
         gates = ws.settings["dream"]
@@ -71,66 +73,99 @@ class Candidate:
         return "fails: " + ", ".join(self.failures) if self.failures else f"passes: {passed}"
 
 
-def candidates(ws: Workspace) -> list[Candidate]:
+def candidates(ws: Workspace, known: Corrections | None = None) -> list[Candidate]:
     """Stage the recalled notes worth keeping (light phase), and score them (deep phase)."""
     uses = recalls.by_entry(ws)
     logs = daily.sources(ws)
     days = sorted({use["date"] for each in uses.values() for use in each})
-    known = corrections.since(ws, days[0] if days else ws.today)
+    known = known or corrections.since(ws)
     statements: dict[str, list[Entry]] = {}
     for day in days:
         for entry in daily.entries(ws, logs, day):
             statements.setdefault(entry.identity, []).append(entry)
-    memory = " ".join(folding.words(files.read_text(ws.path(longterm.MEMORY))))
+    memory, dreams = longterm.lines(ws), ws.read(longterm.DREAMS)
     found = []
     for copies in statements.values():
         used = [
             use for name in set().union(*(e.digests for e in copies)) for use in uses.get(name, [])
         ]
-        if (
-            used
-            and len(copies) <= _REPEATS
-            and _is_note(copies[-1])
-            and known.chain(copies) is None
-        ):
+        if used and len(copies) <= _REPEATS and _is_note(copies[-1]) and not known.chain(copies):
             found.append(Candidate(copies[-1], used, ws))
-            if f" {' '.join(folding.words(copies[0].gist)[:40])} " in f" {memory} ":
+            if any(_says(line, copy) for line in memory for copy in copies):
                 found[-1].failures.append("already in MEMORY.md")
+            elif any(longterm.was_promoted(dreams, copy) for copy in copies):
+                found[-1].failures.append("was in MEMORY.md, and was edited or taken out")
     return sorted(found, key=lambda candidate: (bool(candidate.failures), -candidate.score))
 
 
 def apply(ws: Workspace) -> list[Candidate]:
+    known = corrections.since(ws)
+    found = candidates(ws, known)
     with ws.writing():
-        found = candidates(ws)
+        known.read([s for s in daily.sources(ws) if s.date == ws.today])  # what came meanwhile
+        heirs = refresh(ws, known)
+        found = [each for each in found if _is_still_there(ws, each, known)]
         for candidate in (each for each in found if not each.failures):
             candidate.promoted = longterm.promote(ws, candidate.entry)
-            if not candidate.promoted:
-                candidate.failures.append(
-                    "MEMORY.md would pass the 20,000 characters that the host loads; prune it"
-                )
-        promoted = [each for each in found if each.promoted]
-        if promoted:
-            lines = [f"Promoted: {clip(c.entry.text, 160)} (score {c.score:.2f})" for c in promoted]
-            longterm.report_dream(ws, [f"Looked at {count(len(found), 'candidate')}", *lines])
-        _credit_facts(ws)
+            candidate.failures += [] if candidate.promoted else [longterm.FULL]
+        said = [f"{longterm.report(e.statement)} (in place of an outdated line)" for e in heirs]
+        said += [
+            f"{longterm.report(each.entry.statement)} (score {each.score:.2f})"
+            for each in found
+            if each.promoted
+        ]
+        if said:
+            longterm.report_dream(ws, [f"Looked at {count(len(found), 'candidate')}", *said])
+    _credit_facts(ws)
     return found
+
+
+def refresh(ws: Workspace, known: Corrections) -> list[Entry]:
+    """Follow the corrections that MEMORY.md missed, such as another machine's. Return them."""
+    heirs = []
+    for line in filter(longterm.citation, longterm.lines(ws)):
+        if not known.stands(line):
+            copies = [line, *correct.original(ws, line)]
+            last = [e for e in (known.chain([line]) or [])[-1:] if not e.is_forgotten]
+            longterm.replace(ws, copies, last)
+            heirs += last
+    return heirs
+
+
+def _is_still_there(ws: Workspace, candidate: Candidate, known: Corrections) -> bool:
+    """A note may have been corrected or forgotten while the lock was not ours."""
+    note = candidate.entry
+    if candidate.failures:
+        return True
+    return known.stands(note) and note.text.partition("\n")[0][:40] in ws.read(note.path)
+
+
+def _says(line: Entry, note: Entry) -> bool:
+    """Someone may have written the same by hand, in a longer line or under a heading."""
+    if longterm.is_copy(line, note) or longterm.citation(line) == note.place:
+        return True
+    said = f" {' '.join(folding.words(line.statement))} "
+    parts = (note.gist, note.subject.rpartition(" / ")[2])
+    return all(f" {' '.join(folding.words(part)[:40])} " in said for part in parts if part)
 
 
 def _is_note(entry: Entry) -> bool:
     text = entry.text
-    return len(text) <= _MOST_CHARS and len(set(stems(text))) >= 3 and not re.search(_JUNK, text)
+    is_short = len(text) <= _MOST_CHARS
+    return is_short and len(set(stems(entry.statement))) >= 3 and not re.search(_JUNK, text)
 
 
 def _credit_facts(ws: Workspace) -> None:
     """Count the searches since the last dream as uses of the facts that they returned."""
-    state = jsonfile.load_cache(ws.cache(_STATE))
-    counted = state["counted"] if isinstance(state.get("counted"), (int, float)) else 0
     uses = recalls.by_entry(ws)
     latest = max((use["at"] for each in uses.values() for use in each), default=0)
-    if latest <= counted:
-        return
-    # First, so that a crash loses a count rather than doubling it.
-    jsonfile.save_cache(ws.cache(_STATE), {"counted": latest})
+    with ws.writing():
+        state = jsonfile.load_cache(ws.cache(_STATE))
+        counted = state["counted"] if isinstance(state.get("counted"), (int, float)) else 0
+        if latest <= counted:
+            return
+        # First, so that a crash loses a count rather than doubling it.
+        jsonfile.save_cache(ws.cache(_STATE), {"counted": latest})
     for source in (each for each in facts.sources(ws) if each.parse):
         credit = {}
         for entry in markdown.read(ws, source):

@@ -6,6 +6,7 @@ What grows with history is read before the lock is taken. Layers load as they ar
 from __future__ import annotations
 
 from ..core.entry import Entry
+from ..core.errors import Fault
 from ..core.hints import Json, NamedTuple
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -23,10 +24,18 @@ class Saved(NamedTuple):
     replaced: list[Entry]
 
 
-def log(ws: Workspace, note: Note) -> Saved:
+def log(ws: Workspace, note: Note, pin: bool) -> Saved:
     replaced = _targets(ws, note)
-    with ws.writing():
+    if not pin:
         return _log(ws, note.text, note.marks, replaced)
+    from ..layers import longterm
+
+    with ws.writing():
+        saved = _log(ws, note.text, (*note.marks, longterm.PINNED), replaced)
+        with ws.trying("saved, but not pinned"):
+            if not longterm.promote(ws, saved.entry):
+                raise Fault(longterm.FULL)
+    return saved
 
 
 def echo(ws: Workspace, label: str, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
@@ -129,8 +138,10 @@ def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> 
         return Saved(daily.log(ws, text, marks), [])
     from . import correct
 
-    entry = daily.log(ws, text, (*marks, *correct.marks(ws, replaced)))
-    correct.follow(ws, replaced)
+    with ws.writing():
+        added = (mark for mark in correct.marks(ws, replaced) if mark not in marks)
+        entry = daily.log(ws, text, (*marks, *added))
+        correct.follow(ws, replaced, entry)
     return Saved(entry, replaced)
 
 

@@ -32,17 +32,14 @@ def wake(ws: Workspace, seconds: float) -> None:
 
 def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
     """Put extracts of today, or of the last active day, into today.md. Return the day and them."""
+    known = corrections.since(ws)
     with ws.writing():
         fresh.rotate(ws)
         logs = daily.sources(ws)
         entries = daily.entries(ws, logs, ws.today) if of_today else daily.last_active(ws, logs)
         if not entries:
             return "", []
-        day = entries[0].date
-        known = corrections.since(ws, day)
-        standing = list(
-            {e.identity: e for e in entries if known.stands(e) and not e.is_forgotten}.values()
-        )
+        day, standing = entries[0].date, known.standing(entries)
         extracts = [_extract(entry) for entry in standing[-_RECAP_ENTRIES:]]
         title = f"{day} ({len(extracts)} of {len(standing)} entries in {entries[0].path})"
         fresh.put_recap(ws, "wrap" if of_today else "recap", title, extracts)
@@ -50,8 +47,9 @@ def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
 
 
 def _log_start(ws: Workspace) -> None:
-    daily.log(ws, "Session started.", (markdown.START,))
+    # When git joins two machines' logs, it keeps only one of two last lines that are the same.
+    daily.log(ws, "Session started.", (markdown.START, f"kind:at@{ws.time}"))
 
 
 def _extract(entry: Entry) -> str:
-    return clip(f"{entry.time} {entry.text}", 200).replace("<!--", "<\\!--")
+    return clip(f"{entry.time} {entry.statement}", 200).replace("<!--", "<\\!--")

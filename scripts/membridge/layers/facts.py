@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 
-from ..core import clock, files, jsonfile
+from ..core import clock, files, jsonfile, twins
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UnreadableFile, UsageError
 from ..core.hints import Json
@@ -26,7 +26,7 @@ def sources(ws: Workspace) -> list[Source]:
         for path in files.walk(
             ws.path("life/" + kind), lambda path: "/." in path[len(ws.root) :], ws.skip
         ):
-            if os.path.basename(path) in ("summary.md", "items.json"):
+            if twins.is_among(os.path.basename(path), ("summary.md", "items.json")):
                 found.append(_source(ws, path))
     return found
 

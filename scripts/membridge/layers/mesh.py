@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..core import clock, jsonfile
+from ..core import clock, jsonfile, twins
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile
 from ..core.hints import Json
@@ -19,7 +19,8 @@ EMPTY: Json = {"nodes": [], "edges": []}
 
 
 def sources(ws: Workspace) -> list[Source]:
-    return [Source(ws, ws.path(PATH), LAYER, _entries)] if os.path.lexists(ws.path(PATH)) else []
+    found = twins.family(*os.path.split(ws.path(PATH)))
+    return [Source(ws, path, LAYER, _entries) for path in found]
 
 
 def load(ws: Workspace) -> Json:

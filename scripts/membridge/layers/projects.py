@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..core import files, settings
+from ..core import files, settings, twins
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile, UsageError
 from ..core.hints import Json
@@ -30,8 +30,9 @@ def sources(ws: Workspace) -> list[Source]:
     folders = [ws.root, *near, *(sub for folder in near for sub in _subfolders(folder))]
     found = []
     for folder in dict.fromkeys([*folders, *map(ws.path, ws.settings["projects"])]):
-        if os.path.lexists(f"{folder}/{TASKS}"):
-            found.append(_list(ws, folder))
+        if os.path.isdir(f"{folder}/.claude"):
+            paths = twins.family(*os.path.split(f"{folder}/{TASKS}"))
+            found += [Source(ws, path, LAYER, _entries, name=_name(ws, folder)) for path in paths]
         if os.path.lexists(idea := folder + "/IDEA.md"):
             found.append(Source(ws, idea, topics.LAYER, name=_name(ws, folder)))
     return found
@@ -39,7 +40,7 @@ def sources(ws: Workspace) -> list[Source]:
 
 def lists(ws: Workspace) -> list[Source]:
     """Return every project's task list."""
-    return [source for source in sources(ws) if source.layer is LAYER]
+    return [source for source in sources(ws) if source.path.endswith(TASKS)]
 
 
 def board(ws: Workspace, project: str) -> Board:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 
-from ..core import bundle, clock, files
+from ..core import bundle, clock, files, twins
 from ..core.entry import Entry
 from ..core.source import Layer, Source
 from ..core.workspace import Workspace
@@ -31,8 +31,9 @@ _UPDATED = (
 
 
 def sources(ws: Workspace) -> list[Source]:
-    paths = (f"{folder}{name}.md" for name in ("CONTEXT", "CURRENT") for folder in ("memory/", ""))
-    return [Source(ws, ws.path(p), LAYER, _entries) for p in paths if os.path.lexists(ws.path(p))]
+    names = ("CONTEXT.md", "CURRENT.md")
+    found = twins.family(ws.path("memory"), *names) + twins.family(ws.root, *names)
+    return [Source(ws, path, LAYER, _entries) for path in found]
 
 
 def find(ws: Workspace, name: str) -> Source:

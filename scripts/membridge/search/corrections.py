@@ -75,6 +75,11 @@ class Corrections:
             self._ends.update(dict.fromkeys(passed, end))
         return not entry.replaced and (not end or end.identity == entry.identity)
 
+    def standing(self, entries: list[Entry]) -> list[Entry]:
+        """Return each statement that still stands, once."""
+        found = (entry for entry in entries if self.stands(entry) and not entry.is_forgotten)
+        return list({entry.identity: entry for entry in found}.values())
+
     def _successor(self, copies: list[Entry]) -> Entry | None:
         if linked := next((entry.successor for entry in copies if entry.successor), None):
             return linked
