@@ -13,7 +13,7 @@ from fake_server import Server
 from support import REPO
 
 sys.path.insert(0, str(REPO / "scripts"))
-from membridge.features.likeness import stems
+from membridge.language.words import stems
 
 
 def paraphrases(conversations):

@@ -41,7 +41,7 @@ def test_in_a_month_only_the_note_in_use_passes(box):
     assert box.read("DREAMS.md").count("Promoted") == 1 and len(box.texts("invoices")) == 1
     box.run("auto_log", "Bills are sent on Fridays", "--replaces", "memory/2026-05-01.md:3")
     assert box.texts("invoices") == ["Bills are sent on Fridays"]
-    assert "was replaced" in box.json("review")["prune"][0]
+    assert "invoices" not in box.read("MEMORY.md") and "Fridays" in box.read("MEMORY.md")
 
 
 def test_memory_is_not_pushed_past_what_the_host_loads(box):

@@ -6,9 +6,10 @@ from .. import hosts
 from ..core.errors import NoRecord, UsageError
 from ..core.hints import Json
 from ..core.text import clip, count
-from ..features import likeness, staleness
+from ..features import staleness
 from ..features.staleness import Stale
 from ..hosts.host import Host, Job
+from ..language.words import stems
 from ..layers import daily
 from .call import Call, Result
 
@@ -20,10 +21,8 @@ def automations(call: Call) -> Result:
     if call.has("fix") and hosts.find(call.ws):
         return _fix(call, owners)
     jobs = list(owners)
-    wanted = set(likeness.stems(call.text(0)))
-    shared = {
-        job: len(wanted & set(likeness.stems(f"{job.id} {job.name} {job.text}"))) for job in jobs
-    }
+    wanted = set(stems(call.text(0)))
+    shared = {job: len(wanted & set(stems(f"{job.id} {job.name} {job.text}"))) for job in jobs}
     jobs = sorted((job for job in jobs if shared[job] or not wanted), key=lambda job: -shared[job])
     checked = [(job, staleness.check(job, call.ws.now.date())) for job in jobs]
     lines = [line for job, stale in checked[:_SHOWN] for line in _lines(job, stale)]

@@ -12,12 +12,12 @@ from ..core.text import count
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import folding
+from ..language.words import stems
 from ..layers import daily, facts, longterm
 from ..search import corrections
 from ..search.corrections import Corrections
 from ..state import recalls
 from . import correct
-from .likeness import stems
 
 WEIGHTS = {
     "relevance": 0.30,

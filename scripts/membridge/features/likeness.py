@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from ..core.entry import Entry
-from ..language import english, folding
+from ..language.words import stems
 
 _ALIKE = 0.4
-
-
-def stems(text: str) -> list[str]:
-    """Return the stems of the words that carry meaning, in order."""
-    return [english.stem(word) for word in folding.words(text) if word not in english.STOP_WORDS]
 
 
 def resemble(a: Entry, b: Entry) -> bool:

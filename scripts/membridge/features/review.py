@@ -12,10 +12,11 @@ from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.board import Board
+from ..language.words import stems
 from ..layers import daily, facts, longterm, projects, transcripts, working
 from ..search import corrections
 from . import budgets, dream, tasks
-from .likeness import resemble, stems
+from .likeness import resemble
 from .packet import Section
 
 STALLED_DAYS = 7

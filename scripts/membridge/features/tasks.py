@@ -10,9 +10,9 @@ from ..core.text import clip, one_line
 from ..core.workspace import Workspace
 from ..formats.board import Board
 from ..language import folding
+from ..language.words import stems
 from ..layers import daily, projects, working
 from . import notes
-from .likeness import stems
 from .notes import Note
 
 OPEN = ("in_progress", "pending")
