@@ -6,7 +6,8 @@ import json
 import re
 
 from ..core import limits
-from ..core.hints import Json
+from ..core.hints import Json, NamedTuple
+from ..core.text import newline
 
 _TOKEN = r"""(?s)\s+|//[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[][{}:,]|[\w$.+-]+)"""
 _ESCAPES = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0")) | {"\n": "", "\r\n": ""}
@@ -14,6 +15,15 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 
 Token = tuple[str, int]
 Keys = tuple[str, ...]
+
+
+class _Place(NamedTuple):
+    """Offsets in the text: of a member's key, of its value, and just after that."""
+
+    start: int
+    value: int
+    end: int
+    comma: int | None  # the one after it
 
 
 def loads(text: str) -> Json:
@@ -24,24 +34,63 @@ def loads(text: str) -> Json:
         return _document(text, {})
 
 
-def insert(text: str, keys: Keys, value: Json) -> tuple[str, str]:
-    """Add a missing member, leaving all else as it is. Return the text and what was added."""
-    openings: dict[Keys, int] = {}
-    parent = _document(text, openings)
-    depth = max(n for n in range(len(keys)) if keys[:n] in openings)
-    for key in keys[:depth]:
-        parent = parent[key]
+def insert(text: str, keys: Keys, value: Json) -> str:
+    """Add a missing member, or with a last key of "0" a first item. All else stays as it is."""
+    places: dict[Keys, _Place] = {}
+    root = _document(text, places)
+    depth = max(n for n in range(len(keys)) if keys[:n] in places)
+    parent = _at(root, keys[:depth])
     for key in reversed(keys[depth + 1 :]):
-        value = {key: value}
-    member = f"{json.dumps(keys[depth])}: {json.dumps(value)}{',' if parent else ''}"
-    added = "\n" + "  " * (depth + 1) + member
-    position = openings[keys[:depth]] + 1
-    return text[:position] + added + text[position:], added
+        value = [value] if key == "0" else {key: value}
+    if isinstance(parent, list) and keys[depth:] == ("0",):
+        added = json.dumps(value)
+    elif isinstance(parent, dict):
+        added = f"{newline(text)}{'  ' * (depth + 1)}{json.dumps(keys[depth])}: {json.dumps(value)}"
+    else:
+        raise ValueError(f"{'.'.join(keys[:depth]) or 'the file'} is not an object")
+    position = places[keys[:depth]].value + 1
+    return text[:position] + added + "," * bool(parent) + text[position:]
 
 
-def _document(text: str, openings: dict[Keys, int]) -> Json:
+def remove(text: str, keys: Keys, kept: int) -> str:
+    """Take a member out, or a list's item by its value, however the text is now laid out.
+
+    A parent that it leaves empty goes too, unless it is among the first `kept` keys.
+    """
+    places: dict[Keys, _Place] = {}
+    root = _document(text, places)
+    if keys[:-1] not in places:
+        return text
+    parent = _at(root, keys[:-1])
+    if isinstance(parent, list) and keys[-1] in parent:
+        keys = (*keys[:-1], str(parent.index(keys[-1])))
+    if keys not in places:
+        return text
+    if len(parent) == 1 and len(keys) - 1 > kept:
+        return remove(text, keys[:-1], kept)
+    start, _, end, comma = places[keys]
+    # The space before it goes too, unless that would join what follows to a comment.
+    before = text[:start].rstrip()
+    if "//" in before.rpartition("\n")[2] and text[end:].partition("\n")[0].strip(", \t\r"):
+        before = text[:start]
+    if comma is not None:
+        return before + text[end:comma] + text[comma + 1 :]
+    siblings = (place for each, place in places.items() if each and each[:-1] == keys[:-1])
+    if last := max((place.comma or 0 for place in siblings), default=0):
+        before = before[:last] + before[last + 1 :]
+    return before + text[end:]
+
+
+def _at(value: Json, keys: Keys) -> Json:
+    for key in keys:
+        value = value[int(key) if isinstance(value, list) else key]
+    return value
+
+
+def _document(text: str, places: dict[Keys, _Place]) -> Json:
     tokens = _tokens(text)
-    value = _value(tokens, (), openings)
+    places[()] = _Place(0, tokens[-1][1], len(text), None)
+    value, _ = _value(tokens, (), places)
     if len(tokens) > 1:
         raise _unexpected(tokens[-1])
     return value
@@ -59,25 +108,25 @@ def _tokens(text: str) -> list[Token]:
     return [("", position), *reversed(found)]
 
 
-def _value(tokens: list[Token], keys: Keys, openings: dict[Keys, int]) -> Json:
+def _value(tokens: list[Token], keys: Keys, places: dict[Keys, _Place]) -> tuple[Json, int]:
+    """Return the next value, and the offset just after it."""
     token = tokens.pop()
     if len(keys) > limits.JSON_DEPTH:
         raise ValueError(f"nested deeper than {limits.JSON_DEPTH} levels")
     if token[0] not in ("{", "["):
-        return _scalar(token)
+        return _scalar(token), token[1] + len(token[0])
     closing = "}" if token[0] == "{" else "]"
-    if closing == "}":
-        openings[keys] = token[1]
     members: dict[str, Json] = {}
     while tokens[-1][0] != closing:
+        start = tokens[-1][1]
         key = _key(tokens) if closing == "}" else str(len(members))
-        members[key] = _value(tokens, (*keys, key), openings)
-        if tokens[-1][0] == ",":
-            tokens.pop()
-        elif tokens[-1][0] != closing:
+        value_start = tokens[-1][1]
+        members[key], end = _value(tokens, (*keys, key), places)
+        if tokens[-1][0] not in (",", closing):
             raise _unexpected(tokens[-1])
-    tokens.pop()
-    return members if closing == "}" else list(members.values())
+        comma = tokens.pop()[1] if tokens[-1][0] == "," else None
+        places[(*keys, key)] = _Place(start, value_start, end, comma)
+    return members if closing == "}" else list(members.values()), tokens.pop()[1] + 1
 
 
 def _key(tokens: list[Token]) -> str:
