@@ -27,6 +27,7 @@ CREATE TABLE session_transcript_cold_archives (session_id, generation, last_seq,
 """
 STATE_SCHEMA = """
 CREATE TABLE cron_jobs (job_json, declaration_key, sort_order);
+CREATE TABLE channel_pairing_allow_entries (channel_key, entry);
 CREATE TABLE cron_run_receipts (started_at_ms, job_id, status);
 CREATE TABLE channel_ingress_events (lane_key, channel_id, event_id, received_at, payload_json,
     status);
@@ -76,6 +77,9 @@ class JsonlHost(Host):
         with self.file(key).open("a") as file:
             file.write(json.dumps(event) + "\n")
 
+    def pair(self, sender):
+        self.box.write("../credentials/telegram-default-allowFrom.json", {"allowFrom": [sender]})
+
     def jobs(self, *jobs):
         (self.box.state / "cron").mkdir(exist_ok=True)
         (self.box.state / "cron/jobs.json").write_text(json.dumps({"jobs": jobs}))
@@ -117,6 +121,17 @@ class SqliteHost(Host):
         run("REPLACE INTO session_transcript_index_state VALUES (?, ?, 0)", (session, seq))
         if live:
             run("INSERT INTO session_transcript_active_events VALUES (?, ?)", (session, seq))
+
+    def pair(self, sender):
+        self.state_db.execute(
+            "INSERT INTO channel_pairing_allow_entries VALUES ('telegram', ?)", (sender,)
+        )
+
+    def queue(self, lane, text):
+        row = lane, epoch(self.box.now) * 1000, json.dumps({"update": {"message": {"text": text}}})
+        self.state_db.execute(
+            "INSERT INTO channel_ingress_events VALUES (?, 't', 1, ?, ?, 'claimed')", row
+        )
 
     def jobs(self, *jobs):
         rows = [(json.dumps(job), job.get("declarationKey"), n) for n, job in enumerate(jobs)]

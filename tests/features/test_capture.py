@@ -1,6 +1,8 @@
 import json
+import os
 import shlex
 import shutil
+import signal
 import subprocess
 import time
 
@@ -143,11 +145,7 @@ def test_recover_is_bounded_and_says_how_to_go_on(box):
     host.say("user", "last week", at="2026-05-12 09:00")
     for n in range(10):
         host.say("user", f"part{n} " + "x" * 1500, at=f"2026-05-20 0{n}:00")
-    queued = json.dumps({"update": {"message": {"text": "in the queue"}}})
-    host.state_db.execute(
-        "INSERT INTO channel_ingress_events VALUES ('t:1', 't', 1, 1779278000000, ?, 'claimed')",
-        (queued,),
-    )
+    host.queue("t:1", "in the queue")
     plain = box.out("recover", "--save")
     assert (
         len(plain) < 9000 and "part9" in plain and "part4" not in plain and "in the queue" in plain
@@ -201,9 +199,9 @@ def test_nothing_is_captured_when_off_unowned_or_hostless(box):
     assert stray.json("capture")["captured"] == 1
 
 
-def wait_for(box, text):
+def wait_for(box, text, day=DAY):
     deadline = time.monotonic() + 60
-    while not (box.root / DAY).exists() or text not in box.read(DAY):
+    while not (box.root / day).exists() or text not in box.read(day):
         assert time.monotonic() < deadline
         time.sleep(0.01)
 
@@ -233,9 +231,25 @@ def test_fifty_starts_and_stops_leave_no_process(box):
     host = JsonlHost(box)
     for n in range(50):
         host.say("user", f"turn {n}.")
-        watcher = box.start("capture", "--watch", "--workspace", box.root)
+        watcher = box.start("capture", "--watch", start_new_session=True)
         wait_for(box, f"turn {n}.")
         watcher.terminate()
-        assert watcher.communicate() == (b"", b"") and watcher.returncode == 0
-    running = subprocess.run(["ps", "-axww", "-o", "args"], capture_output=True, text=True).stdout
-    assert str(box.root) not in running and box.read(DAY).count("User:") == 50
+        assert watcher.wait() == 0
+        with pytest.raises(ProcessLookupError):  # nothing that it started is left in its group
+            os.killpg(watcher.pid, signal.SIGKILL)
+        assert watcher.communicate() == (b"", b"")
+    assert box.read(DAY).count("User:") == 50
+
+
+def test_the_watcher_follows_a_change_of_time_zone(box):
+    host = JsonlHost(box)
+    box.settings()
+    watcher = box.start("capture", "--watch")
+    try:
+        for n, zone in enumerate(("", "Pacific/Kiritimati", "")):
+            box.write("next.json", {"timezone": zone}).replace(box.root / "memory/bridge.json")
+            host.say("user", f"turn {n}.")
+            wait_for(box, f"turn {n}.", DAY.replace("-20.", "-21.") if zone else DAY)
+    finally:
+        watcher.terminate()
+        watcher.communicate()

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 
-from .. import __version__
+from .. import __version__, hosts
 from ..core import redaction
 from ..core.errors import Fault, NoRecord, UsageError, describe
 from ..core.hints import Json
@@ -23,7 +23,10 @@ _MOST_SKIPS = 5
 def main(program: str) -> None:
     gc.set_threshold(100_000)  # a search makes many small objects and no garbage worth the sweeps
     # Nothing is buffered, and Python's own shutdown would take as long as a write does.
-    os._exit(run(program, sys.argv[1:]))
+    code = run(program, sys.argv[1:])
+    # To a coding host, a hook's exit code 2 means "block the user's prompt".
+    is_hook = sys.argv[1:2] == ["hook"] and any(word.startswith("--host") for word in sys.argv)
+    os._exit(0 if is_hook and program == "mem-bridge" else code)
 
 
 def run(program: str, argv: list[str]) -> int:
@@ -66,7 +69,11 @@ def _run(program: str, argv: list[str]) -> int:
     if options.keys() & {"help", "version"}:
         return _explain(name, options)
     arguments.check(words, usage, title(name))
-    call = Call(location.open_workspace(options.get("workspace", [""])[-1]), words, options)
+    wiring = options.get("host", []) + [hosts.USUAL] * ("hook" in options)
+    ws = location.open_workspace(options.get("workspace", [""])[-1], wiring)
+    if why := hosts.why_refused(ws):
+        raise Fault(f"memory is withheld from this turn: {why}; carry on without it")
+    call = Call(ws, words, options)
     module, function = target.split(".")
     result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(
         call

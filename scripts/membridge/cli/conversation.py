@@ -1,4 +1,4 @@
-"""recover, capture and hook."""
+"""recover and capture."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from ..core.errors import UsageError
 from ..core.hints import Json
 from ..core.text import count, indent
 from ..features import capture as capturing
-from ..features import hook as hooking
 from ..features import recovery
 from ..hosts.turns import Turn
 from ..language import dates
@@ -48,7 +47,11 @@ def recover(call: Call) -> Result:
 def capture(call: Call) -> Result:
     ws = call.ws
     data = {"captured": 0, "unread": 0}
+    since = call.option("since")
+    since_ms = dates.moment(since, ws.now).timestamp() * 1000 if since else math.inf
     if call.has("watch"):
+        if since:
+            raise UsageError("run capture --since once by itself, then capture --watch")
         from ..features import watch
 
         watch.run(ws, functools.cache(lambda fault: say(f"note: {fault}")))  # each fault once
@@ -62,10 +65,7 @@ def capture(call: Call) -> Result:
     if not found:
         return Result(_NO_HOST, data)
     try:
-        passes = [
-            capturing.run(ws, host, progress=lambda saved: progress(f"Captured {saved:,} turns"))
-            for host in found
-        ]
+        passes = [capturing.run(ws, host, math.inf, _show_progress, since_ms) for host in found]
     finally:
         progress("")
     saved, unread = sum(done.saved for done in passes), sum(done.unread for done in passes)
@@ -75,10 +75,8 @@ def capture(call: Call) -> Result:
     return Result(text, {"captured": saved, "unread": unread})
 
 
-def hook(call: Call) -> Result:
-    event, key, session = (*call.words, "")[:3]
-    text = hooking.handle(call.ws, event, key, session)
-    return Result(text, {"text": text})
+def _show_progress(saved: int) -> None:
+    progress(f"Captured {saved:,} turns")
 
 
 def _window(call: Call) -> tuple[float, float]:
@@ -118,10 +116,11 @@ def _block(turn: Turn) -> str:
     text = redaction.mask(turn.text)
     if len(text) > _TURN_CHARS:
         text = f"{text[:_TURN_CHARS]}… ({len(text) - _TURN_CHARS:,} more characters in --json)"
-    return f"{' '.join(clock.day_and_time(turn.ms))} {turn.speaker}: {indent(text)}"
+    project = f" ({turn.project})" * bool(turn.project)
+    return f"{' '.join(clock.day_and_time(turn.ms))}{project} {turn.speaker}: {indent(text)}"
 
 
 def _json(turn: Turn) -> Json:
     time = clock.at(turn.ms / 1000).isoformat(timespec="milliseconds")
     said = {"session": turn.session, "role": turn.role, "time": time, "text": turn.text}
-    return said | {"speaker": turn.speaker}
+    return said | {"speaker": turn.speaker, "project": turn.project or None}

@@ -14,13 +14,15 @@ _CATCH_UP_SECONDS = 5.0
 
 def setup(call: Call) -> Result:
     ws = call.ws
+    wanted = call.options.get("host", []) + [hosts.USUAL] * call.has("hook")
     if call.has("uninstall"):
-        lines = install.uninstall(ws)
+        lines = install.uninstall(ws, wanted)
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
-    lines = install.install(ws, call.options.get("host", []) + [hosts.USUAL] * call.has("hook"))
+    lines = install.install(ws, wanted)
     findings = (surroundings.commands(ws), surroundings.workspace(ws))
     lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in findings if f.status != PASS]
-    start.wake(ws, _CATCH_UP_SECONDS)
+    if not install.is_waiting(ws):
+        start.wake(ws, _CATCH_UP_SECONDS)
     text = briefing.compose(ws)
     data = {"workspace": ws.root, "messages": lines, "briefing": text}
     return Result("\n".join([*lines, text]), data)

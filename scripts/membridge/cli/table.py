@@ -157,7 +157,7 @@ COMMANDS = {
         "--host openclaw",
     ),
     "hook": Command(
-        "conversation.hook",
+        "hook.hook",
         "[EVENT] [SESSION_KEY] [SESSION_ID] [--host NAME]",
         "What the OpenClaw hook runs. It prints the text to inject.",
         "bootstrap agent:main:main",

@@ -7,6 +7,7 @@ import time
 from datetime import date, datetime, timedelta
 
 _ZONE_FOLDERS = ("/usr/share/zoneinfo", "/usr/lib/zoneinfo", "/usr/share/lib/zoneinfo")
+_SYSTEM_ZONE = os.environ.get("TZ")
 
 
 def use_zone(name: str) -> bool:
@@ -17,6 +18,13 @@ def use_zone(name: str) -> bool:
     os.environ["TZ"] = name
     time.tzset()
     return True
+
+
+def use_system_zone() -> None:
+    if os.environ.get("TZ") != _SYSTEM_ZONE:
+        del os.environ["TZ"]
+        os.environ.update({} if _SYSTEM_ZONE is None else {"TZ": _SYSTEM_ZONE})
+        time.tzset()
 
 
 def now() -> datetime:

@@ -14,6 +14,7 @@ DEFAULTS: dict[str, Json] = {
     "format": FORMAT,
     "timezone": "",
     "hosts": [],
+    "host_folders": {},
     "agent": "",
     "state_dir": "",
     "extra_paths": [],
@@ -58,7 +59,7 @@ def _merge(
             problems.append(f"unknown setting {prefix + name!r}{hint}")
         elif _kind(value) != _kind(defaults[name]):
             problems.append(f"{prefix}{name} must be {_kind(defaults[name])}; it is ignored")
-        elif isinstance(value, dict):
+        elif isinstance(value, dict) and defaults[name]:
             values[name] = _merge(defaults[name], value, name + ".", problems)
         else:
             values[name] = value

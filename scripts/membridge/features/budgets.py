@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..core import limits
+from .. import hosts
 from ..core.workspace import Workspace
 from ..layers import longterm, working
 
@@ -14,16 +14,18 @@ _LINES = {"CORE.md": 50, "CURRENT.md": 100}
 
 
 def over(ws: Workspace) -> list[str]:
-    found, total = [], 0
+    found, total, limits = [], 0, hosts.limits(ws)
     for name in (f"{stem}.md" for stem in _LOADED):
         size = longterm.host_length(ws.read(name))
-        cap = limits.HOST_USER_CHARS if name == "USER.md" else limits.HOST_FILE_CHARS
+        cap = limits.user if name == "USER.md" else limits.file
         total += min(size, cap)
         if size > cap * _NEARLY:
             verb = "cuts it off" if size > cap else "will cut it off"
             found.append(f"{name} has {size:,} characters and the host {verb} at {cap:,}")
-    if total > limits.HOST_TOTAL_CHARS:
-        found.append(f"the files that the host loads have {total:,} characters; it stops at 60,000")
+    if total > limits.total:
+        found.append(
+            f"the files that the host loads have {total:,} characters; it stops at {limits.total:,}"
+        )
     for path in (ws.path("CORE.md"), working.find(ws, "CURRENT.md").file):
         lines, most = ws.read(path).count("\n"), _LINES[os.path.basename(path)]
         if lines >= most:

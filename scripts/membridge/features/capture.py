@@ -19,6 +19,7 @@ from ..layers import transcripts
 from ..state import cursors, forgotten
 
 _BATCH = 2000
+_CLOCK_SLACK_MS = 60_000
 
 
 class Captured(NamedTuple):
@@ -32,28 +33,37 @@ def run(
     host: Host,
     seconds: float = math.inf,
     progress: Callable[[int], None] = lambda saved: None,
+    since_ms: float = math.inf,
 ) -> Captured:
-    """Make one pass over a host's sessions. With no deadline, what was unread is tried again."""
-    deadline, stored, saved = time.monotonic() + seconds, cursors.load(ws, host), 0
+    """Make one pass over a host's sessions. With no deadline, what was unread is tried again.
+
+    `since_ms` reaches back before the host was wired, so no cursor holds.
+    """
+    deadline, saved = time.monotonic() + seconds, 0
+    stored = {} if since_ms < host.since_ms else cursors.load(ws, host)
+    first = min(since_ms, host.since_ms)
     with host.sessions() as sessions:
         wanted = [s for s in sessions if not s.deleted and is_wanted(ws, s.group)]
+        if first:  # most of a long history need not be opened
+            wanted = [s for s in wanted if s.updated_ms >= first - _CLOCK_SLACK_MS]
         current = {s.name: _cursor(s, stored.get(s.name), seconds == math.inf) for s in wanted}
         behind = [s for s in wanted if current[s.name].position < s.end]
         # With little time, what was said last matters most.
         behind.sort(key=lambda session: -session.updated_ms)
         for batch in _batches(behind, current, deadline):
             with ws.writing():
-                saved += save(ws, batch)
+                saved += save(ws, [turn for turn in batch if turn.ms >= first])
                 cursors.save(ws, host, current)
             progress(saved)
     is_cut = time.monotonic() > deadline and any(current[s.name].position < s.end for s in behind)
     return Captured(saved, sum(cursor.unread for cursor in current.values()), not is_cut)
 
 
-def catch_up(ws: Workspace, seconds: float) -> int:
+def catch_up(ws: Workspace, seconds: float, first: Host | None = None) -> int:
     """Capture on the way to something else, which goes on whatever happens here."""
     saved, deadline = 0, time.monotonic() + seconds
-    for host in hosts.readable(ws) if ws.settings["capture"] != "off" else []:
+    found = hosts.readable(ws) if ws.settings["capture"] != "off" else []
+    for host in sorted(found, key=lambda host: host is not first):
         with ws.trying("could not catch up with the host"):
             if not host.why_unowned:
                 done = run(ws, host, deadline - time.monotonic())
@@ -86,7 +96,7 @@ def _cursor(session: Session, stored: Cursor | None, retries: bool) -> Cursor:
     holds = stored and stored.generation == session.generation and stored.position <= session.end
     if stored and holds and not (retries and stored.unread):
         return stored
-    return Cursor({"generation": session.generation})
+    return Cursor({"key": session.key, "generation": session.generation})
 
 
 def _batches(

@@ -1,58 +1,131 @@
-"""Our side of the host's hook: who may have the briefing, and keeping it the same between turns."""
+"""Our side of a host's hooks: the briefing, recall and capture that an event calls for."""
 
 from __future__ import annotations
 
 from .. import hosts
 from ..core import files, jsonfile
 from ..core.errors import Fault, describe
+from ..core.hints import Json, NamedTuple
 from ..core.jsonfile import dig
 from ..core.workspace import CACHE, Workspace
-from . import briefing, capture, start
+from ..hosts.host import Event, Host
+from ..state import cursors
 
-STATUS = "hook.json"
 _BRIEFINGS = "briefings.json"
 _SESSIONS_KEPT = 20
 _SECONDS = 0.5
 
 
-def handle(ws: Workspace, event: str, key: str, session: str) -> str:
+class Answer(NamedTuple):
+    briefing: str = ""
+    recall: str | None = None  # None if it was not run
+
+
+def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     """Return the text to inject, if any. Leave the outcome for memcheck."""
+    if host.is_onboarding():
+        return Answer()
     ws.lock.seconds = 0.1
     files.make_ignored_folder(ws.path(CACHE))
     known = len(ws.notices)
-    text = ""
     try:
-        if event == "reset":
-            _store(ws, key, {})
-        host = hosts.package(hosts.USUAL).find(ws)
-        if event == "bootstrap" and host and not host.why_withheld(key):
-            text = _briefing(ws, key, f"{session} {ws.today}")
-        else:
-            capture.catch_up(ws, _SECONDS)
-    except (Fault, OSError) as error:
-        ws.notice(describe(error))
-    status = {"at": f"{ws.today} {ws.time}", "error": "; ".join(ws.notices[known:])}
-    jsonfile.save_cache(ws.cache(STATUS), status)
-    return text
+        event = host.event(payload)
+    except Fault as error:
+        _record(ws, host, Event("input"), describe(error))
+        return Answer()
+    # A hook that is killed, or that crashes, leaves this behind.
+    _record(ws, host, event, "it did not finish")
+    for each in hosts.readable(ws):
+        each.in_turn = each is host
+    ws.project = host.project
+    briefing, recalled = "", None
+    with ws.trying("no briefing or capture"):
+        briefing = _keep_up(ws, host, event)
+    with ws.trying("no recall"):
+        recalled = _recall(ws, host, event) if event.message.strip() else None
+    _record(ws, host, event, "; ".join(ws.notices[known:]))
+    return Answer(briefing, recalled)
+
+
+def outcomes(ws: Workspace, host: Host) -> dict[str, Json]:
+    """Map each kind of event to its last run: `at`, `error` and `withheld`."""
+    return jsonfile.load_cache(_status(ws, host))
+
+
+def clear_outcomes(ws: Workspace, host: Host) -> None:
+    files.remove(_status(ws, host))
 
 
 def drop_briefings(ws: Workspace) -> None:
     files.remove(ws.cache(_BRIEFINGS))
 
 
-def _briefing(ws: Workspace, key: str, period: str) -> str:
-    """Any change to the text would make the provider's prompt cache miss."""
-    stored = jsonfile.load_cache(ws.cache(_BRIEFINGS)).get(key)
-    if dig(stored, "period", "") == period:
-        capture.catch_up(ws, _SECONDS)
-        return str(dig(stored, "text", ""))
+def _keep_up(ws: Workspace, host: Host, event: Event) -> str:
+    """Capture, and brief. Within a period the text stays the same, so the prompt cache holds."""
+    if event.resets:
+        _store(ws, event.session, {})
+    stored = jsonfile.load_cache(ws.cache(_BRIEFINGS)).get(event.session) if event.period else {}
+    if event.briefs and dig(stored, "period", None) != event.period:
+        text = _briefing(ws, host)
+        if event.period:
+            _store(ws, event.session, {"period": event.period, "text": text})
+        return text
+    if event.captures:
+        from . import capture
+
+        capture.catch_up(ws, _SECONDS, first=host)
+    return str(dig(stored, "text", ""))
+
+
+def _briefing(ws: Workspace, host: Host) -> str:
+    from . import briefing, start
+
     start.wake(ws, _SECONDS)
     text = briefing.compose(ws, in_turn=True)
-    _store(ws, key, {"period": period, "text": text})
-    return text
+    # Composing it again for less room shortens every section, where a cut would lose the last.
+    for _ in range(3):
+        if (size := _size(text)) <= host.hook_bytes:
+            break
+        ws.settings["briefing_chars"] = int(len(text) * 0.95 * host.hook_bytes / size)
+        text = briefing.compose(ws, in_turn=True)
+    return _fitted(text, "", host.hook_bytes)
+
+
+def _recall(ws: Workspace, host: Host, event: Event) -> str:
+    from . import recall
+
+    host.in_context = cursors.in_context(ws, host, event.session)
+    return _fitted(recall.block(ws, event.message), event.margin, host.hook_bytes)
+
+
+def _fitted(block: str, margin: str, most: float) -> str:
+    """Put a margin before the lines of a quoted block, and drop the last that do not fit."""
+    if not block:
+        return ""
+    opening, notice, *body, closing = block.splitlines()
+    lines = [opening, notice, *(margin + line for line in body), closing]
+    while _size("\n".join(lines)) > most:
+        del lines[-2]
+    return "\n".join(lines)
+
+
+def _size(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))
 
 
 def _store(ws: Workspace, key: str, value: dict[str, str]) -> None:
     stored = jsonfile.load_cache(ws.cache(_BRIEFINGS))
     others = [(name, each) for name, each in stored.items() if name != key]
     jsonfile.save_cache(ws.cache(_BRIEFINGS), dict([*others[-_SESSIONS_KEPT:], (key, value)]))
+
+
+def _record(ws: Workspace, host: Host, event: Event, error: str) -> None:
+    """Each kind of event has its own record, or a capture would hide a failed briefing."""
+    # An event that could be read shows that the faults of getting here are over.
+    stored = {name: each for name, each in outcomes(ws, host).items() if name != "input"}
+    outcome = {"at": f"{ws.today} {ws.time}", "error": error, "withheld": event.why_withheld}
+    jsonfile.save_cache(_status(ws, host), stored | {event.name: outcome})
+
+
+def _status(ws: Workspace, host: Host) -> str:
+    return ws.cache(f"hook-{host.name}.json")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from .. import hosts
 from ..core import bundle, clock, settings
@@ -10,23 +11,27 @@ from ..core.errors import UsageError
 from ..core.workspace import Workspace
 
 
-def open_workspace(chosen: str) -> Workspace:
+def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
+    """`wiring` names the hosts that are about to be wired, which bear on the default."""
     named = os.path.expanduser(chosen or os.environ.get(settings.WORKSPACE_VARIABLE, ""))
     ws = Workspace(
-        named or _enclosing() or _installed_in() or hosts.package(hosts.USUAL).default_workspace()
+        named
+        or hosts.turn_workspace()
+        or _enclosing()
+        or _of_this_copy()
+        or hosts.default_workspace(wiring or [])
     )
     if os.path.lexists(ws.root) and not os.path.isdir(ws.root):
         raise UsageError(f"the workspace {ws.root} is not a folder")
     found = hosts.readable(ws)
     ws.project = next((host.project for host in found if host.project), "")
-    for name in (ws.settings["timezone"], *(host.zone for host in found)):
-        if name:
-            if clock.use_zone(name):
-                ws.read_clock()
-                break
-            ws.notice(
-                f"{settings.PATH}: unknown time zone {name!r}; use a name such as Europe/Lisbon"
-            )
+    for name in filter(None, (ws.settings["timezone"], *(host.zone for host in found))):
+        if clock.use_zone(name):
+            break
+        ws.notice(f"{settings.PATH}: unknown time zone {name!r}; use a name such as Europe/Lisbon")
+    else:
+        clock.use_system_zone()  # a watcher may have had another until now
+    ws.read_clock()
     return ws
 
 
@@ -42,9 +47,30 @@ def _enclosing() -> str:
     return folder
 
 
+def _of_this_copy() -> str:
+    """A link on PATH leads to the copy installed last, which says nothing of its caller."""
+    root = _installed_in()
+    if not root or not os.path.islink(sys.argv[0]):
+        return root
+    for host in hosts.readable(Workspace(root)):
+        others = host.other_workspaces().values() if not host.why_unowned else ()
+        if any(os.path.isdir(f"{folder}/{bundle.SKILL}") for folder in others):
+            if host.in_turn:
+                raise UsageError(
+                    "several agents have memory, and this folder is none of theirs; "
+                    f"give --workspace, or run mem-bridge setup --host {host.name}"
+                )
+            return hosts.package(host.name).default_workspace()
+    return root
+
+
 def _installed_in() -> str:
     skills = os.path.dirname(bundle.root())
     owner = os.path.dirname(skills).removesuffix("/.agents")
-    # The state folder and the home folder hold skills for every agent, and are nobody's workspace.
-    shared = map(os.path.realpath, (hosts.package(hosts.USUAL).home(), os.path.expanduser("~")))
-    return owner if os.path.basename(skills) == "skills" and owner not in shared else ""
+    if os.path.basename(skills) != "skills":
+        return ""
+    if os.path.exists(f"{owner}/{settings.PATH}") and owner != os.path.expanduser("~"):
+        return owner
+    # A host's folder and the home folder hold skills for every agent, and are nobody's workspace.
+    shared = (os.path.expanduser("~"), *(hosts.package(name).home() for name in hosts.NAMES))
+    return "" if owner in map(os.path.realpath, shared) else owner

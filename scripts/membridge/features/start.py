@@ -6,7 +6,7 @@ from ..core.entry import Entry
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..layers import daily, fresh, working
+from ..layers import daily, fresh, rules, working
 from ..search import corrections
 from . import capture
 
@@ -25,7 +25,7 @@ def wake(ws: Workspace, seconds: float) -> None:
     """Do what comes before a briefing. The briefing matters more, so a fault is only a notice."""
     capture.catch_up(ws, seconds)
     with ws.trying("the start was not saved"), ws.writing():
-        for step in (fresh.rotate, working.tidy, _log_start):
+        for step in (fresh.rotate, working.tidy, rules.put_awaited_block, _log_start):
             with ws.trying("the start was not saved in full"):
                 step(ws)
 

@@ -14,7 +14,7 @@ from .. import hosts
 from ..core.errors import Fault, LockTimeout, describe
 from ..core.lock import Lock
 from ..core.workspace import Workspace
-from . import capture
+from . import capture, location
 
 _POLL_SECONDS = 0.7
 _EMBED_SECONDS = 30.0
@@ -39,7 +39,7 @@ def run(ws: Workspace, report: Callable[[str], None]) -> None:
         seen: object = None
         while signals.empty():
             try:
-                seen = _poll(Workspace(ws.root), seen, captured)
+                seen = _poll(location.open_workspace(ws.root), seen, captured)
             except (Fault, OSError) as error:
                 report(describe(error))
             with contextlib.suppress(queue.Empty):

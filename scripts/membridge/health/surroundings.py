@@ -6,8 +6,9 @@ import os
 import shutil
 
 from .. import hosts
-from ..core import bundle, jsonfile, settings
+from ..core import bundle, settings
 from ..core.finding import Finding, passed, some, warned, worst
+from ..core.jsonfile import dig
 from ..core.text import count
 from ..core.workspace import Workspace
 from ..features import capture, hook
@@ -71,13 +72,10 @@ def capturing(ws: Workspace) -> Finding:
 
 
 def hooked(ws: Workspace) -> Finding:
-    findings = _offered(hosts.readable(ws), "hook")
-    status = jsonfile.load_cache(ws.cache(hook.STATUS))
-    if findings and status.get("error"):
-        detail = f"at {status.get('at')}: {status['error']}"
-        findings.append(warned(detail, "mend that, or run mem-bridge setup again"))
-    elif findings and status.get("at"):
-        findings.append(passed(f"last ran at {status['at']}"))
+    found = hosts.readable(ws)
+    findings = [*_offered(found, "hook"), *(f for host in found for f in _outcomes(ws, host))]
+    if unknown := [name for name in ws.settings["hosts"] if name not in hosts.NAMES]:
+        findings.append(warned(f"no host {some(unknown)}", f'mend "hosts" in {settings.PATH}'))
     return worst(findings or [passed("no host is wired")])
 
 
@@ -93,6 +91,19 @@ def embeddings(ws: Workspace) -> Finding:
         f"{done:,} of {count(total, 'piece')} embedded ({100 * done // total if total else 100}%)"
     )
     return passed(detail) if done == total else warned(detail, "run mem-bridge embed")
+
+
+def _outcomes(ws: Workspace, host: Host) -> list[Finding]:
+    found = []
+    for event, outcome in hook.outcomes(ws, host).items():
+        ran = f"{host.name} {event} at {dig(outcome, 'at', '')}"
+        if error := dig(outcome, "error", ""):
+            found.append(warned(f"{ran}: {error}", "mend that, or run mem-bridge setup again"))
+        elif why := dig(outcome, "withheld", ""):
+            found.append(passed(f"{ran} withheld memory, because {why}"))
+        else:
+            found.append(passed(ran))
+    return found
 
 
 def _captured(ws: Workspace, host: Host) -> Finding:

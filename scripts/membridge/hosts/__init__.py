@@ -5,16 +5,24 @@ A host's package is imported only if the workspace is wired to it, or if it need
 
 from __future__ import annotations
 
+import os
+from functools import lru_cache
+
 from ..core.errors import HostError, UsageError
 from ..core.hints import TYPE_CHECKING
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
-    from .host import Host, Package
+    from .host import Host, Limits, Package
 
-NAMES = ("openclaw",)
+# Each host, and the variable that it sets for the commands of a turn.
+SIGNS = {"openclaw": "OPENCLAW_SHELL"}
+NAMES = tuple(SIGNS)
 # The host that is read without being wired, and that `--hook` and `hook EVENT` mean.
 USUAL = "openclaw"
+# What the plugin of that host tells a command about its turn.
+TURN_VARIABLE = "MEM_BRIDGE_TURN"
+_OWN_WORKSPACE = "~/.mem-bridge"
 
 
 class Unowned(HostError):
@@ -28,9 +36,15 @@ def package(name: str) -> Package:
     return found
 
 
+@lru_cache(maxsize=len(NAMES))
+def named(ws: Workspace, name: str) -> Host | None:
+    """Return one host, wired or not. A command gets the same object each time it asks."""
+    return package(name).find(ws)
+
+
 def find(ws: Workspace) -> list[Host]:
     """Return a workspace's hosts. Raise HostError if one's config cannot be read."""
-    return [host for name in _names(ws) if (host := package(name).find(ws))]
+    return [host for name in _names(ws) if (host := named(ws, name))]
 
 
 def readable(ws: Workspace) -> list[Host]:
@@ -38,7 +52,7 @@ def readable(ws: Workspace) -> list[Host]:
     found: list[Host] = []
     for name in _names(ws):
         try:
-            found += filter(None, [package(name).find(ws)])
+            found += filter(None, [named(ws, name)])
         except HostError as error:
             ws.notice(str(error))
     return found
@@ -50,6 +64,39 @@ def owning(ws: Workspace) -> list[Host]:
     if found and all(host.why_unowned for host in found):
         raise Unowned(found[0].why_unowned)
     return [host for host in found if not host.why_unowned]
+
+
+def limits(ws: Workspace) -> Limits:
+    """Return how much of the workspace's files a host will load."""
+    from .host import Host
+
+    return next((host.limits for host in readable(ws) if host.loads), Host.limits)
+
+
+def why_refused(ws: Workspace) -> str:
+    """Say why the turn that started this command may not use memory. Empty if it may."""
+    if TURN_VARIABLE in os.environ and (why := package(USUAL).why_refused(ws)):
+        return why
+    others = (name for name in _names(ws) if name != USUAL and SIGNS[name] in os.environ)
+    return next(filter(None, (package(name).why_refused(ws) for name in others)), "")
+
+
+def turn_workspace() -> str:
+    """Return the workspace of the agent whose turn started this command, if that is known."""
+    calling = (name for name, sign in SIGNS.items() if sign in os.environ)
+    return next(filter(None, (package(name).turn_workspace() for name in calling)), "")
+
+
+def default_workspace(asked: list[str]) -> str:
+    """Return the workspace to use when nothing names one. `asked` are hosts about to be wired."""
+    usual = package(USUAL)
+    others = [name for name in (*asked, *NAMES) if name != USUAL]
+    wired = next(filter(None, (package(name).default_workspace() for name in others)), "")
+    if USUAL in asked or (not asked and (usual.is_here() or not wired)):
+        return usual.default_workspace()
+    if wired or not os.path.isdir(usual.home()):
+        return wired or os.path.expanduser(_OWN_WORKSPACE)
+    return usual.default_workspace()
 
 
 def _names(ws: Workspace) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from ..core.errors import HostError
-from ..core.hints import TYPE_CHECKING, NamedTuple
+from ..core.hints import TYPE_CHECKING, Json, NamedTuple
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -22,8 +22,17 @@ if TYPE_CHECKING:
         def find(self, ws: Workspace) -> Host | None:
             """Return the host as it concerns this workspace, or None if it is not here."""
 
+        def is_here(self) -> bool:
+            """Tell whether the host is on this machine, without reading its files."""
+
         def default_workspace(self) -> str:
-            """Return the workspace to use when nothing names one."""
+            """Return the workspace that it uses when nothing names one, if it has one."""
+
+        def turn_workspace(self) -> str:
+            """Return the workspace of the turn that started this command, if that is known."""
+
+        def why_refused(self, ws: Workspace) -> str:
+            """Say why the turn that started this command may not use memory. Empty if it may."""
 
         def home(self) -> str:
             """Return the host's own folder, which is nobody's workspace."""
@@ -48,6 +57,28 @@ class Run(NamedTuple):
     outcome: str
 
 
+class Limits(NamedTuple):
+    """How many characters it loads of one file, of USER.md and of all. It cuts off the rest."""
+
+    file: int = 20_000
+    user: int = 4_000
+    total: int = 60_000
+
+
+class Event(NamedTuple):
+    """What one run of a hook calls for."""
+
+    name: str
+    session: str = ""
+    briefs: bool = False
+    period: str = ""  # if set, the session's briefing stays the same until this changes
+    resets: bool = False  # the period ends now
+    message: str = ""  # to recall for
+    margin: str = ""  # goes before each recalled line
+    captures: bool = False
+    why_withheld: str = ""
+
+
 class Host:
     name = ""
     # Why none of its agents has the workspace, and what to set. Empty if one has.
@@ -55,6 +86,15 @@ class Host:
     zone = ""
     # The workspace's files that it puts in the model's context by itself.
     loads: tuple[str, ...] = ()
+    limits = Limits()
+    # The most that it takes from a hook.
+    hook_bytes = float("inf")
+    # What it keeps that `forget` cannot clean.
+    keeps = ""
+    # Its folder, if a variable that other programs may lack has moved it.
+    moved_to = ""
+    # Capture leaves out what was said before this.
+    since_ms = 0.0
     # Names its stores. Cursors hold only while this stays the same.
     scope = ""
     # Folders that it puts before PATH, and how to add ours.
@@ -63,6 +103,8 @@ class Host:
     # Whether this process was started by one of its turns, and the project of that turn.
     in_turn = False
     project = ""
+    # In a hook, the marks of the turns that the model still has before it.
+    in_context: frozenset[str] = frozenset()
 
     def __init__(self, ws: Workspace) -> None:
         self.ws = ws
@@ -79,9 +121,13 @@ class Host:
         """List the messages that it has accepted but not yet stored."""
         return []
 
-    def why_withheld(self, session: str) -> str:
-        """Say why a session may not be the owner's alone. Empty if it is."""
-        return ""
+    def event(self, payload: Json) -> Event:
+        """Read what its hook sent, and decide what this turn may have."""
+        raise NotImplementedError
+
+    def drives(self, name: str) -> list[str]:
+        """List the folders in which it runs another host on behalf of its own callers."""
+        return []
 
     def jobs(self) -> list[Job]:
         return []
@@ -91,6 +137,17 @@ class Host:
 
     def reword(self, job: Job, text: str) -> None:
         raise HostError(f"{self.name} has no jobs")
+
+    def is_onboarding(self) -> bool:
+        """Tell whether it has first-run questions to ask, which memory or a skill would cancel."""
+        return False
+
+    def will_write_rules(self) -> bool:
+        """Tell whether it has yet to write its own AGENTS.md, which ours would displace."""
+        return False
+
+    def is_wired(self) -> bool:
+        raise NotImplementedError
 
     def wire(self, asked: bool) -> list[str]:
         """Install its hooks, or unless `asked` only upgrade them. Return what to tell the user."""

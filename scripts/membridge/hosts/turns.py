@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from ..core.hints import Json, NamedTuple
 from ..core.jsonfile import dig
 
+_IN_CONTEXT = 60
+
 
 class Turn(NamedTuple):
     """One message. `sender` names whoever other than the owner began the exchange."""
@@ -40,6 +42,7 @@ class Cursor:
     """How far a session has been read. `exchange` is the host's own, and only it looks inside."""
 
     def __init__(self, stored: Json = None) -> None:
+        self.key: str = dig(stored, "key", "")
         self.generation: str = dig(stored, "generation", "")
         self.position: int = dig(stored, "position", 0)
         self.unread: int = dig(stored, "unread", 0)
@@ -48,7 +51,14 @@ class Cursor:
         self.active_ms: int = dig(stored, "active_ms", 0)
         self.waiting: list[str] = dig(stored, "waiting", [])
         self.restarted: bool = dig(stored, "restarted", False)
+        # The marks of the latest turns since the last compaction.
+        self.in_context: list[str] = dig(stored, "in_context", [])
         self.exchange: Json = dig(stored, "exchange", None)
+
+    def note(self, turn: Turn) -> None:
+        self.in_context = [*self.in_context[1 - _IN_CONTEXT :], turn.mark]
+        if turn.role == "user":
+            self.waiting = [*self.waiting[-4:], turn.mark]
 
 
 class Session(NamedTuple):

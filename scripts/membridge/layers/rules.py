@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 
-from ..core import files
+from ..core import bundle, files
 from ..core.entry import Entry
-from ..core.errors import Fault
 from ..core.source import Layer, Source
-from ..core.text import newline
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import managed, markdown
 
 LAYER = Layer("rules", in_view=True)
 AGENTS = "AGENTS.md"
-BEGIN, END = "<!-- mem-bridge:begin -->", "<!-- mem-bridge:end -->"
+AWAITED = bundle.SKILL + "/.block-awaited"
 
 
 def sources(ws: Workspace) -> list[Source]:
@@ -24,42 +22,27 @@ def sources(ws: Workspace) -> list[Source]:
 
 def block_lines(text: str) -> range:
     """Return the line numbers of our block."""
-    start, end = _span(text)
+    start, end = managed.span(text)
     return range(text.count("\n", 0, start) + 1, text.count("\n", 0, end) + 2) if end else range(0)
 
 
-def put_block(ws: Workspace, body: str) -> None:
-    def change(text: str) -> str:
-        ending = newline(text)
-        block = f"{BEGIN}\n{body}{END}".replace("\n", ending)
-        start, end = _span(text)
-        if end:
-            return text[:start] + block + text[end:]
-        if BEGIN in text:
-            raise Fault(f"{AGENTS} has {BEGIN} without {END}; mend it and run setup again")
-        return text + ending * bool(text) + block + ending
+def put_block(ws: Workspace, later: bool = False) -> None:
+    """With `later`, only leave word: the host writes its own AGENTS.md only where there is none."""
+    if later:
+        files.create(ws.path(AWAITED), "")
+    else:
+        managed.put(ws.path(AGENTS), bundle.template("AGENTS-block.md"))
+        files.remove(ws.path(AWAITED))
 
-    files.rewrite(ws.path(AGENTS), change)
+
+def put_awaited_block(ws: Workspace) -> None:
+    if os.path.exists(ws.path(AWAITED)) and os.path.exists(ws.path(AGENTS)):
+        put_block(ws)
 
 
 def remove_block(ws: Workspace) -> None:
-    def change(text: str) -> str:
-        start, end = _span(text)
-        if not end:
-            return text
-        ending = newline(text)
-        before, after = text[:start].removesuffix(ending), text[end:].removeprefix(ending)
-        return before + ending * bool(before and after and not before.endswith("\n")) + after
-
-    path = ws.path(AGENTS)
-    if files.rewrite(path, change) and not files.read_text(path) and not os.path.islink(path):
-        files.remove(path)
-
-
-def _span(text: str) -> tuple[int, int]:
-    end = text.find(END)
-    start = text.rfind(BEGIN, 0, max(end, 0))
-    return (start, end + len(END)) if start >= 0 else (0, 0)
+    managed.remove(ws.path(AGENTS))
+    files.remove(ws.path(AWAITED))
 
 
 def _entries(source: Source, text: str) -> list[Entry]:

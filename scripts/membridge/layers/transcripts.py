@@ -45,7 +45,7 @@ def save(ws: Workspace, turns: list[Turn]) -> int:
 def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
     # After a change of time zone, a turn may already be in the day before or after.
     around = (files.read_text(_path(ws, clock.shift(day, n))) for n in (-1, 0, 1))
-    known = {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) -->", text)}
+    known = {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) ", text)}
     new = {turn.mark: turn for turn in turns if turn.mark not in known}
     if new:
         files.make_ignored_folder(ws.path(FOLDER))
@@ -60,4 +60,5 @@ def _path(ws: Workspace, day: str) -> str:
 
 def _item(turn: Turn) -> str:
     text = f"{turn.speaker}: {redaction.mask(turn.text)}"
-    return markdown.item(text, clock.day_and_time(turn.ms)[1], (f"turn:{turn.mark}",))
+    marks = (f"turn:{turn.mark}", *markdown.mark("project", turn.project))
+    return markdown.item(text, clock.day_and_time(turn.ms)[1], marks)

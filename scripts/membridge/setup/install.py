@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+
 from .. import hosts
-from ..core import bundle
+from ..core import bundle, settings
 from ..core.errors import HostError
+from ..core.hints import Json
 from ..core.workspace import Workspace
+from ..features import hook
+from ..formats import json_layout
 from ..hosts.host import Host
 from ..layers import rules
 from . import skill
@@ -14,32 +20,82 @@ from . import skill
 def install(ws: Workspace, wanted: list[str]) -> list[str]:
     """Return what to tell the user. Hosts that were wired before are upgraded."""
     asked = [_host(ws, name) for name in dict.fromkeys(wanted)]
-    with ws.writing():
-        skill.copy_skill(ws)
-        rules.put_block(ws, bundle.template("AGENTS-block.md"))
-        skill.create_files(ws)
-    lines = [f"Installed in {ws.path(bundle.SKILL)}; commands are linked in {skill.bin_folder()}."]
-    lines += [
-        f"{path} is another program's, and was left alone." for path in skill.link_commands(ws)
-    ]
-    found = asked + [host for host in hosts.readable(ws) if host.name not in wanted]
-    lines.append(_capture_state(ws, found))
-    return lines + [line for host in found for line in host.wire(asked=host in asked)]
+    found = asked + [host for host in hosts.readable(ws) if host not in asked]
+    listed = [host.name for host in asked if host.name != hosts.USUAL]
+    lines = _place(ws, found, waits=is_waiting(ws) and not listed)
+    for host in found:
+        lines += host.wire(asked=host in asked)
+        hook.clear_outcomes(ws, host)
+        if host.name in listed:
+            _list(ws, host, True)
+    return [*lines, _capture_state(ws, found), *_other_hosts(ws, found)]
 
 
-def uninstall(ws: Workspace) -> list[str]:
-    lines = [line for host in hosts.readable(ws) for line in host.unwire()]
-    skill.uninstall(ws)
+def is_waiting(ws: Workspace) -> bool:
+    """Tell whether a host has its first run ahead, which memory in the workspace would cancel."""
+    return any(host.is_onboarding() for host in hosts.readable(ws))
+
+
+def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
+    """With hosts named, the skill stays if another host still uses it."""
+    found = hosts.readable(ws)
+    found += filter(None, (hosts.named(ws, n) for n in wanted if n not in (h.name for h in found)))
+    leaving = [host for host in found if host.name in wanted or not wanted]
+    lines = []
+    for host in leaving:
+        lines += host.unwire()
+        if host.name in ws.settings["hosts"]:
+            _list(ws, host, False)
+    if users := [host.name for host in found if host not in leaving and not host.why_unowned]:
+        return [*lines, f"The skill stays in {ws.root} for {', '.join(users)}."]
+    others = [folder for host in found for folder in host.other_workspaces().values()]
+    skill.uninstall(ws, heirs=[*others, *_wired_workspaces().values()])
     done = f"Removed the skill, its links, hook and AGENTS.md block. Memory stays in {ws.root}."
     return [*lines, done]
 
 
+def _place(ws: Workspace, found: list[Host], waits: bool) -> list[str]:
+    awaits_rules = any(host.will_write_rules() for host in found)
+    if waits:
+        skill.copy_skill(ws, aside=True)
+    else:
+        with ws.writing():
+            skill.copy_skill(ws)
+            skill.create_files(ws)
+    rules.put_block(ws, later=awaits_rules)
+    lines = [f"Installed in {ws.path(bundle.SKILL)}; commands are linked in {skill.bin_folder()}."]
+    lines += [
+        f"{path} is another program's, and was left alone." for path in skill.link_commands(ws)
+    ]
+    if waits:
+        lines.append("Memory starts when the host's first-run questions are over, or at a note.")
+    return lines
+
+
 def _host(ws: Workspace, name: str) -> Host:
-    if not (host := hosts.package(name).find(ws)):
+    if not (host := hosts.named(ws, name)):
         raise HostError(f"{name} is not on this machine; run setup without it")
-    if host.why_unowned:
+    if name == hosts.USUAL and host.why_unowned:
         raise hosts.Unowned(host.why_unowned)
     return host
+
+
+def _list(ws: Workspace, host: Host, is_wired: bool) -> None:
+    """Keep the `hosts` setting, and the host's folder if a variable moved it."""
+
+    def change(stored: Json) -> None:
+        names = [name for name in ws.settings["hosts"] if is_wired or name != host.name]
+        folders = {k: v for k, v in ws.settings["host_folders"].items() if k != host.name}
+        if is_wired:
+            names = list(dict.fromkeys([*names, host.name]))
+            folders |= {host.name: host.moved_to} if host.moved_to else {}
+        for key, value in (("hosts", names), ("host_folders", folders)):
+            stored[key] = ws.settings[key] = value
+            if not value:
+                del stored[key]
+
+    with ws.writing():
+        json_layout.update(ws.path(settings.PATH), {}, change)
 
 
 def _capture_state(ws: Workspace, found: list[Host]) -> str:
@@ -51,3 +107,25 @@ def _capture_state(ws: Workspace, found: list[Host]) -> str:
         "Capture is on: private chats are copied to memory-transcripts/. "
         'To switch it off, set "capture": "off" in memory/bridge.json.'
     )
+
+
+def _other_hosts(ws: Workspace, found: list[Host]) -> list[str]:
+    """Name the hosts that are on this machine but not wired here, and how to wire each."""
+    wired, elsewhere = [host.name for host in found if host.is_wired()], _wired_workspaces()
+    lines = []
+    for name in hosts.NAMES:
+        if name not in wired and hosts.package(name).is_here():
+            command = f"mem-bridge setup --host {name}"
+            lines.append(
+                f"{name} keeps its memory in {elsewhere[name]}. To share this one: {command}"
+                if name in elsewhere
+                else f"Found {name}. To wire it: {command}"
+            )
+            lines[-1] += f" --workspace {shlex.quote(ws.root)}" * (name != hosts.USUAL)
+    return lines
+
+
+def _wired_workspaces() -> dict[str, str]:
+    names = (name for name in hosts.NAMES if name != hosts.USUAL)
+    found = {name: hosts.package(name).default_workspace() for name in names}
+    return {name: folder for name, folder in found.items() if os.path.isdir(folder)}

@@ -16,15 +16,20 @@ from ..features import start
 from ..layers import daily, mesh, rules
 
 _MANIFEST = ".installed.json"
+# The host loads skills from here too, but does not take one for a sign that its first run is over.
+_ASIDE = ".agents/" + bundle.SKILL
 
 
 def bin_folder() -> str:
     return os.path.expanduser("~/.local/bin")
 
 
-def copy_skill(ws: Workspace) -> None:
+def copy_skill(ws: Workspace, aside: bool = False) -> None:
     """A copy, because the host refuses a linked skill. Files that the user added there stay."""
-    target = ws.path(bundle.SKILL)
+    if aside and not os.path.lexists(ws.path(bundle.SKILL)):
+        files.make_folder(os.path.dirname(ws.path(bundle.SKILL)))
+        os.symlink("../" + _ASIDE, ws.path(bundle.SKILL))
+    target = _target(ws)
     ours = any(os.path.exists(f"{target}/{name}") for name in ("scripts/membridge", _MANIFEST))
     if files.names(target) and not ours:
         raise Fault(f"{target} holds another skill; move it away and run setup again")
@@ -54,7 +59,7 @@ def link_commands(ws: Workspace) -> list[str]:
         ):
             os.unlink(link)
         if not os.path.lexists(link):
-            os.symlink(_launcher(ws, command), link)
+            os.symlink(_launcher(ws.root, command), link)
         elif not is_ours(link):
             taken.append(link)
     return taken
@@ -75,21 +80,35 @@ def create_files(ws: Workspace) -> None:
     files.create(ws.path(daily.LATEST), f"# {daily.LATEST_TITLE}\n")
 
 
-def uninstall(ws: Workspace) -> None:
+def uninstall(ws: Workspace, heirs: list[str]) -> None:
+    """The links pass to the first of `heirs`, other workspaces, that has the skill."""
+    heirs = [root for root in heirs if root != ws.root and os.path.isdir(f"{root}/{bundle.SKILL}")]
     for command in bundle.COMMANDS:
         link = f"{bin_folder()}/{command}"
-        if os.path.islink(link) and os.readlink(link) == _launcher(ws, command):
+        if os.path.islink(link) and os.readlink(link) == _launcher(ws.root, command):
             os.unlink(link)
+            if heirs:
+                os.symlink(_launcher(heirs[0], command), link)
     rules.remove_block(ws)
-    target = ws.path(bundle.SKILL)
+    target = _target(ws)
     if installed := _installed(target):
         _remove(target, [*installed, _MANIFEST])
-        with contextlib.suppress(OSError):  # other skills are in it
-            os.rmdir(os.path.dirname(target))
+        if target != ws.path(bundle.SKILL):
+            os.unlink(ws.path(bundle.SKILL))
+        for folder in ("skills", ".agents/skills", ".agents"):
+            with contextlib.suppress(OSError):  # other skills are in it
+                os.rmdir(ws.path(folder))
 
 
-def _launcher(ws: Workspace, command: str) -> str:
-    return ws.path(f"{bundle.SKILL}/scripts/{command}")
+def _target(ws: Workspace) -> str:
+    usual = ws.path(bundle.SKILL)
+    return (
+        ws.path(_ASIDE) if os.path.islink(usual) and os.readlink(usual) == "../" + _ASIDE else usual
+    )
+
+
+def _launcher(root: str, command: str) -> str:
+    return f"{root}/{bundle.SKILL}/scripts/{command}"
 
 
 def _bundle_files() -> dict[str, str]:

@@ -8,6 +8,7 @@ from ..hosts.host import Host
 from ..hosts.turns import Cursor
 
 PREFIX = "capture"
+_LIVE_SESSIONS = 10
 
 
 def load(ws: Workspace, host: Host) -> dict[str, Cursor]:
@@ -17,8 +18,19 @@ def load(ws: Workspace, host: Host) -> dict[str, Cursor]:
 
 
 def save(ws: Workspace, host: Host, cursors: dict[str, Cursor]) -> None:
+    for cursor in _latest_first(cursors)[_LIVE_SESSIONS:]:
+        cursor.in_context = []  # every hook reads this file
     sessions = {name: vars(cursor) for name, cursor in cursors.items()}
     jsonfile.save_cache(_path(ws, host), {"scope": _scope(host), "sessions": sessions})
+
+
+def in_context(ws: Workspace, host: Host, key: str) -> frozenset[str]:
+    found = (cursor.in_context for cursor in _latest_first(load(ws, host)) if cursor.key == key)
+    return frozenset(next(found, ()))
+
+
+def _latest_first(cursors: dict[str, Cursor]) -> list[Cursor]:
+    return sorted(cursors.values(), key=lambda cursor: -cursor.active_ms)
 
 
 def _path(ws: Workspace, host: Host) -> str:

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from fake_host import SqliteHost, job
 from membridge.formats import json5
 from membridge.hosts.openclaw import config
+from support import Box, copy_tree
 
 
 def test_json5():
@@ -41,3 +43,87 @@ def test_a_damaged_config_is_named_and_stops_no_logging(box):
     assert "openclaw.json" in box.run("auto_log", "kettle").stderr
     assert box.texts("kettle") == ["kettle"]
     assert "openclaw.json" in box.fault("capture")
+
+
+def chosen(box, text, **env):
+    (box.state / "openclaw.json").write_text(text)
+    box.env.pop("OPENCLAW_WORKSPACE", None)
+    return box.json("init-auto", env=env)["workspace"].removeprefix(f"{box.home}/")
+
+
+def test_a_variable_comes_from_the_process_then_dotenv_then_the_config(box):
+    text = "{env: {vars: {WS: '~/vars'}}, agents: {defaults: {workspace: '${WS}'}}}"
+    assert chosen(box, text) == "vars"
+    (box.state / ".env").write_text("# mine\r\nexport WS = '~/dot env' # here\r\n")
+    assert chosen(box, text) == "dot env" and chosen(box, text, WS="~/process") == "process"
+
+
+def test_a_profile_alone_moves_the_workspace_but_not_the_config(box):
+    assert chosen(box, "{}", OPENCLAW_PROFILE="p") == ".openclaw-p/workspace"
+    assert chosen(box, "{agents: {defaults: {workspace: '~/w'}}}", OPENCLAW_PROFILE="p") == "w"
+
+
+def test_explicit_ownership_and_ids_in_capitals(box):
+    agents = "ownership: 'explicit', defaults: {systemAgent: {agentId: 'Work'}}"
+    text = f"{{agents: {{{agents}, entries: {{main: {{}}, WORK: {{}}}}}}}}"
+    assert chosen(box, text) == ".openclaw/workspace-work"
+    assert config.load(str(box.state)).workspace("main") == f"{box.state}/workspace-main"
+
+
+def test_a_job_and_a_queued_message_belong_to_their_own_agent(box):
+    host, work = SqliteHost(box), Box(box.home, ".openclaw/workspace-work")
+    host.configure("bindings: [{agentId: 'Work', match: {channel: 't', peer: {id: '2'}}}]")
+    made = job("a", "Water the ferns", "2026-05-01 09:00")
+    host.jobs(made, made | {"id": "b", "sessionKey": "agent:work:main"})
+    for peer in "12":
+        host.queue(f"t:{peer}", f"from {peer}")
+    (work.root / "memory").mkdir()
+    for each, name, said in ((box, "a", "from 1"), (work, "b", "from 2")):
+        assert [found["id"] for found in each.json("automations")["jobs"]] == [name]
+        assert [turn["text"] for turn in each.json("recover")["queued"]] == [said]
+
+
+def test_the_hosts_own_limit_on_a_file_counts(box):
+    box.write("AGENTS.md", "x" * 25_000)
+    assert "20,000" in box.check("sizes")["detail"]
+    (box.state / "openclaw.json").write_text("{agents: {defaults: {bootstrapMaxChars: 40000}}}")
+    assert box.check("sizes")["status"] == "pass"
+    (box.state / "openclaw.json").write_text(
+        "{agents: {entries: {main: {bootstrapMaxChars: 900}}}}"
+    )
+    assert "at 900" in box.check("sizes")["detail"]
+
+
+@pytest.mark.parametrize("store", ["{agentId}/sessions.json", "all/sessions.json"])
+def test_session_store_moves_the_transcripts(box, host, store):
+    host.exchange("mine", "ok")
+    if "all" in store:
+        host.say("user", "another agent's", key="agent:work:main")
+    host.configure(f"session: {{store: '~/stores/{store}'}}")
+    assert "no conversations" in box.check("capture")["detail"]
+    moved = box.home / "stores" / store.replace("{agentId}", "main").partition("/")[0]
+    for folder in (box.state / "agents/main").iterdir():
+        copy_tree(folder, moved)
+    assert box.json("capture")["captured"] == 2 and box.check("capture")["status"] == "pass"
+
+
+def test_agent_dir_does_not(box):
+    SqliteHost(box).say("user", "mine")
+    (box.state / "openclaw.json").write_text("{agents: {entries: {main: {agentDir: '~/auth'}}}}")
+    assert box.json("capture")["captured"] == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("{a: 1, b: {c: 2}}", "{a: 1}"),
+        ("{b: {c: 2} /* x */, a: 1,}", "{ /* x */ a: 1,}"),
+        ("{a: 1, // why\n b: {c: 2}}", "{a: 1 // why\n }"),
+        ("{a: 1, // why\n b: {c: 2},\n}", "{a: 1, // why\n}"),
+        ("{b: {d: ['c'], c: 2}}", "{b: {d: ['c']}}"),
+        ("{b: ['d', 'c']}", "{b: ['d']}"),
+        ("{b: 1}", "{b: 1}"),
+    ],
+)
+def test_removing_a_member_keeps_the_rest(before, after):
+    assert json5.remove(before, ("b", "c"), 0) == after

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from ...core.errors import HostError
-from ...core.hints import TYPE_CHECKING
+from ...core.hints import TYPE_CHECKING, Json
+from ...core.jsonfile import dig, record
 from ...core.workspace import Workspace
+from .. import TURN_VARIABLE, named
 
 if TYPE_CHECKING:
     from .host import OpenClaw
@@ -17,27 +19,54 @@ def find(ws: Workspace) -> OpenClaw | None:
     if chosen and not os.path.isdir(ws.path(chosen)):
         raise HostError(f"state_dir {chosen} is not a folder; mend it in memory/bridge.json")
     state = ws.path(chosen) if chosen else home()
-    marks = (config_path(state), state + "/agents", state + "/cron", state + "/state")
-    if not any(map(os.path.exists, marks)):
+    if not is_here(state):
         return None
     from .host import OpenClaw
 
     return OpenClaw(ws, state)
 
 
+def is_here(state: str = "") -> bool:
+    state = state or home()
+    marks = (config_path(state), state + "/agents", state + "/cron", state + "/state")
+    return any(map(os.path.exists, marks))
+
+
 def default_workspace() -> str:
     from .config import load
 
     config = load(home())
-    # The host runs commands in the agent's own workspace, even before its first write.
-    agent = config.owner(".") if os.path.isdir(".") else ""
-    return config.workspace(agent or config.default_agent)
+    return config.workspace(config.working_here() or config.default_agent)
+
+
+def turn_workspace() -> str:
+    if told := dig(_turn(), "workspace", ""):
+        return str(told)
+    from .config import load
+
+    try:
+        config = load(home())
+    except HostError:  # it is reported later, and stops no command
+        return ""
+    return config.workspace(agent) if (agent := config.working_here()) else ""
+
+
+def why_refused(ws: Workspace) -> str:
+    """Without a config to read, as in a sandbox, only the host's own word makes an owner."""
+    from . import audience
+    from .config import Config
+
+    try:
+        config = getattr(named(ws, "openclaw"), "config", None)
+    except HostError:
+        config = None
+    return audience.why_refused(config or Config(home(), "", {}), audience.parties(_turn()))
 
 
 def home() -> str:
     if chosen := os.environ.get("OPENCLAW_STATE_DIR"):
         return expand(chosen)
-    usual, former = f"{user_home()}/.openclaw{profile()}", user_home() + "/.clawdbot"
+    usual, former = user_home() + "/.openclaw", user_home() + "/.clawdbot"
     return former if os.path.isdir(former) and not os.path.isdir(usual) else usual
 
 
@@ -49,10 +78,9 @@ def user_home() -> str:
     return os.path.expanduser(os.environ.get("OPENCLAW_HOME") or "~")
 
 
-def profile() -> str:
-    name = os.environ.get("OPENCLAW_PROFILE", "")
-    return "" if name in ("", "default") else "-" + name
-
-
 def config_path(state: str) -> str:
     return expand(os.environ.get("OPENCLAW_CONFIG_PATH") or state + "/openclaw.json")
+
+
+def _turn() -> Json:
+    return record(os.environ.get(TURN_VARIABLE, ""))

@@ -1,79 +1,159 @@
-"""Who can take part in a session, as far as its key and the host's config tell."""
+"""Whether a turn is the owner's, in private. In doubt, it is not."""
 
 from __future__ import annotations
 
-from ...core.hints import Json
+from ...core.hints import Json, NamedTuple
 from ...core.jsonfile import dig
-from .config import Config
+from . import senders
+from .config import Config, agent_of
 
 PRIVATE, GROUP, MACHINE = "private", "group", "machine"
+_GROUPS = {"group", "channel", "room"}
+_MACHINES = {"cron", "subagent", "hook", "acp", "heartbeat"}
+# Only someone who holds the gateway's own credentials can use this channel.
+_OPERATOR = "webchat"
 
 
-def session_kind(key: str) -> str:
-    parts = set(key.split(":")[2:] if key.startswith("agent:") else key.split(":"))
-    if parts & {"cron", "subagent", "hook", "acp", "heartbeat"} or "dreaming-narrative" in key:
-        return MACHINE
-    return GROUP if parts & {"group", "channel", "room"} else PRIVATE
+class Party(NamedTuple):
+    """Someone whose words a turn answers, as far as the host has told the plugin."""
+
+    key: str
+    channel: str = ""
+    sender: str = ""
+    chat: str = ""
+    trigger: str = ""
+    origin: str = ""  # the host's class for a prompt that no person typed
+    is_group: bool = False
+    is_owner: bool | None = None
+    is_traced: bool = False  # whoever is behind this run is among the parties too
+
+    @property
+    def is_scheduled(self) -> bool:
+        return self.trigger in ("cron", "heartbeat")
+
+    @property
+    def is_relayed(self) -> bool:
+        return self.origin not in ("", "external_user")
 
 
-def why_withheld(config: Config, key: str) -> str:
-    """Say why a session may not be private. Empty if it is."""
-    if not config.agent or not key.startswith(f"agent:{config.agent}:"):
-        return "it is not a session of this workspace's agent"
-    if session_kind(key) != PRIVATE:
-        return "it is not a private chat"
-    per_sender = {"direct", "dm"} & set(key.split(":"))
-    return why_shared(config) or (why_strangers(config) if per_sender else "")
-
-
-def why_shared(config: Config) -> str:
-    """Name the setting that lets groups or strangers into private sessions, if there is one."""
-    if config.get("session.scope", "") == "global":
-        return "session.scope is global"
-    scopes = [config.values, *config.get("bindings", [])]
-    if any(dig(scope, "session.groupScope", "") == "main" for scope in scopes):
-        return "session.groupScope is main"
-    if config.get("session.dmScope", "main") == "main":
-        return why_strangers(config)
-    return ""
-
-
-def why_strangers(config: Config) -> str:
-    """Name the setting that lets someone other than the owner send direct messages."""
-    named = _ids(config.get("commands.ownerAllowFrom", []))
-    for name, account in _accounts(config):
-        senders = _allowed(account)
-        if (
-            "open" in (dig(account, "dmPolicy", ""), dig(account, "dm.policy", ""))
-            or "*" in senders
-        ):
-            return f"channels.{name} takes direct messages from anyone"
-        if len(senders) > 1 and senders - named:
-            return f"channels.{name}.allowFrom has senders who are not in commands.ownerAllowFrom"
-    return ""
-
-
-def is_stranger(config: Config, sender: str) -> bool:
-    """Judge a sender id that the host stored without saying whether it is the owner's."""
-    owners = _ids(config.get("commands.ownerAllowFrom", []))
-    for _, account in _accounts(config):
-        if len(senders := _allowed(account)) == 1:
-            owners |= senders - {"*"}
-    return not _ids([sender]) <= owners and bool(why_strangers(config))
-
-
-def _accounts(config: Config) -> list[tuple[str, Json]]:
+def parties(told: Json) -> list[Party]:
+    """Read what the plugin sent. The turn's own party is first."""
+    blank = Party("")._asdict()
     return [
-        (name, account)
-        for name, channel in config.get("channels", {}).items()
-        if dig(channel, "enabled", True)
-        for account in (channel, *dig(channel, "accounts", {}).values())
+        Party(**{name: dig(each, name, default) for name, default in blank.items()})
+        for each in dig(told, "parties", []) or [{}]
     ]
 
 
-def _allowed(account: Json) -> set[str]:
-    return _ids(dig(account, "allowFrom", []) + dig(account, "dm.allowFrom", []))
+def session_kind(key: str) -> str:
+    if _MACHINES.intersection(_parts(key)) or "dreaming-narrative" in key:
+        return MACHINE
+    return GROUP if _GROUPS.intersection(_parts(key)) else PRIVATE
 
 
-def _ids(senders: list[Json]) -> set[str]:
-    return {str(sender).rpartition(":")[2].lstrip("+") for sender in senders}
+def is_call(key: str) -> bool:
+    return "voice" in _parts(key)
+
+
+def why_refused(config: Config, everyone: list[Party]) -> str:
+    """Say why a turn's commands may not use memory. Empty if they may."""
+    return next(filter(None, (_why_not(config, party) for party in everyone)), "")
+
+
+def why_withheld(config: Config, everyone: list[Party]) -> str:
+    """Say why a turn gets no briefing and no recall. Empty if it does."""
+    own = everyone[0]
+    if not config.agent or agent_of(own.key) not in (config.agent, ""):
+        return "it is not a session of this workspace's agent"
+    if session_kind(own.key) != PRIVATE:
+        return "it is not a private chat"
+    # A heartbeat may report to whoever wrote last.
+    return why_refused(config, everyone) or (
+        why_shared(config, own.key) if own.is_scheduled else ""
+    )
+
+
+def why_shared(config: Config, key: str) -> str:
+    """Say why a private session may not be the owner's alone. Empty if it is."""
+    if peer := _peer(key):
+        return "" if _is_owners(config, *peer) else f"its peer is not in {senders.OWNERS}"
+    if not agent_of(key):
+        return "the session belongs to no one agent"
+    if why := _why_groups(config, key):
+        return why
+    scopes = [config.get("session.dmScope", "main"), *_bound(config, key, "dmScope")]
+    return senders.why_strangers(config) if "main" in scopes else ""
+
+
+def is_stranger(config: Config, channel: str, sender: str) -> bool:
+    """Judge a sender id that the host stored without saying whether it is the owner's."""
+    return not senders.is_owner(config, channel, sender) and bool(senders.why_strangers(config))
+
+
+def _why_not(config: Config, party: Party) -> str:
+    key = party.key
+    if not key:
+        return "the host did not say whose turn it is"
+    if party.is_group or _GROUPS.intersection(_parts(key)):
+        return "it is a group chat"
+    if is_call(key) or party.channel == "voice":
+        return "it is a phone call"
+    if party.sender and party.channel != _OPERATOR:
+        if not (party.is_owner or senders.is_owner(config, party.channel, party.sender)):
+            return f"{party.channel}:{party.sender} is not in {senders.OWNERS}"
+        if session_kind(key) == PRIVATE:
+            return "" if party.chat == party.sender else _why_groups(config, key)
+    if "subagent" in _parts(key) and not party.is_traced:
+        return "it is not known who started this subagent"
+    if session_kind(key) == MACHINE:
+        return _why_not_job(config, key)
+    if party.is_scheduled or party.is_traced:
+        return why_shared(config, key) if _peer(key) else _why_groups(config, key) * party.is_traced
+    if party.is_owner is False and not party.is_relayed:
+        return "the host says that the sender is not the owner"
+    is_operator = party.is_owner or (party.channel == _OPERATOR and not party.is_relayed)
+    return "" if is_operator and not _peer(key) else why_shared(config, key)
+
+
+def _why_not_job(config: Config, key: str) -> str:
+    """Only an owner can make a job, but one that was made in a group reports there."""
+    from . import cron
+
+    kind, name, *_ = *_parts(key), ""
+    made_in = cron.session_of(config, name) if kind == "cron" else ""
+    return "its job belongs to a group chat" if session_kind(made_in) == GROUP else ""
+
+
+def _why_groups(config: Config, key: str) -> str:
+    if config.get("session.scope", "") == "global":
+        return "session.scope is global"
+    scopes = [config.get("session.groupScope", ""), *_bound(config, key, "groupScope")]
+    return "session.groupScope is main" if "main" in scopes and not _peer(key) else ""
+
+
+def _bound(config: Config, key: str, setting: str) -> list[str]:
+    """Return a session setting as each of the agent's bindings overrides it."""
+    return [
+        dig(binding, "session." + setting, "")
+        for binding in config.get("bindings", [])
+        if dig(binding, "agentId", "").lower() in ("", agent_of(key))
+    ]
+
+
+def _peer(key: str) -> tuple[str, str] | None:
+    """Return the channel, if named, and the person, for a session that one person has alone."""
+    parts = _parts(key)
+    at = next((n for n, part in enumerate(parts[:-1]) if part in ("direct", "dm")), None)
+    if at is None:
+        return None
+    return parts[0] if at else "", ":".join(parts[at + 1 :]).partition(":thread:")[0]
+
+
+def _is_owners(config: Config, channel: str, peer: str) -> bool:
+    links = {name.lower(): ids for name, ids in config.get("session.identityLinks", {}).items()}
+    linked = [str(each).partition(":")[::2] for each in links.get(peer) or []]
+    return all(senders.is_owner(config, *each) for each in linked or [(channel, peer)])
+
+
+def _parts(key: str) -> list[str]:
+    return key.split(":")[2 if key.startswith("agent:") else 0 :]

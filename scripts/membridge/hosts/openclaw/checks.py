@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 
-from ...core.finding import Finding, failed, passed, warned
+from ...core.finding import Finding, passed, warned, worst
 from ...core.jsonfile import dig
 from ...core.workspace import Workspace
-from . import audience, wiring
+from .. import launcher
+from . import audience, jsonl_store, senders, wiring
 from .config import Config
+
+_SETUP = "run mem-bridge setup --host openclaw"
 
 
 def heartbeat(ws: Workspace, config: Config) -> Finding:
@@ -19,25 +22,48 @@ def heartbeat(ws: Workspace, config: Config) -> Finding:
     return warned("this host reads HEARTBEAT.md, which is missing", "create it")
 
 
-def agent(config: Config) -> Finding:
+def store(config: Config) -> Finding:
     name = config.agent
-    if name and name not in config.agents and not os.path.isdir(f"{config.state}/agents/{name}"):
+    if os.path.exists(config.database) or jsonl_store.paths(config):
+        return passed(f"agent {name}")
+    if name not in config.agents:
         return warned(f"the host has no agent {name!r}", 'mend "agent" in memory/bridge.json')
-    return passed(f"agent {name}")
+    return warned(
+        f"agent {name} has no conversations at {config.database} or in {config.sessions}",
+        'talk to it once, or check session.store in openclaw.json and "state_dir" in bridge.json',
+    )
 
 
-def hook(config: Config) -> Finding:
-    if not (registered := wiring.registration(config)):
-        return passed("not installed; mem-bridge setup --hook adds it")
-    if not os.access(dig(registered, "python", ""), os.X_OK):
-        return failed("the Python that it runs is gone", "run mem-bridge setup --hook")
-    if not wiring.is_enabled(config):
-        return warned(
-            "installed, but switched off in the host's config",
-            "run openclaw hooks enable mem-bridge",
+def hook(ws: Workspace, config: Config) -> Finding:
+    registered = wiring.registration(config, wiring.PLUGIN)
+    if not registered and wiring.registration(config, wiring.OLD_HOOK):
+        return warned("the older hook cannot recall or tell who is speaking", _SETUP)
+    if not registered:
+        return passed("not installed; mem-bridge setup --host openclaw adds it")
+    if why := wiring.switched_off(config):
+        return warned(f"the plugin is off, because {why}", "change that in openclaw.json")
+    if wiring.missing(config) or not os.path.isfile(
+        wiring.folder(config, wiring.PLUGIN) + "/index.mjs"
+    ):
+        return warned("the plugin is not fully installed", _SETUP)
+    return worst([launcher.check(ws, dig(registered, "python", ""), _SETUP), *privacy(config)])
+
+
+def privacy(config: Config) -> list[Finding]:
+    """Say where the owner is not recognised, and where others share the owner's session."""
+    found = [
+        warned(
+            f"memory is withheld from everyone on {channel}, where no sender is known as the owner",
+            f'add "{channel}:<your id>" to {senders.OWNERS} in openclaw.json',
         )
-    if why := audience.why_withheld(config, f"agent:{config.agent}:main"):
-        return warned(
-            f"it injects nothing, because {why}", "change that in openclaw.json to get briefings"
+        for channel in senders.ownerless(config)
+    ]
+    if why := audience.why_shared(config, f"agent:{config.agent}:main"):
+        remedy = (
+            "remove that setting from openclaw.json and its bindings"
+            if why.startswith("session.")
+            else 'set session.dmScope to "per-channel-peer" in openclaw.json and its bindings'
         )
-    return passed("on")
+        detail = f"others share the owner's session and its history, because {why}"
+        found.append(warned(detail + "; a turn with no known sender gets no memory", remedy))
+    return found

@@ -10,8 +10,9 @@ from ...core.errors import Fault, HostError, reason
 from ...core.hints import Json
 from ...core.jsonfile import dig
 from ...formats import json5
-from . import config_path, expand, profile, user_home
+from . import config_path, expand, user_home
 
+_GATED_SINCE = [2026, 4, 23]
 _read: dict[str, tuple[str, Json]] = {}
 
 
@@ -21,17 +22,26 @@ class Config:
     def __init__(self, state: str, path: str, values: Json) -> None:
         self.state, self.path, self.values = state, path, values
         self.agent = ""
-        listed = self.get("agents.list", [])
-        self.agents: dict[str, Json] = (
-            self.get("agents.entries", {})
-            or {str(entry.get("id")): entry for entry in listed if isinstance(entry, dict)}
-            or {"main": {}}
-        )
+        listed = {dig(entry, "id", ""): entry for entry in self.get("agents.list", [])}
+        entries = self.get("agents.entries", {}) or listed or {"main": {}}
+        self.agents: dict[str, Json] = {agent_id(name): each for name, each in entries.items()}
         marked = [name for name, entry in self.agents.items() if dig(entry, "default", False)]
-        self.default_agent = (marked or list(self.agents))[0]
+        system = self.get("agents.defaults.systemAgent.agentId", "")
+        # The agent that gets the default workspace. Among explicit owners, there is none.
+        self._heir = (marked or list(self.agents))[0]
+        # The agent that gets whatever names no agent.
+        self.default_agent = self._heir
+        if self.get("agents.ownership", "") == "explicit" and len(self.agents) > 1:
+            self._heir = ""
+            self.default_agent = agent_id(system) if system else self.default_agent
 
     def get(self, keys: str, default: Json) -> Json:
         return dig(self.values, keys, default)
+
+    def setting(self, agent: str, name: str, default: Json) -> Json:
+        """Return an agent's own setting, else the one for all agents."""
+        shared = self.get("agents.defaults." + name, default)
+        return dig(self.agents.get(agent), name, shared)
 
     def workspace(self, agent: str) -> str:
         """Releases differ on the default, so the first of their choices that exists wins."""
@@ -41,17 +51,22 @@ class Config:
         apart = [f"{self.state}/workspace-{agent}"]
         if shared:
             apart.insert(0, f"{expand(shared)}/{agent}")
-        if agent != self.default_agent:
+        if agent != self._heir:
             choices = apart
         elif chosen := shared or os.environ.get("OPENCLAW_WORKSPACE_DIR"):
             choices = [expand(chosen)]
         else:
             choices = [self.state + "/workspace"]
+            profile = os.environ.get("OPENCLAW_PROFILE", "")
+            usual = f"{user_home()}/.openclaw"
+            suffix = "" if profile.lower() in ("", "default") else "-" + profile
+            if suffix and not os.environ.get("OPENCLAW_STATE_DIR"):
+                choices = [f"{usual}{suffix}/workspace"]  # a profile alone moves nothing else
             if self.get("agents.entries", {}):
                 if len(self.agents) > 1 and os.path.isdir(apart[0]):
                     return apart[0]
             elif not os.path.isdir(self.state + "/state"):  # 2026.4 ignores the state folder
-                choices.append(f"{user_home()}/.openclaw/workspace{profile()}")
+                choices.append(f"{usual}/workspace{suffix}")
         return next((path for path in choices if os.path.isdir(path)), choices[0])
 
     def owner(self, folder: str) -> str:
@@ -59,15 +74,50 @@ class Config:
         real = os.path.realpath(folder)
         return next((a for a in self.agents if os.path.realpath(self.workspace(a)) == real), "")
 
+    def working_here(self) -> str:
+        """Return the agent whose commands start in or above this folder, if there is just one."""
+        here = os.path.realpath(".") + "/" if os.path.isdir(".") else ""
+        starts = [(self.workspace(agent), agent) for agent in self.agents]
+        starts += [(expand(cwd), a) for a in self.agents if (cwd := self.setting(a, "cwd", ""))]
+        above = [(os.path.realpath(folder) + "/", agent) for folder, agent in starts]
+        above = [(folder, agent) for folder, agent in above if here.startswith(folder)]
+        nearest = {agent for folder, agent in above if folder == max(above)[0]}
+        return nearest.pop() if len(nearest) == 1 else ""
+
+    @property
+    def store(self) -> str:
+        """The list of sessions. Their transcripts are beside it, or in a database named for it."""
+        chosen = (
+            self.get("session.store", "") or self.state + "/agents/{agentId}/sessions/sessions.json"
+        )
+        return expand(chosen.replace("{agentId}", self.agent))
+
+    @property
+    def shares_store(self) -> bool:
+        return len(self.agents) > 1 and "{agentId}" not in self.get("session.store", "{agentId}")
+
     @property
     def database(self) -> str:
-        moved = dig(self.agents.get(self.agent), "agentDir", "")
-        folder = expand(moved) if moved else f"{self.state}/agents/{self.agent}/agent"
-        return folder + "/openclaw-agent.sqlite"
+        folder, name = os.path.split(self.store)
+        if name.endswith(".sqlite"):
+            return self.store
+        stem = "openclaw-agent" if name == "sessions.json" else os.path.splitext(name)[0]
+        if self.store.split("/")[-4::2] == ["agents", "sessions"] and name == "sessions.json":
+            return f"{os.path.dirname(folder)}/agent/{stem}.sqlite"
+        # The plain name goes to the default agent, and any other has its id added.
+        own = f"{folder}/{stem}.{self.agent}.sqlite"
+        return own if os.path.exists(own) else f"{folder}/{stem}.sqlite"
 
     @property
     def sessions(self) -> str:
-        return f"{self.state}/agents/{self.agent}/sessions"
+        return os.path.dirname(self.store)
+
+    @property
+    def gates_conversations(self) -> bool:
+        """Whether a plugin needs leave to see prompts. To older releases that key is an error."""
+        if version := re.findall(r"\d+", self.get("meta.lastTouchedVersion", "")):
+            return [*map(int, version)] >= _GATED_SINCE
+        return os.path.exists(self.state_database) or not os.path.exists(self.store)
 
     @property
     def state_database(self) -> str:
@@ -76,7 +126,22 @@ class Config:
 
 def load(state: str) -> Config:
     path = config_path(state)
-    return Config(state, path, _include(path, 0) if os.path.exists(path) else {})
+    values = _include(path, 0) if os.path.exists(path) else {}
+    if any("${" in text for text, _ in _read.values()):
+        values = _filled(values, _variables(state, values))
+    return Config(state, path, values)
+
+
+def agent_id(name: str) -> str:
+    """Spell an agent's id as the host does in paths and session keys."""
+    name = name.strip().lower()
+    if not (name.isascii() and name.isalnum()):
+        name = re.sub(r"[^a-z0-9_-]+", "-", name).strip("-")
+    return name[:64] or "main"
+
+
+def agent_of(key: str) -> str:
+    return key.split(":")[1].lower() if key.startswith("agent:") else ""
 
 
 def _include(path: str, depth: int) -> Json:
@@ -86,7 +151,8 @@ def _include(path: str, depth: int) -> Json:
         text = files.read_text(path)
         if path not in _read or _read[path][0] != text:  # one command asks several times
             _read[path] = text, json5.loads(text)
-        return _resolve(_read[path][1], os.path.dirname(path), depth)
+        values = _read[path][1]
+        return _resolve(values, os.path.dirname(path), depth) if "$include" in text else values
     except HostError:
         raise
     except (Fault, OSError, ValueError, RecursionError) as error:
@@ -94,9 +160,7 @@ def _include(path: str, depth: int) -> Json:
 
 
 def _resolve(value: Json, folder: str, depth: int) -> Json:
-    """Apply ${VAR} and $include."""
-    if isinstance(value, str) and "${" in value:
-        return re.sub(r"\$\{(\w+)\}", lambda match: os.environ.get(match[1], match[0]), value)
+    """Apply $include."""
     if isinstance(value, list):
         return [_resolve(item, folder, depth) for item in value]
     if not isinstance(value, dict):
@@ -107,6 +171,32 @@ def _resolve(value: Json, folder: str, depth: int) -> Json:
     for name in names if isinstance(names, list) else [names]:
         merged = _merge(merged, _include(os.path.join(folder, str(name)), depth + 1))
     return own if merged is None else _merge(merged, own) if own else merged
+
+
+def _variables(state: str, values: Json) -> dict[str, Json]:
+    """The process wins over the state folder's .env, and that over the config's own block."""
+    try:
+        text = files.read_text(state + "/.env")
+    except (Fault, OSError) as error:
+        raise HostError(f"cannot read {state}/.env: {reason(error)}") from None
+    line = r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))"""
+    dotenv = {name: a or b or bare.strip() for name, a, b, bare in re.findall(line, text)}
+    return {**dig(values, "env.vars", {}), **dig(values, "env", {}), **dotenv, **os.environ}
+
+
+def _filled(value: Json, variables: dict[str, Json]) -> Json:
+    """Apply ${VAR}. A doubled $ keeps it as text."""
+    if isinstance(value, list):
+        return [_filled(item, variables) for item in value]
+    if isinstance(value, dict):
+        return {key: _filled(item, variables) for key, item in value.items()}
+    if not isinstance(value, str) or "${" not in value:
+        return value
+    return re.sub(
+        r"\$(\$?)\{(\w+)\}",
+        lambda match: match[0][1:] if match[1] else str(variables.get(match[2], match[0])),
+        value,
+    )
 
 
 def _merge(base: Json, top: Json) -> Json:

@@ -10,25 +10,22 @@ from ...core.hints import Json
 from ...core.jsonfile import dig, record
 from ...core.text import clip, tidy
 from ..host import Job, Run
-from .config import Config
+from .config import Config, agent_id, agent_of
 
 
 def jobs(config: Config) -> list[Job]:
     """List this agent's jobs, without those that the host made for itself."""
-    if os.path.exists(config.state_database):
-        rows = _query(config, "SELECT job_json, declaration_key FROM cron_jobs ORDER BY sort_order")
-        stored = [(record(text) or {}) | {"declarationKey": key} for text, key in rows]
-    else:
-        path = config.state + "/cron/jobs.json"
-        stored = dig(jsonfile.load(path, {"jobs": []}), "jobs", None)
-        if not isinstance(stored, list):
-            raise HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
     return [
         _job(job)
-        for job in stored
-        if dig(job, "id", "") and dig(job, "agentId", config.default_agent) == config.agent
-        if not _is_hosts_own(job)
+        for job in _stored(config)
+        if dig(job, "id", "") and _agent(config, job) == config.agent and not _is_hosts_own(job)
     ]
+
+
+def session_of(config: Config, name: str) -> str:
+    """Return the session in which a job was made, if it was made in one."""
+    job = next((each for each in _stored(config) if dig(each, "id", "") == name), None)
+    return str(dig(job, "owner.sessionKey", "") or dig(job, "sessionKey", ""))
 
 
 def runs(config: Config, day: str) -> list[Run]:
@@ -63,6 +60,22 @@ def edit(config: Config, job: Job, text: str) -> None:
     if done.returncode:
         said = (done.stderr or done.stdout).decode("utf-8", "replace")
         raise HostError(f"openclaw cron edit failed: {clip(said, 200)}")
+
+
+def _stored(config: Config) -> list[Json]:
+    if os.path.exists(config.state_database):
+        rows = _query(config, "SELECT job_json, declaration_key FROM cron_jobs ORDER BY sort_order")
+        return [(record(text) or {}) | {"declarationKey": key} for text, key in rows]
+    path = config.state + "/cron/jobs.json"
+    stored = dig(jsonfile.load(path, {"jobs": []}), "jobs", None)
+    if not isinstance(stored, list):
+        raise HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
+    return stored
+
+
+def _agent(config: Config, job: Json) -> str:
+    named = dig(job, "agentId", "").strip() or agent_of(dig(job, "sessionKey", ""))
+    return agent_id(named) if named else config.default_agent
 
 
 def _job(stored: Json) -> Job:

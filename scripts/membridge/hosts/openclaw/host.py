@@ -6,14 +6,17 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ...core.hints import TYPE_CHECKING
+from ...core.hints import TYPE_CHECKING, Json
 from ...core.workspace import Workspace
-from ..host import Host, Job, Run
+from ..host import Event, Host, Job, Limits, Run
 from . import config, expand
 
 if TYPE_CHECKING:
     from ...core.finding import Finding
     from ..turns import Session, Turn
+
+# With any of these in a workspace, or a skill, the host takes its first run to be over.
+_SETTLED = ("memory", "MEMORY.md")
 
 
 class OpenClaw(Host):
@@ -22,17 +25,22 @@ class OpenClaw(Host):
         f"{stem}.md"
         for stem in "AGENTS SOUL IDENTITY USER TOOLS HEARTBEAT BOOTSTRAP MEMORY".split()
     )
+    keeps = "OpenClaw's own stores (transcripts, queue, search index, jobs)"
     path_remedy = 'for the agent, set tools.exec.pathPrepend to ["~/.local/bin"] in openclaw.json'
 
     def __init__(self, ws: Workspace, state: str) -> None:
         super().__init__(ws)
         self.config = config.load(state)
-        self.config.agent = ws.settings["agent"] or self.config.owner(ws.root)
+        named = ws.settings["agent"]
+        agent = self.config.agent = config.agent_id(named) if named else self.config.owner(ws.root)
         if not self.config.agent:
             self.why_unowned = (
                 'no agent of the host has this workspace; set "agent" in memory/bridge.json'
             )
         self.zone = self.config.get("agents.defaults.userTimezone", "")
+        most = self.config.setting(agent, "bootstrapMaxChars", Host.limits.file)
+        total = self.config.setting(agent, "bootstrapTotalMaxChars", Host.limits.total)
+        self.limits = Limits(most, min(most, Host.limits.user), total)
         self.scope = f"{state} {self.config.agent}"
         self.path = tuple(expand(str(p)) for p in self.config.get("tools.exec.pathPrepend", []))
         self.in_turn = os.environ.get("OPENCLAW_SHELL") == "exec"
@@ -62,10 +70,17 @@ class OpenClaw(Host):
 
         return inbox.queued(self.config)
 
-    def why_withheld(self, session: str) -> str:
-        from . import audience
+    def event(self, payload: Json) -> Event:
+        from . import events
 
-        return audience.why_withheld(self.config, session)
+        return events.read(self.config, payload, self.ws.today)
+
+    def drives(self, name: str) -> list[str]:
+        if name != "claude-code" or "claude-cli" not in str(self.config.values):
+            return []
+        agents = self.config.agents
+        chosen = (self.config.setting(agent, "cwd", "") for agent in agents)
+        return [*map(self.config.workspace, agents), *map(expand, filter(None, chosen))]
 
     def jobs(self) -> list[Job]:
         from . import cron
@@ -82,29 +97,52 @@ class OpenClaw(Host):
 
         cron.edit(self.config, job, text)
 
-    def wire(self, asked: bool) -> list[str]:
+    def is_onboarding(self) -> bool:
+        if self.why_unowned or any(os.path.exists(self.ws.path(name)) for name in _SETTLED):
+            return False
+        return self.will_write_rules() or os.path.exists(self.ws.path("BOOTSTRAP.md"))
+
+    def will_write_rules(self) -> bool:
+        used = (self.ws.path("AGENTS.md"), self.config.sessions, self.config.database)
+        skips = self.config.get("agents.defaults.skipBootstrap", False)
+        return not (self.why_unowned or skips or any(map(os.path.lexists, used)))
+
+    def is_wired(self) -> bool:
         from . import wiring
 
-        if not asked and not wiring.registration(self.config):
+        return bool(wiring.registration(self.config, wiring.PLUGIN))
+
+    def wire(self, asked: bool) -> list[str]:
+        from . import checks, wiring
+
+        if not asked and not self.is_wired():
             return []
-        wiring.install(self.ws, self.config, switch_on=asked)
-        why = self.why_withheld(f"agent:{self.config.agent}:main")
-        withheld = f" It will inject nothing: {why}." * bool(why)
-        return ["The hook is installed; restart the gateway." + withheld]
+        wiring.install(self.ws, self.config)
+        lines = [f"The OpenClaw plugin is in {wiring.folder(self.config, wiring.PLUGIN)}."]
+        if asked and (added := wiring.switch_on(self.config)):
+            lines.append(f"Added to {self.config.path}: {', '.join(added)}.")
+        if asked and wiring.remove_old_hook(self.config):
+            lines.append("It replaces the older hook.")
+        if why := wiring.switched_off(self.config):
+            lines.append(f"Warning: it will not run while {why}.")
+        lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in checks.privacy(self.config)]
+        return [*lines, "If the gateway is running, restart it."]
 
     def unwire(self) -> list[str]:
         from . import wiring
 
+        was_wired = self.is_wired()
         wiring.uninstall(self.config)
-        return []
+        wiring.remove_old_hook(self.config)
+        return [f"Unwired OpenClaw's agent {self.config.agent}."] * was_wired
 
     def checks(self) -> dict[str, Callable[[], Finding]]:
         from . import checks
 
         return {
             "heartbeat": lambda: checks.heartbeat(self.ws, self.config),
-            "capture": lambda: checks.agent(self.config),
-            "hook": lambda: checks.hook(self.config),
+            "capture": lambda: checks.store(self.config),
+            "hook": lambda: checks.hook(self.ws, self.config),
         }
 
     def other_workspaces(self) -> dict[str, str]:

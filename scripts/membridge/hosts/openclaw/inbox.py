@@ -9,7 +9,7 @@ from ...core.jsonfile import dig, record
 from ...core.text import tidy
 from ..turns import Turn
 from . import audience, speech
-from .config import Config
+from .config import Config, agent_id, agent_of
 from .database import Database
 
 _PENDING = """SELECT session_key, input_id, accepted_at, message_json FROM session_pending_inputs
@@ -21,7 +21,8 @@ _INGRESS = """SELECT coalesce(lane_key, channel_id), event_id, received_at, payl
 def queued(config: Config) -> list[Turn]:
     found = []
     for key, name, ms, message in _rows(config.database, "session_pending_inputs", _PENDING):
-        if audience.session_kind(key) != audience.MACHINE:
+        is_own = agent_of(key) in (config.agent, "")
+        if is_own and audience.session_kind(key) != audience.MACHINE:
             text, group = (
                 speech.content(record(message)),
                 audience.session_kind(key) == audience.GROUP,
@@ -49,7 +50,7 @@ def _route(config: Config, lane: str) -> str:
     for wanted in (peer, ""):
         for binding in bindings:
             if str(dig(binding, "match.peer.id", None) or "") == wanted:
-                return str(dig(binding, "agentId", ""))
+                return agent_id(dig(binding, "agentId", ""))
     return config.default_agent
 
 

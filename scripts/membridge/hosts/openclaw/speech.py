@@ -10,8 +10,9 @@ from ...core import clock
 from ...core.hints import Json, NamedTuple
 from ...core.jsonfile import dig
 from ...core.text import tidy, unquoted
+from ..lines import Events
 from ..turns import Cursor, Turn
-from . import audience
+from . import audience, senders
 from .config import Config
 
 _SYSTEM_LINES = re.compile(r"(?:System(?: \(untrusted\))?: \[\d{4}-.*\n(?:System\b.*\n)*\s*)+")
@@ -30,10 +31,6 @@ _HOST_PROMPTS = (
 _SILENCE = ("NO_REPLY", "HEARTBEAT_OK", "ANNOUNCE_SKIP", "REPLY_SKIP")
 _UNFINISHED = ("toolUse", "error", "aborted")
 _RESTART = "main_session_restart_recovery"
-
-
-# Each event and the position after it. An event is None when it cannot be read.
-Events = Iterator[tuple[Json, int]]
 
 
 class Exchange(NamedTuple):
@@ -60,6 +57,8 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
     """Return the speech in an event, if any."""
     message = dig(event, "message", {})
     moment = clock.parse(dig(event, "timestamp", None) or message.get("timestamp"))
+    if dig(event, "type", "") in ("reset", "compaction"):
+        cursor.in_context = []
     if dig(event, "type", "") != "message" or moment is None:
         return None
     ms = cursor.active_ms = round(moment.timestamp() * 1000)
@@ -88,8 +87,7 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
     group = exchange.group or audience.session_kind(key) == audience.GROUP
     text, asked = tidy(unquoted(text)), exchange.asked_ms or ms
     said = Turn(key, str(event.get("id")), ms, role, text, asked, group, exchange.sender)
-    if role == "user":
-        cursor.waiting = [*cursor.waiting[-4:], said.mark]
+    cursor.note(said)
     return said if text else None
 
 
@@ -118,12 +116,15 @@ def _opened(
     group = bool(wrapper.get("is_group_chat") or details.get("group"))
     if group or audience.session_kind(key) == audience.GROUP:
         return Exchange(sender=name, group=group)
+    if audience.is_call(key):
+        return Exchange(sender="caller")
     if details.get("undecoded"):  # the last sender is the best guess
         return Exchange(sender=last.sender)
+    if details.get("senderIsOwner") is False:  # as it is for everyone while no owner is named
+        channel, sender = dig(details, "transport.channel", ""), str(details.get("senderId", ""))
+        return Exchange(sender="" if senders.is_owner(config, channel, sender) else name)
     sender = str(wrapper.get("sender_id", ""))
-    if details.get("senderIsOwner") is False or (sender and audience.is_stranger(config, sender)):
-        return Exchange(sender=name)
-    return Exchange()
+    return Exchange(sender=name if sender and audience.is_stranger(config, "", sender) else "")
 
 
 def _is_relayed(message: Json) -> bool:

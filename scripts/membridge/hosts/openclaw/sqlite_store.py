@@ -10,11 +10,11 @@ from ...core import files
 from ...core.hints import Json
 from ...core.jsonfile import dig, record
 from ...formats import zstd
+from ..lines import Events
 from ..turns import Session
 from . import audience, speech
-from .config import Config
+from .config import Config, agent_of
 from .database import Database
-from .speech import Events
 
 _PAGE = 500
 _SESSIONS = """
@@ -68,7 +68,12 @@ def sessions(db: Database, config: Config) -> list[Session]:
         turns = partial(speech.turns, config, key, False, read)
         deleted = why == "deleted"
         found.append(Session(f"{name}.{generation}", key, generation, 1, turns, deleted=deleted))
-    return [each for each in found if audience.session_kind(each.key) != audience.MACHINE]
+    return [
+        each
+        for each in found
+        if audience.session_kind(each.key) != audience.MACHINE
+        if agent_of(each.key) in (config.agent, "")  # agents can share a store
+    ]
 
 
 def _events(db: Database, name: str, successor: str | None, last: int, position: int) -> Events:

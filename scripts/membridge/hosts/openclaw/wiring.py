@@ -1,4 +1,4 @@
-"""Put the hook into the host's state folder and switch it on, leaving other hooks as they are."""
+"""Put the plugin into the host's state folder and switch it on, leaving all else as it is."""
 
 from __future__ import annotations
 
@@ -12,107 +12,141 @@ from ...core.hints import Json
 from ...core.jsonfile import dig
 from ...core.workspace import Workspace
 from ...formats import json5
+from ...formats.json5 import Keys
 from .config import Config
 
 NAME = "mem-bridge"
-_REGISTRY = "workspaces.json"
-_ENTRY = ("hooks", "internal", "entries", NAME)
+PLUGIN, OLD_HOOK = "extensions", "hooks"
+ENTRY = ("plugins", "entries", NAME)
+_ALLOW = ("plugins", "allow")
+_ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
+_HOOK_ENTRY = ("hooks", "internal", "entries", NAME)
 
 
-def folder(config: Config) -> str:
-    return f"{config.state}/hooks/{NAME}"
+def folder(config: Config, kind: str) -> str:
+    return f"{config.state}/{kind}/{NAME}"
 
 
-def registration(config: Config) -> Json:
-    """Return the workspace and the Python that the hook uses for this agent, if it is installed."""
-    return dig(_registry(config), "agents", {}).get(config.agent)
+def registration(config: Config, kind: str) -> Json:
+    """Return the workspace and the Python that are used for this agent, if it is wired."""
+    return dig(_registry(config, kind), "agents", {}).get(config.agent)
 
 
-def is_enabled(config: Config) -> bool:
-    internal = config.get("hooks.internal", {})
-    own = dig(internal, "entries", {}).get(NAME)
-    if internal.get("enabled") is False or dig(own, "enabled", True) is False:
-        return False
-    return own is not None or _takes_every_hook(internal)
-
-
-def install(ws: Workspace, config: Config, switch_on: bool) -> None:
-    for name in ("HOOK.md", "handler.js", "package.json"):
-        files.write(f"{folder(config)}/{name}", bundle.template("hook/" + name).encode())
-    registry = _registry(config)
+def install(ws: Workspace, config: Config) -> None:
+    for name in ("openclaw.plugin.json", "index.mjs"):
+        files.write(f"{folder(config, PLUGIN)}/{name}", bundle.template("plugin/" + name).encode())
+    registry = _registry(config, PLUGIN)
     registry.setdefault("agents", {})[config.agent] = {
         "workspace": ws.root,
         "python": sys.executable,
     }
-    _save(config, registry)
-    if switch_on and not is_enabled(config):
-        registry["added"] = _enable(config)
-        _save(config, registry)
+    # How much of the entry's path is the user's own, and so stays when the entry goes.
+    registry.setdefault("kept", sum(_get(config, ENTRY[:n]) is not None for n in (1, 2)))
+    _save(config, PLUGIN, registry)
+
+
+def missing(config: Config) -> list[tuple[Keys, Json]]:
+    """List what the config lacks. A last key of "0" adds to a list."""
+    wanted = [(*ENTRY, "enabled"), *[_ACCESS] * config.gates_conversations]
+    found: list[tuple[Keys, Json]] = [(k, True) for k in wanted if _get(config, k) is None]
+    allowed = config.get("plugins.allow", [])
+    return found + [((*_ALLOW, "0"), NAME)] * bool(allowed and NAME not in allowed)
+
+
+def switched_off(config: Config) -> str:
+    """Name the user's own setting that stops the plugin, if there is one."""
+    switches = (("plugins", "enabled"), (*ENTRY, "enabled"), _ACCESS)
+    for keys in (*switches, (*ENTRY, "hooks", "allowPromptInjection")):
+        if _get(config, keys) is False:
+            return f"{'.'.join(keys)} is false"
+    return f"plugins.deny lists {NAME}" if NAME in config.get("plugins.deny", []) else ""
+
+
+def switch_on(config: Config) -> list[str]:
+    """Return the settings that were added. Each file is written once, as the host watches it."""
+    by_file: dict[str, list[tuple[Keys, Json]]] = {}
+    additions = missing(config)
+    for keys, value in additions:
+        path, within = _holder(config.path, keys)
+        by_file.setdefault(path, []).append((within, value))
+    for path, wanted in by_file.items():
+        _add(path, wanted)
+    return [".".join(keys).removesuffix(".0") for keys, _ in additions]
 
 
 def uninstall(config: Config) -> None:
-    """The last agent to leave takes the folder, and the lines that were added to the config."""
-    registry = _registry(config)
+    """The last agent to leave takes the folder, and our part of the config."""
+    if registry := _leave(config, PLUGIN):
+        allowed = config.get("plugins.allow", [])
+        if NAME in allowed and allowed[1:]:  # an empty list would let every plugin in
+            _remove(config, (*_ALLOW, NAME), len(_ALLOW))
+        _remove(config, ENTRY, dig(registry, "kept", 0))
+        shutil.rmtree(folder(config, PLUGIN))
+
+
+def remove_old_hook(config: Config) -> bool:
+    """Take this agent off the hook that earlier releases installed. Return whether it was on."""
+    was_on = bool(registration(config, OLD_HOOK))
+    if registry := _leave(config, OLD_HOOK):
+        # The pieces of text that were added: the master switch if it was missing, then the entry.
+        if added := dig(registry, "added", []):
+            kept = next((n for n, key in enumerate(_HOOK_ENTRY) if f'"{key}"' in added[-1]), 3)
+            # With no entry left, the master switch alone would turn every other hook on.
+            if added[1:] and not config.get("hooks.internal.entries", {}).keys() - {NAME}:
+                _remove(config, (*_HOOK_ENTRY[:2], "enabled"), 2)
+            _remove(config, _HOOK_ENTRY, kept)
+        shutil.rmtree(folder(config, OLD_HOOK))
+    return was_on
+
+
+def _leave(config: Config, kind: str) -> Json:
+    """Strike this agent off. If it is the last, return the registry for the caller to clear up."""
+    registry = _registry(config, kind)
     if dig(registry, "agents", {}).pop(config.agent, None) is None:
-        return
-    _save(config, registry)
+        return None
     if not registry["agents"]:
-        files.rewrite(config.path, lambda text: _without(text, dig(registry, "added", [])))
-        shutil.rmtree(folder(config))
+        return registry
+    _save(config, kind, registry)
+    return None
 
 
-def _takes_every_hook(internal: Json) -> bool:
-    """The first named entry would turn this open selection into a list of one."""
-    named = any(dig(entry, "enabled", True) for entry in dig(internal, "entries", {}).values())
-    return bool(dig(internal, "load.extraDirs", []) or (internal.get("enabled") and not named))
-
-
-def _enable(config: Config) -> list[str]:
-    added: list[str] = []
-    internal = config.get("hooks.internal", {})
-
+def _add(path: str, wanted: list[tuple[Keys, Json]]) -> None:
     def change(text: str) -> str:
-        text = text or "{}\n"
-        written = json5.loads(text)
-        switched_off = internal.get("enabled") is False or NAME in dig(internal, "entries", {})
-        if (
-            switched_off
-            or dig(written, "hooks", None) != config.get("hooks", None)
-            or "$include" in written
-        ):
-            raise HostError(
-                f"the hook is installed, but {config.path} switches it off or includes other "
-                f"files; run: openclaw hooks enable {NAME}"
-            )
-        text, entry = json5.insert(text, _ENTRY, {"enabled": True})
-        added[:] = [entry]
-        if "enabled" not in internal:  # 2026.4 needs the master switch too
-            text, switch = json5.insert(text, (*_ENTRY[:2], "enabled"), True)
-            added.insert(0, switch)
+        for keys, value in wanted:
+            text = json5.insert(text or "{}\n", keys, value)
         return text
 
-    files.rewrite(config.path, change)
-    return added
-
-
-def _without(text: str, added: list[str]) -> str:
-    """Undo our edit only if it is still there as written, and nothing else relies on it."""
-    others = dig(json5.loads(text or "{}"), "hooks.internal.entries", {}).keys() - {NAME}
-    undone = text
-    for piece in added[-1:] if others else added:
-        if undone.count(piece) != 1:
-            return text
-        undone = undone.replace(piece, "")
     try:
-        json5.loads(undone or "{}")
-    except ValueError:
-        return text
-    return undone
+        files.rewrite(path, change)
+    except ValueError as error:
+        raise HostError(f"cannot add the plugin to {path}: {error}") from None
 
 
-def _registry(config: Config) -> dict[str, Json]:
-    return jsonfile.load_cache(os.path.join(folder(config), _REGISTRY))
+def _remove(config: Config, keys: Keys, kept: int) -> None:
+    path, within = _holder(config.path, keys)
+    kept = max(0, kept - (len(keys) - len(within)))
+    files.rewrite(path, lambda text: text and json5.remove(text, within, kept))
 
 
-def _save(config: Config, registry: dict[str, Json]) -> None:
-    files.write(os.path.join(folder(config), _REGISTRY), jsonfile.dumps(registry).encode())
+def _holder(path: str, keys: Keys) -> tuple[str, Keys]:
+    """Return the file that holds a setting, and its keys there. The host edits that file too."""
+    value = json5.loads(files.read_text(path) or "{}")
+    for depth, key in enumerate(keys):
+        if not isinstance(value, dict):
+            break
+        if len(value) == 1 and (included := dig(value, "$include", "")):
+            return _holder(os.path.join(os.path.dirname(path), included), keys[depth:])
+        value = value.get(key)
+    return path, keys
+
+
+def _get(config: Config, keys: Keys) -> Json:
+    return config.get(".".join(keys), None)
+
+
+def _registry(config: Config, kind: str) -> dict[str, Json]:
+    return jsonfile.load_cache(folder(config, kind) + "/workspaces.json")
+
+
+def _save(config: Config, kind: str, registry: dict[str, Json]) -> None:
+    files.write(folder(config, kind) + "/workspaces.json", jsonfile.dumps(registry).encode())
