@@ -1,114 +1,35 @@
 #!/usr/bin/env python3
-"""Drive the real OpenClaw gateway against a mock model, in a network of its own.
-
-Needs Linux, `unshare`, `ip`, and `openclaw` 2026.9.6 with its Node on PATH. See docs/openclaw.md.
-"""
+"""Drive the real OpenClaw gateway from its first start through a crash. See docs/openclaw.md."""
 
 import json
-import os
 import re
 import shlex
-import signal
-import subprocess
 import sys
-import tempfile
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
-REPO = Path(__file__).resolve().parents[2]
+import gateway
+from gateway import REQUESTS, latest, output, say
+from rig import REPO, blocks, isolated, memcheck, passed, run, until
+
 FACT = "The boiler room code is written on the green door."
-REQUESTS = []
-
-
-class Model(BaseHTTPRequestHandler):
-    """Answers `RUN: command` with a call of the exec tool, and anything else with a word."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        REQUESTS.append(request)
-        since_reply = []
-        for message in request["messages"]:
-            done = message["role"] in ("assistant", "system", "developer")
-            since_reply = [] if done else [*since_reply, text_of(message)]
-        asked = re.search(r"RUN: (.*)", "\n".join(since_reply))
-        delta, reason = {"role": "assistant", "content": "Noted."}, "stop"
-        if asked:
-            call = {"name": "exec", "arguments": json.dumps({"command": asked[1]})}
-            calls = [{"index": 0, "id": f"c{len(REQUESTS)}", "type": "function", "function": call}]
-            delta, reason = {"role": "assistant", "tool_calls": calls}, "tool_calls"
-        self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
-        self.end_headers()
-        chunk = {"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
-        self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
-
-    def log_message(self, *args):
-        pass
-
-
-def text_of(message):
-    content = message.get("content") or ""
-    return content if isinstance(content, str) else "\n".join(b.get("text", "") for b in content)
-
-
-def run(*command, check=True):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert not check or done.returncode == 0, f"{command}: {done.stdout}{done.stderr}"
-    return done
-
-
-def say(message):
-    """Send one message. Return the last request that the model got."""
-    run("openclaw", "agent", "--agent", "main", "--message", message)
-    return REQUESTS[-1]
 
 
 def briefings(request):
-    everything = "\n".join(map(text_of, request["messages"]))
-    return re.findall(r"(?s)<mem-bridge-briefing>\nQuoted.*?</mem-bridge-briefing>", everything)
+    return blocks("briefing", request)
 
 
-def start_gateway(home):
-    with open(home / "gateway.log", "a") as log:
-        gateway = subprocess.Popen(
-            ["openclaw", "gateway", "run"], stdout=log, stderr=log, start_new_session=True
-        )
-    for _ in range(60):
-        time.sleep(3)
-        assert gateway.poll() is None, (home / "gateway.log").read_text()
-        if run("openclaw", "health", check=False).returncode == 0:
-            return gateway
-    raise AssertionError("the gateway did not start")
-
-
-def kill(gateway):
-    os.killpg(gateway.pid, signal.SIGKILL)
-    gateway.wait()
-
-
-def passed(what):
-    print("ok:", what, flush=True)
-
-
-def configure(home, port):
-    model = {"id": "m1", "name": "m1", "contextWindow": 200000, "maxTokens": 8192}
-    provider = {"baseUrl": f"http://127.0.0.1:{port}/v1", "apiKey": "unused"}
-    provider |= {"api": "openai-completions", "models": [model]}
-    config = {
-        "gateway": {"mode": "local", "bind": "loopback", "auth": {"mode": "token", "token": "t"}},
-        "update": {"checkOnStart": False},
-        "discovery": {"mdns": {"mode": "off"}},
-        "plugins": {"allow": ["memory-core"]},
-        "telemetry": {"enabled": False},
-        "tools": {"exec": {"pathPrepend": ["~/.local/bin"]}},
-        "agents": {"defaults": {"model": {"primary": "mock/m1"}}},
-        "models": {"mode": "replace", "providers": {"mock": provider}},
-    }
-    config["models"]["catalogRefresh"] = {"enabled": False}
-    (home / ".openclaw").mkdir()
-    (home / ".openclaw/openclaw.json").write_text(json.dumps(config, indent=2))
+def first_run(workspace):
+    for message in ("Hello", "Call yourself Pip"):
+        say(message)
+        assert (workspace / "BOOTSTRAP.md").exists() and (workspace / "SOUL.md").exists()
+    assert "mem-bridge" not in (workspace / "AGENTS.md").read_text()
+    passed("installed before its first start, the host still writes its first-run files")
+    (workspace / "BOOTSTRAP.md").unlink()  # as the agent does when its questions are over
+    assert (
+        briefings(say("That is all"))
+        and "mem-bridge:begin" in (workspace / "AGENTS.md").read_text()
+    )
+    passed("after that, memory starts and AGENTS.md gets its block")
 
 
 def before_the_crash(workspace):
@@ -130,8 +51,7 @@ def after_the_crash():
     request = say("RUN: memory_search boiler room code")
     assert briefings(request) == [first]
     passed("the briefing is the same on the next turn")
-    results = [text_of(message) for message in request["messages"] if message["role"] == "tool"]
-    assert FACT in results[-1] and "Weak" not in results[-1], results
+    assert FACT in output(request) and "Weak" not in output(request), output(request)
     passed("memory_search finds the fact")
 
 
@@ -144,15 +64,8 @@ def automations(home):
     [job] = json.loads(run(bridge, "automations", "--json").stdout)["jobs"]
     seen = len(REQUESTS)
     run("openclaw", "cron", "run", job["id"])
-    for _ in range(60):
-        if fired := [
-            r
-            for r in REQUESTS[seen:]
-            if "mem-bridge review" in text_of(r["messages"][-1]) + text_of(r["messages"][-2])
-        ]:
-            break
-        time.sleep(2)
-    assert fired and not briefings(fired[0])
+    fired = until(lambda: [r for r in REQUESTS[seen:] if "bridge review" in latest(r)], "the job")
+    assert not briefings(fired[0])
     passed("the documented cron line schedules the review, and its turn gets no briefing")
     run("openclaw", "cron", "edit", job["id"], "--message", "The parcel came yesterday")
     later = ["env", f"TEST_NOW={time.time() + 9 * 86400}", sys.executable, REPO / "tests/launch.py"]
@@ -173,31 +86,27 @@ def hosts_installer(home, workspace):
     passed("a copy made by openclaw skills install starts, logs and searches")
 
 
+def sole_sender():
+    [request] = gateway.text(111, "The piano tuner comes in March")
+    assert briefings(request) and FACT in output(gateway.text(111, "RUN: memory_search boiler")[-1])
+    assert "User: The piano" in output(gateway.text(111, "RUN: mem-bridge recover")[-1])
+    passed("with no owner named, a channel's only sender is the owner")
+
+
 def main():
-    if "--inside" not in sys.argv:
-        os.execvp("unshare", ["unshare", "-rn", sys.executable, __file__, "--inside"])
-    run("ip", "link", "set", "lo", "up")
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    with tempfile.TemporaryDirectory() as folder:
-        home, path = Path(folder), os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(HOME=folder, PATH=path, TZ="UTC")
-        os.chdir(home)
-        configure(home, server.server_port)
+    with isolated() as home:
+        session = {"store": "~/stores/{agentId}/sessions.json", "dmScope": "per-channel-peer"}
+        gateway.configure(home, session=session, channels=gateway.telegram(allowFrom=["111"]))
         workspace = home / ".openclaw/workspace"
         run(REPO / "install.sh", "--hook")
-        for stage in (
-            lambda: before_the_crash(workspace),
-            lambda: (after_the_crash(), automations(home)),
-        ):
-            gateway = start_gateway(home)
-            try:
-                stage()
-            finally:
-                kill(gateway)
-        checks = json.loads(run(home / ".local/bin/memcheck", "--json").stdout)["checks"]
-        assert all(check["status"] == "pass" for check in checks), checks
+        with gateway.running(home):
+            first_run(workspace)
+            before_the_crash(workspace)
+        with gateway.running(home):
+            after_the_crash()
+            sole_sender()
+            automations(home)
+        assert memcheck(home) == {}, memcheck(home)
         passed("memcheck passes")
         hosts_installer(home, workspace)
 
