@@ -1,8 +1,10 @@
 import json
 import shutil
 
+import pytest
+
 from fake_host import MAIN
-from support import LOG
+from support import LOG, TODAY
 
 SAID = "The locker is in Wrenfield"
 
@@ -98,3 +100,126 @@ def test_phrases_across_lines_cut_copies_and_unspaced_scripts(box):
         box.run("forget", phrase, "--apply")
     assert box.holding("xxx") == box.holding("柜子") == []
     assert "unrelated" in box.read("memory/fresh/today.md")
+
+
+def left(box, *args):
+    return {f"{each['path']}:{each['line']}" for each in box.json("forget", *args)["left"]}
+
+
+def test_a_section_goes_with_its_heading(box):
+    kept = "## Garden\n- Sow beans\n"
+    patel = "## Dr Patel\n- Diagnosed me with depression\n### Dose\n- 50 mg\n\n"
+    box.write("memory/health.md", f"# Health\n{patel}{kept}")
+    box.write("life/areas/patel/items.json", [{"fact": "Sees me on Mondays"}])
+    box.write(LOG, "## Dr Patel\n- Was late\n")
+    box.run("auto_log", "Bought figs")
+    preview = box.out("forget", "Patel")
+    assert all(said in preview for said in ("depression", "50 mg", "Mondays", "Was late"))
+    box.run("forget", "Patel", "--apply")
+    assert box.read("memory/health.md") == f"# Health\n{kept}"
+    assert box.holding("Mondays") == box.holding("patel") == box.holding("Was late") == []
+    assert box.texts("figs") == ["Bought figs"]
+
+
+def test_near_forms_and_other_files_are_named(box):
+    near = ("Dinner with the Kowalskis", "Mail jkowalski@example.com", "Kowalska rang")
+    box.notes("Kowalski owes me", *near, "Kowhai seeds")
+    box.write("SOUL.md", "Be kind.\nNever mention Kowalski.\n")
+    box.write("MEMORY.md.bak", "- Kowalski owes me\n")
+    box.write("scans/kowalski.png", b"\x89PNG\0")
+    box.write(".git/packed-refs", "Kowalski")
+    box.write("secrets/people.txt", "Kowalski")
+    others = {"SOUL.md:2", "MEMORY.md.bak:1", "scans/kowalski.png:1"}
+    assert left(box, "Kowalski") == others | {f"{LOG}:{n}" for n in (4, 5, 6)}
+    assert "SOUL.md" in box.json("forget", "Kowalski")["not_cleaned"]
+    done = box.out("forget", "Kowalski", "--apply")
+    assert all(place in done for place in others | {f"{LOG}:{n}" for n in (3, 4, 5)})
+    assert "Dinner" not in done and "mention" not in box.out(
+        "forget", "Kowalski", "--apply", "--json"
+    )
+    assert "Kowalski" in box.read("SOUL.md") and "Kowalskis" in box.read(LOG)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "same", "near", "other"),
+    [
+        ("Иван Петров", "ИВАН ПЕТРОВ звонил", "Письмо от Ивана Петрова", "Иван Сидоров"),
+        ("Mill Lane", "mill-lane", "the lane by the mill", "a lane"),
+        ("447122", "pin 447122.", "ref AB447122", "ref 44712"),
+        ("Zoë", "ZOE\u0308 rang", "the Zoes", "zoetrope"),
+        ("Wrenfield", "Wren\xadfield ｗｒｅｎ", "Wrenfielder", "a wren"),
+    ],
+)
+def test_what_is_the_same_and_what_is_only_near(box, phrase, same, near, other):
+    box.notes(same, near, other)
+    preview = box.json("forget", phrase)
+    assert [each["text"] for each in preview["entries"]] == [same]
+    assert [each["line"] for each in preview["left"]] == [4]
+
+
+def test_signs_are_part_of_a_name(box, host):
+    box.notes("Takes vitamin C", "Learns C++17 and C++", "Learns C#")
+    host.exchange("C++ is hard", "Yes")
+    box.run("forget", "C++", "--apply")
+    box.run("capture")
+    assert box.holding("C++") == [] and "vitamin C" in box.read(LOG) and "C#" in box.read(LOG)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "kept"), [("Wrenfield", '{"pin": 447122}'), ("447122", '{"Wrenfield": "locker 12"}')]
+)
+def test_a_json_key_or_number(box, phrase, kept):
+    box.write("memory/state.json", '{"Wrenfield": "locker 12", "pin": 447122}')
+    box.run("forget", phrase, "--apply")
+    assert box.read("memory/state.json") == kept
+
+
+def test_the_names_of_our_own_members_are_nobodys_words(box):
+    box.run("fact", "add", "areas/sam", "likes tea", "--also", "brew")
+    box.run("link", "sam", "likes", "tea")
+    box.run("checkpoint", "tea")
+    before = {path: data for path, data in box.files().items() if path.endswith(".json")}
+    for phrase in ("id", "status", "nodes", "source", "context", "also"):
+        box.run("forget", phrase, "--apply")
+    assert before.items() <= box.files().items()
+
+
+def test_a_phrase_among_other_words_costs_only_those(box):
+    box.run("remember", "gym", "Locker 12", "--also", "Wrenfield")
+    box.run("fact", "add", "areas/gym", "Opens at six", "--also", "Wrenfield")
+    box.run("forget", "wrenfield", "--apply")
+    assert box.holding("wrenfield") == [] and len(box.texts("gym")) == 2
+
+
+@pytest.mark.parametrize("how", [["Wrenfield"], ["--entry", f"{LOG}:3"]])
+def test_a_citation_still_leads_to_its_entry(box, how):
+    box.run("auto_log", SAID + "\non two lines")
+    box.run("auto_log", "Bins go out on Monday", "--pin")
+    box.write("USER.md", f"- See {LOG}#L5-L6\n")
+    box.run("forget", *how, "--apply")
+    assert f"Monday (source: {LOG}:3)" in box.read("MEMORY.md")
+    assert "Bins" in box.out("get", f"{LOG}:3") and "#L3-L4" in box.read("USER.md")
+
+
+@pytest.mark.parametrize("how", [["Wrenfield"], ["--entry", f"{LOG}:3"]])
+def test_the_recall_log_and_the_hints_keep_nothing_of_it(box, how):
+    box.run("auto_log", "The gym locker with the spare towel is in Wrenfield")
+    assert box.json("auto_log", "The gym locker with the spare towel is in Tansy")["resembles"]
+    box.run("auto_log", "Bins go out on Monday")
+    for words in ("wrenfield", "bins"):
+        box.search(words)
+    log, hints = "memory/.bridge/recalls.jsonl", f"memory/.bridge/hints/{TODAY}.txt"
+    doomed, kept = (json.loads(row)["hits"][0][0] for row in box.read(log).splitlines())
+    assert box.holding(doomed) and doomed in box.read(hints)
+    box.run("forget", *how, "--apply")
+    assert box.holding(doomed) == [] and kept in box.read(log)
+
+
+def test_a_phrase_or_an_entry_must_be_given(box):
+    box.notes("text")
+    for args in ([], ["text", "--entry", f"{LOG}:3"], ["?!"], ["--entry", f"{LOG}:9"]):
+        box.fault("forget", *args, "--apply")
+    box.fault("forget", "--entry", f"{LOG}:3", "--entry", f"{LOG}:3", "--apply")
+    box.fault("forget", "text", "--apply", "--confirm", "2")
+    box.run("forget", "absent", code=1)
+    assert "text" in box.read(LOG)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from ..core.entry import Entry
 from ..core.errors import UsageError
+from ..core.hints import Json
 from ..core.text import clip, count
 from ..features import forget as forgetting
-from .call import Call, Result
+from ..features import undo
+from ..features.phrase import Phrase
+from .call import Call, Result, progress
 
 _UNCONFIRMED = 20
 _PREVIEWED = 60
@@ -17,35 +21,91 @@ _BEYOND_REACH = [
 
 
 def forget(call: Call) -> Result:
-    phrase = forgetting.Phrase(call.text(0))
-    if not call.has("apply"):
-        return _forgotten(call, phrase, forgetting.find(call.ws, phrase))
-    with call.ws.writing():
-        found = forgetting.find(call.ws, phrase)
-        result = _forgotten(call, phrase, found)
-        total = result.data["count"]
-        if (total > _UNCONFIRMED or call.has("confirm")) and call.option("confirm") != str(total):
-            raise UsageError(f"{total} entries hold that; preview them, then add --confirm {total}")
-        forgetting.apply(call.ws, phrase, found)
+    if call.has("entry") == bool(call.words):
+        raise UsageError("give either a phrase or --entry PATH:LINE; see mem-bridge forget --help")
+    try:
+        return _entry(call) if call.has("entry") else _phrase(call)
+    finally:
+        progress("")
+
+
+def _phrase(call: Call) -> Result:
+    ws, phrase = call.ws, Phrase(call.text(0))
+    found = forgetting.find(ws, phrase, [], progress)
+    others, names = forgetting.elsewhere(ws, phrase, progress), forgetting.named(ws, phrase)
+    if call.has("apply"):
+        with ws.writing():
+            found = forgetting.find(ws, phrase, found, progress)
+            _confirm(call, sum(len(each.gone) for each in found))
+            forgetting.apply(ws, phrase, found, progress)
+        # What has moved up, or has been renamed, is named where it is now.
+        after = forgetting.find(ws, phrase, found, progress)
+        near = [entry for each in after for entry in each.gone + each.left]
+        said = ["Capture will not bring back what was said until now."]
+    else:
+        near = [entry for each in found for entry in each.left]
+        said = [f"{name} would be renamed to 'forgotten'" for name in names]
+    gone = [entry for each in found for entry in each.gone]
+    left = {"Near forms stay; to remove one, forget it as well": near}
+    left["Other files are not edited, and have it"] = others
+    confirm = f" --confirm {len(gone)}" * (len(gone) > _UNCONFIRMED)
+    result = _report(call, gone, said, left, confirm)
+    result.code = int(not (gone or names or call.has("apply")))
     return result
 
 
-def _forgotten(call: Call, phrase: forgetting.Phrase, found: forgetting.Found) -> Result:
-    entries = [entry for _, traces in found for entry in traces]
-    names, applied = forgetting.named(call.ws, phrase), call.has("apply")
-    total = f"{count(len(entries), 'entry', 'entries')} in {count(len(found), 'file')}"
-    if applied:  # the words are not printed again: the host would store them
-        lines = [f"Removed {total}. Capture will not bring back what was said until now."]
-    else:
-        lines = [f"{entry.place} {clip(entry.text, 120)}" for entry in entries[:_PREVIEWED]]
-        lines += [f"{len(entries) - _PREVIEWED} more: use --json"] * (len(entries) > _PREVIEWED)
-        lines += [f"{name} would be renamed to 'forgotten'" for name in names]
-        confirm = f" --confirm {len(entries)}" * (len(entries) > _UNCONFIRMED)
-        lines.append(f"{total}. Nothing was changed; to forget it, add --apply{confirm}.")
+def _entry(call: Call) -> Result:
+    if call.values("entry")[1:]:
+        raise UsageError("--entry takes one place, since the lines below it move up")
+    plan = undo.plan(call.ws, call.values("entry")[0])
+    gone = plan.copies + plan.extracts
+    if call.has("apply"):
+        if call.has("confirm"):
+            _confirm(call, len(gone))
+        with call.ws.writing():
+            undo.apply(call.ws, plan)
+    verb = "Holds" if call.has("apply") else "Would hold"
+    said = [f"{verb} again: {entry.place} {clip(entry.statement, 200)}" for entry in plan.revived]
+    result = _report(call, gone, said, {"The same, written separately, stays": plan.left}, "")
+    result.data["restored"] = [entry.as_json() for entry in plan.revived]
+    return result
+
+
+def _confirm(call: Call, total: int) -> None:
+    if (total > _UNCONFIRMED or call.has("confirm")) and call.option("confirm") != str(total):
+        raise UsageError(f"{total} entries hold that; preview them, then add --confirm {total}")
+
+
+def _report(
+    call: Call, gone: list[Entry], said: list[str], left: dict[str, list[Entry]], flags: str
+) -> Result:
+    """Once applied, the words are not printed again: the host would store them."""
+    applied = call.has("apply")
+    total = (
+        f"{count(len(gone), 'entry', 'entries')} in {count(len({e.path for e in gone}), 'file')}"
+    )
+    lines = [f"Removed {total}."] if applied else _listed(gone, applied)
+    lines += said
+    for title, entries in left.items():
+        lines += [f"{title}:", *(f"  {x}" for x in _listed(entries, applied))] * bool(entries)
+    if not applied:
+        lines.append(f"{total}. Nothing was changed; to forget it, add --apply{flags}.")
     unclean = _BEYOND_REACH + list(call.ws.skipped)
     lines.append(f"Cannot be cleaned from here: {'; '.join(unclean)}.")
-    listed = (
-        [] if applied else [entry.as_json() | {"text": clip(entry.text, 2000)} for entry in entries]
-    )
-    data = {"count": len(entries), "applied": applied, "entries": listed, "not_cleaned": unclean}
-    return Result("\n".join(lines), data, int(not (entries or names or applied)))
+    staying = [entry for entries in left.values() for entry in entries]
+    data: dict[str, Json] = {"count": len(gone), "applied": applied}
+    if call.has("json"):
+        data["entries"] = [] if applied else [_as_json(entry, applied) for entry in gone]
+        data["left"] = [_as_json(entry, applied) for entry in staying]
+        data["not_cleaned"] = unclean + list(dict.fromkeys(entry.path for entry in staying))
+    return Result("\n".join(lines), data)
+
+
+def _listed(entries: list[Entry], applied: bool) -> list[str]:
+    shown = entries[:_PREVIEWED]
+    lines = [e.place if applied else f"{e.place} {clip(e.statement, 120)}".rstrip() for e in shown]
+    return lines + [f"{len(entries) - len(shown)} more: use --json"] * (len(entries) > len(shown))
+
+
+def _as_json(entry: Entry, applied: bool) -> Json:
+    return entry.as_json() | {"text": "" if applied else clip(entry.text, 2000)}

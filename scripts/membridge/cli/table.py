@@ -117,7 +117,7 @@ COMMANDS = {
     "forget": Command(
         "forget.forget",
         "[TEXT...] [--entry PATH:LINE] [--apply] [--confirm COUNT]",
-        "Preview every entry that holds a phrase. With --apply, remove them.",
+        "Preview every entry that holds a phrase, or one --entry. With --apply, remove them.",
         "'Mill Lane'",
     ),
     "dream": Command(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from . import files
 from .errors import Fault
-from .hints import TYPE_CHECKING, NamedTuple
+from .hints import TYPE_CHECKING, Json, NamedTuple
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -26,7 +26,10 @@ class Layer(NamedTuple):
     one_per_file: bool = False  # a file is one statement, so it goes with its entry
     named: bool = False  # we make its file names from the user's words
     in_view: bool = False  # a host may load it on every turn
+    recaps: bool = False  # beside its entries, it holds extracts of others
     searched: bool = True
+    members: str = ""  # the names in its JSON records, which are nobody's words
+    describe: Callable[[Json], str] = str  # gives a JSON record's text
 
 
 # A file that only repeats other files, such as LATEST.md or a backup.

@@ -16,10 +16,14 @@ def entry_at(ws: Workspace, place: str) -> Entry:
     line = lines.partition("-")[0]
     if not path or not line.isdecimal():
         raise UsageError(f"{place[:60]!r} is not PATH:LINE, as memory_search prints it")
-    entry = catalog.entry_at(ws, catalog.locate(ws, path), int(line[:9]))
-    if entry is None or not entry.layer.searched or entry.is_forgotten:
+    entries = markdown.read(ws, catalog.locate(ws, path))
+    found = [entry for entry in entries if entry.line <= int(line[:9]) <= entry.end_line]
+    found = [entry for entry in found if entry.line == int(line[:9])] or found
+    if not found or not found[0].layer.searched or found[0].is_forgotten:
         raise UsageError(f"no entry at {path}:{line}; use a place from memory_search")
-    return entry
+    if found[1:]:
+        raise UsageError(f"several records share {path}:{line}; give each a line of its own")
+    return found[0]
 
 
 def original(ws: Workspace, line: Entry) -> list[Entry]:

@@ -1,74 +1,72 @@
-"""Find a phrase in every file of ours, searched or not, and remove it for good."""
+"""Find a phrase in every file of ours and remove it for good, and name what is left of it."""
 
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Callable
 
-from ..core import clock, files, jsonfile
+from ..core import clock, files
 from ..core.entry import Entry
-from ..core.errors import UnreadableFile, UsageError
-from ..core.hints import Json
+from ..core.errors import Fault, UnreadableFile
+from ..core.hints import NamedTuple
 from ..core.source import COPY, Source
-from ..core.text import one_line
 from ..core.workspace import Workspace
-from ..formats import json_layout, markdown
-from ..language import folding
-from ..layers import catalog, longterm, transcripts
-from ..state import cursors, forgotten, recalls, vectors
-from . import erasure, hook
+from ..formats import erasure, json_erasure, markdown
+from ..formats.erasure import Erased, Test
+from ..layers import catalog, longterm, rules
+from ..state import forgotten, hints, recalls, vectors
+from . import holdings, hook
+from .phrase import Phrase, is_cut
 
-_TEXT = (
-    ".md",
-    ".txt",
-    ".json",
-    ".jsonl",
-    ".log",
-    ".csv",
-    ".yaml",
-    ".yml",
-    ".bak",
-    "~",
-    files.TEMPORARY,
-)
-
-Found = list[tuple[Source, list[Entry]]]
+# The time before an entry, and the marks that are digests.
+_NOT_WORDS = r"^- \*\*[\d: -]+\*\*|\b(?:replaces|turn|kind):\S+|\b(?:also|project):"
 
 
-class Phrase:
-    """Tells whether a text holds the phrase as whole words, in any case, accent or punctuation."""
+class Finding(NamedTuple):
+    """What one file holds of a phrase."""
 
-    def __init__(self, text: str) -> None:
-        self.words = folding.words(text)
-        if not self.words:
-            raise UsageError("give a phrase with at least one letter or digit")
-        self._joined = f" {' '.join(self.words)} "
-        self._longest = max(self.words, key=len)
-        self.whole: list[str] = []
-
-    def __call__(self, text: str) -> bool:
-        if (
-            self._longest in folding.fold(text)
-            and self._joined in f" {' '.join(folding.words(text))} "
-        ):
-            return True
-        return text.endswith(("…", "...")) and self._is_extract(text)
-
-    def may_be_in(self, text: str) -> bool:
-        cut = bool(self.whole) and ("…" in text or "..." in text)
-        return cut or "\\u" in text or self._longest in folding.fold(text)
-
-    def _is_extract(self, text: str) -> bool:
-        """A copy that was cut short may hold only the start of the phrase."""
-        end = one_line(text).rstrip(".…")[-40:]
-        return len(end) == 40 and any(end in whole for whole in self.whole)
+    source: Source
+    version: tuple[int, ...]
+    gone: list[Entry]  # what erasing takes out
+    left: list[Entry]  # the lines with a near form, which stay
+    has_extracts: bool
 
 
-def find(ws: Workspace, phrase: Phrase) -> Found:
-    """Return each file that holds the phrase, with the entries that would go."""
-    sources = _files(ws)
-    phrase.whole = [one_line(e.text) for source in sources for e in _traces(ws, source, phrase)]
-    found = ((source, _traces(ws, source, phrase)) for source in sources)
-    return [(source, traces) for source, traces in found if traces]
+def find(
+    ws: Workspace, phrase: Phrase, earlier: list[Finding], progress: Callable[[str], None]
+) -> list[Finding]:
+    """Look through our files, except those that have not changed since an `earlier` look."""
+    known = {each.source.file: each for each in earlier}
+    sources = holdings.ours(ws)
+    found = []
+    for number, source in enumerate(sources):
+        progress(f"Reading file {number + 1:,} of {len(sources):,}")
+        old = known.get(source.file)
+        is_same = old and old.version == _version(source.file)
+        found.append(old if old and is_same else _examine(ws, source, phrase))
+    phrase.note_holders(entry.text for each in found for entry in each.gone)
+    again = {each.source for each in found if each.has_extracts and phrase.holders}
+    return [_examine(ws, each.source, phrase) if each.source in again else each for each in found]
+
+
+def elsewhere(ws: Workspace, phrase: Phrase, progress: Callable[[str], None]) -> list[Entry]:
+    """Return the lines and names with the phrase in the files that are not ours to edit."""
+    found = []
+    paths = holdings.others(ws, holdings.ours(ws))
+    for number, path in enumerate(paths):
+        progress(f"Reading other file {number + 1:,} of {len(paths):,}")
+        source = Source(ws, path, COPY)
+        try:
+            text = files.read_text(path)
+        except (Fault, OSError) as error:
+            ws.skip(path, error)
+            continue
+        lines = _near(source, text, phrase, phrase.suspects(text))
+        if phrase.is_near(source.path) or (lines and "\0" in text):
+            lines = [Entry(source, 1, 1, "")]
+        found += lines
+    return found
 
 
 def named(ws: Workspace, phrase: Phrase) -> list[str]:
@@ -76,91 +74,110 @@ def named(ws: Workspace, phrase: Phrase) -> list[str]:
     found = set()
     for source in catalog.sources(ws):
         parts = source.path.split("/")
-        if source.layer.named and parts[0] in ("memory", "life"):
+        if source.layer.named and parts[0] in holdings.FOLDERS:
             ends = range(3, len(parts)) if source.layer.records else [len(parts)]
-            found |= {"/".join(parts[:end]) for end in ends if phrase(_name(parts[end - 1])[1])}
+            found |= {"/".join(parts[:n]) for n in ends if phrase.holds(_name(parts[n - 1])[1])}
     return sorted(found, key=lambda path: (-path.count("/"), path))
 
 
-def apply(ws: Workspace, phrase: Phrase, found: Found) -> None:
+def apply(
+    ws: Workspace, phrase: Phrase, found: list[Finding], progress: Callable[[str], None]
+) -> None:
     """The record comes first, so that after a crash capture cannot undo what was done."""
     forgotten.add(ws, phrase.words)
-    vectors.drop(ws, [source.path for source, _ in found])
-    originals = [
-        e for s, _ in found if s.layer.searched for e in markdown.read(ws, s) if phrase(e.text)
-    ]
-    recalls.drop(ws, {name for entry in originals for name in entry.digests})
-    for source, _ in found:
-        _erase(ws, source, phrase)
-    for path in map(ws.path, named(ws, phrase)):
+    names = named(ws, phrase)
+    touched = [each for each in found if each.gone]
+    drop_traces(ws, [entry for each in touched for entry in each.gone])
+    for number, source in enumerate((each.source for each in touched), 1):
+        progress(f"Cleaning file {number:,} of {len(touched):,}")
+        edit(ws, source, lambda s, text: erase(s, text, phrase.holds, phrase.suspects(text)).text)
+    for path in filter(os.path.lexists, map(ws.path, names)):
         day, _, suffix = _name(os.path.basename(path))
-        files.move(
-            path, files.unused(f"{os.path.dirname(path)}/{day}{'-' * bool(day)}forgotten", suffix)
-        )
+        stem = f"{os.path.dirname(path)}/{day}{'-' * bool(day)}forgotten"
+        files.move(path, files.unused(stem, suffix))
+
+
+def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = None) -> Erased:
+    """Return a file's text without what holds a phrase, and what was taken out."""
+    whole = _statement(source, text) if source.layer.one_per_file else []
+    if whole and all(holds(entry.text) for entry in whole):
+        return Erased(None, whole)
+    if source.path.lower().endswith(".json"):
+        return json_erasure.erase(source, text, holds)
+    ours = rules.block_lines(text)
+    numbers = range(1, text.count("\n") + 2) if suspects is None else suspects
+    return erasure.erase(source, text, holds, [n for n in numbers if n not in ours])
+
+
+def edit(ws: Workspace, source: Source, change: Callable[[Source, str], str | None]) -> None:
+    """Change a file's text, or with None remove the file. Citations of its lines follow."""
+    before = files.read_text(source.file)
+    is_disposable = source.file.endswith(files.TEMPORARY) or source.file.startswith(ws.cache(""))
+    after = None if is_disposable else change(source, before)
+    if after is None:
+        files.remove(os.path.realpath(source.file))
+        files.remove(source.file)
+        return
+    files.rewrite(source.file, lambda text: after if text == before else change(source, text) or "")
+    longterm.recite(ws, source.path, before, after)
+
+
+def drop_traces(ws: Workspace, gone: list[Entry]) -> None:
+    """Remove what we keep about some entries: their vectors, recalls, hints and briefings."""
+    digests = {name for entry in gone if entry.layer.searched for name in entry.digests}
+    vectors.drop(ws, list({entry.path for entry in gone}))
+    recalls.drop(ws, digests)
+    hints.drop(ws, digests)
     hook.drop_briefings(ws)
 
 
-def _files(ws: Workspace) -> list[Source]:
-    found = {source.file: source for source in catalog.sources(ws) if source.file}
-    # These hold digests and settings, never a note's words.
-    wordless = {ws.cache(name) for name in (vectors.FOLDER, *recalls.FILES)}
-    wordless |= {ws.path(forgotten.PATH), ws.path("memory/bridge.json")}
-
-    def skip(path: str) -> bool:
-        return (
-            path in wordless or path.startswith(ws.cache(cursors.PREFIX)) or path.endswith("/.git")
-        )
-
-    copies = [ws.path(longterm.DREAMS)]
-    for top in ("memory", transcripts.FOLDER, "life"):
-        copies += (
-            p
-            for p in files.walk(ws.path(top), skip, ws.skip)
-            if p.lower().endswith(_TEXT) or files.ORIGINAL in p
-        )
-    for folder in {os.path.dirname(file) for file in found} | {ws.root}:
-        leftovers = (
-            n for n in os.listdir(folder) if files.ORIGINAL in n or n.endswith(files.TEMPORARY)
-        )
-        copies += (f"{folder}/{name}" for name in leftovers)
-    for path in copies:
-        found.setdefault(path, Source(ws, path, COPY))
-    return list(found.values())
-
-
-def _traces(ws: Workspace, source: Source, phrase: Phrase) -> list[Entry]:
-    text = ws.read(source.file)
-    if not phrase.may_be_in(text):
-        return []
-    if (value := _json(source, text)) is None:
-        return erasure.traces(source, text, phrase)
-    located = [e for e in markdown.read(ws, source) if phrase(e.text)] if source.parse else []
-    removed = erasure.erase_json(value, phrase)
-    if len(located) == len(removed):
-        return located
-    return [Entry(source, 1, 1, said) for said in removed]
-
-
-def _erase(ws: Workspace, source: Source, phrase: Phrase) -> None:
-    text = files.read_text(source.file)
-    value = _json(source, text)
-    entries = markdown.read(ws, source) if source.layer.one_per_file else []
-    is_record = bool(entries) and all(phrase(entry.text) for entry in entries)
-    if is_record or source.file.endswith(files.TEMPORARY) or source.file.startswith(ws.cache("")):
-        files.remove(os.path.realpath(source.file))
-        files.remove(source.file)
-    elif value is None:
-        files.rewrite(source.file, lambda current: erasure.erase(source, current, phrase))
+def _examine(ws: Workspace, source: Source, phrase: Phrase) -> Finding:
+    version, text = _version(source.file), ws.read(source.file)
+    # In our own logs nothing is cut short. MeshMorize, which quoted its entries, did cut them.
+    has_extracts = (not source.layer.appended or "\n>" in text) and is_cut(text)
+    suspects = phrase.suspects(text)
+    if not suspects and not (source.name and phrase.holds(source.name)):
+        return Finding(source, version, [], [], has_extracts)
+    after, gone = erase(source, text, phrase.holds, suspects)
+    if after is None or source.file.startswith(ws.cache("")):
+        suspects = []
+    elif gone and source.path.endswith(".json"):  # one line may hold many records
+        text, suspects = after, phrase.suspects(after)
+        gone = _as_parsed(ws, source, gone)
     else:
-        json_layout.update(source.file, None, lambda current: erasure.erase_json(current, phrase))
+        doomed = {n for entry in gone for n in range(entry.line, entry.end_line + 1)}
+        ours = rules.block_lines(text)
+        suspects = [n for n in suspects if n not in doomed and n not in ours]
+    return Finding(source, version, gone, _near(source, text, phrase, suspects), has_extracts)
 
 
-def _json(source: Source, text: str) -> Json:
-    """Return a JSON file's value. Damaged JSON gives None, and is cleaned line by line."""
+def _statement(source: Source, text: str) -> list[Entry]:
     try:
-        return jsonfile.parse(text, source.path) if source.path.endswith(".json") else None
-    except UnreadableFile:
-        return None
+        return source.parse(source, text) if source.parse else []
+    except UnreadableFile:  # it is cleaned like any other text
+        return []
+
+
+def _as_parsed(ws: Workspace, source: Source, gone: list[Entry]) -> list[Entry]:
+    """Give records as their layer reads them, with their dates and subjects."""
+    parsed: dict[int, list[Entry]] = {}
+    for entry in markdown.read(ws, source) if source.parse else []:
+        parsed.setdefault(entry.line, []).append(entry)
+    return [next((e for e in parsed.get(old.line, []) if old.text in e.text), old) for old in gone]
+
+
+def _near(source: Source, text: str, phrase: Phrase, suspects: list[int]) -> list[Entry]:
+    lines = text.split("\n") if suspects else []
+    near = (n for n in suspects if phrase.is_near(re.sub(_NOT_WORDS, "", lines[n - 1])))
+    return [Entry(source, n, n, lines[n - 1].strip(), source.date) for n in near]
+
+
+def _version(file: str) -> tuple[int, ...]:
+    try:
+        info = os.stat(file)
+    except OSError:  # reading it will say why
+        return ()
+    return info.st_ino, info.st_size, info.st_ctime_ns
 
 
 def _name(file: str) -> tuple[str, str, str]:

@@ -44,7 +44,7 @@ def echo(ws: Workspace, label: str, text: str, marks: tuple[str, ...], old: list
 
 
 def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
-    from ..layers import decisions, mesh, working
+    from ..layers import decisions
     from ..search import corrections
 
     named = _targets(ws, note)
@@ -63,12 +63,19 @@ def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
         # Going back to an earlier decision leaves two records of it; one is enough to name.
         old = {e.digest: e for e in reversed(named + ([] if keep or confirmed else standing))}
         replaced = echo(ws, "Decision", record.text, note.marks, list(old.values())).replaced
-        node, file = f"decision-{decisions.slug(topic)}", record.path.rpartition("/")[2]
-        with ws.trying("saved, but not in the mesh"):
-            mesh.put_node(ws, node, type="decision", file=file, note=topic)
-        with ws.trying("saved, but not in CONTEXT.md"):
-            working.add_decision(ws, record)
+        list_decision(ws, record)
     return Saved(record, replaced)
+
+
+def list_decision(ws: Workspace, record: Entry) -> None:
+    """Make a record its topic's node in the mesh, and list it as recent."""
+    from ..layers import decisions, mesh, working
+
+    node, file = f"decision-{decisions.topic_of(record)}", record.path.rpartition("/")[2]
+    with ws.trying("saved, but not in the mesh"):
+        mesh.put_node(ws, node, type="decision", file=file, note="".join(record.headings[:1]))
+    with ws.trying("saved, but not in CONTEXT.md"):
+        working.add_decision(ws, record)
 
 
 def remember(ws: Workspace, topic: str, note: Note) -> Saved:

@@ -43,10 +43,10 @@ def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:
     """Return (first line, last line, record) for a valid file's list, at the top or under a key."""
     start = len(text) - len(text.lstrip())
     if key is not None:
-        start = {member.key: member.value_start for member in _members(text, start)}[key]
+        start = {member.key: member.value_start for member in members(text, start)}[key]
     found = []
     line, counted = 1, 0
-    for _, begin, _, end, value in _members(text, start):
+    for _, begin, _, end, value in members(text, start):
         line += text.count("\n", counted, begin)
         counted = begin
         found.append((line, line + text.count("\n", begin, end), value))
@@ -62,7 +62,7 @@ def as_marks(record: Json) -> tuple[str, ...]:
     return tuple(mark for name in MARKS for mark in markdown.mark(name, dig(record, name, "")))
 
 
-def _members(text: str, start: int) -> list[Member]:
+def members(text: str, start: int) -> list[Member]:
     found = []
     position = _skip(text, start + 1)
     while text[position] not in "]}":
@@ -87,14 +87,14 @@ def _patch(text: str, start: int, end: int, old: Json, new: Json) -> str:
         return text[start:end]
     if not (old and new and type(old) is type(new) and isinstance(new, (dict, list))):
         return _fresh(text, start, new, spread="\n" in text.strip() or not old)
-    members = _members(text, start)
-    opening, closing = text[start : members[0].start], text[members[-1].end : end]
-    comma = text[members[0].end : members[1].start] if members[1:] else "," + (opening[1:] or " ")
-    _, last_start, _, last_end, last = members[-1]
+    kept = members(text, start)
+    opening, closing = text[start : kept[0].start], text[kept[-1].end : end]
+    comma = text[kept[0].end : kept[1].start] if kept[1:] else "," + (opening[1:] or " ")
+    _, last_start, _, last_end, last = kept[-1]
     # A new record is laid out like the one before it.
     spread = "\n" in (text[last_start:last_end] if isinstance(last, dict) else opening)
     parts = []
-    for key, value, member in _pair(members, new):
+    for key, value, member in _pair(kept, new):
         if member:
             _, begin, value_start, stop, was = member
             parts.append(text[begin:value_start] + _patch(text, value_start, stop, was, value))

@@ -12,7 +12,7 @@ from ..core.source import Layer, Source, names
 from ..core.workspace import Workspace
 from ..formats import json_layout
 
-LAYER = Layer("checkpoint", one_per_file=True)
+LAYER = Layer("checkpoint", one_per_file=True, members="timestamp context active_node")
 FOLDER = "memory/checkpoints"
 LATEST = FOLDER + "/latest.json"
 

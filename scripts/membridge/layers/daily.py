@@ -63,15 +63,6 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
     return Entry(today, lines[0], end, text, ws.today, ws.time, (), marks)
 
 
-def echo(ws: Workspace, label: str, text: str, replaced: list[Entry] | None = None) -> Entry:
-    """Log a write to another layer. Search shows the record instead, for as long as it exists."""
-    return log(ws, f"{label}: {text}", (markdown.ECHO, *replacing(replaced or [])))
-
-
-def replacing(old: list[Entry]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(f"replaces:{entry.digest}" for entry in old))
-
-
 def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:
     """Move notes from a file that is about to drop them into a day's log. Safe to repeat."""
     target = source(ws, day)

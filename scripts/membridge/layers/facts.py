@@ -15,7 +15,15 @@ from ..core.workspace import Workspace
 from ..formats import json_layout, markdown, sections
 from ..language import folding
 
-LAYER = Layer("fact", echoed=True, records=True, named=True)
+
+def _said(record: Json) -> str:
+    return str(record.get("fact") or record.get("text") or "")
+
+
+_MEMBERS = (
+    "items facts id fact text category timestamp status supersededBy lastAccessed accessCount"
+)
+LAYER = Layer("fact", echoed=True, records=True, named=True, members=_MEMBERS, describe=_said)
 KINDS = ("projects", "areas", "resources", "archives")
 _HALF_LIFE_DAYS = 30
 
@@ -133,6 +141,15 @@ def retire(ws: Workspace, replaced: list[Entry]) -> None:
             _set(ws, fact, status="superseded")
 
 
+def reinstate(ws: Workspace, replaced: list[Entry], successor: Entry | None) -> None:
+    """Make the facts among some entries active again, or else hand them to another successor."""
+    heir = successor.marked("id") if successor else []
+    for fact in (entry for entry in replaced if entry.layer is LAYER and entry.replaced):
+        is_linked = heir and successor and successor.path == fact.path
+        status = "superseded" if successor else "active"
+        _set(ws, fact, status=status, supersededBy=heir[0] if is_linked else None)
+
+
 def count_uses(ws: Workspace, source: Source, uses: dict[str, tuple[int, str]]) -> None:
     """Add to the use counts. `uses` gives, for each digest, how many and the day of the last."""
 
@@ -244,7 +261,7 @@ def _all_entries(source: Source, text: str) -> list[Entry]:
 
 
 def _entry(source: Source, line: int, end: int, record: Json) -> Entry:
-    said = str(record.get("fact") or record.get("text") or "")
+    said = _said(record)
     when = clock.day_and_time(record.get("timestamp"))
     marks = (f"id:{record['id']}",) if record.get("id") not in (None, "") else ()
     entry = Entry(source, line, end, said, *when, (source.name,), marks)

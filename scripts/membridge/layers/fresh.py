@@ -15,7 +15,7 @@ from ..formats import front_matter, markdown
 from ..language import dates
 from . import daily
 
-LAYER = Layer("fresh")
+LAYER = Layer("fresh", recaps=True)
 FOLDER = "memory/fresh"
 SLOTS = ("today", "yesterday", "2-days-ago", "3-days-ago", "4-days-ago")
 _OPEN, _CLOSE = "<!-- mem-bridge:{} -->", "<!-- /mem-bridge:{} -->"

@@ -13,7 +13,13 @@ from ..core.source import Layer, Source
 from ..core.workspace import Workspace
 from ..formats import json_layout
 
-LAYER = Layer("mesh", records=True)
+
+def _said(record: Json) -> str:
+    return edge_text(record) if "source" in record and "target" in record else node_text(record)
+
+
+_MEMBERS = "nodes edges id type file note source target relation label createdAt updatedAt lastSeen"
+LAYER = Layer("mesh", records=True, members=f"{_MEMBERS} touched last_updated", describe=_said)
 PATH = "memory/mesh.json"
 EMPTY: Json = {"nodes": [], "edges": []}
 
@@ -30,6 +36,20 @@ def load(ws: Workspace) -> Json:
 def put_node(ws: Workspace, name: str, **fields: str) -> Json:
     """Create a node or mark it as seen, and set the fields that are given."""
     return _update(ws, lambda mesh: _put(mesh, name, fields, _stamp(ws)))
+
+
+def drop_file(ws: Workspace, file: str) -> None:
+    """Remove the nodes that stand for a file which is gone. One that is linked only loses it."""
+
+    def change(mesh: Json) -> None:
+        linked = [edge.get(end) for edge in mesh["edges"] for end in ("source", "target")]
+        for node in [node for node in mesh["nodes"] if node.get("file") == file]:
+            node["file"] = None
+            if node.get("id") not in linked:
+                mesh["nodes"].remove(node)
+
+    if file in ws.read(PATH):
+        _update(ws, change)
 
 
 def link(ws: Workspace, source: str, relation: str, target: str, label: str) -> Json:
@@ -106,12 +126,12 @@ def _entries(source: Source, text: str) -> list[Entry]:
         for end in ("source", "target"):
             links.setdefault(str(edge.get(end)), []).append("link:" + edge_text(edge))
     found = []
-    for key, describe in (("nodes", node_text), ("edges", edge_text)):
+    for key in EMPTY:
         for line, end_line, record in json_layout.records(text, key) if key in mesh else []:
             name = str(record.get("id"))
             marks = tuple(links.get(name, ()))
             # The node that `decision` makes only repeats its record, until it is linked.
             if marks or not (name.startswith("decision-") and record.get("type") == "decision"):
                 when = seen(record)
-                found.append(Entry(source, line, end_line, describe(record), *when, (), marks))
+                found.append(Entry(source, line, end_line, _said(record), *when, (), marks))
     return found

@@ -80,20 +80,23 @@ class Corrections:
         found = (entry for entry in entries if self.stands(entry) and not entry.is_forgotten)
         return list({entry.identity: entry for entry in found}.values())
 
-    def _successor(self, copies: list[Entry]) -> Entry | None:
-        if linked := next((entry.successor for entry in copies if entry.successor), None):
-            return linked
+    def marking(self, copies: list[Entry]) -> list[Entry]:
+        """Return the corrections that name a statement and came after it, newest first."""
         if not self._logs:
-            return None
+            return []
         notes = [entry for entry in copies if not entry.layer.conversation]
         corrections = [
             correction
             for name in {name for entry in copies for name in names(entry)}
             for source in self._logs.get(name, {}).values()
-            for correction in self._marking(source).get(name, [])
+            for correction in self._by_name(source).get(name, [])
         ]
         corrections.sort(key=lambda entry: (entry.date, entry.line, entry.path), reverse=True)
-        return next((c for c in corrections if not any(self._restates(e, c) for e in notes)), None)
+        return [c for c in corrections if not any(self._restates(e, c) for e in notes)]
+
+    def _successor(self, copies: list[Entry]) -> Entry | None:
+        linked = [entry.successor for entry in copies if entry.successor]
+        return next(iter(linked or self.marking(copies)), None)
 
     def _restates(self, entry: Entry, correction: Entry) -> bool:
         """Tell whether an entry was written after a correction of its statement."""
@@ -122,7 +125,7 @@ class Corrections:
         identity = entry.identity
         return [e for e in self._log(entry) if e.line < line and e.identity == identity]
 
-    def _marking(self, source: Source) -> dict[str, list[Entry]]:
+    def _by_name(self, source: Source) -> dict[str, list[Entry]]:
         if source.file not in self._marked:
             found = self._marked[source.file] = {}
             for entry in self._entries(source):

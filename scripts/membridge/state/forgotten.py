@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Sequence
 
 from ..core import jsonfile
 from ..core.errors import UnreadableFile
@@ -14,11 +16,19 @@ from ..language import folding
 PATH = "memory/forgotten.json"
 # The host may stamp the request to forget a little after the command has run.
 _GRACE_MS = 60_000
+_SIGN = r"(?<=[A-Za-z])(?:\+\+|#)(?![A-Za-z#+])"
 _FIELDS = {"salt": str, "digest": str, "words": int, "until_ms": int}
 
 
 def load(ws: Workspace) -> list[Json]:
     return _checked(jsonfile.load(ws.path(PATH), {"phrases": []}))
+
+
+def words(text: str) -> list[str]:
+    """Return the words by which a phrase is matched. C, C++ and C# are three."""
+    if "+" in text or "#" in text:
+        text = re.sub(_SIGN, lambda sign: "sharp" if sign[0] == "#" else "plusplus", text)
+    return folding.words(text)
 
 
 def add(ws: Workspace, phrase: list[str]) -> None:
@@ -39,18 +49,20 @@ def add(ws: Workspace, phrase: list[str]) -> None:
 def blocks(records: list[Json], text: str, asked_ms: int) -> bool:
     """Tell whether a turn holds a phrase that was forgotten after its exchange began."""
     active = [record for record in records if asked_ms <= record["until_ms"]]
-    words = folding.words(text) if active else []
+    # Older records were made without the signs.
+    wordings = {tuple(words(text)), tuple(folding.words(text))} if active else set()
     return any(
-        _digest(record["salt"], words[i : i + record["words"]]) == record["digest"]
+        _digest(record["salt"], said[i : i + record["words"]]) == record["digest"]
         for record in active
-        for i in range(len(words) - record["words"] + 1)
+        for said in wordings
+        for i in range(len(said) - record["words"] + 1)
     )
 
 
-def _digest(salt: str, words: list[str]) -> str:
+def _digest(salt: str, said: Sequence[str]) -> str:
     import hashlib
 
-    return hashlib.sha256(f"{salt} {' '.join(words)}".encode()).hexdigest()
+    return hashlib.sha256(f"{salt} {' '.join(said)}".encode()).hexdigest()
 
 
 def _checked(stored: Json) -> list[Json]:

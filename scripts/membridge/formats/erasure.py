@@ -1,0 +1,151 @@
+"""Take entries out of Markdown or plain text, with all else that holds a phrase."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect
+from collections.abc import Callable
+
+from ..core.entry import FORGOTTEN, Entry
+from ..core.hints import NamedTuple
+from ..core.source import Source
+from ..core.text import newline
+from . import fences, markdown
+
+_COMMENT = r"<!-- ((?:(?:replaces|turn|kind|also|project):\S* )+)-->\s*$"
+# The marks that hold a user's words.
+_WORDED = ("also:", "project:")
+
+Test = Callable[[str], bool]
+
+
+class Erased(NamedTuple):
+    text: str | None  # None if the file goes
+    entries: list[Entry]
+
+
+def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = None) -> Erased:
+    """Remove what says the phrase or stands under it. Only the `suspects` lines can hold it."""
+    lines = text.split("\n")
+    numbers = range(1, len(lines) + 1) if suspects is None else suspects
+    parsed = _parsed(source, text, lines, holds, suspects)
+    entries = [part for entry in parsed for part in _parts(source, entry, lines, holds)]
+    subjects = {subject for subject in {entry.subject for entry in entries} if holds(subject)}
+    gone = [entry for entry in entries if entry.subject in subjects or holds(entry.text)]
+    edits = {entry: _stand_in(entry) for entry in gone}
+    doomed, covered = _covered(gone), _covered(entries)
+    kept = sorted(covered - doomed)
+    for number in numbers:
+        line = lines[number - 1].rstrip("\r")
+        if number in doomed:
+            continue
+        if comment := "<!-- " in line and re.search(_COMMENT, line):
+            marks = comment[1].split()
+            if said := [m for m in marks if m.startswith(_WORDED) and holds(m.partition(":")[2])]:
+                rest = markdown.comment(tuple(mark for mark in marks if mark not in said))
+                new = (line[: comment.start()] + rest).rstrip()
+                edits[Entry(source, number, number, " ".join(said), source.date)] = new
+        elif number not in covered and holds(said_there := _unescaped(line)):
+            trace = Entry(source, number, number, said_there, source.date)
+            edits[trace] = ""
+            if level := _level(line):
+                end = _section_end(lines, number, level)
+                following = kept[bisect(kept, number) :][:1]
+                if following and following[0] <= end:  # what was logged there stands alone
+                    edits[trace] = f"{'#' * level} {FORGOTTEN}"
+                else:
+                    trace.end_line = end
+                    doomed.update(range(number, end + 1))
+    return Erased(rewritten(text, edits), sorted(edits, key=lambda entry: entry.line))
+
+
+def rewritten(text: str, edits: dict[Entry, str]) -> str:
+    """Put a text, or nothing, in the place of each entry."""
+    lines, ending = text.split("\n"), newline(text)[:-1]
+    gone = _covered(list(edits))
+    new = {entry.line: said.rstrip("\n").split("\n") for entry, said in edits.items() if said}
+    found = []
+    for number, line in enumerate(lines, 1):
+        if number not in gone:
+            found.append(line)
+        elif number in new:
+            found += (each + ending for each in new[number])
+    return "\n".join(found + [""] * (len(lines) in gone and bool(found)))
+
+
+def _parsed(
+    source: Source, text: str, lines: list[str], holds: Test, suspects: list[int] | None
+) -> list[Entry]:
+    """In a log with no sections, only the entries around the suspect lines need parsing."""
+    if ".md" not in source.path.lower().rpartition("/")[2]:
+        return []
+    is_log = source.layer.appended and not (source.parse or source.name)
+    if suspects is None or not is_log or "\n#" in text or "\n<!--" in text or holds(lines[0]):
+        return (source.parse or markdown.parse)(source, text)
+    found, end = [], 0
+    for number in suspects:
+        if number > end:
+            start, end = number - 1, number
+            while start and not _is_stamped(lines[start]):
+                start -= 1
+            while end < len(lines) and not _is_stamped(lines[end]):
+                end += 1
+            found += markdown.parse_lines(source, lines[start:end], start + 1)
+    return found
+
+
+def _is_stamped(line: str) -> bool:
+    return line.startswith(markdown.STAMP) and line[4:6].isdigit() and line[6:7] == ":"
+
+
+def _covered(entries: list[Entry]) -> set[int]:
+    return {n for entry in entries for n in range(entry.line, entry.end_line + 1)}
+
+
+def _level(line: str) -> int:
+    return (markdown.heading(line) or (0, ""))[0]
+
+
+def _section_end(lines: list[str], number: int, level: int) -> int:
+    """Return the number of the last line under a heading."""
+    i = number
+    while i < len(lines) and not 0 < _level(lines[i]) <= level:
+        i = fences.end(lines, i) if fences.opening(lines[i]) else i + 1
+    return i - (i == len(lines) and not lines[-1])
+
+
+def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[Entry]:
+    """Split a nested list or a recap, so that one item can go without its siblings."""
+    first = lines[entry.line - 1]
+    is_whole = entry.marks or entry.layer.one_per_file or entry.line == entry.end_line
+    if is_whole or first.startswith((markdown.STAMP, "#", "`")) or not holds(entry.text):
+        return [entry]
+    flat = [line.lstrip(" \t>") for line in lines[entry.line - 1 : entry.end_line]]
+    is_parent = first[:1] != ">" and holds(first)
+    if is_parent or holds(entry.subject) or not any(map(markdown.is_item, flat[1:])):
+        return [entry]
+    parts = markdown.parse_lines(source, flat, entry.line)
+    for part in parts:
+        # What is indented under an item is about it.
+        for below in range(part.end_line, entry.end_line) if holds(part.text) else ():
+            if _margin(lines[below]) <= _margin(lines[part.line - 1]):
+                break
+            part.end_line = below + 1
+    return parts if any(holds(part.text) for part in parts) else [entry]
+
+
+def _margin(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _stand_in(entry: Entry) -> str:
+    """A correction's marks stay, or what it replaced would hold again."""
+    corrections = tuple(mark for mark in entry.marks if mark.startswith("replaces:"))
+    return markdown.item(FORGOTTEN, entry.time, corrections) if corrections else ""
+
+
+def _unescaped(line: str) -> str:
+    """In damaged JSON and in JSON Lines, escapes would hide words."""
+    escapes = r'(?:\\u[0-9a-fA-F]{4}|\\[nrt"])+'
+    return re.sub(escapes, lambda run: json.loads(f'"{run[0]}"'), line).strip()
