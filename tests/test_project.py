@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from fake_host import JsonlHost
+from membridge import hosts
 from support import REPO
 
 PACKAGE = REPO / "scripts/membridge"
@@ -51,7 +52,7 @@ def test_the_guard_sees_nested_packages_and_every_form_of_import(tmp_path, line)
 
 
 def test_no_other_room_imports_a_host():
-    packages = {path.parent.name for path in PACKAGE.glob("hosts/*/__init__.py")}
+    packages = {name.replace("-", "_") for name in hosts.NAMES}
     used = [(room, name[2]) for room, name in imports() if name[1:2] == ["hosts"] and name[2:]]
     assert packages and [(r, n) for r, n in used if n in packages and r != ["hosts", n]] == []
 

@@ -16,5 +16,9 @@ def root() -> str:
     return inside if os.path.isdir(inside) else os.path.dirname(os.path.dirname(PACKAGE))
 
 
+def bin_folder() -> str:
+    return os.path.expanduser("~/.local/bin")
+
+
 def template(name: str) -> str:
     return files.read_bytes(f"{root()}/templates/{name}").decode()

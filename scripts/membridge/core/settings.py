@@ -43,6 +43,9 @@ def load(root: str) -> tuple[dict[str, Json], list[str]]:
     if stored.get("capture", "off") not in CAPTURE_MODES:
         values["capture"] = "off"
         problems.append("capture must be private, all or off; it is paused")
+    if _kind(stored.get("ignored_projects", [])) != _kind([]):
+        values["capture"] = "off"  # or what was meant to stay out would come in
+        problems.append("capture is paused until ignored_projects is mended")
     return values, [f"{PATH}: {problem}" for problem in problems]
 
 

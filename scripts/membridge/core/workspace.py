@@ -18,7 +18,7 @@ class Workspace:
         self.notices: list[str] = problems
         self.skipped: dict[str, str] = {}
         # The project that a coding host is working in, if one started this command.
-        self.project = ""
+        self.project = self.project_folder = ""
         self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)
         self.read_clock()
 

@@ -37,7 +37,7 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     _record(ws, host, event, "it did not finish")
     for each in hosts.readable(ws):
         each.in_turn = each is host
-    ws.project = host.project
+    ws.project, ws.project_folder = host.project, host.project_folder
     briefing, recalled = "", None
     with ws.trying("no briefing or capture"):
         briefing = _keep_up(ws, host, event)

@@ -24,7 +24,9 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
     if os.path.lexists(ws.root) and not os.path.isdir(ws.root):
         raise UsageError(f"the workspace {ws.root} is not a folder")
     found = hosts.readable(ws)
-    ws.project = next((host.project for host in found if host.project), "")
+    for host in found:
+        if host.project:
+            ws.project, ws.project_folder = host.project, host.project_folder
     for name in filter(None, (ws.settings["timezone"], *(host.zone for host in found))):
         if clock.use_zone(name):
             break

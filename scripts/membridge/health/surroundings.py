@@ -24,7 +24,7 @@ def commands(ws: Workspace) -> Finding:
     path = os.pathsep.join([*prepended, os.environ.get("PATH", "")])
     found = {name: shutil.which(name, path=path) for name in bundle.COMMANDS}
     if missing := [name for name, place in found.items() if not place]:
-        linked = os.path.exists(f"{skill.bin_folder()}/{missing[0]}")
+        linked = os.path.exists(f"{bundle.bin_folder()}/{missing[0]}")
         return warned(
             f"not on PATH: {some(missing)}",
             "; ".join(remedies) if linked else "run mem-bridge setup",

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .host import Host, Limits, Package
 
 # Each host, and the variable that it sets for the commands of a turn.
-SIGNS = {"openclaw": "OPENCLAW_SHELL"}
+SIGNS = {"openclaw": "OPENCLAW_SHELL", "claude-code": "CLAUDECODE", "codex": "CODEX_THREAD_ID"}
 NAMES = tuple(SIGNS)
 # The host that is read without being wired, and that `--hook` and `hook EVENT` mean.
 USUAL = "openclaw"

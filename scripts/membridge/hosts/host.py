@@ -103,6 +103,7 @@ class Host:
     # Whether this process was started by one of its turns, and the project of that turn.
     in_turn = False
     project = ""
+    project_folder = ""
     # In a hook, the marks of the turns that the model still has before it.
     in_context: frozenset[str] = frozenset()
 
@@ -148,6 +149,9 @@ class Host:
 
     def is_wired(self) -> bool:
         raise NotImplementedError
+
+    def vet(self) -> None:
+        """Raise a fault if it cannot be wired, before anything is changed."""
 
     def wire(self, asked: bool) -> list[str]:
         """Install its hooks, or unless `asked` only upgrade them. Return what to tell the user."""

@@ -17,6 +17,9 @@ Events = Iterator[tuple[Json, int]]
 def events(path: str, position: int) -> Events:
     if not os.path.isfile(path):
         return
+    if path.endswith(".zst"):
+        yield from _compressed(path)
+        return
     with open(path, "rb") as file:
         if encoding.form(file.read(4))[1].startswith("utf-16"):  # saved by an editor
             lines = files.read_text(path).split("\n")
@@ -32,6 +35,15 @@ def events(path: str, position: int) -> Events:
                 raise unknown(path)
             position += len(data)
             yield event, position
+
+
+def _compressed(path: str) -> Events:
+    from ..formats import zstd
+
+    if (data := zstd.decompress(files.read_bytes(path))) is None:
+        yield None, 0
+    yield from ((record(line), 0) for line in (data or b"").split(b"\n") if line.strip())
+    yield {}, os.path.getsize(path)
 
 
 def unknown(path: str) -> HostError:

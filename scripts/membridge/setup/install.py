@@ -46,8 +46,10 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
         lines += host.unwire()
         if host.name in ws.settings["hosts"]:
             _list(ws, host, False)
-    if users := [host.name for host in found if host not in leaving and not host.why_unowned]:
-        return [*lines, f"The skill stays in {ws.root} for {', '.join(users)}."]
+    if users := [host for host in found if host not in leaving and not host.why_unowned]:
+        for host in users:
+            host.wire(asked=False)  # people link one file of instructions into two hosts
+        return [*lines, f"The skill stays in {ws.root} for {', '.join(h.name for h in users)}."]
     others = [folder for host in found for folder in host.other_workspaces().values()]
     skill.uninstall(ws, heirs=[*others, *_wired_workspaces().values()])
     done = f"Removed the skill, its links, hook and AGENTS.md block. Memory stays in {ws.root}."
@@ -63,7 +65,7 @@ def _place(ws: Workspace, found: list[Host], waits: bool) -> list[str]:
             skill.copy_skill(ws)
             skill.create_files(ws)
     rules.put_block(ws, later=awaits_rules)
-    lines = [f"Installed in {ws.path(bundle.SKILL)}; commands are linked in {skill.bin_folder()}."]
+    lines = [f"Installed in {ws.path(bundle.SKILL)}; commands are linked in {bundle.bin_folder()}."]
     lines += [
         f"{path} is another program's, and was left alone." for path in skill.link_commands(ws)
     ]
@@ -77,6 +79,7 @@ def _host(ws: Workspace, name: str) -> Host:
         raise HostError(f"{name} is not on this machine; run setup without it")
     if name == hosts.USUAL and host.why_unowned:
         raise hosts.Unowned(host.why_unowned)
+    host.vet()
     return host
 
 

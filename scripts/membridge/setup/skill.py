@@ -20,10 +20,6 @@ _MANIFEST = ".installed.json"
 _ASIDE = ".agents/" + bundle.SKILL
 
 
-def bin_folder() -> str:
-    return os.path.expanduser("~/.local/bin")
-
-
 def copy_skill(ws: Workspace, aside: bool = False) -> None:
     """A copy, because the host refuses a linked skill. Files that the user added there stay."""
     if aside and not os.path.lexists(ws.path(bundle.SKILL)):
@@ -50,10 +46,10 @@ def copy_skill(ws: Workspace, aside: bool = False) -> None:
 
 def link_commands(ws: Workspace) -> list[str]:
     """Return the paths that some other program has taken."""
-    files.make_folder(bin_folder())
+    files.make_folder(bundle.bin_folder())
     taken = []
     for command in bundle.COMMANDS:
-        link = f"{bin_folder()}/{command}"
+        link = f"{bundle.bin_folder()}/{command}"
         if os.path.islink(link) and os.readlink(link).endswith(
             f"/{bundle.SKILL}/scripts/{command}"
         ):
@@ -84,7 +80,7 @@ def uninstall(ws: Workspace, heirs: list[str]) -> None:
     """The links pass to the first of `heirs`, other workspaces, that has the skill."""
     heirs = [root for root in heirs if root != ws.root and os.path.isdir(f"{root}/{bundle.SKILL}")]
     for command in bundle.COMMANDS:
-        link = f"{bin_folder()}/{command}"
+        link = f"{bundle.bin_folder()}/{command}"
         if os.path.islink(link) and os.readlink(link) == _launcher(ws.root, command):
             os.unlink(link)
             if heirs:

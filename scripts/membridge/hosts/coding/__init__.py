@@ -1,0 +1,60 @@
+"""What the coding agents have in common: a folder of their own, hooks, and JSON Lines."""
+
+from __future__ import annotations
+
+import os
+
+from ...core import jsonfile
+from ...core.hints import Json, NamedTuple
+from ...core.workspace import Workspace
+from .. import named, readable
+
+# In the agent's folder, not the workspace: that may be synced to a machine that nobody wired.
+RECORD = "mem-bridge.json"
+
+
+class Program(NamedTuple):
+    """A coding agent before any workspace is known. Its methods are those of a `Package`."""
+
+    name: str
+    title: str
+    command: str
+    usual_folder: str
+    folder_variable: str
+    session_variable: str
+
+    def home(self) -> str:
+        chosen = os.environ.get(self.folder_variable) or self.usual_folder
+        return os.path.abspath(os.path.expanduser(chosen))
+
+    def is_here(self) -> bool:
+        programs = (f"{folder}/{self.command}" for folder in os.get_exec_path())
+        return os.path.isdir(self.home()) or any(map(os.path.isfile, programs))
+
+    def default_workspace(self) -> str:
+        return str(jsonfile.dig(record(self.home()), "workspace", ""))
+
+    def turn_workspace(self) -> str:
+        """The wired one, so that a cloned project cannot bring a workspace of its own."""
+        root = self.default_workspace()
+        return root if root and not self.is_driven(Workspace(root), here()) else ""
+
+    def why_refused(self, ws: Workspace) -> str:
+        return str(getattr(named(ws, self.name), "why_left_out", ""))
+
+    def is_driven(self, ws: Workspace, folder: str) -> bool:
+        """Tell whether another host runs this one there, for callers whom only it knows."""
+        driven = [each for host in readable(ws) for each in host.drives(self.name)]
+        return bool(driven and folder) and os.path.realpath(folder) in map(os.path.realpath, driven)
+
+
+def record(folder: str) -> dict[str, Json]:
+    """Return what set-up left in an agent's folder: `workspace`, `python`, `since_ms`, `made`."""
+    return jsonfile.load_cache(f"{folder}/{RECORD}")
+
+
+def here() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # deleted under the shell
+        return ""
