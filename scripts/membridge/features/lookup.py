@@ -24,7 +24,7 @@ def look_up(ws: Workspace, query: Query, scope: Scope, semantic: bool) -> Result
 
     def by_meaning(scored: Scored, results: Results) -> list[Hit] | None:
         nonlocal captured
-        captured = 0 if captured or results.status == "found" else _catch_up(ws)
+        captured = 0 if captured or results.status == "found" else catch_up(ws)
         if captured or not ws.embedding_url or (results.status == "found" and not semantic):
             return None
         from ..search.semantic import fusion
@@ -32,7 +32,7 @@ def look_up(ws: Workspace, query: Query, scope: Scope, semantic: bool) -> Result
         return fusion.rescored(ws, scored, results.hits, scope.limit)
 
     results = finder.search(ws, query, scope, by_meaning)
-    if captured or (results.is_listing and not results.hits and _catch_up(ws)):
+    if captured or (results.is_listing and not results.hits and catch_up(ws)):
         results = finder.search(ws, query, scope, by_meaning)
     if semantic and not ws.embedding_url:
         ws.notice("keywords only: no embedding server is set (EMBEDDING_URL)")
@@ -58,10 +58,10 @@ def record_use(ws: Workspace, query: Query, shown: list[Hit]) -> None:
     recalls.record(ws, [term.key.hex() for term in query.terms if not term.is_lent], used)
 
 
-def _catch_up(ws: Workspace) -> int:
-    if not hosts.readable(ws):
+def catch_up(ws: Workspace, seconds: float = _CATCH_UP_SECONDS) -> int:
+    if seconds <= 0 or not hosts.readable(ws):
         return 0
     from . import capture
 
-    ws.lock.seconds = _CATCH_UP_SECONDS
-    return capture.catch_up(ws, _CATCH_UP_SECONDS)
+    ws.lock.seconds = seconds
+    return capture.catch_up(ws, seconds)

@@ -2,21 +2,117 @@
 
 from __future__ import annotations
 
-from ..core.text import quote
+import time
+
+from .. import hosts
+from ..core.entry import Entry
+from ..core.text import count, one_line, quote
 from ..core.workspace import Workspace
-from ..search import finder, query, report
-from ..search.results import Results, Scope
+from ..layers import catalog, transcripts
+from ..search import evidence, finder, likeness, message, report, scoring, settle
+from ..search.query import Query
+from ..search.results import Hit, Results, Scope
+from ..search.scoring import Scored
+from . import lookup
+
+MOST = 3
+# A hit this far below the best would only distract from it.
+BESIDE_BEST = 0.7
+# What a note of the very same meaning would add to its evidence, as a part of what it needs.
+MEANING = 2.0
+_KEEP = 16
+_CHARS = 1500
+# The rest of the time is for ranking what was read.
+_READING = 0.8
 
 
-def recall(ws: Workspace, message: str, catch_up: bool = False) -> Results:
-    return finder.search(ws, query.parse(message[:9000], ws.now.date()), Scope(3))
+def recall(ws: Workspace, text: str, catch_up: bool = False) -> Results:
+    """With `catch_up`, a miss is tried again once the hosts' latest turns are captured."""
+    deadline = time.monotonic() + _READING * ws.settings["recall_seconds"]
+    text = message.said(text)
+    query = message.parse(text, ws.now.date())
+    hits = _hits(ws, query, text, deadline)
+    if catch_up and query.terms and not hits and lookup.catch_up(ws, deadline - time.monotonic()):
+        hits = _hits(ws, query, text, deadline)
+    lookup.record_use(ws, query, [hit for hit in hits if hit.shares])
+    return Results(query, hits, "found" if hits else "none")
 
 
 def quoted(ws: Workspace, results: Results) -> str:
-    shown = report.blocks(ws, results.query, results.hits, 1500)
+    shown = report.blocks(ws, results.query, results.hits, _CHARS)
     return quote("recall", "\n".join(shown)) if shown else ""
 
 
-def block(ws: Workspace, message: str) -> str:
+def block(ws: Workspace, text: str) -> str:
     """Return the quoted text to put before the model. Empty if nothing is relevant."""
-    return quoted(ws, recall(ws, message))
+    return quoted(ws, recall(ws, text))
+
+
+def _hits(ws: Workspace, query: Query, text: str, deadline: float) -> list[Hit]:
+    """Return what is on a day that the message asks about, then what its words call for."""
+    day = message.day_asked_about(query, ws.now.date())
+    listed = finder.search(ws, day, Scope(MOST)).hits if day else []
+    found = _evident(ws, query, text, deadline) if query.terms and len(listed) < MOST else []
+    notes = (hit for hit in listed if not hit.entry.layer.conversation)
+    return list({hit.entry.place: hit for hit in (*notes, *found)}.values())[:MOST]
+
+
+def _evident(ws: Workspace, query: Query, text: str, deadline: float) -> list[Hit]:
+    sources = catalog.sources(ws)
+    scored = scoring.score(ws, sources, finder.with_aliases(query, sources), _KEEP, deadline)
+    if scored.scan.unread:
+        ws.notice(
+            f"recall ran out of time with {count(len(scored.scan.unread), 'file')} unread; "
+            "raise recall_seconds"
+        )
+    hits = evidence.weigh(scored, [_with_day(ws, hit, query) for hit in scored.hits[: 3 * _KEEP]])
+    if ws.embedding_url:
+        hits = _with_meaning(ws, scored, hits, deadline)
+    in_view = frozenset().union(*(host.in_context for host in hosts.readable(ws)))
+    hits = [
+        hit._replace(score=hit.score * scoring.project_factor(ws, hit.entry), confidence=1)
+        for hit in hits
+        if hit.score > likeness.RIVAL_SCORE and _is_news(hit.entry, text, in_view)
+    ]
+    if not any(hit.score >= 1 for hit in hits):
+        return []
+    corrections = scored.scan.corrections.read([s for s in scored.scan.unread if s.layer.log])
+    hits = settle.correct(settle.collapse(hits), corrections, history=False)[0]
+    hits = likeness.newer_first(likeness.without_restatements(settle.order(hits)[:_KEEP]))
+    hits = [hit for hit in hits if hit.score >= 1 and not hit.entry.is_forgotten]
+    hits.sort(key=lambda hit: hit.entry.layer.conversation)
+    shown = [
+        hit
+        for hit in hits
+        if hit.score >= BESIDE_BEST * hits[0].score
+        if not (hit.outdated_by and likeness.contradicts(hit.outdated_by, hit.entry))
+    ]
+    return [finder.with_standing_context(hit, corrections) for hit in shown[:MOST]]
+
+
+def _with_day(ws: Workspace, hit: Hit, query: Query) -> Hit:
+    if not query.periods or hit.entry.layer.conversation:
+        return hit
+    from ..search import agenda
+
+    ahead = Scope(MOST, query.periods).reaches(ws.today)
+    return hit._replace(due=agenda.day_within(hit.entry, ahead, ws.today))
+
+
+def _with_meaning(ws: Workspace, scored: Scored, hits: list[Hit], deadline: float) -> list[Hit]:
+    from ..search.semantic import fusion
+
+    seconds = deadline - time.monotonic()
+    near = fusion.nearest(ws, scored.scan.sources, scored.query.text, hits, _KEEP, seconds)
+    if near is None:
+        return hits
+    return [hit._replace(score=hit.score + MEANING * each.absolute) for hit, each in near]
+
+
+def _is_news(entry: Entry, text: str, in_view: frozenset[str]) -> bool:
+    """A turn is no news if it is the message or still in view, and no memory if a stranger's."""
+    if not entry.layer.conversation:
+        return True
+    if transcripts.is_outside(entry) or not in_view.isdisjoint(entry.marked("turn")):
+        return False
+    return one_line(entry.text.partition(": ")[2])[:200] != one_line(text)[:200]

@@ -60,9 +60,14 @@ _DERIVED = (
 _VOWELS = frozenset("aeiouy")
 
 
+def base(word: str) -> str:
+    """Return a lower-case word as a dictionary lists it, or nearly so."""
+    return _FORMS[word][0] if word in _FORMS else _uninflected(word)
+
+
 def stem(word: str) -> str:
     """Return what the forms of a lower-case word have in common."""
-    word = _FORMS[word][0] if word in _FORMS else _uninflected(word)
+    word = base(word)
     for suffix, rest in _DERIVED:
         if word.endswith(suffix) and len(word) - len(suffix) >= rest:
             word = word[: -len(suffix)]
@@ -98,18 +103,18 @@ def _uninflected(word: str) -> str:
     if word.endswith("eed"):
         return word[:-1] if _VOWELS & set(word[:-3]) else word
     for suffix in ("ing", "ed"):
-        base = word.removesuffix(suffix)
-        if base != word and len(base) > 1 and _VOWELS & set(base):
-            if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfze":
-                return base[:-1]
-            if base.endswith("ell") and len(base) > 6:  # travelled, cancelled
-                return base[:-1]
-            derived = len(base) > 5 and base.endswith(("at", "iz", "is", "iv", "nc"))
-            return base + "e" if derived or _is_short(base) or len(base) == 2 else base
+        rest = word.removesuffix(suffix)
+        if rest != word and len(rest) > 1 and _VOWELS & set(rest):
+            if len(rest) > 3 and rest[-1] == rest[-2] and rest[-1] not in "lsfze":
+                return rest[:-1]
+            if rest.endswith("ell") and len(rest) > 6:  # travelled, cancelled
+                return rest[:-1]
+            derived = len(rest) > 5 and rest.endswith(("at", "iz", "is", "iv", "nc"))
+            return rest + "e" if derived or _is_short(rest) or len(rest) == 2 else rest
     return word
 
 
-def _is_short(base: str) -> bool:
+def _is_short(rest: str) -> bool:
     """One syllable ending in one consonant: there a silent e tells `hope` from `hop`."""
-    vowels = [i for i, letter in enumerate(base) if letter in _VOWELS]
-    return vowels == [len(base) - 2] and len(base) > 2 and base[-1] not in "wxy"
+    vowels = [i for i, letter in enumerate(rest) if letter in _VOWELS]
+    return vowels == [len(rest) - 2] and len(rest) > 2 and rest[-1] not in "wxy"

@@ -87,6 +87,13 @@ def stem(word: str, language: Language) -> str:
     return word.removesuffix(next(fleeting, ""))
 
 
+def is_everyday(word: str, language: Language) -> bool:
+    """A form in -ing may be a thing of its own, such as running or reading."""
+    is_inflected = language is ENGLISH and not word.endswith("ing")
+    forms = (word, english_forms.base(word)) if is_inflected else (word,)
+    return not listed(language.everyday).isdisjoint(forms)
+
+
 def answer_labels(text: str, languages: list[Language]) -> str:
     """Return the words with which a note labels the answer to this kind of question."""
     said = "_".join(["", *folding.runs(folding.fold(text)), ""])

@@ -46,15 +46,15 @@ def needs(query: Query, weights: list[float], counts: list[int]) -> list[float]:
 
 def of(hit: Hit, query: Query, needed: list[float]) -> float:
     """Return the part of what is distinctive in the query that a hit's statements cover."""
-    covered = _covered(hit, query)
+    held = covered(hit, query)
     total = sum(needed)
-    part = sum(needed[t] * share for t, share in covered.items()) / (total or 1)
+    part = sum(needed[t] * share for t, share in held.items()) / (total or 1)
     # A lent word stands in for one that is missing.
-    lent = sum(share for t, share in covered.items() if query.terms[t].is_lent)
+    lent = sum(share for t, share in held.items() if query.terms[t].is_lent)
     lent += DATED * bool(hit.entry.date and query.names(hit.entry.date))
     part += (1 - part) * min(LENT * lent, 0.75)
     names = [t for t, term in enumerate(query.terms) if term.is_name]
-    if names and not any(t in covered for t in names) and VETO:
+    if names and not any(t in held for t in names) and VETO:
         return min(part, FOUND * 0.9)
     return part
 
@@ -69,7 +69,8 @@ def lacking(hit: Hit, query: Query) -> list[str]:
     return list(dict.fromkeys(t.label for t in query.terms if t.need and t.label not in held))
 
 
-def _covered(hit: Hit, query: Query) -> dict[int, float]:
+def covered(hit: Hit, query: Query) -> dict[int, float]:
+    """Return how far a hit states each term. To ask about something is not to state it."""
     entry = hit.entry
     stated, asked = statements(entry.text)
     own = query.shares(" ".join((*entry.headings, stated, entry.also))) if asked else hit.shares

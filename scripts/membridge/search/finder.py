@@ -9,6 +9,7 @@ from ..core.source import Source
 from ..core.workspace import Workspace
 from ..layers import catalog
 from . import confidence, likeness, scoring, settle
+from .corrections import Corrections
 from .query import Query
 from .results import Hit, Results, Scope
 from .scan import scan
@@ -63,6 +64,12 @@ def with_aliases(query: Query, sources: list[Source]) -> Query:
     return aliases.widen(query, sources)
 
 
+def with_standing_context(hit: Hit, corrections: Corrections) -> Hit:
+    """Keep, of the entries around a hit, those that are near and still hold."""
+    near = (entry for entry in hit.around if abs(entry.line - hit.entry.line) < 40)
+    return hit._replace(around=[e for e in near if not e.is_forgotten and corrections.stands(e)])
+
+
 def _scored(
     ws: Workspace, everything: list[Source], sources: list[Source], query: Query, keep: int
 ) -> Scored:
@@ -104,12 +111,7 @@ def _settled(ws: Workspace, scored: Scored, hits: list[Hit], scope: Scope) -> tu
     else:
         worthy = likeness.without_restatements(_unpadded(settle.order(current)))
         shown = likeness.newer_first(worthy[: scope.limit])
-    shown = [
-        hit._replace(
-            around=[e for e in hit.around if _is_beside(e, hit) and found.corrections.stands(e)]
-        )
-        for hit in shown
-    ]
+    shown = [with_standing_context(hit, found.corrections) for hit in shown]
     met = {term.label for term, count in zip(query.terms, counts) if count}
     unmatched = dict.fromkeys(t.label for t in query.terms if t.need and t.label not in met)
     answers = any(hit.confidence >= confidence.FOUND for hit in shown[:TOP])
@@ -148,10 +150,6 @@ def _is_wanted(ws: Workspace, entry: Entry, scope: Scope) -> bool:
 
     ahead = scope.reaches(ws.today)
     return bool(ahead and not entry.speaker and agenda.day_within(entry, ahead, ws.today))
-
-
-def _is_beside(entry: Entry, hit: Hit) -> bool:
-    return abs(entry.line - hit.entry.line) < 40 and not entry.is_forgotten
 
 
 def _on_subject(hits: list[Hit]) -> list[Hit]:

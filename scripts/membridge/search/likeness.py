@@ -9,6 +9,7 @@ from .results import Hit
 
 # The part of their words that two notes share when they are about one thing.
 SAME_THING = 0.3
+SURELY_SAME = 0.66
 RIVAL_SCORE = 0.5
 _MOST_CHARS = 600
 _NEGATION = "¬"
@@ -70,6 +71,12 @@ def newer_first(hits: list[Hit]) -> list[Hit]:
             if j > i:
                 found.insert(i, found.pop(j)._replace(score=found[i].score))
     return found
+
+
+def contradicts(new: Entry, old: Entry) -> bool:
+    """Tell whether two notes that seem to disagree are so alike that they surely do."""
+    a, b = (set(filter(str.isalpha, _wording(entry).said)) for entry in (new, old))
+    return len(a & b) >= SURELY_SAME * max(len(a), len(b))
 
 
 def _is_note(entry: Entry) -> bool:

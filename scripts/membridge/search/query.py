@@ -71,11 +71,8 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
     mentions = dates.mentions(text, today, where)
     periods = [period for mention in mentions for period in mention.readings]
     query = Query(text, [], Alphabet(folding.fold(f"{text} {also}")), words.detect(text), periods)
-    rest = text
-    for mention in reversed(mentions):
-        rest = f"{rest[: mention.start]} {rest[mention.end :]}"
     phrases = _phrases(query)
-    asked = phrases + terms_of(query, rest)
+    asked = phrases + terms_of(query, without(text, mentions))
     is_bare = bool(mentions) and not any(term.need for term in asked)
     if not asked and not mentions:  # all function words, or all punctuation
         asked = terms_of(query, text, strict=False)
@@ -90,6 +87,12 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
     query = query._replace(phrases=len({term.key for term in phrases}), is_bare=is_bare)
     labels = lent(query, words.answer_labels(text, query.languages), strict=False)
     return query.with_terms(asked + lent(query, also) + labels)
+
+
+def without(text: str, mentions: list[dates.Mention]) -> str:
+    for mention in reversed(mentions):
+        text = f"{text[: mention.start]} {text[mention.end :]}"
+    return text
 
 
 def lent(query: Query, text: str, strict: bool = True) -> list[Term]:
@@ -125,9 +128,9 @@ def word(query: Query, label: str, folded: str) -> Term:
     else:
         term = Stem(label, words.stem(folded, language), query.alphabet.lower, language)
     if folded in words.listed(language.frame):
-        term.boost, term.need = MINOR, 0
-    elif folded in words.listed(language.everyday):
-        term.boost, term.need = EVERYDAY, EVERYDAY_NEED
+        term.boost, term.need, term.is_everyday = MINOR, 0, True
+    elif words.is_everyday(folded, language):
+        term.boost, term.need, term.is_everyday = EVERYDAY, EVERYDAY_NEED, True
     elif language is words.ENGLISH and (english_forms.is_past(folded) or folded.endswith("ing")):
         term.need = VERB
     return term
@@ -185,7 +188,9 @@ def _grams(query: Query, label: str, run: str) -> list[Term]:
     for piece in (words.pieces(run) if len(run) > 2 else []) or [run]:
         grams = [piece[i : i + size] for i in range(max(len(piece) - size + 1, 1))]
         weight = MINOR if len(piece) == 1 < len(run) else 1 if len(grams) == 1 else 1.2 / size
-        found += [anywhere(query, piece if piece != run else label, g, weight) for g in grams]
+        for gram in grams:
+            found.append(anywhere(query, piece if piece != run else label, gram, weight))
+            found[-1].is_everyday = gram in words.field(query.languages, "everyday")
     return found
 
 

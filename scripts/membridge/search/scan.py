@@ -51,7 +51,7 @@ class Pool:
         self.counts = [0] * len(query.terms)
         self.is_complete = True
         self._read = [0] * len(query.terms)
-        self._scanned = list(range(len(query.terms)))
+        self._scanned = [t for t, term in enumerate(query.terms) if term.is_scanned]
         self._places: dict[Kind, list[Place]] = {}
         self._review_at = _FIRST_REVIEW
         self._needles = [
@@ -151,7 +151,7 @@ class Pool:
         for t in order[:-1]:
             if self.counts[t] and sum(weights[d] for d in [*dropped, t][-COMPANY:]) <= room:
                 dropped.append(t)
-        self._scanned = [t for t in order if t not in dropped]
+        self._scanned = [t for t in order if t not in dropped and self.query.terms[t].is_scanned]
         self.is_complete &= not dropped
 
 

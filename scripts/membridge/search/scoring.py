@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import inf
 
 from ..core import clock
+from ..core.entry import Entry
 from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.workspace import Workspace
@@ -58,6 +59,12 @@ def ranked(ws: Workspace, query: Query, found: Scan) -> Scored:
     return Scored(query, sorted(hits, key=lambda hit: -hit.score), found)
 
 
+def project_factor(ws: Workspace, entry: Entry) -> float:
+    if not ws.project or not entry.project:
+        return 1
+    return 1 + (PROJECT if entry.project == ws.project.replace(" ", ",") else -PROJECT)
+
+
 def _in_context(ws: Workspace, hit: Hit, query: Query, spellings: list[str]) -> float:
     entry, score = hit.entry, hit.score
     if spellings:
@@ -65,9 +72,7 @@ def _in_context(ws: Workspace, hit: Hit, query: Query, spellings: list[str]) -> 
         score *= 1 + SPELLING * sum(word in spelt for word in spellings) / len(spellings)
     if query.periods:
         score += _closeness(ws, hit, query) * (DATE * score + DATE_WORDS)
-    if ws.project and entry.project:
-        score *= 1 + (PROJECT if entry.project == ws.project.replace(" ", ",") else -PROJECT)
-    return score
+    return score * project_factor(ws, entry)
 
 
 def _closeness(ws: Workspace, hit: Hit, query: Query) -> float:

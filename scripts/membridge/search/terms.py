@@ -33,7 +33,9 @@ class Term:
         self.label, self.needles, self.boost, self.need = label, needles, boost, need
         self.key = needles[0]
         self.corrected = ""
-        self.is_name = self.is_lent = False
+        self.is_name = self.is_lent = self.is_everyday = False
+        # If not, it is looked for only beside the other terms.
+        self.is_scanned = True
 
     def matches(self, low: bytes, cased: bytes, start: int, end: int) -> Matches:
         found = []

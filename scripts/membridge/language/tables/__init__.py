@@ -17,6 +17,8 @@ class Language(NamedTuple):
     answers: str = ""  # question words, a colon, and the labels that notes put on their answers
     everyday: str = ""  # words so common in messages that they point to no note
     own: str = ""  # I, my, we
+    questions: str = ""  # words that open a question
+    agenda: str = ""  # beside a day, words that ask what is on
     names: str = ""  # function words that are also names
     negations: str = ""
     polar: str = ""  # function words on which a statement turns: on, off

@@ -41,6 +41,11 @@ TABLE = Language(
         rest top line case plan note message reply list
     """,
     names="will may don an do so",
+    questions="what whats how why who where when which is are was were did does do",
+    agenda="""
+        what whats anything plan plans planned schedule scheduled agenda calendar diary busy free
+        due appointments coming
+    """,
     own="i me my mine we us our ours im ive",
     negations="not no never without nor neither cannot t none",
     polar="on off up down before after over under from to",

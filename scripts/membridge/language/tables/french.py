@@ -19,6 +19,8 @@ TABLE = Language(
         voir savoir vouloir veux besoin pense donner prendre mettre aider ecrire chose temps fois
         nouveau grand petit peu tout rien travail
     """,
+    questions="qu que quel quelle quels comment pourquoi qui ou quand combien est",
+    agenda="qu que quoi prevu programme agenda planning rendez",
     own="je j me moi mon ma mes nous notre nos",
     negations="pas jamais sans aucun aucune ni",
     endings="""

@@ -23,6 +23,8 @@ TABLE = Language(
         kommen sagen sehen wissen brauchen mochte denken glauben finden geben nehmen helfen
         schreiben frage zeit sache neu alt gross klein einfach wirklich alles arbeit
     """,
+    questions="was wie warum wieso wer wo wann welche welcher welches ist sind",
+    agenda="was etwas steht ansteht termin termine plan plane geplant kalender fallig",
     own="ich mich mir mein meine meinen meinem meiner wir uns unser unsere",
     negations="nicht kein keine keinen nie niemals ohne",
     endings="ungen ung ern est ten en em er es et te st e n s t",

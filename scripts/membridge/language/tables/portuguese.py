@@ -18,6 +18,8 @@ TABLE = Language(
         favor sim agora hoje sempre depois tudo fazer ir vou dizer ver saber querer quero preciso
         acho dar ajudar escrever coisa tempo vez novo grande pouco nada trabalho
     """,
+    questions="que qual quais como por porque quem onde quando quanto quantos",
+    agenda="que algo planos agenda compromissos marcado",
     own="eu me mim meu minha meus minhas nosso nossa tenho temos",
     negations="nao nunca sem nem jamais",
     endings="""

@@ -19,6 +19,8 @@ TABLE = Language(
         necesito creo dar poner ayudar escribir cosa tiempo vez nuevo grande poco mucho todo nada
         trabajo
     """,
+    questions="que como por quien donde cuando cual cuanto cuantos es",
+    agenda="que algo planes agenda citas pendiente toca",
     own="yo me mi mis nos nuestro nuestra tengo tenemos",
     negations="no nunca sin ni jamas",
     endings="""

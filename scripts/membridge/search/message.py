@@ -1,0 +1,120 @@
+"""From a message or a new note, which may be long and chatty, to the terms that tell of it."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+
+from ..core.text import sentences, unquoted
+from ..formats import fences
+from ..language import dates, folding, words
+from . import query as queries
+from .alphabet import Alphabet
+from .query import Query
+from .terms import Term
+
+# People say what they want before or after what they paste.
+_END_CHARS = 1500
+_MOST_TERMS = 24
+# Pasted text only lends its most telling words, such as the name of an error.
+_MOST_PASTED = 8
+# Beside few telling words, everyday ones choose between their notes: where does Sam "work".
+_FEW_TERMS, _EVERYDAY = 5, 0.2
+_METADATA = r"(?m)^.{0,60}\(untrusted[^)\n]*\):\n```json\n(?s:.*?)\n```"
+
+
+def said(message: str) -> str:
+    """Return what the person wrote, without the blocks that we or a host put around it."""
+    text = unquoted(message)
+    if "(untrusted" in text[:8000]:
+        text = re.sub(_METADATA, "", text[:8000]) + text[8000:]
+    return text.strip()
+
+
+def parse(text: str, today: date, also: str = "") -> Query:
+    prose, pasted = (folding.compose(_ends(part)) for part in _split(text))
+    also = folding.compose(also[:_END_CHARS])
+    alphabet = Alphabet(folding.fold(f"{prose} {pasted} {also}"))
+    mentions = dates.mentions(prose, today)
+    periods = [period for mention in mentions for period in mention.readings]
+    query = Query(prose, [], alphabet, words.detect(prose), periods)
+    undated = queries.without(prose, mentions)
+    found = _telling(query, undated, _MOST_TERMS) + _telling(query, pasted, _MOST_PASTED)
+    if 0 < len(found) < _FEW_TERMS:
+        found += _everyday(query, undated)[-_FEW_TERMS:]
+    return query.with_terms(found + queries.lent(query, also))
+
+
+def questions(query: Query) -> list[set[int]]:
+    """Return the terms of each thing that a message asks, or of all of it if it asks nothing."""
+    openers = words.field(query.languages, "questions")
+    asked = []
+    for sentence in sentences(query.text):
+        clauses = re.split(r"[,;，] ?| - ", sentence)
+        opening = (i for i, c in enumerate(clauses) if openers.intersection(folding.words(c)[:1]))
+        if (first := next(opening, None)) is not None or sentence.rstrip().endswith(("?", "？")):
+            asked.append(" ".join(clauses[first:]))
+    needed = {t for t, term in enumerate(query.terms) if term.need}
+    found = (needed.intersection(query.shares(text)) for text in asked or [query.text])
+    return [each for each in found if any(query.terms[t].is_scanned for t in each)]
+
+
+def day_asked_about(query: Query, today: date) -> Query | None:
+    """Return the query for a sentence such as "what is on tomorrow?", if the message has one."""
+    cues = words.field(query.languages, "agenda")
+    for sentence in sentences(query.text) if query.periods else ():
+        folded = folding.fold(sentence)
+        is_cued = not cues.isdisjoint(folding.runs(folded)) or any(
+            cue in folded for cue in cues if folding.is_unspaced(cue[0])
+        )
+        if is_cued and (mentions := dates.mentions(sentence, today)):
+            rest = _telling(query, queries.without(sentence, mentions), _MOST_TERMS)
+            if all(folding.fold(term.label) in cues for term in rest):
+                periods = [period for mention in mentions for period in mention.readings]
+                return query._replace(text=sentence, terms=[], periods=periods, is_bare=True)
+    return None
+
+
+def is_personal(query: Query) -> bool:
+    """Tell whether the speaker speaks of themselves."""
+    return not words.field(query.languages, "own").isdisjoint(folding.words(query.text))
+
+
+def _split(text: str) -> tuple[str, str]:
+    """Return the prose, and the code or logs."""
+    lines = text.split("\n")
+    prose = {i for i in fences.outside(lines) if not lines[2:] or not _is_output(lines[i])}
+    return (
+        "\n".join(line for i, line in enumerate(lines) if i in prose),
+        "\n".join(line for i, line in enumerate(lines) if i not in prose),
+    )
+
+
+def _is_output(line: str) -> bool:
+    """A program's lines are indented, or full of digits and signs."""
+    start = line[:200]
+    signs = sum(char.isascii() and not char.isalpha() and char not in " ,.'?!" for char in start)
+    return start.startswith(("  ", "\t")) or signs > max(len(start) / 6, 4)
+
+
+def _ends(text: str) -> str:
+    return f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}" if text[2 * _END_CHARS :] else text
+
+
+def _telling(query: Query, text: str, most: int) -> list[Term]:
+    """Of too many terms, keep names, then what is asked about, then the longest."""
+    found = [
+        (term, sentence.rstrip().endswith(("?", "？")))
+        for sentence in sentences(text)
+        for term in queries.terms_of(query, sentence)
+        if not term.is_everyday
+    ]
+    found.sort(key=lambda pair: (pair[0].is_name, pair[1], len(pair[0].key)), reverse=True)
+    return query.with_terms([term for term, _ in found]).terms[:most]
+
+
+def _everyday(query: Query, text: str) -> list[Term]:
+    found = [term for term in queries.terms_of(query, text) if term.is_everyday]
+    for term in found:
+        term.boost, term.is_scanned = _EVERYDAY, False
+    return found
