@@ -17,7 +17,7 @@ from . import lookup
 
 MOST = 3
 # A hit this far below the best would only distract from it.
-BESIDE_BEST = 0.7
+BESIDE_BEST = 0.55
 # What a note of the very same meaning would add to its evidence, as a part of what it needs.
 MEANING = 2.0
 _KEEP = 16

@@ -15,12 +15,14 @@ from .scan import Pool
 from .scoring import Scored
 
 # A message about oneself needs one telling word. A question about the world needs two.
-PERSONAL, PLAIN, GENERAL = 1.0, 1.45, 2.0
+PERSONAL, PLAIN, GENERAL = 1.0, 1.2, 2.4
 # The more entries there are, the more of them share words by chance. This is for each tenfold.
-CROWD, _FEW_ENTRIES = 0.5, 300
+CROWD, _FEW_ENTRIES = 0.25, 300
 # Most of what was said in passing is not worth bringing up.
 TURN = 0.3
 NAME = 0.5
+# A word in a handful of notes is a subject of this life, and worth nearly as much as a unique one.
+FLAT = 0.5
 # A few notes cannot show which words are rare in the language, but long ones tend to be.
 LETTER, _USUAL_LETTERS, _MOST_LETTERS = 0.08, 6, 10
 NEAR = 0.3
@@ -69,7 +71,7 @@ def _worths(pool: Pool, names: set[int]) -> list[float]:
     for t, (term, weight) in enumerate(zip(pool.query.terms, pool.weights())):
         is_spelt = not folding.is_unspaced(term.label[0])
         letters = min(len(term.label), _MOST_LETTERS) - _USUAL_LETTERS if is_spelt else 0
-        found.append((weight + NAME * (t in names)) * (1 + LETTER * letters))
+        found.append((term.boost * (weight / term.boost) ** FLAT + NAME * (t in names)) * (1 + LETTER * letters))
     return found
 
 

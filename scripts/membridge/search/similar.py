@@ -1,49 +1,48 @@
-"""The earlier notes that a new one may outdate."""
+"""The earlier notes that a new one may outdate. The model judges; this only finds them."""
 
 from __future__ import annotations
 
 import time
+from math import log10
 
 from ..core.entry import Entry
 from ..core.workspace import Workspace
+from ..language import folding, words
 from ..layers import catalog
-from . import query as queries
-from . import scoring, settle
+from . import message, scoring, settle
+from .results import Hit
 
 MOST = 3
-SHARE = 0.2
-LEAST = 1.5
-RIVAL = 0.7
+# How much of the new note an earlier one must share, by the weight of the words.
+SHARE, MOST_SHARE = 0.25, 0.55
+# Two notes on one thing share at least this many unique words' worth, and more among many notes.
+LEAST, CROWD, _FEW_ENTRIES = 1.5, 0.5, 300
+# A note that says "now" or "moved" needs only this part of that.
+CHANGE = 0.7
+BESIDE_BEST = 0.7
 _KEEP = 12
 _SECONDS = 2.0
 
 
 def earlier(ws: Workspace, note: Entry) -> list[Entry]:
     """Return at most three that still stand, the likeliest first."""
-    return [entry for entry, *_ in candidates(ws, note)][:MOST]
-
-
-def candidates(ws: Workspace, note: Entry) -> list[tuple[Entry, float, float, object, object]]:
-    text = f"{note.subject} {note.text}"[:1000]
-    query = queries.parse(text.replace('"', " "), ws.now.date(), note.also[:1000])._replace(
-        periods=[]
-    )
-    sources = [s for s in catalog.sources(ws) if not s.layer.conversation and s.file]
+    query = message.parse(note.statement, ws.now.date(), note.also)._replace(periods=[])
+    if not query.terms:
+        return []
+    sources = [s for s in catalog.sources(ws) if s.file and not s.layer.conversation]
     scored = scoring.score(ws, sources, query, _KEEP, time.monotonic() + _SECONDS)
-    whole = sum(scored.scan.notes.weights())
-    hits = [
-        h
-        for h in scored.hits
-        if h.entry.gist not in (note.gist, note.identity) and not h.entry.is_forgotten
-    ][:24]
-    hits = [
-        h
-        for h in settle.collapse(hits)
-        if scored.scan.corrections.chain([h.entry, *h.copies]) is None
-    ]
-    hits.sort(key=lambda h: -h.score)
-    return [
-        (h.entry, h.score, whole, h, query)
-        for h in hits
-        if h.score >= max(SHARE * whole, LEAST, RIVAL * hits[0].score)
-    ]
+    pool, corrections = scored.scan.notes, scored.scan.corrections
+    weights = pool.weights()
+
+    def shared(hit: Hit) -> float:
+        return sum(weights[t] * share for t, share in hit.shares.items())
+
+    least = LEAST + CROWD * log10(max(pool.entries / _FEW_ENTRIES, 1))
+    bar = max(SHARE * sum(weights), min(least, MOST_SHARE * sum(weights)))
+    if not words.field(query.languages, "changes").isdisjoint(folding.words(note.text[:2000])):
+        bar *= CHANGE
+    others = (hit for hit in scored.hits if hit.entry.gist not in (note.gist, note.identity))
+    hits = [hit._replace(score=shared(hit)) for hit in others if not hit.entry.is_forgotten]
+    hits = settle.collapse([hit for hit in hits if hit.score >= bar][: 2 * _KEEP])
+    hits = settle.order([h for h in hits if corrections.chain([h.entry, *h.copies]) is None])
+    return [hit.entry for hit in hits[:MOST] if hit.score >= BESIDE_BEST * hits[0].score]

@@ -19,6 +19,7 @@ class Language(NamedTuple):
     own: str = ""  # I, my, we
     questions: str = ""  # words that open a question
     agenda: str = ""  # beside a day, words that ask what is on
+    changes: str = ""  # words with which a note says that something is no longer so
     names: str = ""  # function words that are also names
     negations: str = ""
     polar: str = ""  # function words on which a statement turns: on, off

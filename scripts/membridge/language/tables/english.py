@@ -46,6 +46,10 @@ TABLE = Language(
         what whats anything plan plans planned schedule scheduled agenda calendar diary busy free
         due appointments coming
     """,
+    changes="""
+        now instead longer anymore moved switched changed replaced renamed swapped cancelled canceled
+        postponed rescheduled stopped dropped raised lowered reverted upgraded updated correction
+    """,
     own="i me my mine we us our ours im ive",
     negations="not no never without nor neither cannot t none",
     polar="on off up down before after over under from to",

@@ -21,6 +21,7 @@ TABLE = Language(
     """,
     questions="qu que quel quelle quels comment pourquoi qui ou quand combien est",
     agenda="qu que quoi prevu programme agenda planning rendez",
+    changes="maintenant desormais change remplace annule annulee reporte reportee demenage",
     own="je j me moi mon ma mes nous notre nos",
     negations="pas jamais sans aucun aucune ni",
     endings="""

@@ -20,6 +20,7 @@ TABLE = Language(
     """,
     questions="que qual quais como por porque quem onde quando quanto quantos",
     agenda="que algo planos agenda compromissos marcado",
+    changes="agora mudou trocou alterado cancelado cancelada adiado adiada",
     own="eu me mim meu minha meus minhas nosso nossa tenho temos",
     negations="nao nunca sem nem jamais",
     endings="""

@@ -21,6 +21,7 @@ TABLE = Language(
     """,
     questions="que como por quien donde cuando cual cuanto cuantos es",
     agenda="que algo planes agenda citas pendiente toca",
+    changes="ahora ya cambio cambiado mudo cancelado cancelada aplazado aplazada",
     own="yo me mi mis nos nuestro nuestra tengo tenemos",
     negations="no nunca sin ni jamas",
     endings="""
