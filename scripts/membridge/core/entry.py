@@ -128,6 +128,10 @@ class Entry:
         """The project in which a coding host wrote it, if any."""
         return "".join(self.marked("project")[:1])
 
+    def is_elsewhere(self, project: str) -> bool:
+        """Tell whether it belongs to another project than the current one, if there is one."""
+        return bool(project and self.marks) and self.project not in ("", project)
+
     def marked(self, name: str) -> list[str]:
         return [mark[len(name) + 1 :] for mark in self.marks if mark.startswith(name + ":")]
 

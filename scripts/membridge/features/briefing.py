@@ -3,49 +3,47 @@
 from __future__ import annotations
 
 import os
+from datetime import date
 
 from .. import hosts
 from ..core import clock
-from ..core.entry import Entry
+from ..core.entry import SOURCE, Entry
 from ..core.source import Source
 from ..core.text import clip, quote
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..layers import checkpoints, daily, decisions, longterm, transcripts, working
+from ..layers import catalog, checkpoints, daily, decisions, longterm, projects, working
 from ..search import corrections
 from ..search.corrections import Corrections
-from ..state import cursors
-from . import packet
-from .packet import Section
+from . import exchange, packet, upcoming
+from .packet import ITEM_CHARS, Section
 
-_ITEM_CHARS = 240
 _DECISIONS = 5
 _ENTRIES = 12
-# A message younger than this may be the very one that the agent is answering.
-_IN_PROGRESS_MS = 5 * 60_000
+_OPEN = ("in_progress", "pending")
 
 
 def compose(ws: Workspace, in_turn: bool = False) -> str:
     """`in_turn` says that the host is answering its latest message right now."""
-    logs = daily.sources(ws)
-    today, before = daily.entries(ws, logs, ws.today), daily.last_active(ws, logs)
-    decided = [
-        found[0] for s in decisions.sources(ws)[: 4 * _DECISIONS] if (found := markdown.read(ws, s))
-    ]
-    since = min((entry.date for entry in (*decided, *before)), default=ws.today)
-    known = corrections.since(ws, since)
+    sources = catalog.sources(ws)
+    logs = [source for source in sources if source.layer is daily.LAYER]
+    known = corrections.Corrections(ws)
+    due = upcoming.sections(ws, sources, known)  # which reads every log, and so its corrections
     board = working.board(ws)
     sections = [
         _checkpoint(ws),
-        *_conversation(ws, in_turn),
-        _section("In progress", board.source.path, board.items("in_progress"), known),
-        _section("Pending", board.source.path, board.items("pending"), known),
-        _decisions(decided, board.items("decisions"), known),
-        _day("Today", today, known),
-        _day("Last active day", before, known),
-        *_files(ws),
+        *exchange.sections(ws, in_turn),
+        *due,
+        _tasks(ws, "In progress", board.source, board.items("in_progress"), known),
+        _tasks(ws, "Pending", board.source, board.items("pending"), known),
+        *_projects(ws, known),
+        _decisions(ws, board.items("decisions"), known),
+        _day(ws, "Today", daily.entries(ws, logs, ws.today), known),
+        _day(ws, "Last active day", daily.last_active(ws, logs), known),
+        *_files(ws, known),
     ]
-    title = f"Briefing for {ws.now:%A} {ws.today} {ws.time}"
+    title = f"Briefing for {date.fromisoformat(ws.today):%A} {ws.today} {ws.time}"
+    title += f", in project {clip(ws.project, 60)}" * bool(ws.project)
     if not any(section.items for section in sections):
         title += (
             "\nNothing is remembered yet. Log with auto_log; look things up with memory_search."
@@ -59,52 +57,35 @@ def _checkpoint(ws: Workspace) -> Section:
     if not record:
         return Section("", "", [])
     node = f" [{record['active_node']}]" if record.get("active_node") else ""
-    text = clip(record["context"] + node, 3 * _ITEM_CHARS)
+    text = clip(record["context"] + node, 3 * ITEM_CHARS)
     return Section(f"Checkpoint, {record['age']}", record["path"], [text])
 
 
-def _conversation(ws: Workspace, in_turn: bool) -> list[Section]:
-    turns: list[Entry] = []
-    for source in transcripts.sources(ws)[:7]:
-        found = [entry for entry in markdown.read(ws, source) if not transcripts.is_outside(entry)]
-        turns = sorted(found, key=lambda entry: entry.order) + turns
-        if len(turns) >= 8:
-            break
-    waiting, current = _waiting(ws, in_turn)
-    turns = [turn for turn in turns[-8:] if current not in turn.marked("turn")]
-    lost = [turn for turn in turns if waiting.intersection(turn.marked("turn"))]
-    answered = [turn for turn in turns if turn not in lost]
-    asked = [i for i, turn in enumerate(answered) if not turn.text.startswith("Agent: ")]
-    exchange = answered[asked[-1] if asked else 0 :]
-    exchange = exchange[:1] + exchange[1:][-1:]
-    where = "mem-bridge recover"
-    return [
-        Section(
-            "Left without a reply, perhaps by a crash", where, [_line(t, t.when) for t in lost]
-        ),
-        Section("Last exchange", where, [_line(turn, turn.when) for turn in exchange]),
-    ]
+def _tasks(
+    ws: Workspace, title: str, source: Source, items: list[Entry], known: Corrections
+) -> Section:
+    standing = sorted(filter(known.stands, items), key=lambda e: e.is_elsewhere(ws.project))
+    return Section(title, source.path, [_line(ws, entry, "") for entry in standing])
 
 
-def _waiting(ws: Workspace, in_turn: bool) -> tuple[set[str], str]:
-    """Return the marks of the messages that have no reply, and of the one being answered now."""
-    found = hosts.readable(ws)
-    read = [cursor for host in found for cursor in cursors.load(ws, host).values()]
-    if not read:
-        return set(), ""
-    last = max(reversed(read), key=lambda cursor: cursor.active_ms)
-    idle = ws.now.timestamp() * 1000 - last.active_ms
-    # Inside a turn, a long silence is more likely a slow tool than a crash.
-    patience = _IN_PROGRESS_MS * (3 if in_turn or any(host.in_turn for host in found) else 1)
-    busy = last.waiting and not last.restarted and idle < patience
-    return {mark for cursor in read for mark in cursor.waiting}, last.waiting[-1] if busy else ""
+def _projects(ws: Workspace, known: Corrections) -> list[Section]:
+    """The current project's list comes first, whether or not it is registered."""
+    folders = [ws.project_folder, *map(ws.path, ws.settings["projects"])]
+    folders += [source.file.removesuffix("/" + projects.TASKS) for source in projects.lists(ws)]
+    found = []
+    for folder in dict.fromkeys(filter(None, folders)):
+        if os.path.exists(f"{folder}/{projects.TASKS}"):
+            with ws.trying("a project's tasks were left out"):
+                board = projects.board(ws, folder)
+                title = f"Open tasks of {clip(os.path.basename(folder), 60)}"
+                items = [item for state in _OPEN for item in board.items(state)]
+                found.append(_tasks(ws, title, board.source, items, known))
+    return found
 
 
-def _section(title: str, path: str, entries: list[Entry], known: Corrections) -> Section:
-    return Section(title, path, [_line(entry, "") for entry in entries if known.stands(entry)])
-
-
-def _decisions(records: list[Entry], pinned: list[Entry], known: Corrections) -> Section:
+def _decisions(ws: Workspace, pinned: list[Entry], known: Corrections) -> Section:
+    latest_files = decisions.sources(ws)[: 4 * _DECISIONS]
+    records = [found[0] for source in latest_files if (found := markdown.read(ws, source))]
     standing = [entry for entry in (*records, *pinned) if known.stands(entry)]
     # MeshMorize marked no decision as replaced, but its later one on a topic is the one in force.
     latest = {decisions.topic_of(record): record.date for record in reversed(records)}
@@ -112,46 +93,64 @@ def _decisions(records: list[Entry], pinned: list[Entry], known: Corrections) ->
         e for e in standing if e not in records or e.time or e.date == latest[decisions.topic_of(e)]
     ]
     distinct = {entry.identity: entry for entry in reversed(standing)}
-    newest = sorted(distinct.values(), key=lambda entry: entry.order)[::-1][:_DECISIONS]
-    lines = [_line(e, "" if clock.leading_day(e.text) else e.date) for e in newest]
+    newest = sorted(distinct.values(), key=lambda e: (not e.is_elsewhere(ws.project), e.order))
+    lines = [
+        _line(ws, e, "" if clock.leading_day(e.text) else e.date) for e in newest[::-1][:_DECISIONS]
+    ]
     return Section("Recent decisions", decisions.FOLDER + "/" if records else "CONTEXT.md", lines)
 
 
-def _day(title: str, entries: list[Entry], known: Corrections) -> Section:
-    """Open tasks and decisions have their own sections, so their echoes stay out."""
+def _day(ws: Workspace, title: str, entries: list[Entry], known: Corrections) -> Section:
+    """Keep the latest notes. Open tasks and decisions have their own sections."""
     shown = ("Decision: ", "Task added: ", "Task waiting: ")
-    lines: list[str] = []
+    chosen: list[Entry] = []
     seen = set()
     looked = 0
-    for entry in reversed(entries):
-        if len(lines) == _ENTRIES:
+    for entry in sorted(reversed(entries), key=lambda entry: entry.is_elsewhere(ws.project)):
+        if len(chosen) == _ENTRIES:
             break
         looked += 1
         repeats = markdown.ECHO in entry.marks and entry.text.startswith(shown)
         identity = entry.identity
         if identity not in seen and not (repeats or entry.is_forgotten) and known.stands(entry):
-            lines.append(_line(entry, entry.time))
+            chosen.append(entry)
         seen.add(identity)
-    path = entries[-1].path if entries else ""
-    return Section(f"{title}, newest first", path, lines, len(entries) - looked)
+    return Section(
+        title,
+        entries[-1].path if entries else "",
+        [_line(ws, entry, "" if entry.subject else entry.time) for entry in chosen],
+        len(entries) - looked,
+        [packet.Spot((entry.path, entry.line), clip(entry.subject, 80)) for entry in chosen],
+    )
 
 
-def _files(ws: Workspace) -> list[Section]:
-    core = [source for source in longterm.sources(ws) if source.path == "CORE.md"]
+def _files(ws: Workspace, known: Corrections) -> list[Section]:
+    """Show what must always be in view, unless the host that will read this has loaded it."""
+    found = hosts.readable(ws)
+    readers = [host for host in found if host.in_turn] or [h for h in found if not h.why_unowned]
+    loaded = {name for host in readers for name in host.loads}
+    kept = [s for s in longterm.sources(ws) if s.path in longterm.NAMES and s.path not in loaded]
     current = [source for source in working.sources(ws) if source.path.endswith("CURRENT.md")]
-    if not core and not current:
-        return []
-    known = corrections.since(ws)  # their lines have no dates, so any log may correct one
-    return [_file(ws, source, known) for source in (*core, *current)]
+    return [_file(ws, source, known) for source in (*kept, *current)]
 
 
 def _file(ws: Workspace, source: Source, known: Corrections) -> Section:
+    """What was pinned stands last in its file, but must not be the first to be left out."""
     entries = [entry for entry in markdown.read(ws, source) if known.stands(entry)]
-    lines = [
-        _line(entry, f"{entry.headings[-1]}:" if entry.headings[1:] else "") for entry in entries
-    ]
-    return Section(os.path.basename(source.path), source.path, lines)
+    pinned = [entry for entry in reversed(entries) if SOURCE in entry.text]
+    entries = pinned + [entry for entry in entries if SOURCE not in entry.text]
+    return Section(
+        os.path.basename(source.path),
+        source.path,
+        [clip(entry.text.rpartition(SOURCE)[0] or entry.text, ITEM_CHARS) for entry in entries],
+        spots=[
+            packet.Spot((e.path, e.line), clip(e.headings[-1], 80) if e.headings[1:] else "")
+            for e in entries
+        ],
+        is_standing=True,
+    )
 
 
-def _line(entry: Entry, prefix: str) -> str:
-    return clip(f"{prefix} {entry.text}", _ITEM_CHARS)
+def _line(ws: Workspace, entry: Entry, prefix: str) -> str:
+    project = f"[{entry.project}]" * (entry.project not in ("", ws.project))
+    return clip(f"{prefix} {project} {entry.text}", ITEM_CHARS)

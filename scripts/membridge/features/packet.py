@@ -2,23 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from ..core.hints import NamedTuple
+
+ITEM_CHARS = 240
 _FIRST_SHARE = 3
 
 
-class Section:
+class Spot(NamedTuple):
+    """Where an item stands when its section is read, and under which heading."""
+
+    order: tuple[str, int]
+    heading: str
+
+
+class Section(NamedTuple):
     """Items come most useful first. `more` counts those that the caller already left out."""
 
-    def __init__(self, title: str, where: str, items: list[str], more: int = 0) -> None:
-        self.title, self.where, self.items, self.more = title, where, items, more
+    title: str
+    where: str
+    items: list[str]
+    more: int = 0
+    spots: Sequence[Spot] = ()
+    is_standing: bool = False  # it matters on every day, and so gets its room before the others
 
 
 def fit(title: str, sections: list[Section], limit: int) -> str:
     """Every section gets a few items, in order, before any gets the rest."""
     sections = [section for section in sections if section.items]
     shown = [0] * len(sections)
-    for share in (1, _FIRST_SHARE, limit):
+    for share, standing_share in ((1, _FIRST_SHARE), (_FIRST_SHARE, 12), (12, 24), (limit, limit)):
         for i, section in enumerate(sections):
-            while shown[i] < min(share, len(section.items)):
+            most = min(standing_share if section.is_standing else share, len(section.items))
+            while shown[i] < most:
                 shown[i] += 1
                 if len(_render(title, sections, shown)) > limit:
                     shown[i] -= 1
@@ -32,12 +49,21 @@ def _render(title: str, sections: list[Section], shown: list[int]) -> str:
     for section, count in zip(sections, shown):
         if count:
             where = f" ({section.where})" if section.where != section.title else ""
-            lines += [
-                f"## {section.title}{where}",
-                *(f"- {item}" for item in section.items[:count]),
-            ]
+            lines += [f"## {section.title}{where}", *_lines(section, count)]
         if rest := len(section.items) - count + section.more:
             left_out[section.where] = left_out.get(section.where, 0) + rest
     if left_out:
         lines.append("Left out: " + "; ".join(f"{n} in {where}" for where, n in left_out.items()))
     return "\n".join(lines)
+
+
+def _lines(section: Section, count: int) -> list[str]:
+    if not section.spots:
+        return [f"- {item}" for item in section.items[:count]]
+    lines, heading = [], ""
+    for spot, item in sorted(zip(section.spots, section.items[:count])):
+        if spot.heading not in ("", heading):
+            lines.append(f"- {spot.heading}:")
+        heading = spot.heading
+        lines.append(f"{'  ' * bool(heading)}- {item}")
+    return lines

@@ -9,8 +9,11 @@ from ..core.entry import Entry
 from ..core.source import Layer, Source, names
 from ..core.workspace import Workspace
 from ..formats import markdown
+from ..language import day_names
 
 LAYER = Layer("daily", appended=True, log=True, prose=True, named=True)
+# The subfolders of memory/ that hold other layers, or a host's drafts.
+OTHER_FOLDERS = ("fresh", "checkpoints", "decisions", "quarters", "dreaming")
 LATEST = "memory/LATEST.md"
 LATEST_TITLE = "Latest entries"
 _LATEST_COUNT = 50
@@ -18,12 +21,26 @@ _LATEST_CHARS = 2000
 
 
 def sources(ws: Workspace) -> list[Source]:
-    folder = ws.path("memory")
-    return [
-        Source(ws, f"{folder}/{name}", LAYER, None, day, _slug(name))
-        for name in names(ws, "memory", ".md")
-        if (day := clock.leading_day(name))
-    ]
+    """List the logs, newest first, under any usual name and in any subfolder."""
+    memory, found = ws.path("memory"), []
+    for name in names(ws, "memory", ""):
+        path = f"{memory}/{name}"
+        is_folder = name[-3:] != ".md" and name not in (*OTHER_FOLDERS, files.SECRETS)
+        for each in files.walk(path, is_unread, ws.skip) if is_folder else ():
+            found += _sources_at(ws, each, is_top=False)
+        found += _sources_at(ws, path, is_top=True)
+    return sorted(found, key=lambda source: source.date, reverse=True)
+
+
+def is_log(name: str, is_top: bool) -> bool:
+    """In a subfolder of memory/, a date with words after it names a note on some topic."""
+    day, rest = day_names.split(name)
+    return bool(day) and rest.lower().endswith(".md") and (is_top or not _slug(rest))
+
+
+def is_unread(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name[0] == "." or name == "node_modules"
 
 
 def source(ws: Workspace, day: str) -> Source:
@@ -77,9 +94,17 @@ def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:
         files.append(target.file, addition)
 
 
-def _slug(name: str) -> str:
-    """Return the words in a name such as 2026-05-11-lease-call.md."""
-    return name[11:-3].replace("-", " ") if name[10] == "-" and name[11].isalpha() else ""
+def _sources_at(ws: Workspace, path: str, is_top: bool) -> list[Source]:
+    name = path.rpartition("/")[2]
+    if len(name) == 13 and name[10:] == ".md" and clock.leading_day(name):  # the usual case, fast
+        return [Source(ws, path, LAYER, None, name[:10])]
+    day, rest = day_names.split(name)
+    return [Source(ws, path, LAYER, None, day, _slug(rest))] if is_log(name, is_top) else []
+
+
+def _slug(rest: str) -> str:
+    """Return the words after the day in a name such as 2026-05-11-lease-call.md."""
+    return rest[1:-3].replace("-", " ") if rest[:1] in "-_ " and rest[1:2].isalpha() else ""
 
 
 def _copy_to_latest(ws: Workspace, text: str) -> None:

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 
-from ..core import clock, files
+from ..core import files
 from ..core.entry import Entry
 from ..core.errors import Fault
 from ..core.source import Layer, Source, names
 from ..core.text import digest, gap
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..language import folding
+from ..language import day_names, folding
+from . import daily
 
 LAYER = Layer("topic", echoed=True, prose=True, named=True)
 # Other layers' files, and copies that only repeat other text.
-_FOLDERS = ("fresh", "checkpoints", "decisions", "quarters", "dreaming")
 _FILES = ("CONTEXT.md", "CURRENT.md")
 _COPIES = ("LATEST.", "LATEST (", "RAW_LOG.", "DREAMS.")
 _RESERVED = "context current latest raw-log dreams memory core user agents tools idea".split()
@@ -24,15 +23,13 @@ _RESERVED = "context current latest raw-log dreams memory core user agents tools
 
 def sources(ws: Workspace) -> list[Source]:
     memory = ws.path("memory")
-    others = {f"{memory}/{name}" for name in (*_FOLDERS, *_FILES)}
+    others = {f"{memory}/{name}" for name in (*daily.OTHER_FOLDERS, *_FILES)}
 
     def skip(path: str) -> bool:
         folder, _, name = path.rpartition("/")
-        if folder == memory and name[:1].isdigit() and name[-3:] == ".md":
-            return bool(clock.leading_day(name))
-        return (
-            name[0] == "." or path in others or name.startswith(_COPIES) or name == "node_modules"
-        )
+        if name[0].isdigit() and path.startswith(memory + "/"):
+            return daily.is_log(name, is_top=folder == memory)
+        return daily.is_unread(path) or path in others or name.startswith(_COPIES)
 
     found = [path for path in files.walk(memory, skip, ws.skip) if path.lower().endswith(".md")]
     for extra in map(ws.path, ws.settings["extra_paths"]):
@@ -63,14 +60,13 @@ def remember(ws: Workspace, topic: str, text: str, marks: tuple[str, ...] = ()) 
 
 
 def _source(ws: Workspace, path: str) -> Source:
-    stem = os.path.basename(path).partition(".")[0]
-    day = clock.leading_day(stem)
-    return Source(ws, path, LAYER, None, day, stem[len(day) :].replace("-", " ").strip())
+    day, rest = day_names.split(os.path.basename(path))
+    return Source(ws, path, LAYER, None, day, rest.partition(".")[0].replace("-", " ").strip())
 
 
 def _file_name(ws: Workspace, topic: str) -> str:
     slug = folding.slug(topic, fallback="topic-" + digest(topic)[:6])
-    if slug in _RESERVED or re.match(r"\d{4}-\d\d-\d\d", slug):
+    if slug in _RESERVED or day_names.split(slug)[0]:
         slug = "topic-" + slug
     # A sync tool may have changed the name's case or Unicode form.
     same = (name for name in names(ws, "memory", ".md") if folding.slug(name[:-3], "") == slug)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from datetime import date
 
@@ -15,13 +16,13 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import dates, english_forms, folding, words
 from ..language.dates import Mention, Period
+from . import date_scan, scan
+from .corrections import Corrections
 
 # Against the tense of its sentence, a day without a year is taken only if it is this near.
-_AGAINST_TENSE_DAYS = 21
+# "Booked it for 20 March" looks far ahead, but "is on 20 March" does not look far back.
+_AHEAD_OF_TENSE, _BEHIND_TENSE = 120, 21
 _LONGEST = 4000
-# How long before a period a note can name it with no digit, as in "by the end of next month".
-_WORDY_DAYS = 62
-_DIGITS = bytes.maketrans(b"123456789(*[|:_\t\n", b"0" * 9 + b" " * 8)
 
 
 class Named(NamedTuple):
@@ -79,20 +80,52 @@ def day_within(entry: Entry, periods: Sequence[Period], today: str) -> str:
     return min(days, default="")
 
 
-def due(ws: Workspace, sources: list[Source], periods: Sequence[Period]) -> list[Due]:
-    """Return the notes that name a day in some periods, the soonest first."""
-    recent = clock.shift(min(first for first, _ in periods), -_WORDY_DAYS)
+def may_name_a_day(entry: Entry) -> bool:
+    return dates.may_name_a_day(entry.text[:_LONGEST])
+
+
+def due(
+    ws: Workspace, sources: list[Source], periods: Sequence[Period], known: Corrections
+) -> list[Due]:
+    """Return the notes that name a day in some periods, the soonest first.
+
+    The corrections that it comes across go into `known`.
+    """
+    want = date_scan.wanted(periods)
     found = []
     for source in (each for each in sources if not each.layer.conversation):
-        for entry in _candidates(ws, source, not source.date or source.date >= recent):
+        for entry in _candidates(ws, source, periods, want, known):
             is_open = not entry.text.lower().startswith("[x]") and markdown.START not in entry.marks
             if is_open and (day := day_within(entry, periods, ws.today)):
                 found.append(Due(day, entry))
     return sorted(found, key=lambda each: (each.day, each.entry.order))
 
 
-def _candidates(ws: Workspace, source: Source, is_recent: bool) -> list[Entry]:
-    return markdown.read(ws, source)
+def _candidates(
+    ws: Workspace, source: Source, periods: Sequence[Period], want: date_scan.Wanted, known: Corrections
+) -> list[Entry]:
+    if source.parse:
+        return markdown.read(ws, source)
+    age = clock.days_between(source.date, min(periods)[0]) if source.date else 0
+    data = scan.searchable(ws, source)
+    known.note(source, data)
+    lines = sorted(
+        spot.line
+        for spot in date_scan.spots(data, age, want)
+        if not source.date or _may_name(spot.text, source.date, periods, want)
+    )
+    entries = markdown.read(ws, source) if lines else []
+    return [e for e in entries if bisect_left(lines, e.line) < bisect_right(lines, e.end_line)]
+
+
+def _may_name(text: str, day: str, periods: Sequence[Period], want: date_scan.Wanted) -> bool:
+    """Tell whether any reading of some words falls in the periods, in this year or another."""
+    return any(
+        any(first <= end and start <= last for start, end in periods)
+        or (not mention.relative and int(first[5:7]) in want.months)
+        for mention in dates.mentions(text, date.fromisoformat(day), dates.NOTE)
+        for first, last in mention.readings
+    )
 
 
 def _reading(mention: Mention, before: str, day: str) -> Period:
@@ -103,10 +136,10 @@ def _reading(mention: Mention, before: str, day: str) -> Period:
         return min(mention.readings, key=lambda each: abs(clock.days_between(day, each[0])))
     last, following = max(past), min(coming)
     since, until = clock.days_between(last[1], day), clock.days_between(day, following[0])
-    reach = _AGAINST_TENSE_DAYS if since + until > 60 else 0
+    is_yearless = since + until > 60
     if _is_past(before):
-        return following if until < reach else last
-    return last if since < reach else following
+        return following if is_yearless and until < _AHEAD_OF_TENSE else last
+    return last if is_yearless and since < _BEHIND_TENSE else following
 
 
 def _is_past(before: str) -> bool:

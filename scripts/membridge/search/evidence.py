@@ -71,7 +71,10 @@ def _worths(pool: Pool, names: set[int]) -> list[float]:
     for t, (term, weight) in enumerate(zip(pool.query.terms, pool.weights())):
         is_spelt = not folding.is_unspaced(term.label[0])
         letters = min(len(term.label), _MOST_LETTERS) - _USUAL_LETTERS if is_spelt else 0
-        found.append((term.boost * (weight / term.boost) ** FLAT + NAME * (t in names)) * (1 + LETTER * letters))
+        found.append(
+            (term.boost * (weight / term.boost) ** FLAT + NAME * (t in names))
+            * (1 + LETTER * letters)
+        )
     return found
 
 

@@ -8,7 +8,7 @@ from ..language import folding, words
 from .results import Hit
 
 # The part of their words that two notes share when they are about one thing.
-SAME_THING = 0.3
+SAME_THING = 0.4
 SURELY_SAME = 0.66
 RIVAL_SCORE = 0.5
 _MOST_CHARS = 600

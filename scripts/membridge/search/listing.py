@@ -21,12 +21,14 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
     asked = Scope(scope.limit, query.periods)
     written, left_out = _written(ws, sources, [scope, asked], bool(scope.layers))
     hits = [Hit(entry, 0, {}, {}, confidence=1) for entry in written]
+    known = corrections.Corrections(ws)
     if ahead := _overlap(asked.reaches(ws.today), scope.reaches(ws.today), query, scope):
         from . import agenda
 
-        due = agenda.due(ws, sources, ahead)
+        due = agenda.due(ws, sources, ahead, known)
         hits += [Hit(entry, 1, {}, {}, confidence=1, due=day) for day, entry in due]
-    known = corrections.since(ws) if hits else corrections.Corrections(ws)
+    if hits and (not ahead or scope.layers):  # else every log has just been read
+        known = corrections.since(ws)
     distinct = [h._replace(chain=known.chain([h.entry, *h.copies])) for h in settle.collapse(hits)]
     shown = [hit for hit in distinct if hit.chain is None or scope.history]
     coming = sorted((hit for hit in shown if hit.due), key=lambda hit: (hit.due, hit.entry.order))

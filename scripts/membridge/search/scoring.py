@@ -62,7 +62,7 @@ def ranked(ws: Workspace, query: Query, found: Scan) -> Scored:
 def project_factor(ws: Workspace, entry: Entry) -> float:
     if not ws.project or not entry.project:
         return 1
-    return 1 + (PROJECT if entry.project == ws.project.replace(" ", ",") else -PROJECT)
+    return 1 + (-PROJECT if entry.is_elsewhere(ws.project) else PROJECT)
 
 
 def _in_context(ws: Workspace, hit: Hit, query: Query, spellings: list[str]) -> float:

@@ -39,9 +39,9 @@ def find(text: str, today: date, languages: list[Language], where: int) -> list[
         if kind == OTHER or (found and parts[i].start < found[-1].end):
             continue
         # The weekday in "Friday 13 March" adds nothing.
-        at = i + (kind == WEEKDAY and kinds.startswith(shapes.ABSOLUTE, i + 1))
+        starts = [i + 1, i] if kind == WEEKDAY and kinds.startswith(shapes.ABSOLUTE, i + 1) else [i]
         before = ["", "", *(part.word for part in parts[max(i - 2, 0) : i])][-2:]
-        for shape in (each for each in _SHAPES if kinds.startswith(each, at)):
+        for at, shape in ((at, s) for at in starts for s in _SHAPES if kinds.startswith(s, at)):
             chosen = parts[at : at + len(shape)]
             start, end = chosen[0].start, chosen[-1].end
             around = text[start:end], before, text[end : end + 12], before[1] in prepositions
@@ -68,6 +68,11 @@ def _is_date(it: _Candidate, where: int) -> bool:
     shape, first = it.shape, it.parts[0]
     if any(mark in it.written for mark in ";()!?\n") or (", " in it.written and "Y" not in shape):
         return False
+    if any(p.kind == WEEKDAY and len(p.word) == 3 for p in it.parts if it.is_english):
+        return it.written.split()[-1].istitle() and (it.is_led or shape == "SW")  # not "the sun"
+    if shape in ("NU.W", "NU.D", "WU"):
+        is_linked = shape == "WU" or it.parts[2].word in ("on", "from")
+        return it.is_english and is_linked and it.parts[1].value in (shapes.WEEK, shapes.DAY)
     if shape == "#":
         return _is_numeric_date(it)
     if shape == "N":  # "on the 17th", but not "on the 3rd floor"

@@ -8,14 +8,14 @@ from datetime import date, timedelta
 from .parts import Part
 
 Days = tuple[date, date]
-DAY, WEEK, WEEKEND, MONTH, YEAR = range(5)
-_UNIT_DAYS = (1, 7, 7, 30, 365)
+DAY, WEEK, WEEKEND, MONTH, YEAR, FORTNIGHT = range(6)
+_UNIT_DAYS = (1, 7, 7, 30, 365, 14)
 
 # By the letters of parts.py, longest first. A weekday may stand before an absolute date.
 ABSOLUTE = ("NMY", "MNY", "NM", "MN", "MY", "#")
 RELATIVE = (
-    *("ESU", "EUS", "WSU", "SUW", "NUA", "ANU", "HNU", "NUH", "SNU"),
-    *("EU", "SU", "US", "SW", "WS", "SM", "HU", "D"),
+    *("NU.W", "NU.D", "ESU", "EUS", "WSU", "SUW", "NUA", "ANU", "HNU", "NUH", "SNU"),
+    *("EU", "SU", "US", "SW", "WS", "WU", "SM", "HU", "D"),
 )
 # These are dates only where one is expected.
 BARE = ("EM", "LM", "ML", "M", "W", "Y", "N")
@@ -29,6 +29,12 @@ def readings(shape: str, parts: list[Part], today: date) -> list[Days]:
         return _digits(parts[0].word, today)
     if "M" in shape:
         return _with_month(by_kind, today)
+    if shape in ("NU.W", "NU.D", "WU"):  # "a week on Friday", "two weeks from today", "Friday week"
+        if "D" in shape:
+            start = period(DAY, by_kind["D"], today)[0]
+        else:
+            start = _weekday(by_kind["W"], None, False, today)[1][0]
+        return [period(DAY, count * _UNIT_DAYS[unit], start)]
     if "W" in shape:
         # In Chinese, "next" and a weekday is that day of next week.
         by_week = "U" in shape or parts[0].word > "\u3000"
@@ -46,11 +52,8 @@ def readings(shape: str, parts: list[Part], today: date) -> list[Days]:
         reach = today + timedelta((step or 1) * count * _UNIT_DAYS[unit])
         return [(min(today, reach), max(today, reach))]
     if "H" in shape:
-        return [
-            period(DAY, count * _UNIT_DAYS[unit], today)
-            if unit < MONTH
-            else period(unit, count, today)
-        ]
+        days = period(DAY, count * _UNIT_DAYS[unit], today)
+        return [period(unit, count, today) if unit in (MONTH, YEAR) else days]
     return [period(unit, -count if "A" in shape else step, today)]
 
 
@@ -62,8 +65,9 @@ def period(unit: int, steps: int, today: date) -> Days:
         return _month(year, month + 1)
     if unit == YEAR:
         return date(today.year + steps, 1, 1), date(today.year + steps, 12, 31)
-    monday = today + timedelta(7 * steps - today.weekday())
-    return monday + timedelta(5 if unit == WEEKEND else 0), monday + timedelta(6)
+    size = _UNIT_DAYS[unit]
+    monday = today + timedelta(size * steps - today.weekday())
+    return monday + timedelta(5 if unit == WEEKEND else 0), monday + timedelta(size - 1)
 
 
 def _with_month(by_kind: dict[str, int], today: date) -> list[Days]:

@@ -35,7 +35,7 @@ class Language(NamedTuple):
     weekdays: str = ""  # from Monday
     near_days: str = ""  # from the day before yesterday to the day after tomorrow
     steps: str = ""  # last, this, next
-    units: str = ""  # day, week, weekend, month, year
+    units: str = ""  # day, week, weekend, month, year, fortnight
     counts: str = ""  # from one
     ago: str = ""
     hence: str = ""  # "in" two weeks

@@ -47,8 +47,8 @@ TABLE = Language(
         due appointments coming
     """,
     changes="""
-        now instead longer anymore moved switched changed replaced renamed swapped cancelled canceled
-        postponed rescheduled stopped dropped raised lowered reverted upgraded updated correction
+        now instead longer anymore moved switched changed replaced renamed swapped cancelled
+        canceled postponed rescheduled stopped dropped raised lowered reverted upgraded updated
     """,
     own="i me my mine we us our ours im ive",
     negations="not no never without nor neither cannot t none",
@@ -58,13 +58,16 @@ TABLE = Language(
         january,jan february,feb march,mar april,apr may june,jun july,jul august,aug
         september,sep,sept october,oct november,nov december,dec
     """,
-    weekdays="monday tuesday,tues wednesday thursday,thurs friday saturday sunday",
+    weekdays="""
+        monday,mon tuesday,tues,tue wednesday,wed thursday,thurs,thu friday,fri saturday,sat
+        sunday,sun
+    """,
     near_days="""
         day_before_yesterday yesterday,last_night
         today,tonight,this_morning,this_afternoon,this_evening tomorrow day_after_tomorrow
     """,
     steps="last,past this,coming next",
-    units="day,days week,weeks weekend month,months year,years",
+    units="day,days week,weeks weekend month,months year,years fortnight",
     counts="one,a,an two three four five six seven eight nine ten eleven twelve",
     ago="ago",
     hence="in",

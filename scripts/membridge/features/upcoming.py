@@ -1,0 +1,97 @@
+"""The briefing's part on what is due: dates in notes, the hosts' reminders, and overdue tasks."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from .. import hosts
+from ..core import clock
+from ..core.entry import Entry
+from ..core.source import Source
+from ..core.text import clip
+from ..core.workspace import Workspace
+from ..formats import markdown
+from ..layers import projects, working
+from ..search import agenda, settle
+from ..search.corrections import Corrections
+from ..search.results import Hit
+from .packet import Section
+
+_DAYS = 7
+_OPEN = ("in_progress", "pending")
+_CHARS = 200
+# The echo of a task would keep it due after it was done.
+_TASK_ECHO = "Task "
+
+
+def sections(ws: Workspace, sources: list[Source], known: Corrections) -> list[Section]:
+    """Also read the logs' corrections into `known`."""
+    last = clock.shift(ws.today, _DAYS)
+    found = agenda.due(ws, [s for s in sources if s.file], [(ws.today, last)], known)
+    tasks = _open_tasks(ws)
+    added = _days_added(ws, sources, tasks)
+    due = [(day, e) for day, e in found if not e.text.startswith(_TASK_ECHO)]
+    hits = settle.collapse([Hit(entry, 1, {}, {}, due=day) for day, entry in due])
+    standing = [(h.due, h.entry) for h in hits if known.chain([h.entry, *h.copies]) is None]
+    dated = [(day, e) for e in filter(known.stands, tasks) if (day := _day_of(ws, e, added))]
+    listed = {entry.identity: (day, entry) for day, entry in (*standing, *dated)}.values()
+    lines = [(day, _line(day, entry)) for day, entry in listed if day <= last]
+    lines = sorted(lines + _reminders(ws, last), key=lambda line: line[0])
+    return [
+        Section("Overdue", "mem-bridge task list", [t for d, t in lines[::-1] if d < ws.today]),
+        Section(
+            f"Due in the next {_DAYS} days",
+            f"memory_search --since today --until {last}",
+            [text for day, text in lines if day >= ws.today],
+            is_standing=True,
+        ),
+    ]
+
+
+def _open_tasks(ws: Workspace) -> list[Entry]:
+    found = working.board(ws).items(*_OPEN)
+    for source in projects.lists(ws):
+        with ws.trying("a project's tasks were left out"):
+            found += projects.board(ws, source.file.removesuffix(projects.TASKS)).items(*_OPEN)
+    return found
+
+
+def _days_added(ws: Workspace, sources: list[Source], tasks: list[Entry]) -> dict[str, str]:
+    """A task has no date, but its echo says when its "Friday" was written. Map gists to days."""
+    wanted = {task.gist for task in tasks if agenda.may_name_a_day(task)}
+    found: dict[str, str] = {}
+    for source in (each for each in sources if each.layer.log):
+        if len(found) == len(wanted) or clock.days_between(source.date, ws.today) > 92:
+            break
+        if _TASK_ECHO in (text := ws.read(source.file)):
+            echoes = (e for e in markdown.parse(source, text) if e.text.startswith(_TASK_ECHO))
+            found = {e.gist: e.date for e in echoes if e.gist in wanted} | found
+    return found
+
+
+def _day_of(ws: Workspace, task: Entry, added: dict[str, str]) -> str:
+    """Return the last day that a task names, unless that was before it was added."""
+    task.date = task.date or added.get(task.gist, "")
+    days = [each.last for each in agenda.named(task, ws.today) if each.last >= task.date]
+    return max(days, default="")
+
+
+def _reminders(ws: Workspace, last: str) -> list[tuple[str, str]]:
+    found = []
+    for host in (each for each in hosts.readable(ws) if not each.why_unowned):
+        with ws.trying("the host's reminders were left out"):
+            for job in host.jobs():
+                day = f"{job.fires:%Y-%m-%d}" if job.enabled and job.fires else ""
+                if ws.today <= day <= last:
+                    said = clip(f"{job.name}: {job.text}", _CHARS)
+                    found.append((day, f"{_name(day)} {job.fires:%H:%M} reminder: {said}"))
+    return found
+
+
+def _line(day: str, entry: Entry) -> str:
+    """The place lets the reader check a date that was worked out from words."""
+    return f"{_name(day)}: {clip(entry.statement, _CHARS)} ({entry.place})"
+
+
+def _name(day: str) -> str:
+    return f"{date.fromisoformat(day):%a} {day}"
