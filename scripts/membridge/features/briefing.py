@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from datetime import date
+from collections.abc import Callable
 
 from .. import hosts
 from ..core import clock
@@ -20,7 +20,8 @@ from .packet import ITEM_CHARS, Section
 
 _DECISIONS = 5
 _ENTRIES = 12
-_OPEN = ("in_progress", "pending")
+
+Filter = Callable[[Entry], bool]
 
 
 def compose(ws: Workspace, in_turn: bool = False) -> str:
@@ -28,21 +29,26 @@ def compose(ws: Workspace, in_turn: bool = False) -> str:
     sources = catalog.sources(ws)
     logs = [source for source in sources if source.layer is daily.LAYER]
     known = corrections.Corrections(ws)
-    due = upcoming.sections(ws, sources, known)  # which reads every log, and so its corrections
+    due = upcoming.due(ws, sources, known)
+    listed = {entry.identity for _, entry in due}
+
+    def is_wanted(entry: Entry) -> bool:
+        return not entry.is_forgotten and entry.identity not in listed and known.stands(entry)
+
     board = working.board(ws)
     sections = [
         _checkpoint(ws),
         *exchange.sections(ws, in_turn),
-        *due,
+        *upcoming.sections(ws, due),
         _tasks(ws, "In progress", board.source, board.items("in_progress"), known),
         _tasks(ws, "Pending", board.source, board.items("pending"), known),
         *_projects(ws, known),
-        _decisions(ws, board.items("decisions"), known),
-        _day(ws, "Today", daily.entries(ws, logs, ws.today), known),
-        _day(ws, "Last active day", daily.last_active(ws, logs), known),
+        _decisions(ws, board.items("decisions"), is_wanted),
+        _day(ws, "Today", daily.entries(ws, logs, ws.today), is_wanted),
+        _day(ws, "Last active day", daily.last_active(ws, logs), is_wanted),
         *_files(ws, known),
     ]
-    title = f"Briefing for {date.fromisoformat(ws.today):%A} {ws.today} {ws.time}"
+    title = f"Briefing for {ws.now:%A} {ws.today} {ws.time}"
     title += f", in project {clip(ws.project, 60)}" * bool(ws.project)
     if not any(section.items for section in sections):
         title += (
@@ -78,15 +84,15 @@ def _projects(ws: Workspace, known: Corrections) -> list[Section]:
             with ws.trying("a project's tasks were left out"):
                 board = projects.board(ws, folder)
                 title = f"Open tasks of {clip(os.path.basename(folder), 60)}"
-                items = [item for state in _OPEN for item in board.items(state)]
+                items = [item for state in upcoming.OPEN for item in board.items(state)]
                 found.append(_tasks(ws, title, board.source, items, known))
     return found
 
 
-def _decisions(ws: Workspace, pinned: list[Entry], known: Corrections) -> Section:
+def _decisions(ws: Workspace, pinned: list[Entry], is_wanted: Filter) -> Section:
     latest_files = decisions.sources(ws)[: 4 * _DECISIONS]
     records = [found[0] for source in latest_files if (found := markdown.read(ws, source))]
-    standing = [entry for entry in (*records, *pinned) if known.stands(entry)]
+    standing = list(filter(is_wanted, (*records, *pinned)))
     # MeshMorize marked no decision as replaced, but its later one on a topic is the one in force.
     latest = {decisions.topic_of(record): record.date for record in reversed(records)}
     standing = [
@@ -100,19 +106,19 @@ def _decisions(ws: Workspace, pinned: list[Entry], known: Corrections) -> Sectio
     return Section("Recent decisions", decisions.FOLDER + "/" if records else "CONTEXT.md", lines)
 
 
-def _day(ws: Workspace, title: str, entries: list[Entry], known: Corrections) -> Section:
+def _day(ws: Workspace, title: str, entries: list[Entry], is_wanted: Filter) -> Section:
     """Keep the latest notes. Open tasks and decisions have their own sections."""
     shown = ("Decision: ", "Task added: ", "Task waiting: ")
     chosen: list[Entry] = []
     seen = set()
     looked = 0
-    for entry in sorted(reversed(entries), key=lambda entry: entry.is_elsewhere(ws.project)):
+    for entry in sorted(entries, key=lambda entry: not entry.is_elsewhere(ws.project))[::-1]:
         if len(chosen) == _ENTRIES:
             break
         looked += 1
         repeats = markdown.ECHO in entry.marks and entry.text.startswith(shown)
         identity = entry.identity
-        if identity not in seen and not (repeats or entry.is_forgotten) and known.stands(entry):
+        if identity not in seen and not repeats and is_wanted(entry):
             chosen.append(entry)
         seen.add(identity)
     return Section(

@@ -13,30 +13,37 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import projects, working
 from ..search import agenda, settle
+from ..search.agenda import Due
 from ..search.corrections import Corrections
 from ..search.results import Hit
 from .packet import Section
 
 _DAYS = 7
-_OPEN = ("in_progress", "pending")
+OPEN = ("in_progress", "pending")
 _CHARS = 200
 # The echo of a task would keep it due after it was done.
 _TASK_ECHO = "Task "
 
 
-def sections(ws: Workspace, sources: list[Source], known: Corrections) -> list[Section]:
-    """Also read the logs' corrections into `known`."""
+def due(ws: Workspace, sources: list[Source], known: Corrections) -> list[Due]:
+    """List the notes that are due soon, and the open tasks that are or were.
+
+    This reads every log, and so also puts their corrections in `known`.
+    """
     last = clock.shift(ws.today, _DAYS)
     found = agenda.due(ws, [s for s in sources if s.file], [(ws.today, last)], known)
-    tasks = _open_tasks(ws)
+    hits = settle.collapse([Hit(e, 1, {}, {}, due=day) for day, e in found if _is_plan(e, day)])
+    notes = [Due(h.due, h.entry) for h in hits if known.chain([h.entry, *h.copies]) is None]
+    tasks = list(filter(known.stands, _open_tasks(ws)))
     added = _days_added(ws, sources, tasks)
-    due = [(day, e) for day, e in found if not e.text.startswith(_TASK_ECHO)]
-    hits = settle.collapse([Hit(entry, 1, {}, {}, due=day) for day, entry in due])
-    standing = [(h.due, h.entry) for h in hits if known.chain([h.entry, *h.copies]) is None]
-    dated = [(day, e) for e in filter(known.stands, tasks) if (day := _day_of(ws, e, added))]
-    listed = {entry.identity: (day, entry) for day, entry in (*standing, *dated)}.values()
-    lines = [(day, _line(day, entry)) for day, entry in listed if day <= last]
-    lines = sorted(lines + _reminders(ws, last), key=lambda line: line[0])
+    dated = [Due(day, task) for task in tasks if "" < (day := _day_of(ws, task, added)) <= last]
+    return list({each.entry.identity: each for each in (*notes, *dated)}.values())
+
+
+def sections(ws: Workspace, listed: list[Due]) -> list[Section]:
+    last = clock.shift(ws.today, _DAYS)
+    lines = [(day, _line(day, entry)) for day, entry in listed] + _reminders(ws, last)
+    lines.sort(key=lambda line: line[0])
     return [
         Section("Overdue", "mem-bridge task list", [t for d, t in lines[::-1] if d < ws.today]),
         Section(
@@ -48,11 +55,17 @@ def sections(ws: Workspace, sources: list[Source], known: Corrections) -> list[S
     ]
 
 
+def _is_plan(entry: Entry, day: str) -> bool:
+    """What was noted on the day itself is shown with that day's notes, and is mostly over."""
+    is_same_day = entry.date == day and (entry.layer.log or entry.layer is working.LAYER)
+    return not is_same_day and not entry.text.startswith(_TASK_ECHO)
+
+
 def _open_tasks(ws: Workspace) -> list[Entry]:
-    found = working.board(ws).items(*_OPEN)
+    found = working.board(ws).items(*OPEN)
     for source in projects.lists(ws):
         with ws.trying("a project's tasks were left out"):
-            found += projects.board(ws, source.file.removesuffix(projects.TASKS)).items(*_OPEN)
+            found += projects.board(ws, source.file.removesuffix(projects.TASKS)).items(*OPEN)
     return found
 
 

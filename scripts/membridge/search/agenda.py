@@ -102,7 +102,11 @@ def due(
 
 
 def _candidates(
-    ws: Workspace, source: Source, periods: Sequence[Period], want: date_scan.Wanted, known: Corrections
+    ws: Workspace,
+    source: Source,
+    periods: Sequence[Period],
+    want: date_scan.Wanted,
+    known: Corrections,
 ) -> list[Entry]:
     if source.parse:
         return markdown.read(ws, source)

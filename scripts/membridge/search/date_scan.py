@@ -131,7 +131,7 @@ def _cues(scripts: str, is_english: bool, want: Wanted) -> _Cues:
             (_NEAR, needles(it.near_days, [3, 4]), []),
             (0, needles(it.near_days, [2]), []),
             (_WEEKS, needles(it.weekdays) + needles(it.units, [2]), []),
-            (_FAR, needles(it.units, [0, 1, 5]), counted + [b" from ", b" on "]),
+            (_FAR, needles(it.units, [0, 1, 5]), [*counted, b" from ", b" on "]),
             (_FAR, needles(it.end), needles(it.units) + months),
             (_FAR, needles(it.units, [1, 3]) * (len(want.days) > 6), needles(it.steps, [1, 2])),
             (10_000, months * want.is_long, []),

@@ -7,22 +7,24 @@ from __future__ import annotations
 
 from math import log10
 
-from ..language import folding, words
+from ..language import dates, folding, words
 from . import confidence, message
 from .query import Query
 from .results import Hit
 from .scan import Pool
 from .scoring import Scored
 
-# A message about oneself needs one telling word. A question about the world needs two.
-PERSONAL, PLAIN, GENERAL = 1.0, 1.2, 2.4
+# One telling word will do. A question with no "I" or "we" is likely about the world.
+LEAST, GENERAL = 1.0, 2.4
 # The more entries there are, the more of them share words by chance. This is for each tenfold.
 CROWD, _FEW_ENTRIES = 0.25, 300
+# So does a message of many words.
+WORDY, _FEW_TERMS = 1.0, 8
+# Small numbers meet by chance, as do the parts of 1,000.
+NUMBER = 0.3
 # Most of what was said in passing is not worth bringing up.
 TURN = 0.3
 NAME = 0.5
-# A word in a handful of notes is a subject of this life, and worth nearly as much as a unique one.
-FLAT = 0.5
 # A few notes cannot show which words are rare in the language, but long ones tend to be.
 LETTER, _USUAL_LETTERS, _MOST_LETTERS = 0.08, 6, 10
 NEAR = 0.3
@@ -39,7 +41,7 @@ def weigh(scored: Scored, hits: list[Hit]) -> list[Hit]:
     query, pools = scored.query, (scored.scan.notes, scored.scan.turns)
     names = _names(query, hits)
     worths = [_worths(pool, names) for pool in pools]
-    least = _least(query)
+    least = _least(query) + WORDY * log10(max(len(query.terms) / _FEW_TERMS, 1))
     asked = message.questions(query)
     found = []
     for hit in hits:
@@ -60,21 +62,21 @@ def weigh(scored: Scored, hits: list[Hit]) -> list[Hit]:
 
 
 def _least(query: Query) -> float:
-    if message.is_personal(query):
-        return PERSONAL
     opening = folding.words(query.text[:40])[:1]
-    return GENERAL if words.field(query.languages, "questions").intersection(opening) else PLAIN
+    is_question = words.field(query.languages, "questions").intersection(opening)
+    return GENERAL if is_question and not message.is_personal(query) else LEAST
 
 
 def _worths(pool: Pool, names: set[int]) -> list[float]:
     found = []
     for t, (term, weight) in enumerate(zip(pool.query.terms, pool.weights())):
-        is_spelt = not folding.is_unspaced(term.label[0])
-        letters = min(len(term.label), _MOST_LETTERS) - _USUAL_LETTERS if is_spelt else 0
-        found.append(
-            (term.boost * (weight / term.boost) ** FLAT + NAME * (t in names))
-            * (1 + LETTER * letters)
-        )
+        # A word in a handful of notes is a subject of this life, and nearly as good as unique.
+        worth = (term.boost * weight) ** 0.5 + NAME * (t in names)
+        if term.label.isdigit():
+            worth *= 1 if term.label[3:] else NUMBER
+        elif not folding.is_unspaced(term.label[0]):
+            worth *= 1 + LETTER * (min(len(term.label), _MOST_LETTERS) - _USUAL_LETTERS)
+        found.append(worth)
     return found
 
 
@@ -89,10 +91,13 @@ def _names(query: Query, hits: list[Hit]) -> set[int]:
         text = hit.entry.text[:2000]
         cased = folding.plain(text).encode("utf-8", "replace")
         for t, matches in query.matches(text).items():
-            for offset in (offset for offset, strength in matches if strength == 1):
+            typed = folding.fold(query.terms[t].label).encode()
+            for offset in (at for at, _ in matches if cased[at : at + len(typed)].lower() == typed):
                 (small if cased[offset : offset + 1].islower() else capitalised).add(t)
                 # A capital proves nothing at the start of a sentence or a label.
                 before = cased[max(offset - 2, 0) : offset]
                 if before.endswith(b" ") and before[:1].isalpha() and 64 < cased[offset] < 91:
                     proven.add(t)
-    return (proven & capitalised) - small
+    calendar = dates.telling(words.ENGLISH)
+    names = (proven & capitalised) - small
+    return {t for t in names if query.terms[t].label.lower() not in calendar}
