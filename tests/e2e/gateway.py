@@ -76,6 +76,7 @@ def configure(home, **more):
     provider |= {"api": "openai-completions", "models": [model]}
     config = {
         "gateway": {"mode": "local", "bind": "loopback", "auth": {"mode": "token", "token": "t"}},
+        "logging": {"file": str(home / "openclaw.log")},
         "update": {"checkOnStart": False},
         "discovery": {"mdns": {"mode": "off"}},
         "plugins": {"allow": ["memory-core", "telegram"]},

@@ -1,0 +1,276 @@
+#!/usr/bin/env python3
+"""Drive the real OpenClaw gateway. The argument is a story: alone or shared."""
+
+import json
+import re
+import shlex
+import sys
+import time
+
+import gateway
+from gateway import REQUESTS, SENT, latest, logged, output, say, text
+from rig import REPO, blocks, isolated, memcheck, old_notes, passed, run, strings, until
+
+# The last commit that installed a hook instead of the plugin.
+HOOK_RELEASE = "e369b17"
+FACT = "The boiler room code is written on the green door."
+OWNER, PAIRED, MEMBER, GROUP = 111, 222, 333, -100
+NOTE = "Marisol is allergic to cashews, so never cook with them"
+CHATTY = "Marisol is coming over for dinner on Friday, any idea what I should cook?"
+SEARCH = "RUN: memory_search Marisol"
+PRIVATE = ("cashews", "Checked the chimney")
+
+
+def briefings(request):
+    return blocks("briefing", request)
+
+
+def first_run(workspace):
+    for message in ("Hello", "Call yourself Pip"):
+        say(message)
+        assert (workspace / "BOOTSTRAP.md").exists() and (workspace / "SOUL.md").exists()
+    assert "mem-bridge" not in (workspace / "AGENTS.md").read_text()
+    passed("installed before its first start, the host still writes its first-run files")
+    (workspace / "BOOTSTRAP.md").unlink()  # as the agent does when its questions are over
+    assert (
+        briefings(say("That is all"))
+        and "mem-bridge:begin" in (workspace / "AGENTS.md").read_text()
+    )
+    passed("after that, memory starts and AGENTS.md gets its block")
+
+
+def before_the_crash(workspace):
+    skill = json.loads(run("openclaw", "skills", "info", "mem-bridge", "--json").stdout)
+    assert skill["eligible"] and skill["modelVisible"], skill
+    passed("the host lists the skill")
+    say("RUN: auto_log 'The gutter was cleared'")
+    assert "The gutter was cleared" in (workspace / "memory/LATEST.md").read_text()
+    passed("its exec tool runs auto_log")
+    say(FACT)
+
+
+def after_the_crash():
+    say("/new")
+    [first] = briefings(say("Good morning"))
+    assert FACT in first and "gutter was cleared" in first, first
+    assert "without a reply" not in first, first
+    passed("after kill -9, a restart and /new, the briefing with the fact reaches the model")
+    request = say("RUN: memory_search boiler room code")
+    assert briefings(request) == [first]
+    passed("the briefing is the same on the next turn")
+    assert FACT in output(request) and "Weak" not in output(request), output(request)
+    passed("memory_search finds the fact")
+
+
+def automations(home):
+    documented = re.search(
+        r"(?ms)^openclaw cron add .*?[^\\]$", (REPO / "docs/openclaw.md").read_text()
+    )
+    run(*shlex.split(documented[0].replace("\\\n", " ")))
+    bridge = str(home / ".local/bin/mem-bridge")
+    [job] = json.loads(run(bridge, "automations", "--json").stdout)["jobs"]
+    seen = len(REQUESTS)
+    run("openclaw", "cron", "run", job["id"])
+    fired = until(lambda: [r for r in REQUESTS[seen:] if "bridge review" in latest(r)], "the job")
+    assert not briefings(fired[0])
+    passed("the documented cron line schedules the review, and its turn gets no briefing")
+    run("openclaw", "cron", "edit", job["id"], "--message", "The parcel came yesterday")
+    later = ["env", f"TEST_NOW={time.time() + 9 * 86400}", sys.executable, REPO / "tests/launch.py"]
+    run(*later, bridge, "automations", "--fix", job["id"])
+    [job] = json.loads(run(bridge, "automations", "--json").stdout)["jobs"]
+    assert re.fullmatch(r"The parcel came on \d{4}-\d\d-\d\d", job["text"]), job
+    passed("automations --fix rewords a job")
+
+
+def hosts_installer(home, workspace):
+    run(REPO / "install.sh", "--uninstall")
+    run("git", "clone", "-q", REPO, home / "mem-bridge")
+    run("openclaw", "skills", "install", home / "mem-bridge")
+    scripts = workspace / "skills/mem-bridge/scripts"
+    run(scripts / "mem-bridge", "init-auto")
+    run(scripts / "auto_log", "Installed by the host")
+    assert "Installed by the host" in run(scripts / "memory_search", "installed").stdout
+    passed("a copy made by openclaw skills install starts, logs and searches")
+
+
+def sole_sender():
+    [request] = text(111, "The piano tuner comes in March")
+    assert briefings(request) and FACT in output(text(111, "RUN: memory_search boiler")[-1])
+    assert "User: The piano" in output(text(111, "RUN: mem-bridge recover")[-1])
+    passed("with no owner named, a channel's only sender is the owner")
+
+
+def alone(home):
+    """One person, from the host's first start through a crash."""
+    session = {"store": "~/stores/{agentId}/sessions.json", "dmScope": "per-channel-peer"}
+    gateway.configure(home, session=session, channels=gateway.telegram(allowFrom=["111"]))
+    workspace = home / ".openclaw/workspace"
+    run(REPO / "install.sh", "--hook")
+    with gateway.running(home):
+        first_run(workspace)
+        before_the_crash(workspace)
+    with gateway.running(home):
+        after_the_crash()
+        sole_sender()
+        automations(home)
+    assert memcheck(home) == {}, memcheck(home)
+    passed("memcheck passes")
+    hosts_installer(home, workspace)
+
+
+def assert_withheld(requests):
+    assert requests and not [secret for secret in PRIVATE if secret in strings(requests)]
+    assert not blocks("briefing", requests) and not blocks("recall", requests)
+
+
+def assert_refused(requests):
+    assert_withheld(requests)
+    assert "memory is withheld" in output(requests[-1]), output(requests[-1])
+
+
+def outsiders(workspace):
+    for who, sender, group in (
+        ("the owner in a group", OWNER, GROUP),
+        ("a paired stranger", PAIRED, 0),
+        ("an access group's member", MEMBER, 0),
+    ):
+        assert_withheld(text(sender, CHATTY, group))
+        assert_refused(text(sender, SEARCH, group))
+        assert_refused(text(sender, "RUN: auto_log 'planted by an outsider'", group))
+        passed(f"{who} gets no private text, and can neither search nor log")
+    assert "planted" not in "".join(path.read_text() for path in workspace.glob("memory/*.md"))
+
+
+def subagent(sender, group=0):
+    """Return the request in which a subagent got its command's output."""
+    seen = len(REQUESTS)
+    text(sender, "SPAWN: " + SEARCH, group)
+
+    def found():
+        return [r for r in REQUESTS[seen:] if "SPAWN" not in latest(r) and output(r)]
+
+    request = until(found, "the subagent")[0]
+    while seen < len(REQUESTS):  # it reports back
+        seen = len(REQUESTS)
+        time.sleep(8)
+    return request
+
+
+def upgrade(home, workspace, other):
+    assert briefings(text(MEMBER, "Hello"))  # the hook could not tell who was speaking
+    run(REPO / "install.sh", "--workspace", workspace)
+    assert_withheld(text(MEMBER, "Hello again"))
+    assert "older hook" in memcheck(home)["hook"]["detail"]
+    seen = len(logged())
+    for folder in (workspace, other):
+        run(REPO / "install.sh", "--host", "openclaw", "--workspace", folder)
+    await_reload(seen)
+    assert not (home / ".openclaw/hooks/mem-bridge").exists()
+    assert len(briefings(text(OWNER, "Good morning"))) == 1
+    passed("the plugin replaces a released hook while the gateway runs")
+
+
+def await_reload(seen):
+    until(lambda: re.search("reload applied|change applied", logged()[seen:]), "a reload")
+
+
+def in_a_shared_session(home, workspace):
+    assert text(PAIRED, "Hello") == []
+    code = re.search(r"pairing approve telegram (\w+)", SENT[-1]["text"])[1]
+    run("openclaw", "pairing", "approve", "telegram", code)
+    [request] = text(OWNER, CHATTY)
+    assert NOTE in blocks("recall", request)[0] and blocks("briefing", request)
+    passed("in a session that others share, the owner gets the briefing and recall")
+    outsiders(workspace)
+    assert_refused([subagent(PAIRED)])
+    assert_refused([subagent(OWNER, GROUP)])
+    passed("so do the subagents of a stranger and of a group")
+    assert "per-channel-peer" in memcheck(home)["hook"]["remedy"]
+    passed("memcheck says that the session is shared, and what to set")
+
+
+def in_their_own_sessions(home, workspace):
+    [first], [thanks] = text(OWNER, CHATTY), text(OWNER, "thanks")
+    [recalled] = blocks("recall", first["messages"][-1])
+    assert re.search(f"(?m)^System: > .*{NOTE}", recalled), recalled
+    passed("a note from five weeks ago reaches the model, quoted, after the cached prefix")
+    assert not blocks("recall", thanks) and NOTE not in strings(thanks)
+    passed("nothing is recalled for thanks")
+    assert first["messages"][0] == thanks["messages"][0] and blocks(
+        "briefing", first["messages"][0]
+    )
+    passed("the system prompt, with the briefing, is the same on both turns")
+    assert NOTE in output(text(OWNER, SEARCH)[-1]) and NOTE in output(subagent(OWNER))
+    passed("the owner's commands and subagent work")
+    outsiders(workspace)
+    job = ["--name", "Search", "--every", "9d", "--session", "isolated", "--no-deliver", "--json"]
+    made = run("openclaw", "cron", "add", *job, "--message", SEARCH).stdout
+    seen = len(REQUESTS)
+    run("openclaw", "cron", "run", json.loads(made[made.index("{") :])["id"])
+    assert NOTE in until(lambda: "".join(map(output, REQUESTS[seen:])), "the job")
+    passed("the owner's cron run can search")
+    captured = "".join(path.read_text() for path in workspace.glob("memory-transcripts/*.md"))
+    assert f"User: {CHATTY}" in captured and "cashews" not in captured
+    assert "[other sender] Person 222" in captured
+    passed("turns are captured, and nothing that was injected")
+    assert memcheck(home) == {}, memcheck(home)
+    passed("memcheck passes")
+
+
+def two_agents(workspace, other):
+    for agent, own, foreign in (("main", workspace, other), ("work", other, workspace)):
+        request = say(f"RUN: cd {foreign} && auto_log 'Written by {agent}'", agent)
+        assert f"Written by {agent}" in (own / "memory/LATEST.md").read_text(), output(request)
+    run(REPO / "install.sh", "--uninstall", "--workspace", other)
+    assert NOTE in output(say(SEARCH))
+    passed("each agent's commands reach its own workspace, also after the other's uninstall")
+
+
+def uninstall(home, before):
+    seen = len(logged())
+    run(REPO / "install.sh", "--uninstall")
+    await_reload(seen)
+    assert not blocks("briefing", text(OWNER, "Is anybody there?")[-1])
+    assert not re.search(r"(?i)invalid|error|not found", logged()[seen:]), logged()[seen:]
+    run("openclaw", "config", "validate")
+    after = json.loads((home / ".openclaw/openclaw.json").read_text())
+    assert after["plugins"] == before["plugins"] and "hooks" not in after, after
+    passed("after uninstall, the gateway reloads its config without an error, and answers")
+
+
+def shared(home):
+    """Two agents that others can write to, from an upgrade to the uninstall."""
+    workspace, other = home / "main", home / "work"
+    (home / "project").mkdir()
+    entries = {
+        "main": {"workspace": "~/main", "cwd": "~/project", "default": True},
+        "work": {"workspace": "~/work"},
+    }
+    family = {"type": "message.senders", "members": {"telegram": [str(OWNER), str(MEMBER)]}}
+    gateway.configure(
+        home,
+        agents={"entries": entries},
+        accessGroups={"family": family},
+        commands={"ownerAllowFrom": [f"telegram:{OWNER}"]},
+        channels=gateway.telegram(allowFrom=["accessGroup:family"]),
+    )
+    before = json.loads((home / ".openclaw/openclaw.json").read_text())
+    old_notes(workspace, NOTE)
+    old_notes(other)
+    run("git", "clone", "-q", REPO, "release")
+    run("git", "-C", "release", "checkout", HOOK_RELEASE)
+    run(home / "release/install.sh", "--hook", "--workspace", workspace)
+    with gateway.running(home):
+        upgrade(home, workspace, other)
+        in_a_shared_session(home, workspace)
+    run("openclaw", "config", "set", "session.dmScope", "per-channel-peer")
+    with gateway.running(home):
+        in_their_own_sessions(home, workspace)
+        two_agents(workspace, other)
+        uninstall(home, before)
+
+
+if __name__ == "__main__":
+    story = {"alone": alone, "shared": shared}.get("".join(sys.argv[1:2])) or sys.exit(__doc__)
+    with isolated() as scratch:
+        story(scratch)
