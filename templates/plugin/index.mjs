@@ -47,12 +47,18 @@ function python({ python, workspace }, request) {
   });
 }
 
+// A note must not pass for the host's own context, nor for the heartbeat noise that it discards.
+function inert(text) {
+  const noise = /(?<=heartbeat) (?=poll|wake)|(?<=reason) (?=periodic)/gi;
+  return text.replace(/<<<(?=(BEGIN|END)_OPENCLAW)/g, "‹‹‹").replace(noise, "\u00a0");
+}
+
 // No fault of ours may fail the turn. memcheck shows it.
 async function ask(event, { sessionKey: key, sessionId, agentId }, details) {
   const agent = key && registration(key, agentId);
   if (!agent) return {};
   try {
-    return JSON.parse(await python(agent, { event, key, session: sessionId, ...details }));
+    return JSON.parse(inert(await python(agent, { event, key, session: sessionId, ...details })));
   } catch (error) {
     const input = { at: new Date().toISOString(), error: error.message.slice(0, 300) };
     const path = join(agent.workspace, "memory/.bridge/hook-openclaw.json");

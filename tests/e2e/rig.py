@@ -81,7 +81,8 @@ def strings(value):
 
 def blocks(kind, request):
     pattern = rf"(?s)<mem-bridge-{kind}>\n(?:System: )?Quoted.*?</mem-bridge-{kind}>"
-    return re.findall(pattern, strings(request))
+    # OpenClaw passes queued text on as a JSON string.
+    return re.findall(pattern, strings(request).replace("\\n", "\n"))
 
 
 def old_notes(workspace, *notes):

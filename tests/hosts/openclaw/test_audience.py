@@ -5,7 +5,8 @@ import json
 import pytest
 
 from fake_host import GROUP, MAIN, JsonlHost, SqliteHost, job
-from membridge.hosts.openclaw import audience, config, senders
+from membridge.formats import json5
+from membridge.hosts.openclaw import audience, config, home, senders
 
 NOTE = "a private note"
 OWN, THEIRS = "agent:main:telegram:direct:111", "agent:main:telegram:direct:222"
@@ -26,9 +27,8 @@ def host(box):
     return host
 
 
-def loaded(box, host, text):
-    host.configure(text)
-    found = config.load(str(box.state))
+def loaded(text):
+    found = config.Config(home(), "", json5.loads(f"{{{text}}}"))
     found.agent = "main"
     return found
 
@@ -102,8 +102,8 @@ def turn(*parties):
         (SHARED, "agent:work:main", OWNER, "commands"),
     ],
 )
-def test_who_gets_what(box, host, text, key, party, gets):
-    found, everyone = loaded(box, host, text), [audience.Party(key, **party)]
+def test_who_gets_what(text, key, party, gets):
+    found, everyone = loaded(text), [audience.Party(key, **party)]
     assert (not audience.why_withheld(found, everyone)) == (gets == "all")
     assert (not audience.why_refused(found, everyone)) == (gets != "nothing")
 
@@ -219,8 +219,8 @@ def test_a_job_that_was_made_in_a_group_is_that_groups(box, host):
         ("channels: {telegram: {allowFrom: ['accessGroup:fam']}}", ["telegram"]),
     ],
 )
-def test_channels_with_no_owner(box, host, text, channels):
-    assert senders.ownerless(loaded(box, host, text)) == channels
+def test_channels_with_no_owner(text, channels):
+    assert senders.ownerless(loaded(text)) == channels
 
 
 def test_memcheck_says_why_memory_is_withheld_and_what_to_set(box, host):
