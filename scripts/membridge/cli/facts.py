@@ -9,7 +9,7 @@ from ..core.errors import UsageError
 from ..core.hints import Json
 from ..core.text import clip, count, one_line, tidy
 from ..features import likeness, notes, packet
-from ..formats import markdown
+from ..formats import markdown, merge
 from ..layers import facts
 from .call import Call, Result
 from .notes import note, report
@@ -67,6 +67,8 @@ def _list(call: Call) -> Result:
     past = [entry for entry in stored if call.has("history") and entry.replaced]
     lines = {entry: _line(entry, record) for entry, record in stored.items()}
     summary = facts.summary(ws, entity)
+    if stored and merge.readings(ws.read(source.file))[1:]:
+        ws.notice(f"{source.path} repeats a key, which hides a fact; run memcheck --fix")
     sections = [
         packet.Section("Facts", source.path, [lines[entry] for entry in active]),
         packet.Section("Replaced", source.path, [lines[entry] for entry in past]),

@@ -8,8 +8,11 @@ from .call import Call, Result
 
 
 def memcheck(call: Call) -> Result:
+    known = list(call.ws.notices)
     fixed = repair.run(call.ws) if call.has("fix") else []
+    unfixed = [notice for notice in call.ws.notices if notice not in known]
     findings = checks.run(call.ws)
+    call.ws.notices += unfixed
     troubles = {name: each for name, each in findings.items() if each.status != PASS}
     lines = [f"fixed: {step}" for step in fixed]
     lines += [f"{f.status} {name}: {f.detail} → {f.remedy}" for name, f in troubles.items()]

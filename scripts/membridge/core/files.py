@@ -79,10 +79,18 @@ def is_secret(path: str) -> bool:
     return SECRETS in os.path.realpath(path).split("/")[-2:]
 
 
+def check_link(path: str) -> None:
+    """Refuse a link that leads nowhere, as one to a disk that is not mounted does."""
+    if os.path.islink(path) and not os.path.exists(path):
+        why = f"it links to {os.readlink(path)}, which is not there; mount it or mend the link"
+        raise OSError(errno.ENOLINK, why, path)
+
+
 def make_folder(path: str) -> None:
     """Unlike os.makedirs, make the parents private too."""
     if os.path.isdir(path):
         return
+    check_link(path)
     make_folder(os.path.dirname(path))
     try:
         os.mkdir(path, 0o700)
@@ -200,9 +208,9 @@ def _check_size(path: str, size: int) -> None:
 
 
 def _swap(path: str, data: bytes, expected: bytes | None, durable: bool = True) -> bool:
+    make_folder(os.path.dirname(path))
     path = os.path.realpath(path)  # replace what a link points to, and keep the link
     folder, name = os.path.split(path)
-    make_folder(folder)
     temporary = f"{folder}/.{name[:50]}.{os.getpid()}{TEMPORARY}"
     try:
         fd = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)

@@ -60,6 +60,7 @@ class Source:
 
 def names(ws: Workspace, folder: str, suffix: str) -> list[str]:
     """List a layer's folder, newest name first. One that cannot be read is skipped and named."""
+    files.check_link(ws.path("memory"))  # without it, every answer would be "no record"
     try:
         return [
             name for name in files.names(ws.path(folder))[::-1] if name.lower().endswith(suffix)

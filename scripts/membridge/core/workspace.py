@@ -9,6 +9,9 @@ from .errors import Fault, describe, reason
 from .lock import Lock
 
 CACHE = "memory/.bridge"
+_ATTRIBUTES = "# When two machines add to one of these files, keep the lines of both.\n" + "".join(
+    f"/{pattern} merge=union\n" for pattern in ("[0-9]*.md", "LATEST.md", "fresh/*", "quarters/*")
+)
 
 
 class Workspace:
@@ -43,6 +46,11 @@ class Workspace:
         """Empty unless the user chose a server. Without one, no socket is ever opened."""
         return str(os.environ.get("EMBEDDING_URL") or self.settings["embedding"]["url"]).strip()
 
+    @property
+    def is_in_git(self) -> bool:
+        parts = self.root.split("/")
+        return any(os.path.exists("/".join([*parts[: n + 1], ".git"])) for n in range(len(parts)))
+
     def notice(self, text: str) -> None:
         if text not in self.notices:
             self.notices.append(text)
@@ -71,6 +79,8 @@ class Workspace:
                 f"{settings.FORMAT}; upgrade mem-bridge"
             )
         files.make_ignored_folder(self.path(CACHE))
+        if self.is_in_git:
+            files.create(self.path("memory/.gitattributes"), _ATTRIBUTES)
         files.create(self.path(settings.PATH), f'{{\n  "format": {settings.FORMAT}\n}}\n')
         return self.lock
 

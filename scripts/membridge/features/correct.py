@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..core.entry import Entry, groups
 from ..core.errors import UsageError
+from ..core.source import Source
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import catalog, daily, facts, longterm, working
@@ -28,9 +29,13 @@ def entry_at(ws: Workspace, place: str) -> Entry:
 
 def original(ws: Workspace, line: Entry) -> list[Entry]:
     """Return the note that a line of MEMORY.md copies, if it still says the same."""
-    day = line.date if longterm.citation(line) else None
-    logs = [source for source in daily.sources(ws) if source.date == day]
-    return [e for log in logs for e in markdown.read(ws, log) if longterm.is_copy(line, e)][:1]
+    place = longterm.citation(line)
+    if not (place and line.date):
+        return []
+    cited = Source(ws, ws.path(place.rpartition(":")[0]), daily.LAYER, date=line.date)
+    logs = {source.file: source for source in (cited, daily.source(ws, line.date))}.values()
+    found = [e for log in logs for e in markdown.read(ws, log) if longterm.is_copy(line, e)]
+    return sorted(found, key=lambda entry: entry.place != place)[:1]
 
 
 def targets(ws: Workspace, places: list[str]) -> list[Entry]:

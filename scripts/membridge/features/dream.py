@@ -124,11 +124,13 @@ def refresh(ws: Workspace, known: Corrections) -> list[Entry]:
     """Follow the corrections that MEMORY.md missed, such as another machine's. Return them."""
     heirs = []
     for line in filter(longterm.citation, longterm.lines(ws)):
-        if not known.stands(line):
-            copies = [line, *correct.original(ws, line)]
-            last = [e for e in (known.chain([line]) or [])[-1:] if not e.is_forgotten]
-            longterm.replace(ws, copies, last)
-            heirs += last
+        notes = correct.original(ws, line)
+        if (chain := known.chain(notes or [line])) is not None:
+            last = [entry for entry in chain[-1:] if not entry.is_forgotten]
+            longterm.replace(ws, notes, last)
+            heirs += last if notes else []
+        elif notes and notes[0].place != longterm.citation(line):  # a merge has moved its lines
+            longterm.replace(ws, notes, notes)
     return heirs
 
 

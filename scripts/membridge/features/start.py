@@ -47,8 +47,7 @@ def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
 
 
 def _log_start(ws: Workspace) -> None:
-    # When git joins two machines' logs, it keeps only one of two last lines that are the same.
-    daily.log(ws, "Session started.", (markdown.START, f"kind:at@{ws.time}"))
+    daily.log(ws, "Session started.", (markdown.START,))
 
 
 def _extract(entry: Entry) -> str:

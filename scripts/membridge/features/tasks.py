@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UsageError
+from ..core.source import Source
 from ..core.text import clip, one_line
 from ..core.workspace import Workspace
-from ..formats.board import Board
+from ..formats.board import Board, Layout
 from ..language import folding
 from ..language.words import stems
 from ..layers import daily, projects, working
 from . import notes
 from .notes import Note
 
+_DAYS_READ = 90
 OPEN = ("in_progress", "pending")
 # An action's state, and its word in the log.
 STEPS = {
@@ -68,6 +70,30 @@ def move(ws: Workspace, action: str, note: Note, project: str) -> tuple[str, boo
     return text, old is None, logged
 
 
+def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: list[str]) -> str:
+    """Where joined versions of a list disagree on a task, go by its last step in the log."""
+    boards = [Board(source, layout, version) for version in versions]
+    listed = [{(each.state(item), item.identity) for item in each.items(*OPEN)} for each in boards]
+    agreed = set.intersection(*listed)
+    labels = {f"Task {label}": state for state, label in STEPS.values()}
+    last: dict[str, str] = {}
+    for entry in (entry for day in _recent_days(ws) for entry in reversed(day)):
+        if state := labels.get(entry.text.partition(":")[0]):
+            last.setdefault(entry.identity, state)
+    joined = Board(source, layout, text)
+    items = {item: (joined.state(item), item.identity) for item in joined.items(*OPEN)}
+    present, seen, stale = set(items.values()), set(), []
+    for item, (state, task) in items.items():
+        now = last.get(task, state)
+        has_moved = now != state and (now not in OPEN or (now, task) in present)
+        if (state, task) not in agreed and (has_moved or task in seen):
+            stale.append(item)
+        else:
+            seen.add(task)
+    joined.remove(stale)
+    return joined.text
+
+
 def _edit(ws: Workspace, project: str, change: Callable[[Board], None]) -> None:
     if project:
         projects.edit(ws, project, change)
@@ -118,15 +144,16 @@ def _choose(tasks: Board, action: str, words: str) -> Entry | None:
 
 def _echoes(ws: Workspace, item: Entry) -> list[Entry]:
     """Find where the log has a task's old wording."""
-    logs = daily.sources(ws)
-    for day in list(dict.fromkeys(source.date for source in logs))[:90]:
-        if found := [
-            entry
-            for entry in daily.entries(ws, logs, day)
-            if entry.gist in (item.identity, item.gist)
-        ]:
+    for day in _recent_days(ws):
+        if found := [entry for entry in day if entry.gist in (item.identity, item.gist)]:
             return found
     return []
+
+
+def _recent_days(ws: Workspace) -> Iterator[list[Entry]]:
+    logs = daily.sources(ws)
+    for day in list(dict.fromkeys(source.date for source in logs))[:_DAYS_READ]:
+        yield daily.entries(ws, logs, day)
 
 
 def _bare(item: Entry) -> str:

@@ -34,7 +34,7 @@ def plan(ws: Workspace, place: str) -> Plan:
     entry, known = correct.entry_at(ws, place), corrections.since(ws)
     holding = _holding(ws, entry)
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
-    copies = {entry.place: entry}
+    copies = {each.place: each for each in (entry, *correct.original(ws, entry))}
     for _ in range(2):  # from an echo to its record, and from there to the record's other copies
         found = [e for e in said if any(_goes(e, copy, known) for copy in copies.values())]
         copies = {e.place: e for e in found} | copies
@@ -94,10 +94,7 @@ def _is_decision(entry: Entry) -> bool:
 def _goes(other: Entry, entry: Entry, known: Corrections) -> bool:
     """Tell whether one entry is only another's copy, or the original of which that is one."""
     if longterm.citation(other) or longterm.citation(entry):
-        line, note = (other, entry) if longterm.citation(other) else (entry, other)
-        if note is other and longterm.citation(line) != note.place:
-            return False
-        return longterm.is_copy(line, note) and line.date in ("", note.date)
+        return longterm.is_copy(other, entry) and other.date in ("", entry.date)
     if other.layer.conversation or entry.layer.conversation:
         return False
     is_same_day = other.date == entry.date
@@ -136,9 +133,13 @@ def _replaced(ws: Workspace, copies: list[Entry], known: Corrections) -> list[En
     wanted = {name for entry in copies for name in entry.marked("replaces")}
     places = {entry.place for entry in copies}
     sources = [s for s in catalog.sources(ws) if s.file and (wanted or s.layer.records)]
-    found, missing = [], set(wanted)
+    sources = [source for source in sources if not source.layer.conversation]
+    found: list[Entry] = []
+    missing = set(wanted)
     for source in sorted(sources, key=lambda source: source.layer.appended):
-        if source.layer.appended and not missing:
+        # A record's echo is in the log of its day.
+        is_past = all(source.date < entry.date for entry in found if entry.date)
+        if source.layer.appended and is_past and not missing:
             break
         for entry in markdown.read(ws, source):
             names = corrections.names(entry) & wanted

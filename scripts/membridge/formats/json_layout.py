@@ -31,12 +31,15 @@ def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
     def edit(text: str) -> str:
         value = parse(text, path) if text else load(path, json.loads(json.dumps(default)))
         change(value)
-        if not text:
-            return dumps(value)
-        start, end = len(text) - len(text.lstrip()), len(text.rstrip())
-        return text[:start] + _patch(text, start, end, json.loads(text), value) + text[end:]
+        return patched(text, value) if text else dumps(value)
 
     files.rewrite(path, edit)
+
+
+def patched(text: str, value: Json) -> str:
+    """Return a value as JSON, in the layout of a valid text."""
+    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    return text[:start] + _patch(text, start, end, json.loads(text), value) + text[end:]
 
 
 def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:
@@ -108,7 +111,9 @@ def _pair(members: list[Member], new: Json) -> list[tuple[Json, Json, Member | N
     """Match each new member with the old one that it continues."""
     if isinstance(new, dict):
         by_key = {member.key: member for member in members}
-        return [(key, value, by_key.get(key)) for key, value in new.items()]
+        # A key that is repeated hides its earlier values from us, but they stay in the file.
+        hidden = [(m.key, m.value, m) for m in members if m.key in new and by_key[m.key] is not m]
+        return [*hidden, *((key, value, by_key.get(key)) for key, value in new.items())]
     if len(new) >= len(members):
         return [(None, v, members[i] if i < len(members) else None) for i, v in enumerate(new)]
     by_value = {repr(member.value): member for member in members}

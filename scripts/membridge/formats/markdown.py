@@ -137,7 +137,7 @@ def contained(text: str) -> str:
     lines = text.split("\n")
     prose = set(fences.outside(lines))
     for i in prose:
-        lines[i] = "\\" + lines[i] if lines[i].startswith(("#", "<!--")) else lines[i]
+        lines[i] = "\\" + lines[i] if lines[i].startswith(("#", "<!--", "<<<")) else lines[i]
     i = 0
     while i < len(lines):
         if fence := fences.opening(lines[i]):

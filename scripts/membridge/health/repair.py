@@ -8,25 +8,46 @@ import re
 from ..core import files, jsonfile
 from ..core.errors import UnreadableFile
 from ..core.hints import Json
-from ..core.workspace import Workspace
-from ..layers import daily, fresh, mesh
-from . import workspace
+from ..core.workspace import CACHE, Workspace
+from ..features import dream
+from ..formats import merge
+from ..layers import daily, fresh, longterm, mesh
+from ..search import corrections
+from ..search.corrections import Corrections
+from . import conflicts, join, workspace
+from .conflicts import Conflict
 
 
 def run(ws: Workspace) -> list[str]:
     """Return what was done."""
+    done = []
     with ws.writing():
-        done = ["rotated the fresh layer"] * fresh.rotate(ws)
-        done += ["created LATEST.md"] * files.create(
-            ws.path(daily.LATEST), f"# {daily.LATEST_TITLE}\n"
-        )
         try:
             mesh.load(ws)
         except UnreadableFile:
             done.append(_rebuild_mesh(ws))
+    found, known = conflicts.find(ws), corrections.since(ws)
+    with ws.writing():
+        done += _join(ws, [each for each in found if each.can_join], known)
+        heirs = dream.refresh(ws, known)
+        done += [f"brought {longterm.MEMORY} into line with {entry.place}" for entry in heirs]
+        done += ["rotated the fresh layer"] * fresh.rotate(ws)
+        done += ["created LATEST.md"] * files.create(
+            ws.path(daily.LATEST), f"# {daily.LATEST_TITLE}\n"
+        )
         for store in workspace.secret_stores(ws):
             done += _guard(ws, store)
     return done
+
+
+def _join(ws: Workspace, found: list[Conflict], known: Corrections) -> list[str]:
+    """The logs come first, since they tell how the other files are to be joined."""
+    done = []
+    for conflict in sorted(found, key=lambda each: not each.source.layer.log):
+        with ws.trying("not joined"):
+            done.append(join.run(ws, conflict, known))
+            known.read([conflict.source] * conflict.source.layer.log)
+    return done + [f"kept the earlier versions in {CACHE}/{join.KEPT}/"] * bool(done)
 
 
 def _rebuild_mesh(ws: Workspace) -> str:
@@ -34,11 +55,9 @@ def _rebuild_mesh(ws: Workspace) -> str:
     path = ws.path(mesh.PATH)
     original = files.keep_original(path)
     text = files.read_text(path)
-    conflict = r"(?ms)^<{7}[^\n]*\n(.*?)^(?:\|{7}.*?)?={7}\r?\n(.*?)^>{7}[^\n]*\n?"
-    sides = [re.sub(conflict, side, text) for side in (r"\2", r"\1")]
     rebuilt: Json = {}
     nodes, edges = {}, {}
-    for side in sides:
+    for side in reversed(merge.sides(text)):
         if isinstance(whole := _value(side), dict):
             rebuilt |= whole
         lists = [each for key in mesh.EMPTY if isinstance(each := rebuilt.get(key), list)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import subprocess
 
 from ..core import clock, files, redaction, settings
@@ -12,8 +11,9 @@ from ..core.finding import Finding, failed, passed, some, warned
 from ..core.workspace import Workspace
 from ..features import budgets
 from ..formats import markdown
-from ..layers import catalog, daily, fresh, mesh, transcripts
+from ..layers import catalog, daily, fresh, mesh
 from ..state import forgotten
+from . import conflicts
 
 FIX = "run memcheck --fix"
 _SECRET_STORES = ("secrets", "memory/secrets")
@@ -109,19 +109,12 @@ def file_sizes(ws: Workspace) -> Finding:
 
 
 def sync_conflicts(ws: Workspace) -> Finding:
-    paths = [ws.path(name) for name in files.names(ws.root)]
-    for top in ("memory", "life", transcripts.FOLDER):
-        paths += files.walk(ws.path(top), lambda path: os.path.basename(path)[0] == ".", ws.skip)
-    found = [p for p in paths if re.search(r"sync-conflict|conflicted copy", os.path.basename(p))]
-    found += [
-        s.file for s in catalog.sources(ws) if s.file and re.search(r"(?m)^<{7} ", ws.read(s.file))
-    ]
-    if found:
-        return warned(
-            some([ws.relative(path) for path in found]),
-            "merge them by hand; until then both are searched",
-        )
-    return passed("none")
+    found = conflicts.find(ws)
+    names = {each: ws.relative(each.twin or each.source.file) for each in found}
+    by_hand = [name for each, name in names.items() if not each.can_join]
+    remedies = [FIX + " to join them"] * (len(by_hand) < len(found))
+    remedies += [f"merge {some(by_hand)} by hand, or rename what is no twin"] * bool(by_hand)
+    return warned(some(list(names.values())), "; ".join(remedies)) if found else passed("none")
 
 
 def credentials(ws: Workspace) -> Finding:

@@ -7,6 +7,7 @@ import re
 from ..core import clock, files
 from ..core.entry import Entry
 from ..core.source import Layer, Source, names
+from ..core.text import digest
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import day_names
@@ -65,6 +66,8 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
     """Append one entry to today's log."""
     with ws.writing():
         today = source(ws, ws.today)
+        if marks and ws.is_in_git:  # of two machines' last lines that are the same, it keeps one
+            marks += (f"kind:id@{digest(ws.time + text)[:4]}",)
         added = markdown.item(text, ws.time, marks)
         lines = [0]
 

@@ -26,6 +26,7 @@ def slug(topic: str) -> str:
 
 def save(ws: Workspace, topic: str, body: str, marks: tuple[str, ...]) -> Entry:
     header = f"# Decision: {topic}\n\n**Date:** {ws.today} {ws.time}\n{markdown.comment(marks)}"
+    body = re.sub(r"(?m)^<{7} ", r"\\\g<0>", body) if "<<<" in body else body  # not a conflict
     text = f"{header}\n---\n\n{body}\n"
     with ws.writing():
         file = files.unused(ws.path(f"{FOLDER}/{ws.today}-{slug(topic)}"), ".md")
@@ -50,6 +51,8 @@ def _source(ws: Workspace, file: str) -> Source:
 def _entries(source: Source, text: str) -> list[Entry]:
     """A record is a title, a dated header, a rule and the body. Anything else is plain Markdown."""
     lines = [line.rstrip("\r") for line in text.split("\n")]
+    if "\n<<<<<<< " in text:  # two machines' records, until memcheck parts them
+        lines = ["" if line[:7] in ("<" * 7, "|" * 7, "=" * 7, ">" * 7) else line for line in lines]
     top = front_matter.length(lines)
     rules = [i for i, line in enumerate(lines) if line.rstrip() == "---" and i >= top]
     header = "\n".join(lines[top : rules[0]]).strip() if rules else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from ..core import clock, files, jsonfile, twins
@@ -150,6 +151,46 @@ def reinstate(ws: Workspace, replaced: list[Entry], successor: Entry | None) -> 
         _set(ws, fact, status=status, supersededBy=heir[0] if is_linked else None)
 
 
+def shared_ids(source: Source, text: str) -> list[str]:
+    """Return the ids that several facts of a file have."""
+    ids = Counter(name for fact in _all_entries(source, text) for name in fact.marked("id"))
+    return [name for name, holders in ids.items() if holders > 1]
+
+
+def joined(
+    source: Source, versions: list[Json], corrections: Callable[[list[Entry]], list[Entry]]
+) -> Json:
+    """Return every fact of several versions once, with an id of its own.
+
+    Two machines give out the same next id, so only the log's `corrections` tell which was meant.
+    """
+    found: dict[str, Json] = {}
+    holders: dict[str, list[Json]] = {}
+    for record in (r for version in versions for r in _records(version, source.path)[1]):
+        name = f"{record.get('timestamp')} {_said(record) or record}"
+        kept = found.setdefault(name, dict(record))
+        holders.setdefault(str(record.get("id")), []).append(kept)
+        kept.update({key: value for key, value in record.items() if key not in kept})
+        if is_active(kept) and not is_active(record):
+            kept.update(status="superseded", supersededBy=record.get("supersededBy"))
+        if _uses(record) > _uses(kept):
+            kept.update({k: record[k] for k in ("accessCount", "lastAccessed") if k in record})
+    stored, taken = list(found.values()), set()
+    for record in (each for each in stored if each.get("id") not in (None, "")):
+        if str(record["id"]) in taken:
+            record["id"] = next_id(stored, os.path.basename(entity_of(source)))
+        taken.add(str(record["id"]))
+    for record in (each for each in stored if each.get("supersededBy")):
+        meant = {entry.identity for entry in corrections([_entry(source, 0, 0, record)])}
+        heirs = [r for r in holders.get(str(record["supersededBy"]), []) if r is not record]
+        heirs.sort(key=lambda heir: _entry(source, 0, 0, heir).identity not in meant)
+        record["supersededBy"] = heirs[0].get("id") if heirs else record["supersededBy"]
+    key = _records(versions[0], source.path)[0]
+    wrappers = (version for version in reversed(versions) if isinstance(version, dict))
+    others = {k: v for each in wrappers for k, v in each.items() if k not in ("items", "facts")}
+    return others | {key or "items": stored} if key or others else stored
+
+
 def count_uses(ws: Workspace, source: Source, uses: dict[str, tuple[int, str]]) -> None:
     """Add to the use counts. `uses` gives, for each digest, how many and the day of the last."""
 
@@ -254,7 +295,10 @@ def _entries(source: Source, text: str) -> list[Entry]:
 def _all_entries(source: Source, text: str) -> list[Entry]:
     key = _records(jsonfile.parse(text, source.path), source.path)[0]
     found = [(_entry(source, *each), each[2]) for each in json_layout.records(text, key)]
-    by_id = {name: entry for entry, _ in found for name in entry.marked("id")}
+    by_id: dict[str, Entry | None] = {}
+    for entry, _ in found:
+        for name in entry.marked("id"):  # an id that is shared names nothing
+            by_id[name] = None if name in by_id else entry
     for entry, record in found:
         entry.successor = by_id.get(str(record.get("supersededBy")))
     return [entry for entry, _ in found]

@@ -174,6 +174,8 @@ def _written(text: str) -> list[str]:
         last_heading = i if line.startswith("#") else last_heading
         if template and is_first_line and re.fullmatch(r"[_*]?\(.*\)[_*]?", line):
             lines[i] = lines[last_heading] = ""  # a placeholder, and its heading
+        elif i != title and re.fullmatch(r"# \d{4}-\d\d-\d\d \(\w+day\)", line):
+            lines[i] = ""  # the other machine's title, after a merge
         elif (preamble and i != title) or _is_generated(line, block):
             lines[i] = ""
         if line.startswith(_CLOSE[:-6]) or (line == "---" and block != "recap"):

@@ -66,6 +66,25 @@ def link(ws: Workspace, source: str, relation: str, target: str, label: str) -> 
     return _update(ws, change)
 
 
+def joined(versions: list[Json]) -> Json:
+    """Return every node and edge of several meshes, each as it was last seen."""
+    from ..formats import merge
+
+    def name(record: Json) -> str:
+        return str(
+            [jsonfile.dig(record, key, None) for key in ("id", "source", "relation", "target")]
+        )
+
+    whole: Json = {}
+    for version in map(_checked, versions):
+        whole = merge.values(whole, version, name)
+    for key in EMPTY:
+        records = sorted((r for version in versions for r in version.get(key, [])), key=seen)
+        latest = {name(record): record for record in records}
+        whole[key] = [merge.values(latest[name(record)], record, name) for record in whole[key]]
+    return whole
+
+
 def seen(record: Json) -> tuple[str, str]:
     """Return the day and time at which a node or edge was last touched."""
     stamps = (record.get(key) for key in ("lastSeen", "updatedAt", "touched", "createdAt"))

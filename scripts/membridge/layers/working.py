@@ -86,6 +86,20 @@ def drop_decisions(ws: Workspace, replaced: list[Entry]) -> None:
         edit(ws, lambda context: context.remove(_listed(context, records)))
 
 
+def stamped_once(text: str) -> str:
+    """Keep the latest of the last-updated lines that joining two versions leaves side by side."""
+    lines: list[str] = []
+    for line in text.split("\n"):
+        stamps = [re.match(_UPDATED, each) for each in (*lines[-1:], line)]
+        if lines and all(stamps):
+            line = max(
+                filter(None, stamps), key=lambda stamp: stamp[2].removeprefix("never")
+            ).string
+            lines.pop()
+        lines.append(line)
+    return "\n".join(lines)
+
+
 def _listed(context: Board, decisions: list[Entry]) -> list[Entry]:
     gists = {entry.gist for entry in decisions}
     return [item for item in context.items("decisions") if item.gist in gists]
