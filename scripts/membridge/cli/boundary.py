@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import json
 import os
@@ -35,8 +36,7 @@ def run(program: str, argv: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except (Fault, OSError) as error:
-        remedy = "; see memcheck" if isinstance(error, OSError) else ""
-        say(f"{program}: {describe(error)}{remedy}")
+        say(f"{program}: {describe(error)}{_remedy(error)}")
         return 1 if isinstance(error, NoRecord) else 2
     except Exception as error:
         say(f"{program}: internal error ({type(error).__name__}: {error}); please report it")
@@ -46,6 +46,13 @@ def run(program: str, argv: list[str]) -> int:
 def say(line: str) -> None:
     """Print one line on standard error."""
     _write(2, printable(one_line(redaction.mask(line))))
+
+
+def _remedy(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return ""
+    is_denied = error.errno in (errno.EROFS, errno.EPERM)  # by Linux's sandbox, and by macOS's
+    return f"; {(is_denied and hosts.sandbox_remedy()) or 'see memcheck'}"
 
 
 def _run(program: str, argv: list[str]) -> int:

@@ -37,15 +37,14 @@ def run(
 ) -> Captured:
     """Make one pass over a host's sessions. With no deadline, what was unread is tried again.
 
-    `since_ms` reaches back before the host was wired, so no cursor holds.
+    `since_ms` reaches back to what was passed over, so no cursor holds.
     """
     deadline, saved = time.monotonic() + seconds, 0
-    stored = {} if since_ms < host.since_ms else cursors.load(ws, host)
+    stored = cursors.load(ws, host) if since_ms == math.inf else {}
     first = min(since_ms, host.since_ms)
     with host.sessions() as sessions:
         wanted = [s for s in sessions if not s.deleted and is_wanted(ws, s.group)]
-        if first:  # most of a long history need not be opened
-            wanted = [s for s in wanted if s.updated_ms >= first - _CLOCK_SLACK_MS]
+        wanted = changed_since(wanted, first)
         current = {s.name: _cursor(s, stored.get(s.name), seconds == math.inf) for s in wanted}
         behind = [s for s in wanted if current[s.name].position < s.end]
         # With little time, what was said last matters most.
@@ -76,6 +75,11 @@ def catch_up(ws: Workspace, seconds: float, first: Host | None = None) -> int:
 def save(ws: Workspace, turns: list[Turn]) -> int:
     with ws.writing():  # so that `forget` cannot come between the check and the write
         return transcripts.save(ws, unforgotten(ws, [t for t in turns if is_wanted(ws, t.group)]))
+
+
+def changed_since(sessions: list[Session], ms: float) -> list[Session]:
+    """Most of a long history need not be opened."""
+    return [session for session in sessions if session.updated_ms >= ms - _CLOCK_SLACK_MS]
 
 
 def is_wanted(ws: Workspace, group: bool) -> bool:

@@ -19,7 +19,8 @@ def turns(
     for host in hosts:
         with host.sessions() as sessions:
             seen += sessions
-            for session in (each for each in sessions if _is_chosen(ws, each, named)):
+            recent = capture.changed_since(sessions, first_ms if host.since_ms else 0)
+            for session in (each for each in recent if _is_chosen(ws, each, named)):
                 cursor = Cursor()
                 for turn in filter(None, session.turns(cursor)):
                     if first_ms <= turn.ms <= last_ms and (

@@ -81,6 +81,13 @@ def why_refused(ws: Workspace) -> str:
     return next(filter(None, (package(name).why_refused(ws) for name in others)), "")
 
 
+def sandbox_remedy() -> str:
+    """Say how a command gets out of the sandbox of the host that started it, if that has one."""
+    if not any(sign in os.environ for name, sign in SIGNS.items() if name != USUAL):
+        return ""
+    return "run it alone, by its bare name, with no heredoc, pipe or backslash, or see memcheck"
+
+
 def turn_workspace() -> str:
     """Return the workspace of the agent whose turn started this command, if that is known."""
     calling = (name for name, sign in SIGNS.items() if sign in os.environ)

@@ -11,7 +11,7 @@ _NOT_SPEECH = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
 _NOTHING = Record()
 
 
-def read(event: Json) -> Record:
+def read(_session: str, event: Json) -> Record:
     kind = dig(event, "type", "")
     if kind == "system":
         return Record(compacts=event.get("subtype") == "compact_boundary")

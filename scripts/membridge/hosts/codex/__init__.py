@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 from ...core.hints import TYPE_CHECKING, Json
 from ..coding import Program
@@ -42,7 +43,7 @@ class Codex(CodingHost):
         from . import speech
 
         paths = {path: path.rpartition(".jsonl")[0][-_ID_CHARS:] for path in self.stores()}
-        return nullcontext(store.sessions(self, paths, lambda event: speech.read(self, event)))
+        return nullcontext(store.sessions(self, paths, partial(speech.read, self)))
 
     def why_machine(self, payload: Json, folder: str) -> str:
         if self.is_own_memory(folder):

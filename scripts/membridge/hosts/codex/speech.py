@@ -16,7 +16,7 @@ _ROLES = {
 }
 
 
-def read(host: Codex, event: Json) -> Record:
+def read(host: Codex, session: str, event: Json) -> Record:
     kind, payload = dig(event, "type", ""), dig(event, "payload", {})
     if kind in ("session_meta", "turn_context"):
         folder = dig(payload, "cwd", "")
@@ -28,6 +28,10 @@ def read(host: Codex, event: Json) -> Record:
         return Record(folder=folder, moves=True, is_machine=is_machine)
     if kind != "event_msg":
         return Record(compacts=kind == "compacted")
+    if payload.get("type") == "task_started":
+        # A fork of an older file copies its turns under new times, but their ids begin with the old.
+        turn = dig(payload, "turn_id", "")
+        return Record(copies=turn[14:15] == session[14:15] == "7" and turn[:13] < session[:13])
     item = dig(payload, "item", {}) if payload.get("type") == "item_completed" else payload
     if not (role := _ROLES.get(dig(item, "type", ""))):
         return Record(settles=payload.get("type") == "turn_aborted")

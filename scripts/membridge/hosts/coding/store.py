@@ -29,6 +29,7 @@ class Record(NamedTuple):
     moves: bool = False  # and the whole session with it
     settles: bool = False  # no message is waiting for a reply any more
     compacts: bool = False
+    copies: bool | None = None  # whether the speech from here on repeats another file's
     is_machine: bool = False  # no person speaks anywhere in this file
 
 
@@ -39,10 +40,11 @@ class _Progress(NamedTuple):
     folder: str = ""
     asked_ms: int = 0
     said: int = 0
+    is_copy: bool = False
 
 
 def sessions(
-    host: CodingHost, paths: dict[str, str], read: Callable[[Json], Record]
+    host: CodingHost, paths: dict[str, str], read: Callable[[str, Json], Record]
 ) -> list[Session]:
     """`paths` maps each file to its session's id. No file is opened until its turns are wanted."""
 
@@ -56,7 +58,7 @@ def sessions(
             for event, position in lines.events(path, cursor.position):
                 cursor.position = position
                 cursor.unread += event is None
-                record = read(event)
+                record = read(paths[path], event)
                 if record.is_machine or cursor.exchange == _MACHINE:
                     cursor.position, cursor.exchange = end, _MACHINE
                     return
@@ -96,14 +98,15 @@ def _turn(
         cursor.in_context = []
     if record.settles:
         cursor.waiting = []
-    if not (record.folder or record.text):
+    if not (record.folder or record.text or record.copies is not None):
         return None
     progress = _Progress(*cursor.exchange or ())
     folder = record.folder or progress.folder
     started = folder if record.moves else progress.started or folder
-    cursor.exchange = progress = progress._replace(started=started, folder=folder)
+    is_copy = progress.is_copy if record.copies is None else record.copies
+    cursor.exchange = progress = progress._replace(started=started, folder=folder, is_copy=is_copy)
     text, moment = tidy(unquoted(record.text)), clock.parse(event.get("timestamp"))
-    if not (text and moment):
+    if not (text and moment) or (is_copy and not record.id):
         return None
     ms = round(moment.timestamp() * 1000)
     asked = ms if record.role == "user" else progress.asked_ms or ms

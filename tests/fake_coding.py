@@ -1,0 +1,185 @@
+"""Transcripts and hook events as Claude Code and Codex write them."""
+
+import json
+import os
+import subprocess
+import uuid
+from datetime import datetime, timezone
+
+from support import Box, epoch
+
+
+def coding_box(folder):
+    """A machine without OpenClaw, where nothing names the workspace."""
+    box = Box(folder, ".mem-bridge")
+    del box.env["OPENCLAW_WORKSPACE"]
+    return box
+
+
+class Agent:
+    def __init__(self, box, project="bakery"):
+        self.box, self.folder = box, box.home / self.usual
+        self.seconds = epoch(box.now)
+        self.begin(project)
+
+    def begin(self, project="bakery"):
+        """Start a new session in a project's folder."""
+        self.cwd, self.session = self.box.home / project, self.new_id()
+        self.cwd.mkdir(parents=True, exist_ok=True)
+        return self
+
+    def new_id(self):
+        self.seconds += 1
+        ms, rest = f"{int(self.seconds * 1000):012x}", str(uuid.uuid4())[15:]
+        return f"{ms[:8]}-{ms[8:]}-7{rest}"
+
+    def wire(self, *args, **options):
+        return self.box.out("setup", "--host", self.name, *args, **options)
+
+    def write(self, record):
+        self.seconds += 1
+        stamp = datetime.fromtimestamp(self.seconds, timezone.utc).isoformat()[:19] + ".000Z"
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("a") as file:
+            print(json.dumps({"timestamp": stamp} | record), file=file)
+        os.utime(self.path, (self.seconds, self.seconds))
+
+    def talk(self, asked, answer="Understood."):
+        self.say("user", asked)
+        self.say("assistant", answer)
+
+    def payload(self, event, **fields):
+        usual = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
+        return json.dumps(usual | {"transcript_path": str(self.path)} | fields)
+
+    def hook(self, event, env=None, **fields):
+        words = ("hook", "--host", self.name, "--workspace", self.box.root)
+        return self.box.out(*words, stdin=self.payload(event, **fields), cwd=self.cwd, env=env)
+
+    def installed_hook(self, event, **fields):
+        """Run the command that set-up wrote, as the host does."""
+        command = self.settings()["hooks"][event][-1]["hooks"][0]["command"]
+        options = {"env": self.box.env, "cwd": self.cwd, "capture_output": True, "text": True}
+        return subprocess.run(command, shell=True, input=self.payload(event, **fields), **options)
+
+    def shell(self, *args, cwd=None, **options):
+        """Run one of our commands from the agent's shell tool."""
+        return self.box.run(*args, env=self.env, cwd=cwd or self.cwd, **options)
+
+    def settings(self):
+        return json.loads((self.folder / self.hooks_file).read_text(encoding="utf-8-sig"))
+
+
+class Claude(Agent):
+    name, usual, variable = "claude-code", ".claude", "CLAUDE_CONFIG_DIR"
+    hooks_file, instructions = "settings.json", "CLAUDE.md"
+
+    @property
+    def path(self):
+        return self.folder / f"projects/-slug/{self.session}.jsonl"
+
+    @property
+    def env(self):
+        return {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": self.session}
+
+    def say(self, role, content, message=None, **fields):
+        if role == "assistant" and isinstance(content, str):
+            content = [{"type": "text", "text": content}]
+        self.record(role, message={"role": role, "content": content} | (message or {}), **fields)
+
+    def record(self, kind, **fields):
+        self.write({"type": kind, "uuid": str(uuid.uuid4()), "cwd": str(self.cwd)} | fields)
+
+    def compact(self):
+        self.record("system", subtype="compact_boundary")
+        self.say("user", "NOISE summary", isCompactSummary=True)
+
+    def interrupt(self):
+        self.say("user", [{"type": "text", "text": "[Request interrupted by user]"}])
+
+    def fork(self):
+        copied = self.path.read_text()
+        self.begin(self.cwd)
+        self.path.write_text(copied)
+
+    def noise(self):
+        self.write({"type": "queue-operation", "content": "NOISE"})
+        self.say(
+            "user", [{"type": "tool_result", "content": "NOISE"}, {"type": "text", "text": "NOISE"}]
+        )
+        self.say("user", "NOISE skill body", isMeta=True)
+        self.say("user", "NOISE subagent", isSidechain=True)
+        self.say("user", "NOISE result", origin={"kind": "task-notification"})
+        for tag in ("command-name", "local-command-stdout", "bash-stdout", "system-reminder"):
+            self.say("user", f"<{tag}>NOISE</{tag}>")
+        self.say("assistant", [{"type": "thinking", "thinking": "NOISE"}])
+        self.say("assistant", "NOISE error", {"model": "<synthetic>"})
+        self.record("attachment", attachment={"type": "hook_success", "content": "NOISE"})
+        queued = {"type": "queued_command", "commandMode": "task-notification", "prompt": "NOISE"}
+        self.record("attachment", attachment=queued)
+
+
+class Codex(Agent):
+    name, usual, variable = "codex", ".codex", "CODEX_HOME"
+    hooks_file, instructions = "hooks.json", "AGENTS.md"
+
+    @property
+    def path(self):
+        return self.folder / f"sessions/2026/05/20/rollout-2026-05-20T12-00-00-{self.session}.jsonl"
+
+    @property
+    def env(self):
+        return {"CODEX_THREAD_ID": self.session}
+
+    def record(self, kind, **payload):
+        if kind != "session_meta" and not self.path.exists():
+            self.record("session_meta")
+        if kind == "session_meta":
+            payload = {"id": self.session, "cwd": str(self.cwd), "source": "cli"} | payload
+        self.write({"type": kind, "payload": payload})
+
+    def say(self, role, text):
+        kind, block = ("UserMessage", "text") if role == "user" else ("AgentMessage", "Text")
+        item = {"type": kind, "id": self.new_id(), "content": [{"type": block, "text": text}]}
+        self.record("response_item", type="message", role=role, content=[{"text": text}])
+        self.record("event_msg", type="item_completed", item=item)
+
+    def compact(self):
+        self.record("compacted", message="NOISE summary")
+
+    def interrupt(self):
+        self.record("event_msg", type="turn_aborted")
+
+    def fork(self):
+        self.begin(self.cwd)
+
+    def noise(self):
+        self.record("response_item", type="message", role="user", content=[{"text": "NOISE"}])
+        self.record("event_msg", type="task_complete", last_agent_message="NOISE")
+        self.record("event_msg", type="agent_reasoning", text="NOISE")
+        for kind in ("Reasoning", "HookPrompt", "CommandExecution"):
+            item = {"type": kind, "content": [{"type": "text", "text": "NOISE"}]}
+            self.record("event_msg", type="item_completed", item=item)
+        parent = self.session
+        for marks in ({"thread_source": "subagent"}, {"source": {"subagent": "review"}}):
+            self.begin(self.cwd).record("session_meta", **marks)
+            self.talk("NOISE", "NOISE")
+        self.begin(self.cwd).record("session_meta", cwd=str(self.folder / "memories"))
+        self.talk("NOISE", "NOISE")
+        self.session = parent
+
+
+class OlderCodex(Codex):
+    """A file with no ids, whose forks copy it under new times."""
+
+    def say(self, role, text):
+        if role == "user":
+            self.record("event_msg", type="task_started", turn_id=self.new_id())
+        kind = "user_message" if role == "user" else "agent_message"
+        self.record("event_msg", type=kind, message=text)
+
+    def fork(self):
+        copied = list(map(json.loads, self.path.read_text().splitlines()))
+        self.begin(self.cwd).record("session_meta")
+        for record in copied:
+            self.write({"type": record["type"], "payload": record["payload"]})

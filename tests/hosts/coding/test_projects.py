@@ -1,0 +1,59 @@
+import pytest
+
+from support import LOG, TODAY
+
+TRANSCRIPT = f"memory-transcripts/{TODAY}.md"
+
+
+def test_notes_and_turns_record_the_same_project(box, agent):
+    agent.wire()
+    agent.begin("my shop; v2").hook("SessionStart", source="startup")
+    agent.talk("a turn")
+    (agent.cwd / "src").mkdir()
+    for folder in (agent.cwd / "src", box.root):  # the shell has moved
+        agent.shell("auto_log", f"a note from {folder.name}", cwd=folder)
+    box.run("auto_log", "a note from a terminal", cwd=agent.cwd)
+    agent.hook("Stop")
+    assert box.read(LOG).count("project:my-shop-v2 ") == box.read(LOG).count("project:") == 2
+    assert box.read(TRANSCRIPT).count("project:my-shop-v2 ") == 2
+
+
+def test_a_project_is_its_repository_and_home_is_none(box, agent):
+    agent.wire()
+    for folder in (".git", "mill/.git/worktrees/fix", "trees/fix"):
+        (box.home / folder).mkdir(parents=True)
+    (box.home / "trees/fix/.git").write_text(f"gitdir: {box.home}/mill/.git/worktrees/fix\n")
+    for folder in ("mill/src/deep", "trees/fix", "loose", "."):
+        agent.begin(folder).say("user", "here")
+    projects = [turn["project"] for turn in box.json("recover")["turns"]]
+    assert projects == ["mill", "mill", "loose", None]
+
+
+def test_a_project_cannot_bring_a_workspace_of_its_own(box, agent):
+    agent.wire()
+    box.write("../bakery/memory/bridge.json", {"format": 1})
+    agent.shell("auto_log", "for the wired workspace")
+    assert "for the wired workspace" in box.read(LOG)
+
+
+@pytest.mark.parametrize("listed", ["~/clients/", "Acme"])
+def test_an_ignored_project_is_left_out_altogether(box, agent, listed):
+    agent.wire()
+    box.settings(hosts=[agent.name], ignored_projects=[listed, ""])
+    box.notes("Spare key is under the blue flowerpot.")
+    agent.begin("clients/acme/src").talk("under embargo")
+    assert agent.hook("SessionStart") == agent.hook("Stop") == ""
+    assert agent.hook("UserPromptSubmit", prompt="Where is the spare key?") == ""
+    for folder in (agent.cwd, box.home):
+        assert "ignored_projects" in agent.shell("auto_log", "embargo", cwd=folder, code=2).stderr
+    agent.begin("clients-old/acme2").talk("in the open")
+    box.run("capture", "--since", "yesterday")
+    assert "embargo" not in box.out("recover") and box.holding("embargo") == []
+    assert "in the open" in box.read(TRANSCRIPT)
+
+
+def test_a_mistyped_setting_lets_nothing_in(box, agent):
+    agent.wire()
+    box.settings(hosts=[agent.name], ignored_projects="bakery")
+    agent.talk("under embargo")
+    assert "capture is paused" in box.run("capture").stderr and box.holding("embargo") == []

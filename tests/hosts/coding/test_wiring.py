@@ -1,0 +1,143 @@
+import json
+import re
+
+import pytest
+
+from fake_coding import Claude, Codex
+from fake_host import JsonlHost
+from membridge.cli import table
+from membridge.hosts.coding import wiring
+from support import Box
+
+MINE = {"hooks": [{"type": "command", "command": "say done"}]}
+SETTINGS = {
+    "model": "é",
+    "hooks": {"Stop": [MINE], "SessionEnd": []},
+    "permissions": {"allow": ["Bash(auto_log *)"]},
+}
+
+
+def tree(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [json.dumps(SETTINGS), "\ufeff" + json.dumps(SETTINGS, indent="\t").replace("\n", "\r\n")],
+    ids=["one line", "windows"],
+)
+def test_the_users_files_come_back_byte_for_byte(box, agent, text):
+    box.write(agent.folder / agent.hooks_file, text)
+    box.write(agent.folder / agent.instructions, "# Mine\r\nBe brief.")
+    before = tree(agent.folder)
+    report = agent.wire()
+    assert all(name in report for name in (agent.hooks_file, agent.instructions, "Permission"))
+    assert agent.settings()["hooks"]["Stop"][0] == MINE
+    assert (agent.folder / "skills/mem-bridge/SKILL.md").exists()
+    wired = tree(agent.folder)
+    assert "nothing changed" in agent.wire() and tree(agent.folder) == wired
+    agent.wire("--uninstall")
+    assert tree(agent.folder) == before and agent.name not in box.read("memory/bridge.json")
+
+
+def test_on_a_bare_machine_it_makes_a_workspace_and_leaves_only_that(box, agent):
+    box.root.rmdir()
+    agent.wire()
+    agent.shell("auto_log", "kept")
+    box.run("setup", "--uninstall")
+    assert not agent.folder.exists() and not box.state.exists() and box.holding("kept")
+
+
+def test_it_shares_openclaws_workspace_and_leaves_it_working(tmp_path):
+    box = Box(tmp_path)
+    del box.env["OPENCLAW_WORKSPACE"]
+    JsonlHost(box).say("user", "told to OpenClaw")
+    agent = Claude(box)
+    agent.folder.mkdir()
+    assert "mem-bridge setup --host claude-code" in box.out("setup") and not tree(agent.folder)
+    agent.wire()
+    assert "told to OpenClaw" in agent.hook("SessionStart")
+    assert "The skill stays" in agent.wire("--uninstall") and not tree(agent.folder)
+
+
+def test_a_plain_install_does_not_put_back_what_the_user_took_out(box, agent):
+    agent.wire()
+    box.write(agent.folder / agent.hooks_file, "{}")
+    box.run("setup")
+    assert agent.settings() == {} and box.check("hook")["status"] == "fail"
+
+
+def test_another_workspace_takes_over_each_hook_where_it_stands(box, agent):
+    agent.wire()
+    settings = agent.settings()
+    settings["hooks"]["Stop"].append(MINE)
+    box.write(agent.folder / agent.hooks_file, settings)
+    other = box.home / "it's $HOME `x` é"
+    assert f"{box.root}, which stays" in agent.wire("--workspace", other)
+    assert agent.settings()["hooks"]["Stop"][1:] == [MINE]
+    assert agent.installed_hook("SessionStart").stdout.startswith("<mem-bridge-briefing>")
+    agent.talk("for the new one")
+    assert box.json("capture", "--workspace", box.root)["captured"] == 0
+    assert ("moved up" in agent.wire("--uninstall")) == (agent.name == "codex")
+    assert agent.settings() == {"hooks": {"Stop": [MINE]}}
+
+
+@pytest.mark.parametrize("text", ['{"hooks": ', "[]", '{"hooks": {"Stop": {}}}'])
+def test_a_damaged_file_is_refused_before_anything_changes(box, agent, text):
+    box.write(agent.folder / agent.hooks_file, text)
+    before = tree(box.home)
+    assert agent.hooks_file in box.fault("setup", "--host", agent.name)
+    assert tree(box.home) == before
+
+
+def test_an_empty_file_and_someone_elses_skill_are_no_obstacle(box, agent):
+    box.write(agent.folder / agent.hooks_file, "")
+    skill = box.write(agent.folder / "skills/mem-bridge/SKILL.md", "a clone")
+    assert "left alone" in agent.wire()
+    agent.wire("--uninstall")
+    assert skill.read_text() == "a clone" and agent.settings() == {}
+
+
+def test_instructions_that_two_hosts_share_stay_for_the_second(box):
+    claude, codex = Claude(box), Codex(box)
+    shared = box.write(codex.folder / "AGENTS.md", "Be brief.\n")
+    claude.folder.mkdir()
+    (claude.folder / "CLAUDE.md").symlink_to(shared)
+    box.run("setup", "--host", "claude-code", "--host", "codex")
+    codex.wire("--uninstall")
+    assert shared.read_text().count("mem-bridge:begin") == 1
+    claude.wire("--uninstall")
+    assert shared.read_text() == "Be brief.\n" and (claude.folder / "CLAUDE.md").is_symlink()
+
+
+def test_every_command_is_allowed_but_those_that_wire():
+    allowed = {*wiring.PROGRAMS, *wiring.SUBCOMMANDS}
+    assert {*table.COMMANDS, *table.SYNONYMS} ^ allowed == {"setup", "hook"}
+
+
+def test_claude_codes_sandbox_is_opened_only_if_it_is_on(box):
+    agent = Claude(box)
+    agent.wire()
+    assert "sandbox" not in agent.settings() and box.check("hook")["status"] == "pass"
+    box.write(agent.folder / "settings.json", agent.settings() | {"sandbox": {"enabled": True}})
+    assert "allowWrite" in box.check("hook")["detail"]
+    agent.wire()
+    paths = {"allowWrite": [str(box.root)], "denyWrite": [f"{box.root}/skills"]}
+    assert agent.settings()["sandbox"]["filesystem"] == paths
+    agent.wire("--uninstall")
+    assert agent.settings() == {"sandbox": {"enabled": True}}
+
+
+def test_approval_of_codexs_hooks_is_left_to_the_user(box):
+    agent = Codex(box)
+    config = box.write(agent.folder / "config.toml", 'model = "mock"\n')
+    override = box.write(agent.folder / "AGENTS.override.md", "Mine\n")
+    assert "Still to do" in agent.wire() and config.read_text() == 'model = "mock"\n'
+    assert "mem-bridge:begin" in override.read_text()
+    assert "approve" in box.check("hook")["remedy"]
+    events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in wiring.EVENTS)
+    table = '[hooks.state."{}/hooks.json:{}:0:0"]\ntrusted_hash = "sha256:00"\n\n'
+    config.write_text("".join(table.format(agent.folder, event) for event in events))
+    assert box.check("hook")["status"] == "pass" and "Still to do" not in agent.wire()
+    config.write_text(config.read_text() + "enabled = false\n")
+    assert box.check("hook")["detail"] == "Codex skips our hooks for SessionEnd"
