@@ -36,6 +36,13 @@ class Agent:
     def wire(self, *args, **options):
         return self.box.out("setup", "--host", self.name, *args, **options)
 
+    def connect(self):
+        """Do only the part of set-up that capture and the hooks rely on, which is quicker."""
+        record = {"workspace": str(self.box.root), "since_ms": int(epoch(self.box.now) * 1000)}
+        self.box.write(self.folder / "mem-bridge.json", record)
+        known = (kind.name for kind in (Claude, Codex) if (self.box.home / kind.usual).exists())
+        self.box.settings(hosts=list(known))
+
     def write(self, record):
         self.seconds += 1
         stamp = datetime.fromtimestamp(self.seconds, timezone.utc).isoformat()[:19] + ".000Z"
@@ -92,7 +99,7 @@ class Claude(Agent):
 
     def compact(self):
         self.record("system", subtype="compact_boundary")
-        self.say("user", "NOISE summary", isCompactSummary=True)
+        self.say("user", "CHAFF summary", isCompactSummary=True)
 
     def interrupt(self):
         self.say("user", [{"type": "text", "text": "[Request interrupted by user]"}])
@@ -103,19 +110,19 @@ class Claude(Agent):
         self.path.write_text(copied)
 
     def noise(self):
-        self.write({"type": "queue-operation", "content": "NOISE"})
+        self.write({"type": "queue-operation", "content": "CHAFF"})
         self.say(
-            "user", [{"type": "tool_result", "content": "NOISE"}, {"type": "text", "text": "NOISE"}]
+            "user", [{"type": "tool_result", "content": "CHAFF"}, {"type": "text", "text": "CHAFF"}]
         )
-        self.say("user", "NOISE skill body", isMeta=True)
-        self.say("user", "NOISE subagent", isSidechain=True)
-        self.say("user", "NOISE result", origin={"kind": "task-notification"})
+        self.say("user", "CHAFF skill body", isMeta=True)
+        self.say("user", "CHAFF subagent", isSidechain=True)
+        self.say("user", "CHAFF result", origin={"kind": "task-notification"})
         for tag in ("command-name", "local-command-stdout", "bash-stdout", "system-reminder"):
-            self.say("user", f"<{tag}>NOISE</{tag}>")
-        self.say("assistant", [{"type": "thinking", "thinking": "NOISE"}])
-        self.say("assistant", "NOISE error", {"model": "<synthetic>"})
-        self.record("attachment", attachment={"type": "hook_success", "content": "NOISE"})
-        queued = {"type": "queued_command", "commandMode": "task-notification", "prompt": "NOISE"}
+            self.say("user", f"<{tag}>CHAFF</{tag}>")
+        self.say("assistant", [{"type": "thinking", "thinking": "CHAFF"}])
+        self.say("assistant", "CHAFF error", {"model": "<synthetic>"})
+        self.record("attachment", attachment={"type": "hook_success", "content": "CHAFF"})
+        queued = {"type": "queued_command", "commandMode": "task-notification", "prompt": "CHAFF"}
         self.record("attachment", attachment=queued)
 
 
@@ -145,7 +152,7 @@ class Codex(Agent):
         self.record("event_msg", type="item_completed", item=item)
 
     def compact(self):
-        self.record("compacted", message="NOISE summary")
+        self.record("compacted", message="CHAFF summary")
 
     def interrupt(self):
         self.record("event_msg", type="turn_aborted")
@@ -154,18 +161,18 @@ class Codex(Agent):
         self.begin(self.cwd)
 
     def noise(self):
-        self.record("response_item", type="message", role="user", content=[{"text": "NOISE"}])
-        self.record("event_msg", type="task_complete", last_agent_message="NOISE")
-        self.record("event_msg", type="agent_reasoning", text="NOISE")
+        self.record("response_item", type="message", role="user", content=[{"text": "CHAFF"}])
+        self.record("event_msg", type="task_complete", last_agent_message="CHAFF")
+        self.record("event_msg", type="agent_reasoning", text="CHAFF")
         for kind in ("Reasoning", "HookPrompt", "CommandExecution"):
-            item = {"type": kind, "content": [{"type": "text", "text": "NOISE"}]}
+            item = {"type": kind, "content": [{"type": "text", "text": "CHAFF"}]}
             self.record("event_msg", type="item_completed", item=item)
         parent = self.session
         for marks in ({"thread_source": "subagent"}, {"source": {"subagent": "review"}}):
             self.begin(self.cwd).record("session_meta", **marks)
-            self.talk("NOISE", "NOISE")
+            self.talk("CHAFF", "CHAFF")
         self.begin(self.cwd).record("session_meta", cwd=str(self.folder / "memories"))
-        self.talk("NOISE", "NOISE")
+        self.talk("CHAFF", "CHAFF")
         self.session = parent
 
 

@@ -1,16 +1,22 @@
 """The real Claude Code and Codex, and a mock model that both can talk to."""
 
 import json
+import os
 import subprocess
 import uuid
+from pathlib import Path
 
 import rig
 
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+FULL = {"input_tokens": 900_000, "output_tokens": 1, "total_tokens": 900_001}
 
 
 class Model(rig.Handler):
-    """Answers with the next of `script`: ("say", text), ("run", command) or ("hang", event)."""
+    """Answers with the next of `script`: ("say", text), ("run", command) or ("hang", event).
+
+    "fill" is "run" with the context reported as full.
+    """
 
     requests, script = [], []
 
@@ -31,9 +37,8 @@ def claude_events(kind, text):
     name = uuid.uuid4().hex
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     if kind != "say":
-        tool, field = {"run": ("Bash", "command"), "skill": ("Skill", "skill")}[kind]
-        block = {"type": "tool_use", "id": "toolu_" + name, "name": tool, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({field: text})}
+        block = {"type": "tool_use", "id": "toolu_" + name, "name": "Bash", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": text})}
     message = {"id": "msg_" + name, "type": "message", "role": "assistant", "model": "mock"}
     stop = {"stop_reason": "end_turn" if kind == "say" else "tool_use"}
     return [
@@ -50,18 +55,22 @@ def codex_events(kind, text):
     name = uuid.uuid4().hex
     item = {"type": "message", "role": "assistant", "id": "msg_" + name}
     item["content"] = [{"type": "output_text", "text": text}]
-    if kind == "run":
+    if kind != "say":
         item = {"type": "function_call", "name": "exec_command", "call_id": "call_" + name}
         item["arguments"] = json.dumps({"cmd": text})
+    usage = FULL if kind == "fill" else USAGE
     return [
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": "resp_" + name, "usage": USAGE}},
+        {"type": "response.completed", "response": {"id": "resp_" + name, "usage": usage}},
     ]
 
 
 class Client:
-    def __init__(self, command, resume, fork):
-        self.command, self.resume, self.fork = command, resume, fork
+    def __init__(self, *command):
+        self.command = command
+
+    def has_stored(self, prompt):
+        return prompt in rig.run("mem-bridge", "recover", "--json").stdout
 
     def say(self, folder, prompt, *script, how=()):
         """Run one turn, and return the requests that the model got."""
@@ -88,17 +97,42 @@ class Client:
         return process
 
 
-def prepare(home, programs, environment):
+class Claude(Client):
+    resume = ("--continue",)
+
+    def fork(self):
+        return ["--continue", "--fork-session"]
+
+    def compacted(self, folder):
+        """Compact the last session, and return the requests of the turn after that."""
+        self.say(folder, "/compact", ("say", "SUMMARY"), how=self.resume)
+        requests = self.say(folder, "Carry on.", how=self.resume)
+        assert "SUMMARY" in rig.strings(requests)
+        return requests
+
+
+class Codex(Client):
+    resume = ("resume", "--last")
+
+    def fork(self):
+        return ["fork", max((Path.home() / ".codex/sessions").rglob("*.jsonl")).stem[-36:]]
+
+    def compacted(self, folder):
+        """Have it compact in the middle of a turn, and return that turn's requests."""
+        script = [("fill", "true"), ("say", "SUMMARY")]
+        requests = self.say(folder, "Carry on.", *script)
+        assert "SUMMARY" in rig.strings(requests[-1])
+        return requests
+
+
+def prepare(home, programs):
     """Point both clients at the mock, and return them."""
     url = rig.serve(Model)
-    environment.update(ANTHROPIC_BASE_URL=url, ANTHROPIC_API_KEY="dummy", MOCK_KEY="dummy")
-    environment["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
+    os.environ.update(ANTHROPIC_BASE_URL=url, ANTHROPIC_API_KEY="dummy", MOCK_KEY="dummy")
+    os.environ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text(
         'model = "mock"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
         f'[model_providers.mock]\nname = "mock"\nbase_url = "{url}/v1"\nenv_key = "MOCK_KEY"\n'
     )
-    return (
-        Client([programs / "claude", "-p"], ["--continue"], ["--continue", "--fork-session"]),
-        Client([programs / "codex", "exec"], ["resume", "--last"], None),
-    )
+    return Claude(programs / "claude", "-p"), Codex(programs / "codex", "exec")

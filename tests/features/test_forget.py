@@ -41,7 +41,7 @@ def test_no_copy_is_left_and_none_comes_back(box, host):
     assert box.files() == before
     assert "--confirm" in box.fault("forget", "wrenfield", "--apply") and box.files() == before
     done = box.out("forget", "wrenfield", "--apply", "--confirm", str(preview["count"]))
-    assert "git history" in done and "host's" in done
+    assert "git history" in done and "OpenClaw's own stores" in done
     shutil.rmtree(box.root / "memory/.bridge")
     box.run("capture")
     assert "Wrenfield" not in box.out("recover", "--save")

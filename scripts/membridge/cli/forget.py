@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .. import hosts
 from ..core.entry import Entry
 from ..core.errors import UsageError
 from ..core.hints import Json
@@ -13,11 +14,8 @@ from .call import Call, Result, progress
 
 _UNCONFIRMED = 20
 _PREVIEWED = 60
-_BEYOND_REACH = [
-    "the host's own stores (transcripts, queue, search index, jobs)",
-    "git history",
-    "backups",
-]
+_HOST_STORES = "the host's own stores (transcripts, queue, search index, jobs)"
+_BEYOND_REACH = ["git history", "backups"]
 
 
 def forget(call: Call) -> Result:
@@ -90,7 +88,8 @@ def _report(
         lines += [f"{title}:", *(f"  {x}" for x in _listed(entries, applied))] * bool(entries)
     if not applied:
         lines.append(f"{total}. Nothing was changed; to forget it, add --apply{flags}.")
-    unclean = _BEYOND_REACH + list(call.ws.skipped)
+    kept = [host.keeps for host in hosts.readable(call.ws) if host.keeps]
+    unclean = (kept or [_HOST_STORES]) + _BEYOND_REACH + list(call.ws.skipped)
     lines.append(f"Cannot be cleaned from here: {'; '.join(unclean)}.")
     staying = [entry for entries in left.values() for entry in entries]
     data: dict[str, Json] = {"count": len(gone), "applied": applied}

@@ -49,7 +49,10 @@ def _waiting(ws: Workspace, in_turn: bool) -> tuple[set[str], str]:
     # Inside a turn, a long silence is more likely a slow tool than a crash.
     patience = _IN_PROGRESS_MS * (3 if in_turn or any(host.in_turn for host in found) else 1)
     busy = last.waiting and not last.restarted and idle < patience
-    return {mark for cursor in read for mark in cursor.waiting}, last.waiting[-1] if busy else ""
+    waiting = {mark for cursor in read for mark in cursor.waiting}
+    if busy and any(host.is_starting for host in found):  # another session may be answering it
+        return waiting - {last.waiting[-1]}, ""
+    return waiting, last.waiting[-1] if busy else ""
 
 
 def _line(turn: Entry) -> str:

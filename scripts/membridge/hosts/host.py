@@ -106,6 +106,8 @@ class Host:
     project_folder = ""
     # In a hook, the marks of the turns that the model still has before it.
     in_context: frozenset[str] = frozenset()
+    # In a hook, whether the session has yet to get its next message.
+    is_starting = False
 
     def __init__(self, ws: Workspace) -> None:
         self.ws = ws

@@ -18,14 +18,14 @@ def said(box):
 @pytest.mark.parametrize("kind", [Claude, Codex, OlderCodex])
 def test_every_turn_once_through_a_sessions_life(box, kind):
     agent = kind(box)
-    agent.wire()
+    agent.connect()
     agent.talk("done", "Good.")
     agent.noise()
     assert agent.hook("Stop") == ""
     agent.say("user", "stop that")
     agent.interrupt()
     agent.compact()
-    agent.talk("<mem-bridge-recall>\nNOISE\n</mem-bridge-recall>\ndone", "Again?")
+    agent.talk("<mem-bridge-recall>\nCHAFF\n</mem-bridge-recall>\ndone", "Again?")
     agent.fork()
     agent.say("user", "killed here")
     whole = agent.path.read_bytes()
@@ -35,7 +35,7 @@ def test_every_turn_once_through_a_sessions_life(box, kind):
     assert said(box) == wanted
     agent.path.write_bytes(whole)
     agent.begin().hook("SessionStart", source="startup")
-    assert said(box) == [*wanted, "User: killed here"] and box.holding("NOISE") == []
+    assert said(box) == [*wanted, "User: killed here"] and box.holding("CHAFF") == []
     shutil.rmtree(box.root / "memory/.bridge")
     assert box.json("capture") == {"captured": 0, "unread": 0, "notices": []}
 
@@ -54,7 +54,6 @@ def test_capture_starts_at_set_up_and_since_reaches_back(box, agent):
 
 def test_a_host_that_was_not_wired_on_this_machine_is_never_read(box, agent):
     agent.talk("private words")
-    box.run("setup", "--workspace", box.root)
     for hosts in ([], [agent.name]):  # the second as a synced workspace has it
         box.settings(hosts=hosts)
         for words in (["capture", "--since", "yesterday"], ["recover", "--save"], ["init-auto"]):
@@ -65,7 +64,7 @@ def test_a_host_that_was_not_wired_on_this_machine_is_never_read(box, agent):
 
 def test_what_claude_code_wraps_around_a_persons_words(box):
     agent = Claude(box)
-    agent.wire()
+    agent.connect()
     queued = {"type": "queued_command", "commandMode": "prompt", "prompt": "in mid-turn"}
     agent.record("attachment", attachment=queued)
     agent.say(
@@ -73,7 +72,7 @@ def test_what_claude_code_wraps_around_a_persons_words(box):
         "<command-message>notes</command-message>\n<command-name>/notes</command-name>\n"
         "<command-args>buy rye</command-args>",
     )
-    blocks = ["<ide_selection>NOISE</ide_selection>", "why <system-reminder> tags?"]
+    blocks = ["<ide_selection>CHAFF</ide_selection>", "why <system-reminder> tags?"]
     agent.say("user", [{"type": "image"}, *({"type": "text", "text": text} for text in blocks)])
     box.run("capture")
     assert said(box) == ["User: in mid-turn", "User: /notes buy rye", "User: " + blocks[1]]
@@ -83,8 +82,8 @@ def test_codex_archives_and_compresses_its_files(box):
     if not shutil.which("zstd", path=box.env["PATH"]):
         pytest.skip("needs zstd")
     agent = Codex(box)
-    agent.wire()
-    agent.talk("# Context from my IDE setup:\nNOISE\n## My request for Codex:\nfirst")
+    agent.connect()
+    agent.talk("# Context from my IDE setup:\nCHAFF\n## My request for Codex:\nfirst")
     box.run("capture")
     agent.talk("second")
     (agent.folder / "archived_sessions").mkdir()
@@ -95,7 +94,7 @@ def test_codex_archives_and_compresses_its_files(box):
 
 
 def test_a_file_that_cannot_be_read_is_counted_and_holds_up_no_other(box, agent):
-    agent.wire()
+    agent.connect()
     agent.talk("readable")
     agent.begin().path.write_text('{"id": "a schema from long ago"}\n')
     done = box.json("capture")
@@ -105,7 +104,7 @@ def test_a_file_that_cannot_be_read_is_counted_and_holds_up_no_other(box, agent)
 
 @pytest.mark.parametrize("is_interrupted", [False, True])
 def test_only_a_message_lost_in_a_crash_is_reported(box, agent, is_interrupted):
-    agent.wire()
+    agent.connect()
     agent.say("user", "the landlord is Mr Azevedo")
     if is_interrupted:
         agent.interrupt()
@@ -114,8 +113,16 @@ def test_only_a_message_lost_in_a_crash_is_reported(box, agent, is_interrupted):
     assert ("without a reply" in briefing) != is_interrupted
 
 
+def test_a_session_begun_just_after_a_crash_sees_the_last_message(box, agent):
+    agent.connect()
+    agent.say("user", "the landlord is Mr Azevedo")
+    assert "Azevedo" not in agent.hook("SessionStart", source="compact")
+    briefing = agent.begin().hook("SessionStart", source="startup")
+    assert "Azevedo" in briefing and "without a reply" not in briefing
+
+
 def test_recover_and_forget_know_the_host(box, agent):
-    agent.wire()
+    agent.connect()
     agent.talk("the locker is in Wrenfield")
     first = agent.session
     agent.begin().talk("the kettle is new")

@@ -23,7 +23,8 @@ def test_a_briefing_at_each_start_and_recall_on_each_message(box, agent):
 
 def test_what_one_host_was_told_reaches_the_other(box):
     claude, codex = Claude(box), Codex(box, "bikeshop")
-    box.run("setup", "--host", "claude-code", "--host", "codex")
+    claude.connect()
+    codex.connect()
     claude.talk(NOTE)
     claude.hook("Stop")
     box.now = "2026-05-21 12:00"
@@ -31,7 +32,7 @@ def test_what_one_host_was_told_reaches_the_other(box):
 
 
 def test_a_turn_is_recalled_only_once_it_has_left_the_context(box, agent):
-    agent.wire()
+    agent.connect()
     agent.talk(NOTE)
     agent.hook("Stop")
     box.now = "2026-05-20 14:00"
@@ -43,7 +44,8 @@ def test_a_turn_is_recalled_only_once_it_has_left_the_context(box, agent):
 
 def test_the_hosts_own_prompts_get_nothing(box):
     claude, codex = Claude(box), Codex(box, ".codex/memories")
-    box.run("setup", "--host", "claude-code", "--host", "codex")
+    claude.connect()
+    codex.connect()
     box.notes(NOTE)
     notification = f"<task-notification>\n{ASKED}\n</task-notification>"
     assert claude.hook("UserPromptSubmit", prompt=notification) == ""
@@ -52,7 +54,7 @@ def test_the_hosts_own_prompts_get_nothing(box):
 
 def test_claude_code_run_by_openclaw_is_left_to_openclaw(box):
     claude = Claude(box, "agent")
-    claude.wire()
+    claude.connect()
     box.notes(NOTE)
     defaults = {"workspace": str(claude.cwd), "model": "claude-cli/opus"}
     box.write("../.openclaw/openclaw.json", {"agents": {"defaults": defaults}})
@@ -65,7 +67,7 @@ def test_claude_code_run_by_openclaw_is_left_to_openclaw(box):
 
 
 def test_the_briefing_fits_the_hosts_limit(box, agent):
-    agent.wire()
+    agent.connect()
     box.settings(hosts=[agent.name], briefing_chars=50_000)
     for day in ("2026-05-19", "2026-05-20"):
         box.notes(*(f"{day} {n} " + "麺包" * 110 for n in range(30)), day=day)
@@ -101,7 +103,7 @@ def test_claude_codes_shell_finds_the_commands(box):
 
 
 def test_a_message_loads_nothing_that_it_does_not_need(box, agent):
-    agent.wire()
+    agent.connect()
     box.notes(NOTE)
     words = ["hook", "--host", agent.name, "--workspace", box.root]
     done = subprocess.run(

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from support import LOG, TODAY
@@ -6,7 +8,7 @@ TRANSCRIPT = f"memory-transcripts/{TODAY}.md"
 
 
 def test_notes_and_turns_record_the_same_project(box, agent):
-    agent.wire()
+    agent.connect()
     agent.begin("my shop; v2").hook("SessionStart", source="startup")
     agent.talk("a turn")
     (agent.cwd / "src").mkdir()
@@ -19,7 +21,7 @@ def test_notes_and_turns_record_the_same_project(box, agent):
 
 
 def test_a_project_is_its_repository_and_home_is_none(box, agent):
-    agent.wire()
+    agent.connect()
     for folder in (".git", "mill/.git/worktrees/fix", "trees/fix"):
         (box.home / folder).mkdir(parents=True)
     (box.home / "trees/fix/.git").write_text(f"gitdir: {box.home}/mill/.git/worktrees/fix\n")
@@ -30,7 +32,7 @@ def test_a_project_is_its_repository_and_home_is_none(box, agent):
 
 
 def test_a_project_cannot_bring_a_workspace_of_its_own(box, agent):
-    agent.wire()
+    agent.connect()
     box.write("../bakery/memory/bridge.json", {"format": 1})
     agent.shell("auto_log", "for the wired workspace")
     assert "for the wired workspace" in box.read(LOG)
@@ -38,7 +40,7 @@ def test_a_project_cannot_bring_a_workspace_of_its_own(box, agent):
 
 @pytest.mark.parametrize("listed", ["~/clients/", "Acme"])
 def test_an_ignored_project_is_left_out_altogether(box, agent, listed):
-    agent.wire()
+    agent.connect()
     box.settings(hosts=[agent.name], ignored_projects=[listed, ""])
     box.notes("Spare key is under the blue flowerpot.")
     agent.begin("clients/acme/src").talk("under embargo")
@@ -53,7 +55,22 @@ def test_an_ignored_project_is_left_out_altogether(box, agent, listed):
 
 
 def test_a_mistyped_setting_lets_nothing_in(box, agent):
-    agent.wire()
+    agent.connect()
     box.settings(hosts=[agent.name], ignored_projects="bakery")
     agent.talk("under embargo")
     assert "capture is paused" in box.run("capture").stderr and box.holding("embargo") == []
+
+
+def test_hits_show_the_project_and_the_current_one_comes_first(box, agent):
+    agent.connect()
+    ports = {"bakery": "The staging port is 8080", "bikeshop": "The staging server uses port 9090"}
+    for project, note in ports.items():
+        agent.begin(project).shell("auto_log", note)
+        box.write(agent.cwd / ".claude/tasks.md", f"## Current\n\n- [ ] Paint the {project}\n")
+    hits = box.search("staging port")["hits"]
+    assert {hit["project"]: hit["text"] for hit in hits} == ports
+    for project, other in (ports, reversed(ports)):
+        briefing = agent.begin(project).hook("SessionStart", source="startup")
+        assert f"Paint the {project}" in briefing and f"[{other}] {ports[other]}" in briefing
+        recalled = agent.shell("recall", "--json", "Which port is staging on?").stdout
+        assert json.loads(recalled)["hits"][0]["project"] == project

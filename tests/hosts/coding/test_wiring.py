@@ -51,7 +51,7 @@ def test_on_a_bare_machine_it_makes_a_workspace_and_leaves_only_that(box, agent)
 def test_it_shares_openclaws_workspace_and_leaves_it_working(tmp_path):
     box = Box(tmp_path)
     del box.env["OPENCLAW_WORKSPACE"]
-    JsonlHost(box).say("user", "told to OpenClaw")
+    JsonlHost(box).exchange("told to OpenClaw", "Noted.")
     agent = Claude(box)
     agent.folder.mkdir()
     assert "mem-bridge setup --host claude-code" in box.out("setup") and not tree(agent.folder)

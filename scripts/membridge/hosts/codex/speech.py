@@ -29,7 +29,7 @@ def read(host: Codex, session: str, event: Json) -> Record:
     if kind != "event_msg":
         return Record(compacts=kind == "compacted")
     if payload.get("type") == "task_started":
-        # A fork of an older file copies its turns under new times, but their ids begin with the old.
+        # A fork of an older file copies its turns under new times. A UUIDv7 tells the real one.
         turn = dig(payload, "turn_id", "")
         return Record(copies=turn[14:15] == session[14:15] == "7" and turn[:13] < session[:13])
     item = dig(payload, "item", {}) if payload.get("type") == "item_completed" else payload

@@ -66,8 +66,9 @@ class CodingHost(Host):
         if why := self.why_machine(payload, folder):
             return Event(name, session, why_withheld=why)
         is_start = name == "SessionStart"
+        self.is_starting = is_start and payload.get("source") != "compact"
         started = str(self._starts().get(session, ""))
-        if not started or (is_start and payload.get("source") in ("startup", "resume")):
+        if not started or self.is_starting:
             self._note_start(session, started := folder)
         self._work_in(folder, started)
         if self.why_left_out:
