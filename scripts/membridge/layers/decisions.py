@@ -36,8 +36,8 @@ def save(ws: Workspace, topic: str, body: str, marks: tuple[str, ...]) -> Entry:
 
 def on_topic(ws: Workspace, topic: str, listed: list[Source]) -> list[Entry]:
     records = (found[0] for source in listed if (found := markdown.read(ws, source)))
-    wanted = slug(topic)
-    return [record for record in records if topic_of(record) == wanted]
+    wanted = slug(topic), ws.project  # each project has a "Database" of its own
+    return [record for record in records if (topic_of(record), record.project) == wanted]
 
 
 def topic_of(record: Entry) -> str:

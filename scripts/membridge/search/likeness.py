@@ -116,8 +116,8 @@ def _restates(a: _Wording, b: _Wording) -> bool:
 
 
 def _disagree(old: Entry, a: _Wording, new: Entry, b: _Wording) -> bool:
-    """They share much, and each has something of its own. Two subjects are two things."""
-    if old.subject and new.subject and old.subject != new.subject:
+    """They share much, and each has something of its own. Two subjects or projects differ."""
+    if old.is_elsewhere(new.project) or (old.subject and new.subject not in ("", old.subject)):
         return False
     differs = set(a.said) - set(b.said) or a.values != b.values
     shared = len(a.about & b.about)

@@ -74,3 +74,12 @@ def test_hits_show_the_project_and_the_current_one_comes_first(box, agent):
         assert f"Paint the {project}" in briefing and f"[{other}] {ports[other]}" in briefing
         recalled = agent.shell("recall", "--json", "Which port is staging on?").stdout
         assert json.loads(recalled)["hits"][0]["project"] == project
+
+
+def test_one_projects_decision_does_not_replace_anothers(box, agent):
+    agent.connect()
+    box.run("decision", "Database", "Oracle", "--workspace", box.root)
+    for project, choice in (("bakery", "MySQL"), ("bikeshop", "SQLite"), ("bakery", "Postgres")):
+        agent.begin(project).shell("decision", "Database", choice)
+    standing = {text.split()[-1] for text in box.texts("database")}
+    assert standing == {"Oracle", "SQLite", "Postgres"}
