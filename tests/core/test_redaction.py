@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from membridge.core.redaction import mask
@@ -68,3 +70,106 @@ def test_secrets_reach_neither_disk_nor_output(box):
     for command in (["memory_search", "vault", "--context", "9"], ["get", "MEMORY.md:4"]):
         assert "Zx81" not in box.out(*command) + box.out(*command, "--json")
     assert box.check("credentials")["detail"] == "in MEMORY.md:1"
+
+
+LABELLED = r"""
+Password for the NAS: «Xk9!mPq2z»
+Password for access to the NAS: «sunshine»
+Changed the password to «Xk9!mPq2z».
+Changed the password on the router to «hunter22»
+The password was reset to «hunter22», as asked
+The wifi password is now «Summer2026!»
+The wifi password is «44712290»
+The password is "«open sesame»".
+My password (work laptop): «hunter22»
+Password: «correct horse battery staple».
+Password: «sunshine» for the guests
+Password: «Xk9'mP;q2z»
+Password:\n  «Xk9!mPq2z»
+Log in with password «hunter22»
+The password that Sam gave me, «Xk9!mPq2z», works
+«Xk9!mPq2z» is the new wifi password
+Passwort: «Xk9!mPq2z»
+Das WLAN-Passwort lautet «hunter22»
+La contraseña del router es «hunter22»
+Mot de passe : «hunter22»
+Senha: «hunter22»
+ПАРОЛЬ: «Xk9!mPq2z»
+Пароль от почты — «hunter22»
+Hasło: «hunter22»
+密码：«Xk9!mPq2z»，别告诉别人
+路由器密码是«hunter22»。
+パスワードは«hunter22»です
+pw: «hunter22»
+Server=db;Uid=sa;Pwd=«Xk9!mPq2z»;Encrypt=yes
+Server=db;Pwd=«sunshine»;
+DB_PASS=«sunshine»
+| Password | «Xk9!mPq2z» |
+| Site | Password | Note |\n|---|---|---|\n| NAS | «Xk9!mPq2z» | room12b |\n| TV | «sunshine» |
+| Site | Password |\n|---|---|\n| PC | see Sam |
+| Field | Value |\n|---|---|\n| **Password** | `«hunter22»` |
+deploy --token «a8f3k29dk3» --force
+deploy --api-key «a8f3k29dk3»
+psql --password «sunshine»
+sshpass -p «sunshine» ssh nas
+https://example.com/v1?key=«a8f3k29dk3»&page=2
+https://example.com/v1?token=«abcdef»&page=2
+SSH: root / «Zq7#x9Lm»
+Router login: admin / «hunter22».
+Gmail app password: «abcd efgh ijkl mnop»
+The app password is «abcd efgh ijkl mnop» for mail
+The password is «abcd-efgh-ijkl-mnop»
+The token for the bot is «a8f3k29dk3»
+{"token":"«abcdef»","page":2}
+{"note":"password: «hunter22»","page":2}
+"""
+ORDINARY = r"""
+Wifi password: stored in 1Password
+Wifi password: on the fridge
+Password: written under the router
+Password: see vault
+Password: ~/vault/nas.txt
+Password manager: Bitwarden
+Passwort: steht im Tresor
+Пароль: хранится в сейфе
+密码：在保险箱里
+The password is in 1Password
+The password is 12-characters long
+The password is case-sensitive!
+The password was changed on 2026-03-01
+Sent the password to jsmith42
+Password reset ticket OPS-7731 is open
+The password bug in Windows11 was fixed in 9fceb02d0ae5
+The app password will work from home
+The token is ERC-20 based
+The token is JWT-256 based
+The token limit is 128000
+token: 200000
+max_token=4096
+PRIMARY_KEY=customer_id2
+SORT_KEY=20260301abc
+LOOKUP_KEY=customer_id2
+PWD=/home/sam
+Use the --token flag, or the --password option
+Boarding pass: seat 14C
+The bypass: A4232east
+Her passion is 3D-printing
+SSH: port 22 / 2222
+Login: Google / GitHub
+https://example.com/list?key=name&page=2
+| Site | Password hint |\n|---|---|\n| NAS | mother |
+| Model | Token |\n|---|---|\n| small | 4096 |
+"""
+
+
+@pytest.mark.parametrize("line", [*LABELLED.strip().split("\n"), f"pwd=«{'a1' * 300}» ok"])
+def test_a_labelled_secret_is_masked_whole(line):
+    line = line.replace("\\n", "\n")
+    masked = re.sub("«.*?»", "[masked]", line)
+    assert mask(re.sub("[«»]", "", line)) == masked and mask(masked) == masked
+
+
+@pytest.mark.parametrize("line", ORDINARY.strip().split("\n"))
+def test_an_ordinary_sentence_is_whole(line):
+    line = line.replace("\\n", "\n")
+    assert mask(line) == line

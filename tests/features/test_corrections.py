@@ -1,3 +1,9 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from membridge.core.text import digest
 from support import LOG
 
 
@@ -51,3 +57,61 @@ def test_a_wrong_place_is_refused_and_nothing_is_written(box):
     for place in (f"{LOG}:99", "nowhere.md:1", LOG):
         box.fault("auto_log", "new", "--replaces", place)
     assert box.read(LOG) == before
+
+
+def test_the_same_words_under_another_heading_or_topic_still_hold(box):
+    box.write("memory/people.md", "## Ana\n- Vegetarian\n## Ben\n- Vegetarian\n")
+    for topic in ("car", "boat"):
+        box.write(f"memory/{topic}.md", "Insured until March\n")
+    box.run("auto_log", "Ana eats fish", "--replaces", "memory/people.md:2")
+    box.run("auto_log", "Car cover ends in June", "--replaces", "memory/car.md:1")
+    places = [(hit["path"], hit["line"]) for hit in box.search("vegetarian insured")["hits"]]
+    assert {("memory/people.md", 4), ("memory/boat.md", 1)} <= set(places)
+    assert not {("memory/people.md", 2), ("memory/car.md", 1)} & set(places)
+
+
+def test_a_mark_of_the_first_release_names_words_under_any_heading(box):
+    box.write("memory/2026-05-18.md", "## Ana\n- Vegetarian\n")
+    mark = digest("2026-05-18\nvegetarian")
+    box.notes(f"Ana eats fish\n  <!-- replaces:{mark} -->")
+    assert box.texts("vegetarian") == ["Ana eats fish"]
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "zone"),
+    [
+        ("2026-05-20 12:00", "2026-05-20 12:01", "Europe/London"),
+        ("2026-05-20 22:30", "2026-05-20 22:31", "Europe/London"),
+        ("2026-05-20 12:00", "2026-05-17 09:00", "Europe/Berlin"),
+    ],
+)
+@pytest.mark.parametrize("write", [["auto_log"], ["remember", "gate"], ["decision", "Gate"]])
+def test_a_correction_wins_whatever_the_clock_says(box, write, first, then, zone):
+    box.now = first
+    place = box.json(*write, "Boarding at gate 12", env={"TZ": "Europe/Berlin"})
+    box.now, box.env["TZ"] = then, zone
+    box.run(*write, "Boarding at gate 40", "--replaces", f"{place['path']}:{place['line']}")
+    assert [text[-7:] for text in box.texts("boarding gate")] == ["gate 40"]
+    assert "gate 12" not in box.out("init-auto")
+
+
+def test_a_note_that_is_stated_again_stands_again(box):
+    box.run("auto_log", "Parks on level two")
+    box.run("auto_log", "Parks in the street", "--replaces", f"{LOG}:3")
+    box.now = "2026-05-22 12:00"
+    box.run("auto_log", "Parks on level two")
+    assert "Parks on level two" in box.texts("parks")
+
+
+def test_a_decision_names_one_on_a_similar_topic(box):
+    first = box.json("decision", "Shop platform", "Use Shopify")
+    hinted = box.json("decision", "Web shop platform", "Use WooCommerce")
+    assert [each["path"] for each in hinted["resembles"]] == [first["path"]]
+
+
+def test_many_decisions_on_one_topic_at_once_leave_one_standing(box):
+    count = 16 * int(os.environ.get("WRITES_EACH", 2))
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(lambda n: box.run("decision", "Database", f"Use engine{n}x"), range(count)))
+    assert len(box.holding("# Decision")) == count and len(box.texts("database")) == 1
+    assert box.read(LOG).count("replaces:") <= 4 * count

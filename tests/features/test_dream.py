@@ -1,4 +1,6 @@
-from fake_host import job
+import pytest
+
+from support import LOG
 
 USEFUL = "Decided that invoices go out on the first Monday, because the bank settles on Wednesdays"
 ASKED = ("when do invoices go out", "invoices Monday", "bank settles invoices", "first Monday")
@@ -57,17 +59,52 @@ def test_memory_is_not_pushed_past_what_the_host_loads(box):
     assert "recalls 4 < 9" in box.out("dream")
 
 
-def test_the_review_packet(box, host):
-    host.exchange("the gutter leaks above the porch", "I see")
-    host.exchange("order oak planks for the bench", "Will do")
-    host.jobs(job("a", "text", "2026-05-01 09:00"))
-    box.write("CONTEXT.md", "## In progress\n- Repaint hallway\n- Build the oak bench\n")
-    for text in ("Lives at 4 Mill Lane", "Lives at 9 Quay Street"):
-        box.run("fact", "add", "areas/sam", text)
-    box.run("auto_log", "Ordered oak planks for the bench")
-    packet = box.json("review")
-    assert len(packet["entries"]) == 3 and len(packet["conflicts"]) == 1
-    assert packet["unlogged"] == ["12:00 User: the gutter leaks above the porch Agent: I see"]
-    assert ["stalled" in task for task in packet["tasks"]] == [True, False]
-    box.notes(*(f"entry {n} " + "words " * 40 for n in range(300)))
-    assert len(box.out("review")) <= 6001
+FLAT = "memory/2026-05-01.md"
+PROMOTED = f"- Lisbon flat — Deposit is 900 euros, paid by bank transfer (source: {FLAT}:2)"
+
+
+@pytest.fixture
+def promoted(box):
+    box.write(FLAT, "## Lisbon flat\n- Deposit is 900 euros, paid by bank transfer\n")
+    recall(box, "deposit", "lisbon deposit", "deposit euros", "flat deposit transfer")
+    box.run("dream", "--apply")
+    assert PROMOTED in box.read("MEMORY.md")
+    return box
+
+
+@pytest.mark.parametrize("place", [f"{FLAT}:2", "MEMORY.md:12"])
+def test_a_promotion_follows_its_corrections_and_keeps_its_subject(promoted, place):
+    box = promoted
+    box.run("auto_log", "Deposit is 950 euros", "--replaces", place)
+    box.run("auto_log", "Deposit is 990 euros", "--replaces", f"{FLAT}:2")
+    box.run("dream", "--apply")
+    [line] = (line for line in box.read("MEMORY.md").split("\n") if "euros" in line)
+    assert line == f"- Lisbon flat — Deposit is 990 euros (source: {LOG}:5)"
+    assert [text for text in box.texts("deposit") if "990" not in text] == []
+
+
+@pytest.mark.parametrize(
+    "edit", ["", "- The flat's bond was 900", f"- Bond: 900 (source: {FLAT}:2)"]
+)
+def test_a_line_that_was_edited_or_deleted_does_not_return(promoted, edit):
+    box = promoted
+    edited = box.read("MEMORY.md").replace(PROMOTED, edit)
+    box.write("MEMORY.md", edited)
+    box.run("dream", "--apply")
+    done = box.run("auto_log", "Deposit is 950 euros", "--replaces", f"{FLAT}:2")
+    assert box.read("MEMORY.md") == edited and ("MEMORY.md:12" in done.stderr) == ("source" in edit)
+
+
+def test_a_pin_is_there_once_and_its_note_is_saved_even_if_it_has_no_room(box):
+    for _ in range(2):
+        box.run("auto_log", "Allergic to\npenicillin", "--pin")
+    assert box.read("MEMORY.md").count("- Allergic to penicillin (source: ") == 1
+    box.write("MEMORY.md", "x" * 19_990)
+    assert "not pinned" in box.run("log", "Vegan", "--pin").stderr and "Vegan" in box.read(LOG)
+
+
+def test_an_outdated_pin_goes_even_if_its_correction_has_no_room(box):
+    box.run("auto_log", "Rent is 900", "--pin")
+    box.write("MEMORY.md", box.read("MEMORY.md") + "\n" + "x" * 19_700)
+    done = box.run("auto_log", "Rent is 950, " + "all in " * 40, "--replaces", f"{LOG}:3")
+    assert "left out" in done.stderr and "Rent" not in box.read("MEMORY.md")

@@ -1,3 +1,7 @@
+import itertools
+
+from support import LOG
+
 CONTEXT = """# Mine\r
 **Last updated:** 2026-05-20 08:00\r
 <!-- keep me -->\r
@@ -81,3 +85,22 @@ def test_a_projects_list(box):
     )
     assert [hit["layer"] for hit in box.search("export")["hits"]] == ["task"]
     assert states(box) == {} and len(states(box, "--project", project)) == 2
+
+
+def test_a_resumed_task_loses_its_blocker_and_a_dropped_one_goes(box):
+    box.run("task", "wait", "Lease: waiting for the landlord")
+    box.run("task", "add", "Lease")
+    assert states(box) == {"Lease": "in_progress"} and "landlord" not in box.out("init-auto")
+    box.run("task", "drop", "lease")
+    assert states(box) == {} and box.texts("lease") == ["Task dropped: Lease"]
+    box.run("task", "drop", "lease", code=1)
+
+
+def test_the_log_never_says_done_of_an_open_task(box):
+    box.run("task", "add", "Lease")
+    for step in itertools.count(1):
+        done = box.run("task", "done", "lease", code=None, env={"TEST_FAULT": f"full {step}"})
+        assert not (states(box) and "Task done" in box.read(LOG))
+        if done.returncode != 2:
+            break
+    assert step > 1 and states(box) == {} and box.holding("Lease")

@@ -64,3 +64,18 @@ def test_a_hand_kept_list_keeps_its_layout(box, key):
     box.write(ITEMS, kept + "\r\n  ]\r\n}\r\n")
     box.run("fact", "add", "sam", "new")
     assert box.read(ITEMS).startswith(kept + ',\r\n    {"id": "sam-008", "fact": "new",')
+
+
+def test_the_entities_are_listed(box):
+    assert box.json("fact", "list")["entities"] == []
+    box.write(ITEMS, [{"fact": "tea"}, {"fact": "coffee", "status": "superseded"}])
+    box.write("life/projects/shed/summary.md", "# Shed\n")
+    assert "- areas/people/sam (1 fact)\n- projects/shed (0 facts)" in box.out("fact", "list")
+
+
+def test_of_facts_without_ids_only_the_named_one_is_replaced(box):
+    box.write(ITEMS, [{"fact": said} for said in ("Drinks tea", "Lives in Leeds", "Plays oboe")])
+    box.run("auto_log", "Sam lives in York", "--replaces", f"{ITEMS}:6")
+    box.run("fact", "add", "sam", "Drinks mate", "--replaces", f"{ITEMS}:2")
+    facts = box.json("fact", "list", "sam")["facts"]
+    assert {fact["fact"] for fact in facts} == {"Plays oboe", "Drinks mate"}

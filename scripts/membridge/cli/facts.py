@@ -30,7 +30,8 @@ def _add(call: Call) -> Result:
     saved = notes.add_fact(ws, entity, note(call, text), category)
     new = saved.entry
     others = [e for e in facts.entries(ws, entity) if not e.replaced and e.text != new.text]
-    alike = [old for old in others if likeness.resemble(old, new)]
+    topic = likeness.topic(new)
+    alike = [old for old in others if likeness.resemble(likeness.topic(old), topic)]
     result = report(saved)
     result.text = f"{facts.name_of(new)} in {result.text}"
     for old in alike[-3:]:

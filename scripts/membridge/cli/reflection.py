@@ -24,7 +24,7 @@ def dream(call: Call) -> Result:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in each.parts.items())
         lines += [
             f"{each.entry.place} {each.score:.2f} {each.verdict}",
-            f"  {clip(each.entry.text, 160)}",
+            f"  {clip(each.entry.statement, 160)}",
             f"  {parts}",
         ]
     if found[_CANDIDATES:]:
@@ -48,5 +48,10 @@ def review(call: Call) -> Result:
     title = f"Review of {day}. Log what is missing, settle conflicts, close stalled tasks."
     if not any(section.items for section in sections.values()):
         title = f"Nothing to review for {day}."
-    data = {"date": day} | {key: section.items for key, section in sections.items()}
+    data = {"date": day} | {key: _standing_alone(section) for key, section in sections.items()}
     return Result(packet.fit(title, list(sections.values()), _REVIEW_CHARS), data)
+
+
+def _standing_alone(section: packet.Section) -> list[str]:
+    headings = [spot.heading for spot in section.spots] or [""] * len(section.items)
+    return [f"{h} — {item}" if h else item for h, item in zip(headings, section.items)]

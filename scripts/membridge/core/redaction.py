@@ -1,17 +1,23 @@
-"""Mask credentials. Only shapes that mean "secret" count, so hashes and UUIDs stay."""
+"""Mask credentials. It takes a known shape or a label, so hashes and UUIDs stay."""
 
 from __future__ import annotations
 
 import re
 
+from . import lines
+
 MASK = "[masked]"
 
-_NAMES = (
-    "password passwd passphrase secret token api_key api-key apikey access_key accesskey "
-    "private_key privatekey secret_key secretkey account_key accountkey _pass _pwd"
-).split()
-_NAMES += ["api key", "secret key", "access key"]
-_QUOTED = r"""(?<=")(?:[^"\\\n]|\\.){1,1000}(?=")|(?<=')[^'\n]{1,1000}(?=')"""
+# Every label, and so every line for `labels` to judge, has one of these.
+_CUES = b"pass pw secret token key kennwort contrase clave senha mdp wachtwoord".split()
+# Each is paired with its letters beyond ASCII, which are far quicker to look for.
+_OTHER_CUES = {"hasło": "ł", "şifre": "ş"} | {
+    cue: cue for cue in ("парол", "密码", "密碼", "パスワード", "비밀번호")
+}
+_SHAPE_CUES = (b"/", b" -", b"bearer ", b"authoriz")
+# A token is a long run of these, and the shortest that we know has this many.
+_IN_TOKEN = b"abcdefghijklmnopqrstuvwxyz0123456789_.-"
+_RUNS, _RUN = bytes.maketrans(_IN_TOKEN, b"a" * len(_IN_TOKEN)), b"a" * 15
 _PREFIXED = {
     "sk-": r"[\w-]{20,}",
     "sk_live_": r"\w{10,}",
@@ -37,15 +43,20 @@ _PREFIXED = {
 # A lower-case cue and a pattern whose group 1 is the secret. The cue spares compiling the pattern.
 _RULES = [
     ("://", r"://[^\s/:@]{0,200}:(?!\d{1,5}/)(\S{1,200})@"),
-    ("_key", r"\b[A-Z\d_]{0,60}KEY[A-Z\d_]{0,60}=[\"']?((?=[^\s\d]{0,100}\d)[^\s\"']{8,})"),
+    (
+        "_key",
+        r"\b(?!\w{0,60}(?:PRIMARY|FOREIGN|SORT|PARTITION|CACHE|PUBLIC)_?KEY)"
+        r"(?=\w{0,60}_KEY)[A-Z\d_]{1,120}=[\"']?"
+        r"(?!(?:[a-z]{1,20}_){1,5}[a-z]{1,20}\d?(?!\S))((?=[^\s\d]{0,100}\d)[^\s\"']{8,})",
+    ),
+    ("=", r"(?i)[?&](?:key|sig|signature|auth)=((?=[^\s&\d]{0,100}\d)[\w%+/=.~-]{7,}[\w=-])"),
     ("curl ", r"(?:-u|--user) [\"']?[^\s:]{1,100}:([^\s\"']+)"),
     ("mysql", r"mysql.{0,200}? -p([^\s-]\S{3,})"),
-    ("password for ", r"(?i)password for [\w .-]{1,60}? is ((?=[^\s\d]{0,100}\d)\S{6,})"),
     ("bearer ", r"(?i)\bbearer ((?=[a-z.~+/_-]{0,100}\d)[\w.~+/=-]{12,})"),
     ("basic ", r"(?i)authorization\W{1,4}basic ([\w+/=]{8,})"),
     (":aa", r"(?<!\d)(\d{8,10}:AA[\w-]{30,})"),
     ("hooks.slack.com", r"hooks\.slack\.com/services/([\w/]{20,})"),
-    ("--password ", r"--password ([^\s-]\S*)"),
+    ("sshpass", r"sshpass -p ?[\"']?([^\s\"']+)"),
 ]
 _PEM = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
 _PEM_BODY = r"(?:[\s>]|\\n|[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment):.*)*"
@@ -54,20 +65,40 @@ _PEM_END = r"(?:[\w+/=\s>\\]{0,100}-----END [A-Z ]{0,60}-----)?"
 
 def mask(text: str, keep_lines: bool = False) -> str:
     """Return the text without its credentials. With `keep_lines`, no line changes its number."""
-    lower = text.lower()
-    if "private key" in lower:
+    if "PRIVATE KEY" in text:
         block = _PEM + _PEM_BODY + _PEM_END
         text = re.sub(block, lambda match: _mask_block(match[0], keep_lines), text)
+    data = text.encode("utf-8", "replace").lower()
+    labelled = lines.having(data, _CUES)
+    if not text.isascii() and (others := _other_cues(data)):
+        labelled |= lines.having(text.lower().encode("utf-8", "replace"), others)
+    shaped = lines.having(data, _SHAPE_CUES) | lines.having(data.translate(_RUNS), [_RUN])
+    if not (labelled or shaped):
+        return text
+    rows = text.split("\n")
+    for i in shaped | labelled:
+        rows[i] = _mask_shapes(rows[i])
+    if judged := labelled | {i for i in shaped if " / " in rows[i]}:
+        from . import labels
+
+        labels.mask(rows, sorted(judged))
+    return "\n".join(rows)
+
+
+def _other_cues(data: bytes) -> list[bytes]:
+    letters = lines.beyond_ascii(data).lower()
+    return [cue.encode() for cue, rare in _OTHER_CUES.items() if rare in letters]
+
+
+def _mask_shapes(line: str) -> str:
+    lower = line.lower()
     for prefix, rest in _PREFIXED.items():
-        if prefix in text:
-            text = re.sub(rf"(?a)(?<![\w-]){re.escape(prefix)}{rest}", _mask_token, text)
+        if prefix in line:
+            line = re.sub(rf"(?a)(?<![\w-]){re.escape(prefix)}{rest}", _mask_token, line)
     for cue, pattern in _RULES:
         if cue in lower:
-            text = re.sub(pattern, _mask_group, text)
-    if names := "|".join(name for name in _NAMES if name in lower):
-        sign = r"""["'`*]{0,3}[ \t]{0,20}(=>?|:=?| is )[*]{0,2}[ \t]{0,20}["'`]?"""
-        text = re.sub(rf"""(?i)({names}){sign}({_QUOTED}|[^\s"'`]+)""", _mask_value, text)
-    return text
+            line = re.sub(pattern, _mask_group, line)
+    return line
 
 
 def _mask_block(block: str, keep_lines: bool) -> str:
@@ -86,22 +117,3 @@ def _mask_group(match: re.Match[str]) -> str:
         + MASK
         + match.string[match.end(1) : match.end()]
     )
-
-
-def _mask_value(match: re.Match[str]) -> str:
-    name, sign, value = match.groups()
-    head = match[0][: -len(value)]
-    bare = value.rstrip(".,;:!?)")
-    if (
-        not bare
-        or value.startswith(MASK)
-        or re.fullmatch(r"\$\{?[A-Z_]+\}?|<.*>|=.*|true|false", bare)
-    ):
-        return match[0]
-    certain = sign.startswith("=") or (sign != " is " and head[-1] in "\"'")
-    if certain:
-        return head + MASK
-    # In prose ("the secret is patience", "token: expired") only an odd-looking word is a secret.
-    odd = len(bare) >= 6 and not bare.replace("-", "").isalpha() and bare[0] not in "/~"
-    labelled = sign != " is " and name.lower() not in ("secret", "token") and len(bare) >= 4
-    return head + MASK + value[len(bare) :] if odd or labelled else match[0]

@@ -1,4 +1,4 @@
-"""How much two short texts are about the same thing."""
+"""Whether two facts of one entity are about the same thing."""
 
 from __future__ import annotations
 
@@ -8,10 +8,14 @@ from ..language.words import stems
 _ALIKE = 0.4
 
 
-def resemble(a: Entry, b: Entry) -> bool:
-    """Tell whether two facts of one entity share much, or open alike: `lives at …`."""
-    subject = stems(" ".join(a.headings))
-    first, second = ([stem for stem in stems(e.text) if stem not in subject] for e in (a, b))
+def topic(fact: Entry) -> list[str]:
+    """Return a fact's stems, without its entity's name."""
+    name = stems(" ".join(fact.headings))
+    return [stem for stem in stems(fact.text) if stem not in name]
+
+
+def resemble(first: list[str], second: list[str]) -> bool:
+    """Tell whether two topics share much, or open alike: `lives at …`."""
     if not first or not second:
         return False
     shared = len(set(first) & set(second)) / min(len(set(first)), len(set(second)))

@@ -12,6 +12,8 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import daily
 
+_HINTS = 3
+
 
 class Note(NamedTuple):
     text: str
@@ -125,9 +127,30 @@ def resembles(ws: Workspace, entry: Entry) -> list[Entry]:
 
     found: list[Entry] = []
     with ws.trying("saved, but not compared with earlier notes"):
-        found = [old for old in similar.earlier(ws, entry) if old.gist != entry.gist]
+        kin = (
+            _on_kindred_topics(ws, entry) if entry.layer.one_per_file and entry.layer.echoed else []
+        )
+        alike = {old.identity: old for old in kin + similar.earlier(ws, entry)}.values()
+        own = {f"{entry.path}:{line}" for line in range(entry.line, entry.end_line + 1)}
+        found = [old for old in alike if old.gist != entry.gist and old.place not in own][:_HINTS]
         hints.record(ws, entry, found)
     return found
+
+
+def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
+    """Return the standing decisions on a topic that is this one's with a word more or less."""
+    from ..language.words import stems
+    from ..layers import decisions
+    from ..search import corrections
+
+    topic = decisions.topic_of(decision)
+    words, kin = set(stems(topic)), []
+    for source in decisions.sources(ws):
+        name = decisions.named_topic(source)
+        other = set(stems(name)) if name != topic else set()
+        if words & other and len(words ^ other) <= 1:
+            kin += markdown.read(ws, source)[:1]
+    return corrections.since(ws).standing(kin) if kin else []
 
 
 def _targets(ws: Workspace, note: Note) -> list[Entry]:

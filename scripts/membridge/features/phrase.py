@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
+from ..core import lines
 from ..core.errors import UsageError
 from ..core.text import one_line
 from ..language import folding
@@ -17,7 +18,6 @@ _LONGEST_ENDING = 3
 _DISTINCT = 5
 _EXTRACT_CHARS = 40
 _LEAD_IN_CHARS = 200
-_ASCII = bytes(range(128))
 _FEW = 20
 
 
@@ -57,7 +57,7 @@ class Phrase:
         """Return the numbers of the lines that are worth a closer look."""
         folded = _folded(text)
         cues = [self.root.encode(), b"\\u", *[b"..."] * bool(self.holders)]
-        return sorted({number for cue in cues for number in _lines_with(folded, cue)})
+        return sorted(index + 1 for index in lines.having(folded, cues))
 
     def _is_in(self, text: str) -> bool:
         return self._joined in f" {' '.join(forgotten.words(text))} "
@@ -81,22 +81,13 @@ def is_cut(text: str) -> bool:
 def _folded(text: str) -> bytes:
     """Fold a whole file. Most have few letters beyond ASCII, and those are replaced in bulk."""
     data = text.encode()
-    rare = data.translate(None, _ASCII).decode()
+    rare = lines.beyond_ascii(data)
     changed = {ord(char): plain for char in set(rare) if (plain := folding.plain(char)) != char}
     if len(changed) > _FEW or folding.plain(rare) != rare.translate(changed):
         return folding.fold(text).encode()
     for code, plain in changed.items():
         data = data.replace(chr(code).encode(), plain.encode())
     return data.lower()
-
-
-def _lines_with(data: bytes, cue: bytes) -> Iterator[int]:
-    number, end = 1, 0
-    while (start := data.find(cue, end)) >= 0:
-        number += data.count(b"\n", end, start)
-        yield number
-        if (end := data.find(b"\n", start)) < 0:
-            return
 
 
 def _root(word: str) -> str:

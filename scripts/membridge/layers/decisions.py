@@ -44,6 +44,12 @@ def topic_of(record: Entry) -> str:
     return slug(record.headings[0]) if record.headings else record.path
 
 
+def named_topic(source: Source) -> str:
+    """Return the topic in a record's file name."""
+    name = source.path.rpartition("/")[2][len(source.date) : -3]
+    return re.sub(r"_\d+$", "", name).strip("-")
+
+
 def _source(ws: Workspace, file: str) -> Source:
     return Source(ws, file, LAYER, _entries, clock.leading_day(file.rpartition("/")[2]))
 

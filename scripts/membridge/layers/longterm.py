@@ -139,7 +139,8 @@ def _lead_in(line: Entry, note: Entry) -> str | None:
         return note.subject
     said, text = line.text.rpartition(SOURCE)[0], one_line(note.text)
     # A correction's copy keeps the old subject, and older copies have none.
-    if cited != note.place or not f" — {said}".endswith(f" — {text}"):
+    is_heir = PINNED in note.marks and cited.startswith(note.path)  # a merge may move its line
+    if not (is_heir or cited == note.place) or not f" — {said}".endswith(f" — {text}"):
         return None
     return said[: -len(text)].removesuffix(" — ") or note.subject
 

@@ -13,9 +13,13 @@ FOLDER = "hints"
 _DAYS_KEPT = 30
 
 
+def file_key(path: str) -> str:
+    return digest(path)
+
+
 def key(entry: Entry) -> str:
     """Name an entry and its file."""
-    return f"{digest(entry.path)}:{entry.digest}"
+    return f"{file_key(entry.path)}:{entry.digest}"
 
 
 def record(ws: Workspace, note: Entry, earlier: list[Entry]) -> None:
