@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from fake_coding import Claude, Codex
+from fake_host import JsonlHost
 from support import REPO
 
 
@@ -30,6 +32,18 @@ def daily_loop(sh, prefix=""):
     steps = ("mem-bridge init-auto", "auto_log 'kettle descaled'", "memory_search kettle")
     found = sh("; ".join(prefix + step for step in steps))
     assert found.endswith("  kettle descaled\n")
+
+
+def wire_every_host(box, sh, setup):
+    if not (box.state / "agents").exists():
+        JsonlHost(box)
+    box.write("memory/2026-01-05.md", "- The kettle was descaled with citric acid\n")
+    sh(f"{setup} --host openclaw --host claude-code --host codex")
+    assert (box.state / "extensions/mem-bridge/index.mjs").exists()
+    for agent in (Claude(box), Codex(box)):
+        assert str(box.root) in (agent.folder / agent.instructions).read_text()
+        asked = "How was the kettle descaled?"
+        assert "citric acid" in agent.installed_hook("UserPromptSubmit", prompt=asked).stdout
 
 
 def test_a_fresh_install_passes_every_check(box, sh):
@@ -73,6 +87,14 @@ def test_a_copied_folder_needs_nothing_else(box, sh):
     assert (box.home / "elsewhere/memory/LATEST.md").exists()
 
 
+def test_a_copied_folder_wires_every_host_and_can_then_be_deleted(box, sh):
+    copy = box.home / "download"
+    shutil.copytree(REPO, copy, ignore=shutil.ignore_patterns(".*", "tests", "__pycache__"))
+    wire_every_host(box, sh, "download/install.sh")
+    shutil.rmtree(copy)
+    wire_every_host(box, sh, "mem-bridge setup")
+
+
 @pytest.mark.packaging
 @pytest.mark.parametrize("installer", ["pip", "pipx"])
 @pytest.mark.parametrize("origin", ["wheel", "git"])
@@ -101,3 +123,4 @@ def test_packages(box, sh, installer, origin, monkeypatch):
     daily_loop(sh)
     daily_loop(sh, f"{box.root}/skills/mem-bridge/scripts/")
     assert (box.root / "skills/mem-bridge/docs/commands.md").exists()
+    wire_every_host(box, sh, ("venv/bin/" if installer == "pip" else "") + "mem-bridge setup")

@@ -62,7 +62,8 @@ def latest(ws: Workspace) -> Json:
         except (Fault, OSError) as error:
             ws.skip(source.file, error)
             continue
-        if not _is_restart(record):
+        is_elsewhere = ws.project and record.get("project", ws.project) != ws.project
+        if not (_is_restart(record) or is_elsewhere):
             saved = clock.parse(record.get("timestamp"))
             age = clock.age(saved, ws.now) if saved else "age unknown"
             return record | {"path": source.path, "age": age}

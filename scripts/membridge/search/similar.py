@@ -42,6 +42,7 @@ def earlier(ws: Workspace, note: Entry) -> list[Entry]:
     if not words.field(query.languages, "changes").isdisjoint(folding.words(note.text[:2000])):
         bar *= CHANGE
     others = (hit for hit in scored.hits if hit.entry.gist not in (note.gist, note.identity))
+    others = (hit for hit in others if not hit.entry.is_elsewhere(ws.project))
     hits = [hit._replace(score=shared(hit)) for hit in others if not hit.entry.is_forgotten]
     hits = settle.collapse([hit for hit in hits if hit.score >= bar][: 2 * _KEEP])
     hits = settle.order([h for h in hits if corrections.chain([h.entry, *h.copies]) is None])

@@ -80,6 +80,14 @@ def test_one_projects_decision_does_not_replace_anothers(box, agent):
     agent.connect()
     box.run("decision", "Database", "Oracle", "--workspace", box.root)
     for project, choice in (("bakery", "MySQL"), ("bikeshop", "SQLite"), ("bakery", "Postgres")):
-        agent.begin(project).shell("decision", "Database", choice)
+        done = agent.begin(project).shell("decision", "Database", choice)
+        assert project == "bakery" or "MySQL" not in done.stdout
     standing = {text.split()[-1] for text in box.texts("database")}
     assert standing == {"Oracle", "SQLite", "Postgres"}
+
+
+def test_each_project_resumes_its_own_checkpoint(box, agent):
+    agent.connect()
+    for project in ("bakery", "bikeshop"):
+        agent.begin(project).shell("checkpoint", f"Halfway through the {project}")
+    assert "through the bakery" in agent.begin("bakery").shell("resume").stdout
