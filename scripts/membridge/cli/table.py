@@ -142,7 +142,8 @@ COMMANDS = {
     "capture": Command(
         "conversation.capture",
         "[--watch] [--since DAY]",
-        "Save new turns to memory-transcripts/. With --watch, keep doing so.",
+        "Save new turns to memory-transcripts/. --watch keeps doing so; --since adds older ones.",
+        "--since 2026-01-01",
     ),
     "automations": Command(
         "automations.automations",
@@ -159,7 +160,7 @@ COMMANDS = {
     "hook": Command(
         "hook.hook",
         "[EVENT] [SESSION_KEY] [SESSION_ID] [--host NAME]",
-        "What the OpenClaw hook runs. It prints the text to inject.",
+        "What a host's hooks run. It prints the text to inject. --host reads the event as JSON.",
         "bootstrap agent:main:main",
     ),
 }
