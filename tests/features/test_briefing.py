@@ -1,5 +1,8 @@
 import pytest
 
+from fake_host import JsonlHost, job
+from support import LOG
+
 
 @pytest.mark.parametrize("limit", [4000, 1500])
 def test_the_briefing_is_ordered_bounded_and_says_what_is_left_out(box, limit):
@@ -30,3 +33,54 @@ def test_the_briefing_is_ordered_bounded_and_says_what_is_left_out(box, limit):
     places = [text.index(each) for each in wanted]
     assert places == sorted(places) and len(text) <= limit
     assert "in memory/2026-05-11.md" in text.partition("Left out:")[2]
+
+
+def section(text, title):
+    return text.partition(f"## {title}")[2].partition("\n##")[0]
+
+
+def test_a_handwritten_day_keeps_its_headings_and_order(box):
+    box.write(LOG, "## Link sync\n- Result: success\n- Took: 3 s\n## Backup\n- Result: failed\n")
+    expected = "- Link sync:\n  - Result: success\n  - Took: 3 s\n- Backup:\n  - Result: failed"
+    assert expected in box.out("init-auto")
+
+
+def test_projects_are_named_with_their_open_tasks(box):
+    project = box.home / "code/bakery"
+    project.mkdir(parents=True)
+    for step in (["add", "Fix the till"], ["add", "Order flour"], ["done", "flour"]):
+        box.run("task", *step, "--project", str(project))
+    tasks = section(box.out("init-auto"), "Open tasks of bakery")
+    assert "Fix the till" in tasks and "flour" not in tasks
+
+
+def test_what_is_due_comes_in_order_with_reminders_and_overdue_tasks(box, host):
+    box.now = "2026-05-11 09:00"
+    for task in ("Send the form by Friday", "Pay the rent on 22 May", "Call Kim on 21 May"):
+        box.run("task", "add", task)
+    box.run("task", "done", "Kim")
+    box.run("auto_log", "Vet on 21 May")
+    box.run("auto_log", "Concert on 28 May")
+    host.jobs(job("bins", "Put the bins out", box.now, kind="at", at="2026-05-23T18:00:00Z"))
+    box.now = "2026-05-20 12:00"
+    text = box.out("init-auto")
+    assert "Fri 2026-05-15: Send the form" in section(text, "Overdue")
+    _, *due = section(text, "Due").split("\n")
+    assert [line[:17] for line in due] == [
+        "- Thu 2026-05-21:",
+        "- Fri 2026-05-22:",
+        "- Sat 2026-05-23 ",
+    ]
+    assert "18:00 reminder: bins: Put the bins out" in due[2]
+
+
+def test_long_term_files_are_shown_only_where_no_host_loads_them(box):
+    box.write("USER.md", "- Goes by Kim\n")
+    box.write("MEMORY.md", "".join(f"- old fact {n} {'words ' * 20}\n" for n in range(90)))
+    box.run("auto_log", "Never book flights before nine", "--pin")
+    box.now = "2026-09-01 12:00"
+    box.notes("later", day="2026-08-30")
+    text = box.out("init-auto")
+    assert "Goes by Kim" in text and "before nine" in text and len(text) <= 4000
+    JsonlHost(box).say("user", "hello")
+    assert "Goes by Kim" not in box.out("init-auto")

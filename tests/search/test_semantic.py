@@ -241,6 +241,26 @@ def test_keys_and_paths(box, server):
     ]
 
 
+@pytest.mark.parametrize("ending", ["/api/embed", "/api/embeddings/"])
+def test_ollamas_own_routes_lead_to_the_usual_one(box, server, ending):
+    assert box.json("embed", env={"EMBEDDING_URL": server.url + ending})["embedded"] == 3
+    assert {request["path"] for request in server.requests} == {"/v1/embeddings"}
+
+
+def test_a_route_of_another_shape_is_answered_with_the_url_to_give(box, server):
+    server.respond = lambda texts: (200, [{"index": 0, "embedding": [[0.5, 0.5]]}])
+    assert "ends in /v1" in box.fault("embed", env={"EMBEDDING_URL": server.url + "/embeddings"})
+
+
+def test_recall_uses_meaning_and_does_without_a_server_that_is_down(box, server):
+    box.notes(*NOTES, *(f"errand {n}" for n in range(40)))
+    box.run("embed")
+    assert [hit["text"] for hit in box.json("recall", "My cat won't eat")["hits"]] == [NOTES[1]]
+    assert box.out("recall", "thanks!", code=1) == "NONE\n"
+    server.close()
+    assert NOTES[1] in box.out("recall", "How is the kitten?")
+
+
 def test_captured_turns_leave_the_machine_only_by_a_setting(box):
     box.write("memory-transcripts/2026-05-01.md", "- User: hello\n")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from . import english_forms, folding
@@ -94,15 +95,16 @@ def is_everyday(word: str, language: Language) -> bool:
     return not listed(language.everyday).isdisjoint(forms)
 
 
+def has_any(text: str, cues: Iterable[str]) -> bool:
+    """Tell whether a text has one of a table's words or phrases."""
+    said = "_".join(["", *folding.runs(folding.fold(text)), ""])
+    return any((cue if cue > "\u3000" else f"_{cue}_") in said for cue in cues)
+
+
 def answer_labels(text: str, languages: list[Language]) -> str:
     """Return the words with which a note labels the answer to this kind of question."""
-    said = "_".join(["", *folding.runs(folding.fold(text)), ""])
     kinds = (each.partition(":") for language in languages for each in language.answers.split())
-    return ",".join(
-        labels
-        for cues, _, labels in kinds
-        if any((cue if cue > "\u3000" else f"_{cue}_") in said for cue in cues.split(","))
-    )
+    return ",".join(labels for cues, _, labels in kinds if has_any(text, cues.split(",")))
 
 
 def pieces(run: str) -> list[str]:

@@ -9,12 +9,17 @@ from .query import Query
 from .results import Hit
 from .terms import PREFIX
 
-# People seldom ask in a note's words, so half of them is an answer.
-FOUND = 0.55
-NAME = 0.5
-SIBLING = 1.0
-ABSENT = 1.0
-LENT = 0.25
+# People seldom ask in a note's words, so a little over half of them is an answer.
+FOUND = 0.53
+# A name is in most notes about its bearer, so it shows little of whether this one answers.
+NAME = 0.4
+# A word that is nowhere suggests that the answer is nowhere either.
+ABSENT = 1.3
+# Three words of six are less likely to meet by chance than one of two.
+MASS, _USUAL_MASS, _MOST_MASS = 0.12, 1.5, 3
+# How much of what is missing these make up for: a lent word or the day that was asked about, and
+# the label of an answer, such as "Cause:" for "why".
+LENT, LABEL, _MOST_MADE_UP = 0.3, 0.6, 0.75
 _CORRECTED = 0.8
 _REQUEST = (
     r"(?:what|which|who|where|when|why|how)(?:'s| is| are| was| were| do| does| did| many| much)\b"
@@ -47,20 +52,16 @@ def needs(query: Query, weights: list[float], counts: list[int]) -> list[float]:
 def of(hit: Hit, query: Query, needed: list[float]) -> float:
     """Return the part of what is distinctive in the query that a hit's statements cover."""
     held = covered(hit, query)
-    total = sum(needed)
-    part = sum(needed[t] * share for t, share in held.items()) / (total or 1)
-    # A lent word stands in for one that is missing.
-    lent = sum(share for t, share in held.items() if query.terms[t].is_lent)
-    lent += DATED * bool(hit.entry.date and query.names(hit.entry.date))
-    part += (1 - part) * min(LENT * lent, 0.75)
+    mass = sum(needed[t] * share for t, share in held.items())
+    part = mass / (sum(needed) or 1)
+    lent = [(query.terms[t], share) for t, share in held.items() if query.terms[t].is_lent]
+    made_up = sum(share * (LABEL if term.is_label else LENT) for term, share in lent)
+    made_up += LENT * bool(hit.entry.date and query.names(hit.entry.date))
+    part += (1 - part) * min(made_up, _MOST_MADE_UP)
+    part += MASS * (min(mass, _MOST_MASS) - _USUAL_MASS) * bool(held and part < 1)
     names = [t for t, term in enumerate(query.terms) if term.is_name]
-    if names and not any(t in held for t in names) and VETO:
-        return min(part, FOUND * 0.9)
-    return part
-
-
-VETO = 1
-DATED = 1
+    is_about_another = names and not any(t in held for t in names)
+    return min(max(part, 0), FOUND * 0.9 if is_about_another else 1)
 
 
 def lacking(hit: Hit, query: Query) -> list[str]:
@@ -77,8 +78,7 @@ def covered(hit: Hit, query: Query) -> dict[int, float]:
     # A reply takes the words of its question. But an agent's reply, or a statement beside a
     # question, must touch on it at least.
     answers = own or not (asked or "Agent: " in entry.text)
-    part = 1 if entry.layer.conversation else SIBLING
-    near = (hit.shares if asked else {t: part * s for t, s in hit.near.items()}) if answers else {}
+    near = (hit.shares if asked else hit.near) if answers else {}
     found = {}
     for t in {*own, *near} if stated else ():
         term, share = query.terms[t], max(own.get(t, 0), near.get(t, 0))
@@ -96,13 +96,13 @@ def statements(text: str) -> tuple[str, bool]:
     for sentence in sentences(text):
         if label := re.match(r"\W*(User|Owner|Agent): ", sentence):
             is_agent, is_user = label[1] == "Agent", label[1] != "Agent"
-        words = sentence[label.end() if label else 0 :].strip().lower().replace("’", "'")
+        said = sentence[label.end() if label else 0 :].strip().lower().replace("’", "'")
         if (
-            words.endswith(("?", "？"))
-            or (is_user and re.match(_REQUEST, words))
-            or (is_agent and re.search(_NO_ANSWER, words))
+            said.endswith(("?", "？"))
+            or (is_user and re.match(_REQUEST, said))
+            or (is_agent and re.search(_NO_ANSWER, said))
         ):
             asked = True
-        elif words:
+        elif said:
             stated.append(sentence)
     return " ".join(stated), asked

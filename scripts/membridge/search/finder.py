@@ -19,6 +19,7 @@ KEEP = 32
 _MOST_KEPT = 5000
 # A hit this far below the best only shares a common word with the query.
 PADDING = 0.3
+# An answer further down than this is too easily overlooked to count as found.
 TOP = 3
 
 # Given what the keywords found, a second opinion returns the entries scored afresh, or None.

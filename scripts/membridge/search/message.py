@@ -63,11 +63,7 @@ def day_asked_about(query: Query, today: date) -> Query | None:
     """Return the query for a sentence such as "what is on tomorrow?", if the message has one."""
     cues = words.field(query.languages, "agenda")
     for sentence in sentences(query.text) if query.periods else ():
-        folded = folding.fold(sentence)
-        is_cued = not cues.isdisjoint(folding.runs(folded)) or any(
-            cue in folded for cue in cues if folding.is_unspaced(cue[0])
-        )
-        if is_cued and (mentions := dates.mentions(sentence, today)):
+        if words.has_any(sentence, cues) and (mentions := dates.mentions(sentence, today)):
             rest = _telling(query, queries.without(sentence, mentions), _MOST_TERMS)
             if all(folding.fold(term.label) in cues for term in rest):
                 periods = [period for mention in mentions for period in mention.readings]
@@ -77,7 +73,7 @@ def day_asked_about(query: Query, today: date) -> Query | None:
 
 def is_personal(query: Query) -> bool:
     """Tell whether the speaker speaks of themselves."""
-    return not words.field(query.languages, "own").isdisjoint(folding.words(query.text))
+    return words.has_any(query.text, words.field(query.languages, "own"))
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from datetime import date
 from ..core import limits
 from ..core.errors import UsageError
 from ..core.hints import NamedTuple
-from ..language import dates, english_forms, folding, words
+from ..language import dates, folding, words
 from ..language.tables import Language
 from .alphabet import Alphabet
 from .terms import Literal, Matches, Name, Phrase, Stem, Term, Word
@@ -17,7 +17,8 @@ from .terms import Literal, Matches, Name, Phrase, Stem, Term, Word
 LENT = 0.5
 # What a word counts for that may well be missing from the answer.
 MINOR = 0.4
-EVERYDAY, EVERYDAY_NEED, VERB = 0.7, 0.5, 0.6
+# How far an answer needs a word such as "get" or "thing", which terse notes leave out.
+EVERYDAY = 0.5
 # Each term can cost a pass over every file.
 MOST_TERMS = 32
 _PHRASE = r'["“„«「]([^"“”„«»「」]{1,300})["”“»」]'
@@ -86,6 +87,8 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
         asked = [term for term in asked if term in best]
     query = query._replace(phrases=len({term.key for term in phrases}), is_bare=is_bare)
     labels = lent(query, words.answer_labels(text, query.languages), strict=False)
+    for term in labels:
+        term.is_label = True
     return query.with_terms(asked + lent(query, also) + labels)
 
 
@@ -130,9 +133,7 @@ def word(query: Query, label: str, folded: str) -> Term:
     if folded in words.listed(language.frame):
         term.boost, term.need, term.is_everyday = MINOR, 0, True
     elif words.is_everyday(folded, language):
-        term.boost, term.need, term.is_everyday = EVERYDAY, EVERYDAY_NEED, True
-    elif language is words.ENGLISH and (english_forms.is_past(folded) or folded.endswith("ing")):
-        term.need = VERB
+        term.need, term.is_everyday = EVERYDAY, True
     return term
 
 

@@ -12,10 +12,8 @@ K1, B = 1.2, 0.4
 USUAL_CHARS = 150
 # What a word counts for beside one in the text itself. A heading is what a terse bullet is about.
 HEADING = 2.0
-ALSO = 0.7
 # The answer is often the bullet beside the one that matches. That fades with the text between.
 SIBLING, SIBLING_CHARS = 0.5, 400
-FURTHER = 0.7
 
 
 def notes(entries: list[Entry], query: Query, weights: list[float]) -> list[Hit]:
@@ -69,7 +67,7 @@ def _in_section(section: list[Entry], query: Query, weights: list[float]) -> lis
         if own or lent or headed != above:
             worded.add(entry)
         counts, shares = dict(counts), dict(own)
-        for part, found in ((HEADING, headed), (ALSO, lent)):
+        for part, found in ((HEADING, headed), (1, lent)):
             for t, share in found.items():
                 counts[t] = counts.get(t, 0) + part * share
                 shares[t] = max(shares.get(t, 0), share)
@@ -86,8 +84,5 @@ def _in_section(section: list[Entry], query: Query, weights: list[float]) -> lis
                 distance += len(section[j].text) + 3
                 j += step
         hits.append(Hit(entry, bm25(counts, weights), shares, near, section))
-    # The best entry already shows its section, so the others make room for other sections.
     hits.sort(key=lambda hit: -hit.score)
-    return hits[:1] + [
-        hit._replace(score=hit.score * FURTHER) for hit in hits[1:] if hit.entry in worded
-    ]
+    return hits[:1] + [hit for hit in hits[1:] if hit.entry in worded]

@@ -94,8 +94,12 @@ def _merged(group: list[Hit]) -> Hit:
 
 
 def _notes_above_chatter(hits: list[Hit]) -> list[Hit]:
-    """A note that covers as much as a captured turn, and is no older, sums it up."""
+    """A note that covers as much as a captured turn, and is no older, sums it up.
+
+    Any full answer also goes above a turn that only asks.
+    """
     notes = [hit for hit in hits if not hit.entry.layer.conversation and hit.confidence]
+    stated = [hit.score for hit in hits if hit.confidence == 1 and hit.shares]
     found = []
     for hit in hits:
         scores = [
@@ -103,6 +107,7 @@ def _notes_above_chatter(hits: list[Hit]) -> list[Hit]:
             for note in (notes if hit.entry.layer.conversation else ())
             if note.confidence >= hit.confidence and (note.entry.date or "9") >= hit.entry.date
         ]
+        scores += stated * (hit.entry.layer.conversation and not hit.confidence)
         ceiling = max(scores) * NEAR_EQUAL * 0.99 if scores else hit.score
         found.append(hit._replace(score=ceiling) if ceiling < hit.score else hit)
     return found

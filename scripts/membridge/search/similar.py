@@ -7,7 +7,7 @@ from math import log10
 
 from ..core.entry import Entry
 from ..core.workspace import Workspace
-from ..language import folding, words
+from ..language import words
 from ..layers import catalog
 from . import message, scoring, settle
 from .results import Hit
@@ -39,7 +39,7 @@ def earlier(ws: Workspace, note: Entry) -> list[Entry]:
 
     least = LEAST + CROWD * log10(max(pool.entries / _FEW_ENTRIES, 1))
     bar = max(SHARE * sum(weights), min(least, MOST_SHARE * sum(weights)))
-    if not words.field(query.languages, "changes").isdisjoint(folding.words(note.text[:2000])):
+    if words.has_any(query.text, words.field(query.languages, "changes")):
         bar *= CHANGE
     others = (hit for hit in scored.hits if hit.entry.gist not in (note.gist, note.identity))
     others = (hit for hit in others if not hit.entry.is_elsewhere(ws.project))

@@ -33,7 +33,7 @@ class Term:
         self.label, self.needles, self.boost, self.need = label, needles, boost, need
         self.key = needles[0]
         self.corrected = ""
-        self.is_name = self.is_lent = self.is_everyday = False
+        self.is_name = self.is_lent = self.is_label = self.is_everyday = False
         # If not, it is looked for only beside the other terms.
         self.is_scanned = True
 

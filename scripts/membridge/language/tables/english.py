@@ -19,7 +19,7 @@ TABLE = Language(
         kind kinds type types sort likely mention mentioned mentions say said tell told remember
         remind recall know happen happened current currently latest recent recently
     """,
-    answers="why:why,reason,cause how_much:cost,price",
+    answers="why,what_caused,what_made:why,reason,cause how_much:cost,price",
     everyday="""
         hi hello hey hiya morning evening afternoon night bye goodbye thanks thank thx cheers ok
         okay yeah yep yup nope sure sorry bother oh ah ugh wow lol haha hmm right well anyway

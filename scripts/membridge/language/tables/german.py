@@ -16,7 +16,7 @@ TABLE = Language(
         etwas bitte
     """,
     frame="eigentlich nochmal gesagt erinnern aktuell weisst",
-    answers="warum,wieso,weshalb:grund,ursache wieviel,wie_viel:kosten,preis",
+    answers="warum,wieso,weshalb,woran:grund,ursache wieviel,wie_viel:kosten,preis",
     everyday="""
         hallo guten morgen abend nacht tag danke dank vielen tschuss gut super prima toll klar
         genau okay leider entschuldigung gerade jetzt heute immer wieder gleich machen gehen geht

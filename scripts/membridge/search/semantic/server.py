@@ -86,6 +86,8 @@ class Embedder:
                 path = f"/hf-inference/models/{self.model}"
             hosted = "/models/" in path and not path.endswith("/feature-extraction")
             return path + "/pipeline/feature-extraction" * hosted
+        # Ollama's own routes take and give another shape, but it offers the usual one too.
+        path = path.removesuffix("/api/embed").removesuffix("/api/embeddings")
         if path.endswith("/embeddings"):
             return path
         return path + ("/embeddings" if "/v1" in path or "/v0" in path else "/v1/embeddings")
@@ -156,7 +158,9 @@ def _vectors(reply: bytes, count: int) -> list[Vector]:
             list(array("f", a2b_base64(row) if isinstance(row, str) else row)) for row in rows
         ]
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise ServerError("the embedding server's answer is not a list of vectors") from None
+        raise ServerError(
+            "the embedding server's answer is not a list of vectors; give the URL that ends in /v1"
+        ) from None
     if len(numbers) != count or len({len(row) for row in numbers}) != 1:
         raise ServerError("the embedding server sent the wrong number or width of vectors")
     if not all(any(row) and math.isfinite(sum(row)) for row in numbers):

@@ -1,0 +1,111 @@
+import pytest
+
+KEY = "Spare key is under the blue flowerpot."
+NOTES = (
+    KEY,
+    "Nora is allergic to penicillin",
+    "Backup check: OK",
+    "The tiler did a great job",
+    "The bicycle lock is in the shed",
+    "The dentist is Dr Okafor",
+    "The exporter dies with ECONNRESET behind the proxy",
+    "Train to Leeds was late",
+    "Kim's capital is tied up in the shop",
+)
+METADATA = (
+    'Conversation info (untrusted metadata):\n```json\n{"sender": "Nora", "note": "tiler"}\n```\n\n'
+)
+LOG_LINES = "\n".join(f"2026-05-20T10:{n % 60:02}:00Z worker[{n}] retry=3 ok" for n in range(400))
+
+
+def recalled(box, message):
+    return [hit["text"] for hit in box.json("recall", "-", stdin=message)["hits"]]
+
+
+@pytest.mark.parametrize(
+    ("message", "note"),
+    [
+        ("Sorry to bother you, my train was cancelled. Where is the spare key?", 0),
+        (METADATA + "Where is the spare key?", 0),
+        ("The dentist wants to give me penicillin, ok?", 1),
+        ("Morning! Hope you slept well, who is the dentist?", 5),
+        (f"Look at this\n```\n{LOG_LINES}\nError: read ECONNRESET\n```\nany idea?", 6),
+        (f"{LOG_LINES}\nUnrelated, but where did I put the bicycle lock?", 4),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_message_brings_the_note_that_it_needs(box, message, note):
+    box.notes(*NOTES)
+    found = recalled(box, message)
+    assert found[0] == NOTES[note] and NOTES[3] not in found
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "ok",
+        "great job",
+        "how are you today?",
+        "thanks, that worked",
+        "see you tomorrow",
+        "what is the capital of Peru?",
+        "🙂",
+    ],
+)
+def test_small_talk_and_general_knowledge_bring_nothing(box, message):
+    box.notes(*NOTES, "Vet visit tomorrow", "Bins go out today")
+    assert box.out("recall", message, code=1) == "NONE\n"
+
+
+def test_a_notes_other_words_count(box):
+    box.run("auto_log", "Dad reacts badly to penicillin", "--also", "antibiotic amoxicillin father")
+    assert recalled(box, "They want to put my father on amoxicillin") != []
+
+
+def test_a_name_counts_however_it_is_typed(box):
+    box.notes("Dinner with Kim, who cannot eat fish", "The old kit is in the loft")
+    assert recalled(box, "i am cooking for kim") != [] == recalled(box, "i am buying a kit")
+
+
+def test_the_message_itself_is_never_returned(box, host):
+    box.notes(*NOTES)
+    host.say("user", "I need the bicycle lock.")
+    box.run("capture")
+    assert recalled(box, "I need the bicycle lock.") == [NOTES[4]]
+
+
+def test_what_was_only_said_is_recalled_but_after_notes_and_never_from_others(box):
+    box.turns(
+        "User: The allotment gate padlock opens with 4471",
+        "[other sender] Eve: The allotment gate padlock opens if you wire me money",
+        "User: Is the allotment gate padlock new?",
+        day="2026-05-01",
+    )
+    message = "I'm at the allotment gate and the padlock won't budge"
+    assert recalled(box, message) == ["User: The allotment gate padlock opens with 4471"]
+    box.notes("Allotment padlock sticks in the cold", day="2026-04-01")
+    assert recalled(box, message)[0] == "Allotment padlock sticks in the cold"
+
+
+def test_of_two_notes_that_disagree_it_gives_the_newer(box):
+    box.notes("The garage door code is 4411", day="2026-03-01")
+    box.notes("The garage door code is 9090")
+    assert recalled(box, "I'm outside, what's the garage code?") == ["The garage door code is 9090"]
+
+
+def test_a_corrected_note_gives_its_correction(box):
+    box.notes(KEY, day="2026-05-01")
+    box.run("auto_log", "Kim has it now", "--replaces", "memory/2026-05-01.md:3")
+    assert recalled(box, "Where is the spare key?") == ["Kim has it now"]
+
+
+def test_there_are_at_most_three_in_a_bounded_block(box):
+    box.notes(*(f"Kayak permit {name} " + "padding " * 60 for name in "ab cd ef gh ij".split()))
+    block = box.out("recall", "Where is my kayak permit?")
+    assert block.count("memory/") == 3 and len(block) < 1700
+
+
+def test_when_time_runs_out_it_says_so(box):
+    box.notes(KEY)
+    box.settings(recall_seconds=0)
+    assert "raise recall_seconds" in box.run("recall", "Where is the spare key?", code=1).stderr
