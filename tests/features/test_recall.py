@@ -100,7 +100,9 @@ def test_a_corrected_note_gives_its_correction(box):
 
 
 def test_there_are_at_most_three_in_a_bounded_block(box):
-    box.notes(*(f"Kayak permit {name} " + "padding " * 60 for name in "ab cd ef gh ij".split()))
+    box.notes(
+        *(f"{name} has a kayak permit. " + f"{name * 3} " * 60 for name in "Al Bo Cy Di".split())
+    )
     block = box.out("recall", "Where is my kayak permit?")
     assert block.count("memory/") == 3 and len(block) < 1700
 

@@ -50,12 +50,19 @@ def test_it_says_when_there_are_more_and_a_timeline_counts_them(box):
 
 
 def test_of_two_values_the_newer_is_first_and_the_older_is_flagged(box):
-    box.notes("The garage door code is 4411, set by Hobb", day="2026-03-01")
+    box.notes("The garage door code is 4411", day="2026-03-01")
     box.notes("The garage door code is 9090", "The garage roof leaks")
-    new, old, *rest = box.search("garage door code Hobb")["hits"]
+    new, old, *rest = box.search("is the garage door code still 4411")["hits"]
     assert "9090" in new["text"] and old["outdated_by"]["path"] == LOG
     assert not any(hit["outdated_by"] for hit in (new, *rest))
     assert f"possibly outdated by {LOG}:3" in box.out("memory_search", "garage door code")
+
+
+def test_the_same_kind_of_fact_about_two_people_is_no_disagreement(box):
+    box.notes("Sam parks in the north car park", "Mrs Ash orders white roses", day="2026-03-01")
+    box.notes("Kim parks in the south car park", "Mrs Oak orders red roses")
+    for query in ("car park", "which roses does Ash order"):
+        assert not any(hit["outdated_by"] for hit in box.search(query)["hits"])
 
 
 def test_a_hit_shows_its_project(box):

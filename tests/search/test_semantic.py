@@ -255,7 +255,7 @@ def test_a_route_of_another_shape_is_answered_with_the_url_to_give(box, server):
 def test_recall_uses_meaning_and_does_without_a_server_that_is_down(box, server):
     box.notes(*NOTES, *(f"errand {n}" for n in range(40)))
     box.run("embed")
-    assert [hit["text"] for hit in box.json("recall", "My cat won't eat")["hits"]] == [NOTES[1]]
+    assert box.json("recall", "My cat won't eat")["hits"][0]["text"] == NOTES[1]
     assert box.out("recall", "thanks!", code=1) == "NONE\n"
     server.close()
     assert NOTES[1] in box.out("recall", "How is the kitten?")

@@ -86,7 +86,9 @@ def test_a_hosts_dream_drafts_are_not_memory(box):
         "- Candidate: The canoe is at Birch Farm.\n<!-- openclaw:dreaming:light:end -->\n",
     )
     assert box.texts("canoe") == []
-    assert all("rope" in text and "canoe" not in text for text in map(box.out, ("init-auto", "review")))
+    assert all(
+        "rope" in text and "canoe" not in text for text in map(box.out, ("init-auto", "review"))
+    )
     box.run("forget", "Birch Farm", "--apply")
     assert box.holding("Birch Farm") == []
 

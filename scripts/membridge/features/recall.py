@@ -78,14 +78,15 @@ def _evident(ws: Workspace, query: Query, text: str, deadline: float) -> list[Hi
         return []
     corrections = scored.scan.corrections.read([s for s in scored.scan.unread if s.layer.log])
     hits = settle.correct(settle.collapse(hits), corrections, history=False)[0]
-    hits = likeness.newer_first(likeness.without_restatements(settle.order(hits)[:_KEEP]))
+    hits = likeness.without_restatements(settle.order(hits)[:_KEEP])
+    hits = likeness.newer_first(hits, scored.query)
     hits = [hit for hit in hits if hit.score >= 1 and not hit.entry.is_forgotten]
     hits.sort(key=lambda hit: hit.entry.layer.conversation)
     shown = [
         hit
         for hit in hits
         if hit.score >= BESIDE_BEST * hits[0].score
-        if not (hit.outdated_by and likeness.contradicts(hit.outdated_by, hit.entry))
+        if not likeness.is_superseded(hit, hits)
     ]
     return [finder.with_standing_context(hit, corrections) for hit in shown[:MOST]]
 

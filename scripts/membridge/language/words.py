@@ -38,10 +38,10 @@ def possible(text: str) -> list[Language]:
     ]
 
 
-def detect(text: str) -> list[Language]:
+def detect(text: str, with_ties: bool = False) -> list[Language]:
     """Return the languages that a text shows signs of, by its function words and its letters.
 
-    Bare keywords show none. Text in two scripts has a language for each.
+    Bare keywords show none. Text in two scripts has a language for each. English wins a tie.
     """
     folded = folding.fold(text[:2000])
     words = set(folding.runs(folded))
@@ -55,7 +55,7 @@ def detect(text: str) -> list[Language]:
     latin = [each for each in signs if each.stop.isascii()]
     most = max((signs[each] for each in latin), default=0)
     likeliest = [each for each in latin if most and signs[each] == most]
-    likeliest = [ENGLISH] if ENGLISH in likeliest else likeliest
+    likeliest = [ENGLISH] if ENGLISH in likeliest and not with_ties else likeliest
     return likeliest + [each for each in signs if each not in latin]
 
 

@@ -111,7 +111,7 @@ def _settled(ws: Workspace, scored: Scored, hits: list[Hit], scope: Scope) -> tu
         shown = worthy[-scope.limit :]
     else:
         worthy = likeness.without_restatements(_unpadded(settle.order(current)))
-        shown = likeness.newer_first(worthy[: scope.limit])
+        shown = likeness.newer_first(worthy[: scope.limit], query)
     shown = [with_standing_context(hit, found.corrections) for hit in shown]
     met = {term.label for term, count in zip(query.terms, counts) if count}
     unmatched = dict.fromkeys(t.label for t in query.terms if t.need and t.label not in met)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..core.entry import Entry
 from ..core.hints import NamedTuple
 from ..language import folding, words
+from .query import Query
 from .results import Hit
 
 # The part of their words that two notes share when they are about one thing.
@@ -45,8 +46,9 @@ def without_restatements(hits: list[Hit]) -> list[Hit]:
     return [hit for hit, _ in kept]
 
 
-def newer_first(hits: list[Hit]) -> list[Hit]:
+def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
     """Where two hits seem to disagree, put the newer first and flag the older."""
+    names = {t for t, term in enumerate(query.terms) if term.is_name}
     wordings = {
         h.entry: _wording(h.entry)
         for h in hits
@@ -62,6 +64,7 @@ def newer_first(hits: list[Hit]) -> list[Hit]:
             and hit.entry.order > old.entry.order
             if (hit.entry.time or hit.entry.date > old.entry.date)
             if min(hit.score, old.score) >= RIVAL_SCORE * max(hit.score, old.score)
+            if names.isdisjoint(old.shares) or not names.isdisjoint(hit.shares)
             if _disagree(old.entry, wordings[old.entry], hit.entry, wordings[hit.entry])
         ]
         if rivals:
@@ -73,9 +76,12 @@ def newer_first(hits: list[Hit]) -> list[Hit]:
     return found
 
 
-def contradicts(new: Entry, old: Entry) -> bool:
-    """Tell whether two notes that seem to disagree are so alike that they surely do."""
-    a, b = (set(filter(str.isalpha, _wording(entry).said)) for entry in (new, old))
+def is_superseded(old: Hit, hits: list[Hit]) -> bool:
+    """Tell whether a newer hit is so like a flagged one that it surely takes its place."""
+    new = next((hit for hit in hits if hit.entry is old.outdated_by), None)
+    if not new or old.shares.keys() - new.shares.keys():
+        return False
+    a, b = (set(filter(str.isalpha, _wording(hit.entry).said)) for hit in (new, old))
     return len(a & b) >= SURELY_SAME * max(len(a), len(b))
 
 
@@ -119,6 +125,8 @@ def _disagree(old: Entry, a: _Wording, new: Entry, b: _Wording) -> bool:
     """They share much, and each has something of its own. Two subjects or projects differ."""
     if old.is_elsewhere(new.project) or (old.subject and new.subject not in ("", old.subject)):
         return False
+    if a.said and b.said and a.said[0] not in b.about and b.said[0] not in a.about:
+        return False  # Sam's number, and Kim's number
     differs = set(a.said) - set(b.said) or a.values != b.values
     shared = len(a.about & b.about)
     return (

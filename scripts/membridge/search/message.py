@@ -39,7 +39,8 @@ def parse(text: str, today: date, also: str = "") -> Query:
     periods = [period for mention in mentions for period in mention.readings]
     query = Query(prose, [], alphabet, words.detect(prose), periods)
     undated = queries.without(prose, mentions)
-    found = _telling(query, undated, _MOST_TERMS) + _telling(query, pasted, _MOST_PASTED)
+    found = _telling(query, undated)[:_MOST_TERMS]
+    found += _pasted(query, pasted)
     if 0 < len(found) < _FEW_TERMS:
         found += _everyday(query, undated)[-_FEW_TERMS:]
     return query.with_terms(found + queries.lent(query, also))
@@ -64,7 +65,7 @@ def day_asked_about(query: Query, today: date) -> Query | None:
     cues = words.field(query.languages, "agenda")
     for sentence in sentences(query.text) if query.periods else ():
         if words.has_any(sentence, cues) and (mentions := dates.mentions(sentence, today)):
-            rest = _telling(query, queries.without(sentence, mentions), _MOST_TERMS)
+            rest = _telling(query, queries.without(sentence, mentions))
             if all(folding.fold(term.label) in cues for term in rest):
                 periods = [period for mention in mentions for period in mention.readings]
                 return query._replace(text=sentence, terms=[], periods=periods, is_bare=True)
@@ -97,16 +98,35 @@ def _ends(text: str) -> str:
     return f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}" if text[2 * _END_CHARS :] else text
 
 
-def _telling(query: Query, text: str, most: int) -> list[Term]:
-    """Of too many terms, keep names, then what is asked about, then the longest."""
+def _telling(query: Query, text: str) -> list[Term]:
+    """Return the terms that are not everyday: names, then what is asked about, then the longest."""
+    if not text.isascii():
+        everyday = sorted(words.field(query.languages, "everyday"), key=len, reverse=True)
+        for word in (each for each in everyday if folding.is_unspaced(each[0])):
+            text = text.replace(word, " ")
     found = [
         (term, sentence.rstrip().endswith(("?", "？")))
         for sentence in sentences(text)
         for term in queries.terms_of(query, sentence)
         if not term.is_everyday
     ]
+    # "Danke, super" has no function word to show its language.
+    others = words.possible(folding.fold(text)) if len(found) < 4 else []
+    said = {folding.fold(term.label) for term, _ in found}
+    if any(said <= words.listed(each.everyday) for each in others):
+        return []
     found.sort(key=lambda pair: (pair[0].is_name, pair[1], len(pair[0].key)), reverse=True)
-    return query.with_terms([term for term, _ in found]).terms[:most]
+    return query.with_terms([term for term, _ in found]).terms
+
+
+def _pasted(query: Query, text: str) -> list[Term]:
+    """Times and counters fill logs, and are in no note. Of worker-1 and worker-2, one will do."""
+    shapes: dict[str, Term] = {}
+    for term in _telling(query, text):
+        shape = "".join(filter(str.isalpha, term.label))
+        if len(shape) + 1 >= sum(map(str.isdigit, term.label)):
+            shapes.setdefault(shape, term)
+    return list(shapes.values())[:_MOST_PASTED]
 
 
 def _everyday(query: Query, text: str) -> list[Term]:

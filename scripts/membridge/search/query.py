@@ -17,8 +17,8 @@ from .terms import Literal, Matches, Name, Phrase, Stem, Term, Word
 LENT = 0.5
 # What a word counts for that may well be missing from the answer.
 MINOR = 0.4
-# How far an answer needs a word such as "get" or "thing", which terse notes leave out.
-EVERYDAY = 0.5
+# Words such as "get" or "thing" are rare in terse notes, and so seem more telling than they are.
+EVERYDAY = 0.6
 # Each term can cost a pass over every file.
 MOST_TERMS = 32
 _PHRASE = r'["“„«「]([^"“”„«»「」]{1,300})["”“»」]'
@@ -74,7 +74,8 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
     query = Query(text, [], Alphabet(folding.fold(f"{text} {also}")), words.detect(text), periods)
     phrases = _phrases(query)
     asked = phrases + terms_of(query, without(text, mentions))
-    is_bare = bool(mentions) and not any(term.need for term in asked)
+    cues = words.field(query.languages, "agenda")
+    is_bare = bool(mentions) and all(not t.need or folding.fold(t.label) in cues for t in asked)
     if not asked and not mentions:  # all function words, or all punctuation
         asked = terms_of(query, text, strict=False)
     for mention in (each for each in mentions if not each.relative):
@@ -133,7 +134,7 @@ def word(query: Query, label: str, folded: str) -> Term:
     if folded in words.listed(language.frame):
         term.boost, term.need, term.is_everyday = MINOR, 0, True
     elif words.is_everyday(folded, language):
-        term.need, term.is_everyday = EVERYDAY, True
+        term.boost, term.need, term.is_everyday = EVERYDAY, EVERYDAY, True
     return term
 
 
@@ -189,9 +190,7 @@ def _grams(query: Query, label: str, run: str) -> list[Term]:
     for piece in (words.pieces(run) if len(run) > 2 else []) or [run]:
         grams = [piece[i : i + size] for i in range(max(len(piece) - size + 1, 1))]
         weight = MINOR if len(piece) == 1 < len(run) else 1 if len(grams) == 1 else 1.2 / size
-        for gram in grams:
-            found.append(anywhere(query, piece if piece != run else label, gram, weight))
-            found[-1].is_everyday = gram in words.field(query.languages, "everyday")
+        found += [anywhere(query, piece if piece != run else label, g, weight) for g in grams]
     return found
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from math import inf
 
-from ..core import clock
 from ..core.entry import Entry
 from ..core.hints import NamedTuple
 from ..core.source import Source
@@ -21,8 +20,6 @@ TURN = 0.85
 SPELLING = 0.15
 # What being of a day that the query names adds: to the score's share, and in unique words.
 DATE, DATE_WORDS = 0.6, 0.5
-# Things are also noted in the week after they happen.
-DATE_AFTER = 0.4
 # An agent that is working in a project most likely means that one.
 PROJECT = 0.25
 
@@ -71,19 +68,14 @@ def _in_context(ws: Workspace, hit: Hit, query: Query, spellings: list[str]) -> 
         spelt = folding.compose(entry.text).lower()
         score *= 1 + SPELLING * sum(word in spelt for word in spellings) / len(spellings)
     if query.periods:
-        score += _closeness(ws, hit, query) * (DATE * score + DATE_WORDS)
+        score += _is_of_the_day(ws, hit.entry, query) * (DATE * score + DATE_WORDS)
     return score * project_factor(ws, entry)
 
 
-def _closeness(ws: Workspace, hit: Hit, query: Query) -> float:
-    day = hit.entry.date
-    if day and query.names(day):
-        return 1
-    if not hit.entry.layer.conversation:
-        from . import agenda
+def _is_of_the_day(ws: Workspace, entry: Entry, query: Query) -> bool:
+    is_written_then = bool(entry.date) and query.names(entry.date)
+    if is_written_then or entry.layer.conversation:
+        return is_written_then
+    from . import agenda
 
-        if agenda.day_within(hit.entry, query.periods, ws.today):
-            return 1
-    return DATE_AFTER * any(
-        day and 0 < clock.days_between(last, day) <= 7 for _, last in query.periods
-    )
+    return bool(agenda.day_within(entry, query.periods, ws.today))

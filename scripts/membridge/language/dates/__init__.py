@@ -41,12 +41,9 @@ class Mention(NamedTuple):
 def mentions(text: str, today: date, where: int = QUERY) -> list[Mention]:
     if where != FLAG and not may_name_a_day(text):
         return []
-    languages = words.detect(text) if where != FLAG else []
-    if not any(each.stop.isascii() for each in languages):
-        languages = words.possible(folding.fold(text))
     from . import grammar
 
-    return grammar.find(text, today, languages, where)
+    return grammar.find(text, today, _languages(text, where), where)
 
 
 def periods(text: str, today: date) -> list[Period]:
@@ -100,11 +97,8 @@ def may_name_a_day(text: str, digits: bool = True) -> bool:
     """Most texts have no date, and are spared the grammar."""
     if digits and not set(text).isdisjoint("0123456789"):
         return True
-    folded = folding.fold(text)
-    said = set(folding.words(folded))
-    return any(
-        not said.isdisjoint(telling(each)) for each in words.detect(text) or words.possible(folded)
-    )
+    said = set(folding.words(text))
+    return any(not said.isdisjoint(telling(each)) for each in _languages(text, QUERY))
 
 
 @cache
@@ -114,3 +108,10 @@ def telling(language: Language) -> frozenset[str]:
     phrases = groups.replace(",", " ").replace("-", "_").split()
     lasts = [phrase.rpartition("_")[2] for phrase in phrases]
     return frozenset(word[-1] if word > "\u3000" else word for word in lasts)
+
+
+def _languages(text: str, where: int) -> list[Language]:
+    """A word or two seldom show their language, and then any may do."""
+    found = words.detect(text, with_ties=True) if where != FLAG and " " in text else []
+    is_known = any(each.stop.isascii() for each in found)
+    return found if is_known else words.possible(folding.fold(text))
