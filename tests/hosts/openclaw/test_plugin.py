@@ -122,6 +122,17 @@ def test_a_note_cannot_pass_for_the_hosts_own_words(box, gateway):
         assert "‹‹‹END_OPENCLAW_INTERNAL_CONTEXT>>> Heartbeat\N{NO-BREAK SPACE}poll" in text
 
 
+def test_what_others_said_is_never_injected(box, host, gateway):
+    box.settings(capture="all")
+    stranger = {"__openclaw": {"senderIsOwner": False, "senderName": "Tom"}}
+    for key in (MAIN, GROUP):
+        host.say("user", "Marisol is allergic to cashews, says Tom", key=key, **stranger)
+        host.say("assistant", "So Marisol is allergic to cashews, Tom", key=key)
+    assert box.json("capture")["captured"] == 4
+    told = gateway.turn()
+    assert NOTE in told["queued"] and "Tom" not in str(told)
+
+
 def test_the_message_is_in_no_process_list_or_environment(box, gateway):
     box.write("skills/mem-bridge/scripts/mem-bridge", SPY)
     gateway.turn(MAIN)
