@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from fake_coding import Claude, coding_box
 from membridge.core.text import digest
 from support import LOG
 
@@ -115,3 +116,21 @@ def test_many_decisions_on_one_topic_at_once_leave_one_standing(box):
         list(pool.map(lambda n: box.run("decision", "Database", f"Use engine{n}x"), range(count)))
     assert len(box.holding("# Decision")) == count and len(box.texts("database")) == 1
     assert box.read(LOG).count("replaces:") <= 4 * count
+
+
+def test_the_same_words_in_another_project_are_another_note_or_task(tmp_path):
+    box = coding_box(tmp_path)
+    agent = Claude(box)
+    agent.connect()
+    for project in ("bakery", "mill"):
+        agent.begin(project).shell("auto_log", "The staging port is 8080", "--pin")
+        agent.shell("task", "add", "Fix the tests")
+        agent.shell("decision", "Database", "Use Postgres")
+    agent.shell("auto_log", "The staging port is 9090", "--replaces", "MEMORY.md:13")
+    agent.shell("task", "done", "tests")
+    agent.shell("decision", "Database", "Use SQLite")
+    kept = [line.partition(" (")[0] for line in box.read("MEMORY.md").split("\n- ")[1:]]
+    assert kept == ["bakery — The staging port is 8080", "mill — The staging port is 9090"]
+    assert sorted(box.texts("staging"))[0].startswith(kept[0]) and len(box.texts("staging")) == 2
+    context = box.read("memory/CONTEXT.md")
+    assert context.count("project:bakery") == 2 and context.count("project:mill") == 1

@@ -1,4 +1,4 @@
-from support import LOG
+from support import LOG, Box
 
 
 def test_an_entry_goes_to_the_log_and_to_latest(box):
@@ -28,10 +28,12 @@ def test_each_side_of_midnight_has_its_own_day(box):
         assert box.out("auto_log", "text") == f"memory/{box.now[:10]}.md:3\n"
 
 
-def test_a_command_that_runs_across_midnight_stays_in_one_day(box):
-    box.now = "2026-05-20 23:59:58"
-    box.run("decision", "topic", "body", env={"TEST_STEP": "1"})
-    assert not box.holding("2026-05-21") and len(box.texts("--on", "2026-05-20")) == 1
+def test_a_command_that_runs_across_midnight_stays_in_one_day(tmp_path):
+    for second in (56, 57, 58):  # midnight comes between any two of its first looks at the clock
+        box = Box(tmp_path / str(second))
+        box.now = f"2026-05-20 23:59:{second}"
+        box.run("decision", "topic", "body", env={"TEST_STEP": "1"})
+        assert bool(box.holding("2026-05-20")) != bool(box.holding("2026-05-21"))
 
 
 def test_the_repeated_hour_of_daylight_saving(box):

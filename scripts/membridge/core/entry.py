@@ -105,7 +105,8 @@ class Entry:
     @property
     def identity(self) -> str:
         """What is stated, and of what. A record, its echo and its promotion share it."""
-        return f"{_plain(self.subject)} — {self.gist}" if self.subject else self.gist
+        said = f"{_plain(self.subject)} — {self.gist}" if self.subject else self.gist
+        return f"{_plain(self.project)} — {said}" if self.marks and self.project else said
 
     @property
     def digest(self) -> str:
@@ -115,7 +116,7 @@ class Entry:
     @property
     def digests(self) -> set[str]:
         """All that names it. Words with no subject, as in older marks, stand for any subject."""
-        bare = self.identity if self.layer.records else self.gist
+        bare = self.identity if self.layer.records or self.project else self.gist
         return {self.digest, digest(f"{self.date}\n{bare}")}
 
     @property
@@ -156,7 +157,7 @@ def groups(entries: list[Entry]) -> list[list[Entry]]:
     headed: dict[str, set[str]] = {}
     for entry in entries:
         found.setdefault(identity := entry.identity, []).append(entry)
-        if entry.subject and not entry.layer.records:
+        if entry.subject and not (entry.layer.records or entry.project):
             headed.setdefault(entry.gist, set()).add(identity)
     for gist, (identity, *others) in headed.items():
         if not others and identity in found:

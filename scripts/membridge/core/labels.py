@@ -6,7 +6,6 @@ The more surely a label points at a value, the less odd that value has to look.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from .redaction import MASK
 
@@ -15,7 +14,7 @@ _PASSWORDS = (
     "palavra-passe,mot de passe,hasło,şifre,пароль,пароля,密码,密碼,パスワード,비밀번호"
 ).split(",")
 # These also mean other things, or are parts of other words.
-_SHORT = ["pass", "pwd", "pw", "mdp", "clave"]
+_SHORT = ["pass", "pwd", "pw"]
 _KEYS = [
     f"{kind}{gap}key"
     for kind in ("api", "access", "private", "secret", "account")
@@ -23,6 +22,8 @@ _KEYS = [
 ]
 _VAGUE = ["secret", "token"]
 _LABELS = [*_PASSWORDS, *_KEYS, *_VAGUE, *_SHORT]
+
+_LABEL = re.compile(f"(?:{'|'.join(_LABELS)})" + "(?:(?![a-z])|(?<![a-z]))")
 
 _OWNER = (
     r"(?: ?\([^()]{1,40}\)|(?: (?:for|of|on|at|to|für|vom|de|del|do|da|du|para|pour|для|от|к))"
@@ -70,8 +71,7 @@ def mask(rows: list[str], suspects: list[int]) -> None:
     tabled = 0
     for i in suspects:
         lower = _lower(rows[i])
-        labels = [label for label in _LABELS if label in lower]
-        found = list(_labels(lower, labels))
+        found = _labels(lower)
         if not found and " / " not in lower:
             continue
         if (
@@ -98,19 +98,13 @@ def _lower(line: str) -> str:
     return line.replace("İ", "I").lower()
 
 
-def _labels(lower: str, labels: list[str]) -> Iterator[Span]:
-    """Yield the labels that end a word. `passion` and `bypass` have none."""
-    found: dict[int, int] = {}
-    for label in labels:
-        start = lower.find(label)
-        while start >= 0:
-            end = start + len(label)
-            before, after = lower[start - 1 : start], lower[end : end + 1]
-            is_inside = "a" <= after <= "z" or (label in _SHORT and before.isalpha())
-            if not is_inside or label[0] > "\u3000":
-                found.setdefault(end, start)
-            start = lower.find(label, end)
-    return ((found[end], end) for end in sorted(found))
+def _labels(lower: str) -> list[Span]:
+    """Return the labels that end a word. `passion` and `bypass` have none."""
+    return [
+        label.span()
+        for label in _LABEL.finditer(lower)
+        if not (label[0] in _SHORT and lower[label.start() - 1 : label.start()].isalpha())
+    ]
 
 
 def _labelled(line: str, labels: list[Span]) -> list[Span]:
@@ -212,7 +206,7 @@ def _mask_columns(rows: list[str], header: int) -> int:
         cells = rows[i].split("|")
         for n in (n for n in columns if n < len(cells)):
             said = f"{columns[n]}: {cells[n]}"
-            labels = list(_labels(columns[n], _LABELS))[-1:]
+            labels = _labels(columns[n])[-1:]
             cells[n] = _replaced(said, _labelled(said, labels))[len(columns[n]) + 2 :]
         rows[i] = "|".join(cells)
         i += 1

@@ -18,5 +18,5 @@ def having(data: bytes, cues: Iterable[bytes]) -> set[int]:
 
 
 def beyond_ascii(data: bytes) -> str:
-    """Return a UTF-8 text's other characters. Most files have few."""
-    return data.translate(None, bytes(range(128))).decode()
+    """Return a UTF-8 text's other characters. Most files have few, but for a log's dashes."""
+    return data.translate(None, bytes(range(128))).decode().replace("—", "")

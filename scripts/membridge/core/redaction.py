@@ -9,12 +9,12 @@ from . import lines
 MASK = "[masked]"
 
 # Every label, and so every line for `labels` to judge, has one of these.
-_CUES = b"pass pw secret token key kennwort contrase clave senha mdp wachtwoord".split()
+_CUES = b"pass pw secret token key kennwort contrase senha wachtwoord".split()
 # Each is paired with its letters beyond ASCII, which are far quicker to look for.
 _OTHER_CUES = {"hasło": "ł", "şifre": "ş"} | {
     cue: cue for cue in ("парол", "密码", "密碼", "パスワード", "비밀번호")
 }
-_SHAPE_CUES = (b"/", b" -", b"bearer ", b"authoriz")
+_SHAPE_CUES = (b"/", b"curl ", b"mysql", b"bearer ", b"authorization")
 # A token is a long run of these, and the shortest that we know has this many.
 _IN_TOKEN = b"abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _RUNS, _RUN = bytes.maketrans(_IN_TOKEN, b"a" * len(_IN_TOKEN)), b"a" * 15
@@ -72,11 +72,13 @@ def mask(text: str, keep_lines: bool = False) -> str:
     labelled = lines.having(data, _CUES)
     if not text.isascii() and (others := _other_cues(data)):
         labelled |= lines.having(text.lower().encode("utf-8", "replace"), others)
-    shaped = lines.having(data, _SHAPE_CUES) | lines.having(data.translate(_RUNS), [_RUN])
-    if not (labelled or shaped):
+    shaped, long = lines.having(data, _SHAPE_CUES), lines.having(data.translate(_RUNS), [_RUN])
+    if not (labelled or shaped or long):
         return text
     rows = text.split("\n")
-    for i in shaped | labelled:
+    for i in long:
+        rows[i] = _mask_tokens(rows[i])
+    for i in shaped | labelled | long:
         rows[i] = _mask_shapes(rows[i])
     if judged := labelled | {i for i in shaped if " / " in rows[i]}:
         from . import labels
@@ -90,11 +92,15 @@ def _other_cues(data: bytes) -> list[bytes]:
     return [cue.encode() for cue, rare in _OTHER_CUES.items() if rare in letters]
 
 
-def _mask_shapes(line: str) -> str:
-    lower = line.lower()
+def _mask_tokens(line: str) -> str:
     for prefix, rest in _PREFIXED.items():
         if prefix in line:
             line = re.sub(rf"(?a)(?<![\w-]){re.escape(prefix)}{rest}", _mask_token, line)
+    return line
+
+
+def _mask_shapes(line: str) -> str:
+    lower = line.lower()
     for cue, pattern in _RULES:
         if cue in lower:
             line = re.sub(pattern, _mask_group, line)

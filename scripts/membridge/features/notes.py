@@ -131,10 +131,16 @@ def resembles(ws: Workspace, entry: Entry) -> list[Entry]:
             _on_kindred_topics(ws, entry) if entry.layer.one_per_file and entry.layer.echoed else []
         )
         alike = {old.identity: old for old in kin + similar.earlier(ws, entry)}.values()
-        own = {f"{entry.path}:{line}" for line in range(entry.line, entry.end_line + 1)}
-        found = [old for old in alike if old.gist != entry.gist and old.place not in own][:_HINTS]
+        found = [old for old in alike if not _is_own(old, entry)][:_HINTS]
         hints.record(ws, entry, found)
     return found
+
+
+def _is_own(other: Entry, note: Entry) -> bool:
+    """Tell a note's copies, its echo and its paragraphs from other notes."""
+    is_inside = other.path == note.path and note.line <= other.line <= note.end_line
+    is_echo = markdown.ECHO in other.marks and note.gist in other.gist
+    return is_inside or is_echo or other.gist == note.gist
 
 
 def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
@@ -162,7 +168,7 @@ def _targets(ws: Workspace, note: Note) -> list[Entry]:
 
 
 def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
-    identity = Entry(daily.source(ws, ws.today), 0, 0, text).identity if old else ""
+    identity = Entry(daily.source(ws, ws.today), 0, 0, text, marks=marks).identity if old else ""
     replaced = [entry for entry in old if entry.identity != identity]
     if not replaced:
         return Saved(daily.log(ws, text, marks), [])

@@ -36,12 +36,11 @@ def move(ws: Workspace, action: str, note: Note, project: str) -> tuple[str, boo
     state, label = STEPS[action]
     with ws.writing():
         tasks = board(ws, project)
-        old = _choose(tasks, action, note.text)
+        old = _choose(tasks, action, note.text, ws.project)
         was = tasks.state(old) if old else state
         text = _reworded(old, was, action, note.text) if old else note.text
         replaced = _echoes(ws, old) if old and text != _bare(old) else []
-        kept = old.marks if old else ()
-        marks = tuple({mark.partition(":")[0]: mark for mark in kept + note.marks}.values())
+        marks = _marks(old, note)
 
         # A closed task is ticked off, then logged, then removed. Wherever that is cut short, it is
         # on record, and the log never says done of a task that is still open.
@@ -49,7 +48,8 @@ def move(ws: Workspace, action: str, note: Note, project: str) -> tuple[str, boo
         ticked = f"[x] {text} ({ws.today if is_archived else label})"
 
         def change(tasks: Board) -> None:
-            listed = [item for item in tasks.items(*OPEN) if old and item.text == old.text][:1]
+            same = (item for item in tasks.items(*OPEN) if old and item.text == old.text)
+            listed = [item for item in same if old and item.project == old.project][:1]
             if [(tasks.state(e), _bare(e), e.marks) for e in listed] == [(state, text, marks)]:
                 return
             tasks.remove(listed)
@@ -101,6 +101,12 @@ def _edit(ws: Workspace, project: str, change: Callable[[Board], None]) -> None:
         working.edit(ws, change)
 
 
+def _marks(old: Entry | None, note: Note) -> tuple[str, ...]:
+    """A task stays in the project where it began, and keeps its other words unless given new."""
+    marks = old.marks + tuple(m for m in note.marks if m.startswith("also:")) if old else note.marks
+    return tuple({mark.partition(":")[0]: mark for mark in marks}.values())
+
+
 def _reworded(old: Entry, state: str, action: str, words: str) -> str:
     """What a task waits for joins its first line, and leaves it when the wait is over."""
     rest = _bare(old)[len(_title(old)) :]
@@ -111,9 +117,9 @@ def _reworded(old: Entry, state: str, action: str, words: str) -> str:
     return name + rest if is_resumed else _bare(old)
 
 
-def _choose(tasks: Board, action: str, words: str) -> Entry | None:
+def _choose(tasks: Board, action: str, words: str, project: str) -> Entry | None:
     """Find the task that some words mean. `add` and `wait` may also mean a new one."""
-    items = tasks.items(*OPEN)
+    items = [item for item in tasks.items(*OPEN) if not item.is_elsewhere(project)]
     name = _plain(words)
     exact = [item for item in items if name in (_plain(_title(item)), _plain(_bare(item)))]
     # What follows a colon is what the task waits for, which need not be repeated to resume it.
@@ -145,7 +151,7 @@ def _choose(tasks: Board, action: str, words: str) -> Entry | None:
 def _echoes(ws: Workspace, item: Entry) -> list[Entry]:
     """Find where the log has a task's old wording."""
     for day in _recent_days(ws):
-        if found := [entry for entry in day if entry.gist in (item.identity, item.gist)]:
+        if found := [entry for entry in day if entry.identity in (item.identity, item.gist)]:
             return found
     return []
 

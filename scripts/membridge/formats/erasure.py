@@ -63,15 +63,13 @@ def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = N
 def rewritten(text: str, edits: dict[Entry, str]) -> str:
     """Put a text, or nothing, in the place of each entry."""
     lines, ending = text.split("\n"), newline(text)[:-1]
-    gone = _covered(list(edits))
-    new = {entry.line: said.rstrip("\n").split("\n") for entry, said in edits.items() if said}
-    found = []
-    for number, line in enumerate(lines, 1):
-        if number not in gone:
-            found.append(line)
-        elif number in new:
-            found += (each + ending for each in new[number])
-    return "\n".join(found + [""] * (len(lines) in gone and bool(found)))
+    found, done = [], 0
+    for entry in sorted(edits, key=lambda entry: entry.line):
+        found += lines[done : entry.line - 1]
+        if said := edits[entry]:
+            found += (each + ending for each in said.rstrip("\n").split("\n"))
+        done = max(done, entry.end_line)
+    return "\n".join(found + (lines[done:] or [""]))
 
 
 def _parsed(

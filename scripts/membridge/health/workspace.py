@@ -36,7 +36,9 @@ def log_writable(ws: Workspace) -> Finding:
 
 def bridge_run(ws: Workspace) -> Finding:
     for source in daily.sources(ws)[:60]:
-        if starts := [e for e in markdown.read(ws, source) if markdown.START in e.marks]:
+        text = ws.read(source.file)
+        entries = markdown.parse(source, text) if markdown.START in text or "\n>" in text else []
+        if starts := [entry for entry in entries if markdown.START in entry.marks]:
             if clock.days_between(source.date, ws.today) <= 7:
                 return passed(f"last start {starts[-1].when}")
             return warned(f"last start {starts[-1].when}", "run mem-bridge init-auto at each start")
@@ -77,11 +79,11 @@ def mesh_valid(ws: Workspace) -> Finding:
 
 
 def logs(ws: Workspace) -> Finding:
-    if not daily.sources(ws):
+    if not (found := daily.sources(ws)):
         return warned("there is no daily log", "run mem-bridge init-auto")
     if not os.path.isfile(ws.path(daily.LATEST)):
         return warned("LATEST.md is missing", FIX)
-    return passed(f"latest log {daily.sources(ws)[0].path}")
+    return passed(f"latest log {found[0].path}")
 
 
 def secret_store(ws: Workspace) -> Finding:

@@ -90,7 +90,7 @@ def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:
     def addition(old: str) -> str:
         known = {entry.gist for entry in markdown.parse(target, old)}
         new = {note.gist: note for note in notes if note.gist not in known}
-        items = "".join(markdown.item(note.text, note.time) for note in new.values())
+        items = "".join(markdown.item(note.text, note.time, note.marks) for note in new.values())
         return items and markdown.separator(old, day) + items
 
     if notes:

@@ -56,7 +56,7 @@ def promote(ws: Workspace, note: Entry) -> bool:
     from ..formats import sections
 
     def change(text: str) -> str:
-        item = _item(note.statement, note)
+        item = _item(_about("", note), note)
         new = sections.add(text or bundle.template(MEMORY), _SECTION.__eq__, _SECTION, item)
         return new if host_length(new) <= limits.HOST_FILE_CHARS else text
 
@@ -135,20 +135,22 @@ def _lead_in(line: Entry, note: Entry) -> str | None:
     """Return the subject with which a copy of a note starts. None if the line is not one."""
     if not (cited := citation(line)):
         return None
+    subject = " — ".join(filter(None, (note.project, note.subject)))
     if line.identity == note.identity:
-        return note.subject
+        return subject
     said, text = line.text.rpartition(SOURCE)[0], one_line(note.text)
     # A correction's copy keeps the old subject, and older copies have none.
-    is_heir = PINNED in note.marks and cited.startswith(note.path)  # a merge may move its line
+    is_heir = note.marked("replaces") and PINNED in note.marks and said.startswith(note.project)
+    is_heir = is_heir and cited.startswith(note.path)  # a merge may have moved its line
     if not (is_heir or cited == note.place) or not f" — {said}".endswith(f" — {text}"):
         return None
-    return said[: -len(text)].removesuffix(" — ") or note.subject
+    return said[: -len(text)].removesuffix(" — ") or subject
 
 
 def _about(subject: str, note: Entry) -> str:
     """A correction is about whatever the note that it replaces was about."""
     if note.subject or subject.lower() in note.text.lower():
-        return note.statement
+        return f"{note.project} — {note.statement}" if note.project else note.statement
     return f"{subject} — {note.text}"
 
 

@@ -10,6 +10,7 @@ from ..core import bundle, clock, files, twins
 from ..core.entry import Entry
 from ..core.source import Layer, Source
 from ..core.workspace import Workspace
+from ..formats import markdown
 from ..formats.board import Board, Column
 from . import daily
 
@@ -73,7 +74,8 @@ def add_decision(ws: Workspace, decision: Entry) -> None:
 
     def change(context: Board) -> None:
         context.remove(_listed(context, [decision]))
-        context.add("decisions", f"{decision.date}: {decision.text}", top=True)
+        project = markdown.mark("project", decision.project)
+        context.add("decisions", f"{decision.date}: {decision.text}", project, top=True)
         _age_out(ws, context, _old_decisions(ws, context))
 
     edit(ws, change)
@@ -101,8 +103,8 @@ def stamped_once(text: str) -> str:
 
 
 def _listed(context: Board, decisions: list[Entry]) -> list[Entry]:
-    gists = {entry.gist for entry in decisions}
-    return [item for item in context.items("decisions") if item.gist in gists]
+    said = {(entry.project, entry.gist) for entry in decisions}
+    return [item for item in context.items("decisions") if (item.project, item.gist) in said]
 
 
 def _entries(source: Source, text: str) -> list[Entry]:
