@@ -53,12 +53,12 @@ def walk(
     """Yield the files under a folder, following each link once and never into a secret store."""
     seen = set()
     folders = [top] if os.path.isdir(top) else []
-    while folders:
-        folder = folders.pop(0)
-        if (real := os.path.realpath(folder)) in seen:
-            continue
-        seen.add(real)
+    for folder in folders:  # it grows as we go
         try:
+            info = os.stat(folder)
+            if (info.st_dev, info.st_ino) in seen:
+                continue
+            seen.add((info.st_dev, info.st_ino))
             with os.scandir(folder) as listing:
                 children = sorted((c for c in listing if not skip(c.path)), key=lambda c: c.name)
         except OSError as error:

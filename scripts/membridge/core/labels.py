@@ -10,7 +10,7 @@ import re
 from .redaction import MASK
 
 _PASSWORDS = (
-    "password,passwd,passphrase,passcode,passwort,kennwort,wachtwoord,contraseña,contrasena,senha,"
+    "password,passwd,passphrase,passcode,passwort,kennwort,contraseña,contrasena,senha,"
     "palavra-passe,mot de passe,hasło,şifre,пароль,пароля,密码,密碼,パスワード,비밀번호"
 ).split(",")
 # These also mean other things, or are parts of other words.
@@ -66,10 +66,10 @@ _PROSE = {*_ABOUT, *_WHERE}
 Span = tuple[int, int]
 
 
-def mask(rows: list[str], suspects: list[int]) -> None:
-    """Mask in place what the labels in some rows point at, there or in the rows below."""
-    tabled = 0
-    for i in suspects:
+def masked(text: str) -> str:
+    """Mask what each label points at, in its line or in those below."""
+    rows, tabled = text.split("\n"), 0
+    for i in range(len(rows)):
         lower = _lower(rows[i])
         found = _labels(lower)
         if not found and " / " not in lower:
@@ -91,6 +91,7 @@ def mask(rows: list[str], suspects: list[int]) -> None:
         ):
             span, value, _ = _value(rows[i + 1], alone.start(1))
             rows[i + 1] = _replaced(rows[i + 1], [span] * _is_odd(value))
+    return "\n".join(rows)
 
 
 def _lower(line: str) -> str:

@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from . import lines
 
 MASK = "[masked]"
 
-# Every label, and so every line for `labels` to judge, has one of these.
-_CUES = b"pass pw secret token key kennwort contrase senha wachtwoord".split()
+# A credential's line matches one, or has a token. Each costs a pass, so words share them.
+_CUES = (
+    rb"p(?:w|ass(?!i|e[a-z]))",
+    rb"ke(?:y|nnwort|n(?<=token))",
+    rb"se(?:cret|nha|(?<=contrase))",
+    rb"b(?:earer|asic) ",
+    rb"-(?:u |-user |p)",
+    b"/",
+)
 # Each is paired with its letters beyond ASCII, which are far quicker to look for.
-_OTHER_CUES = {"hasło": "ł", "şifre": "ş"} | {
-    cue: cue for cue in ("парол", "密码", "密碼", "パスワード", "비밀번호")
+_OTHER_CUES = {"ło": "ł", "Ło": "Ł", "şifre": "ş", "Şifre": "Ş"} | {
+    cue: cue for cue in ("арол", "АРОЛ", "密码", "密碼", "パスワード", "비밀번호")
 }
-_SHAPE_CUES = (b"/", b"curl ", b"mysql", b"bearer ", b"authorization")
+# Only a text with one of these is worth loading `labels` for.
+_LABEL_CUES = (
+    "pass,pw,secret,token,api,access,private,account,kennwort,contrase,"
+    "senha,hasło,şifre,парол,密,パス,비밀, / "
+).split(",")
 # A token is a long run of these, and the shortest that we know has this many.
 _IN_TOKEN = b"abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _RUNS, _RUN = bytes.maketrans(_IN_TOKEN, b"a" * len(_IN_TOKEN)), b"a" * 15
@@ -65,46 +77,61 @@ _PEM_END = r"(?:[\w+/=\s>\\]{0,100}-----END [A-Z ]{0,60}-----)?"
 
 def mask(text: str, keep_lines: bool = False) -> str:
     """Return the text without its credentials. With `keep_lines`, no line changes its number."""
+    data = text.encode("utf-8", "surrogatepass")
+    parts, done = [], 0
+    for start, end in _suspects(data):
+        passage = data[start:end].decode("utf-8", "surrogatepass")
+        parts += [data[done:start].decode("utf-8", "surrogatepass"), _masked(passage, keep_lines)]
+        done = end
+    return "".join(parts) + data[done:].decode("utf-8", "surrogatepass") if parts else text
+
+
+def first_line(data: bytes) -> int:
+    """Return the number of the first line of a UTF-8 text that has a credential, or 0."""
+    for start, end in _suspects(data):
+        passage = data[start:end].decode(errors="replace")
+        pairs = zip(passage.split("\n"), _masked(passage, True).split("\n"))
+        for number, (said, masked) in enumerate(pairs, 1):
+            if said != masked:
+                return data.count(b"\n", 0, start) + number
+    return 0
+
+
+def _suspects(data: bytes) -> Iterator[tuple[int, int]]:
+    """Yield where each passage that is worth a closer look starts and ends."""
+    lower, letters = data.lower(), "" if data.isascii() else lines.beyond_ascii(data)
+    others = [cue.encode() for cue, rare in _OTHER_CUES.items() if rare in letters]
+    starts = lines.having(lower, [*_CUES, *others]) + lines.having(lower.translate(_RUNS), [_RUN])
+    end = 0
+    for start in sorted(starts):
+        if start >= end:
+            end = start
+            # What a label or a key's first line announces may be on the lines below.
+            while (end := data.find(b"\n", last := end) + 1 or len(data)) < len(data):
+                line = data[last:end].rstrip(b"*\r\n ")
+                if b"PRIVATE KEY" in line:
+                    end = len(data)
+                elif not (b"|" in line or line.endswith((b":", "：".encode()))):
+                    break
+            yield start, end
+
+
+def _masked(text: str, keep_lines: bool) -> str:
     if "PRIVATE KEY" in text:
         block = _PEM + _PEM_BODY + _PEM_END
         text = re.sub(block, lambda match: _mask_block(match[0], keep_lines), text)
-    data = text.encode("utf-8", "replace").lower()
-    labelled = lines.having(data, _CUES)
-    if not text.isascii() and (others := _other_cues(data)):
-        labelled |= lines.having(text.lower().encode("utf-8", "replace"), others)
-    shaped, long = lines.having(data, _SHAPE_CUES), lines.having(data.translate(_RUNS), [_RUN])
-    if not (labelled or shaped or long):
-        return text
-    rows = text.split("\n")
-    for i in long:
-        rows[i] = _mask_tokens(rows[i])
-    for i in shaped | labelled | long:
-        rows[i] = _mask_shapes(rows[i])
-    if judged := labelled | {i for i in shaped if " / " in rows[i]}:
-        from . import labels
-
-        labels.mask(rows, sorted(judged))
-    return "\n".join(rows)
-
-
-def _other_cues(data: bytes) -> list[bytes]:
-    letters = lines.beyond_ascii(data).lower()
-    return [cue.encode() for cue, rare in _OTHER_CUES.items() if rare in letters]
-
-
-def _mask_tokens(line: str) -> str:
     for prefix, rest in _PREFIXED.items():
-        if prefix in line:
-            line = re.sub(rf"(?a)(?<![\w-]){re.escape(prefix)}{rest}", _mask_token, line)
-    return line
-
-
-def _mask_shapes(line: str) -> str:
-    lower = line.lower()
+        if prefix in text:
+            text = re.sub(rf"(?a)(?<![\w-]){re.escape(prefix)}{rest}", _mask_token, text)
+    lower = text.lower()
     for cue, pattern in _RULES:
         if cue in lower:
-            line = re.sub(pattern, _mask_group, line)
-    return line
+            text = re.sub(pattern, _mask_group, text)
+    if not any(cue in lower for cue in _LABEL_CUES):
+        return text
+    from . import labels
+
+    return labels.masked(text)
 
 
 def _mask_block(block: str, keep_lines: bool) -> str:

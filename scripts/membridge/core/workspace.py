@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from . import clock, files, limits, settings
+from . import clock, encoding, files, limits, settings
 from .errors import Fault, describe, reason
 from .lock import Lock
 
@@ -70,6 +70,14 @@ class Workspace:
         except (Fault, OSError) as error:
             self.skip(self.path(path), error)
             return ""
+
+    def read_utf8(self, path: str) -> bytes:
+        """The same as `read`, for a quick look at many files."""
+        try:
+            return encoding.to_utf8(files.read_bytes(path))
+        except (Fault, OSError) as error:
+            self.skip(path, error)
+            return b""
 
     def writing(self) -> Lock:
         """Make the workspace ready for a write, and return its lock to be entered."""

@@ -104,7 +104,7 @@ def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = N
         return Erased(None, whole)
     if source.path.lower().endswith(".json"):
         return json_erasure.erase(source, text, holds)
-    ours = rules.block_lines(text)
+    ours = _block_lines(source, text)
     numbers = range(1, text.count("\n") + 2) if suspects is None else suspects
     return erasure.erase(source, text, holds, [n for n in numbers if n not in ours])
 
@@ -134,7 +134,7 @@ def drop_traces(ws: Workspace, gone: list[Entry]) -> None:
 def _examine(ws: Workspace, source: Source, phrase: Phrase) -> Finding:
     version, text = _version(source.file), ws.read(source.file)
     # In our own logs nothing is cut short. MeshMorize, which quoted its entries, did cut them.
-    has_extracts = (not source.layer.appended or "\n>" in text) and is_cut(text)
+    has_extracts = (not source.layer.appended or (">" in text and "\n>" in text)) and is_cut(text)
     suspects = phrase.suspects(text)
     if not suspects and not (source.name and phrase.holds(source.name)):
         return Finding(source, version, [], [], has_extracts)
@@ -146,9 +146,14 @@ def _examine(ws: Workspace, source: Source, phrase: Phrase) -> Finding:
         gone = _as_parsed(ws, source, gone)
     else:
         doomed = {n for entry in gone for n in range(entry.line, entry.end_line + 1)}
-        ours = rules.block_lines(text)
+        ours = _block_lines(source, text)
         suspects = [n for n in suspects if n not in doomed and n not in ours]
     return Finding(source, version, gone, _near(source, text, phrase, suspects), has_extracts)
+
+
+def _block_lines(source: Source, text: str) -> range:
+    """Our own instructions to the host are nobody's words."""
+    return rules.block_lines(text) if source.layer.in_view else range(0)
 
 
 def _statement(source: Source, text: str) -> list[Entry]:
@@ -167,7 +172,7 @@ def _as_parsed(ws: Workspace, source: Source, gone: list[Entry]) -> list[Entry]:
 
 
 def _near(source: Source, text: str, phrase: Phrase, suspects: list[int]) -> list[Entry]:
-    lines = text.split("\n") if suspects else []
+    lines = text.split("\n", suspects[-1]) if suspects else []
     near = (n for n in suspects if phrase.is_near(re.sub(_NOT_WORDS, "", lines[n - 1])))
     return [Entry(source, n, n, lines[n - 1].strip(), source.date) for n in near]
 

@@ -56,8 +56,8 @@ class Phrase:
     def suspects(self, text: str) -> list[int]:
         """Return the numbers of the lines that are worth a closer look."""
         folded = _folded(text)
-        cues = [self.root.encode(), b"\\u", *[b"..."] * bool(self.holders)]
-        return sorted(index + 1 for index in lines.having(folded, cues))
+        cues = [self.root.encode(), *[rb"\.\.\."] * bool(self.holders), *[rb"\\u"] * ("\\" in text)]
+        return lines.numbers(folded, lines.having(folded, cues))
 
     def _is_in(self, text: str) -> bool:
         return self._joined in f" {' '.join(forgotten.words(text))} "

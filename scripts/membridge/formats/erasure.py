@@ -79,7 +79,8 @@ def _parsed(
     if ".md" not in source.path.lower().rpartition("/")[2]:
         return []
     is_log = source.layer.appended and not (source.parse or source.name)
-    if suspects is None or not is_log or "\n#" in text or "\n<!--" in text or holds(lines[0]):
+    has_sections = any(text.find(c[1], 1) > 0 and c in text for c in ("\n#", "\n<"))
+    if suspects is None or not is_log or has_sections or holds(lines[0]):
         return (source.parse or markdown.parse)(source, text)
     found, end = [], 0
     for number in suspects:

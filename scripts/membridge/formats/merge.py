@@ -25,7 +25,7 @@ class _Block(NamedTuple):
 
 def sides(text: str) -> list[str]:
     """Return the two texts that git's conflict markers stand for, or the one that has none."""
-    if "<" not in text or _OURS not in text:  # one character is found far faster
+    if _OURS not in text:
         return [text]
     lines = text.split("\n")
     prose = set(fences.outside(lines))  # in code, markers are an example

@@ -63,6 +63,8 @@ def _is_ours(source: Source) -> bool:
 
 
 def _has_versions(ws: Workspace, source: Source) -> bool:
+    if source.path.endswith(".md") and ord("<") not in ws.read_utf8(source.file):
+        return False
     text = ws.read(source.file)
     if len(merge.sides(text)) > 1:
         return True

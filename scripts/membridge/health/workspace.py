@@ -125,11 +125,8 @@ def credentials(ws: Workspace) -> Finding:
         if source.path.endswith(".json"):  # its escapes would pass for values
             entries = markdown.read(ws, source)
             found += [e.place for e in entries if redaction.mask(e.text) != e.text][:1]
-            continue
-        text = ws.read(source.file)
-        if (masked := redaction.mask(text, keep_lines=True)) != text:
-            pairs = zip(text.split("\n"), masked.split("\n"))
-            found += [f"{source.path}:{n}" for n, (a, b) in enumerate(pairs, 1) if a != b][:1]
+        elif line := redaction.first_line(ws.read_utf8(source.file)):
+            found.append(f"{source.path}:{line}")
     return (
         warned(f"in {some(found)}", "remove them from the notes and change them")
         if found

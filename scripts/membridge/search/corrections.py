@@ -5,9 +5,7 @@ A mark holds whatever the clocks said. Only noting the statement again makes it 
 
 from __future__ import annotations
 
-from ..core import encoding, files
 from ..core.entry import Entry
-from ..core.errors import Fault
 from ..core.source import Source
 from ..core.text import digest
 from ..core.workspace import Workspace
@@ -39,10 +37,7 @@ class Corrections:
         for source in sources:
             self._marked.pop(source.file, None)
             self._parsed.pop(source.file, None)
-            try:
-                self.note(source, encoding.to_utf8(files.read_bytes(source.file)))
-            except (Fault, OSError) as error:
-                self._ws.skip(source.file, error)
+            self.note(source, self._ws.read_utf8(source.file))
         self._ends.clear()
         return self
 
