@@ -40,8 +40,7 @@ class Agent:
         """Do only the part of set-up that capture and the hooks rely on, which is quicker."""
         record = {"workspace": str(self.box.root), "since_ms": int(epoch(self.box.now) * 1000)}
         self.box.write(self.folder / "mem-bridge.json", record)
-        known = (kind.name for kind in (Claude, Codex) if (self.box.home / kind.usual).exists())
-        self.box.settings(hosts=list(known))
+        self.box.settings()
 
     def write(self, record):
         self.seconds += 1

@@ -13,7 +13,6 @@ CAPTURE_MODES = ("private", "all", "off")
 DEFAULTS: dict[str, Json] = {
     "format": FORMAT,
     "timezone": "",
-    "hosts": [],
     "host_folders": {},
     "agent": "",
     "state_dir": "",

@@ -24,6 +24,11 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
     if os.path.lexists(ws.root) and not os.path.isdir(ws.root):
         raise UsageError(f"the workspace {ws.root} is not a folder")
     found = hosts.readable(ws)
+    if not named and hosts.USUAL in (wiring or []):
+        # That host chooses its own workspace, and cannot join the one that the others began.
+        owners = {host.name for host in found if not host.why_unowned}
+        if owners and hosts.USUAL not in owners:
+            return open_workspace(hosts.package(hosts.USUAL).default_workspace())
     for host in found:
         if host.project:
             ws.project, ws.project_folder = host.project, host.project_folder

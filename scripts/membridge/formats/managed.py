@@ -34,7 +34,7 @@ def put(path: str, body: str) -> bool:
     return files.rewrite(path, change)
 
 
-def remove(path: str) -> None:
+def remove(path: str, keep_empty: bool = False) -> None:
     """Take the block out, and the file too if that was all it held."""
 
     def change(text: str) -> str:
@@ -45,5 +45,6 @@ def remove(path: str) -> None:
         before, after = text[:start].removesuffix(ending), text[end:].removeprefix(ending)
         return before + ending * bool(before and after and not before.endswith("\n")) + after
 
-    if files.rewrite(path, change) and not files.read_text(path) and not os.path.islink(path):
+    is_emptied = files.rewrite(path, change) and not files.read_text(path)
+    if is_emptied and not (keep_empty or os.path.islink(path)):
         files.remove(path)

@@ -74,8 +74,6 @@ def capturing(ws: Workspace) -> Finding:
 def hooked(ws: Workspace) -> Finding:
     found = hosts.readable(ws)
     findings = [*_offered(found, "hook"), *(f for host in found for f in _outcomes(ws, host))]
-    if unknown := [name for name in ws.settings["hosts"] if name not in hosts.NAMES]:
-        findings.append(warned(f"no host {some(unknown)}", f'mend "hosts" in {settings.PATH}'))
     return worst(findings or [passed("no host is wired")])
 
 

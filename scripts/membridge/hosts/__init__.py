@@ -1,6 +1,6 @@
 """The agent programs that can share a workspace. No other room names one.
 
-A host's package is imported only if the workspace is wired to it, or if it needs no wiring.
+A host's package is imported only if it has been wired, or if it needs no wiring.
 """
 
 from __future__ import annotations
@@ -22,6 +22,10 @@ NAMES = tuple(SIGNS)
 USUAL = "openclaw"
 # What the plugin of that host tells a command about its turn.
 TURN_VARIABLE = "MEM_BRIDGE_TURN"
+# The other hosts' folders: the variable that moves each, and its usual place.
+FOLDERS = {"claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude"), "codex": ("CODEX_HOME", "~/.codex")}
+# What set-up leaves there. Not in the workspace: that may be synced to a machine that nobody wired.
+RECORD = "mem-bridge.json"
 _OWN_WORKSPACE = "~/.mem-bridge"
 
 
@@ -44,15 +48,15 @@ def named(ws: Workspace, name: str) -> Host | None:
 
 def find(ws: Workspace) -> list[Host]:
     """Return a workspace's hosts. Raise HostError if one's config cannot be read."""
-    return [host for name in _names(ws) if (host := named(ws, name))]
+    return [host for name in NAMES if (host := _reading(ws, name))]
 
 
 def readable(ws: Workspace) -> list[Host]:
     """For work that can do without a host: a fault is a notice."""
     found: list[Host] = []
-    for name in _names(ws):
+    for name in NAMES:
         try:
-            found += filter(None, [named(ws, name)])
+            found += filter(None, [_reading(ws, name)])
         except HostError as error:
             ws.notice(str(error))
     return found
@@ -77,13 +81,13 @@ def why_refused(ws: Workspace) -> str:
     """Say why the turn that started this command may not use memory. Empty if it may."""
     if TURN_VARIABLE in os.environ and (why := package(USUAL).why_refused(ws)):
         return why
-    others = (name for name in _names(ws) if name != USUAL and SIGNS[name] in os.environ)
+    others = (name for name in FOLDERS if SIGNS[name] in os.environ and _reading(ws, name))
     return next(filter(None, (package(name).why_refused(ws) for name in others)), "")
 
 
 def sandbox_remedy() -> str:
     """Say how a command gets out of the sandbox of the host that started it, if that has one."""
-    if not any(sign in os.environ for name, sign in SIGNS.items() if name != USUAL):
+    if not any(SIGNS[name] in os.environ for name in FOLDERS):
         return ""
     return "run it alone, by its bare name, with no heredoc, pipe or backslash, or see memcheck"
 
@@ -106,5 +110,16 @@ def default_workspace(asked: list[str]) -> str:
     return usual.default_workspace()
 
 
-def _names(ws: Workspace) -> list[str]:
-    return [name for name in NAMES if name == USUAL or name in ws.settings["hosts"]]
+def home_of(name: str) -> str:
+    variable, usual = FOLDERS[name]
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or usual))
+
+
+def _reading(ws: Workspace, name: str) -> Host | None:
+    """Return a host if this workspace may read it."""
+    if name == USUAL:
+        return named(ws, name)
+    if name not in ws.settings["host_folders"] and not os.path.exists(f"{home_of(name)}/{RECORD}"):
+        return None
+    host = named(ws, name)
+    return host if host and host.is_wired() else None

@@ -21,13 +21,12 @@ def install(ws: Workspace, wanted: list[str]) -> list[str]:
     """Return what to tell the user. Hosts that were wired before are upgraded."""
     asked = [_host(ws, name) for name in dict.fromkeys(wanted)]
     found = asked + [host for host in hosts.readable(ws) if host not in asked]
-    listed = [host.name for host in asked if host.name != hosts.USUAL]
-    lines = _place(ws, found, waits=is_waiting(ws) and not listed)
+    lines = _place(ws, found, waits=is_waiting(ws) and set(wanted) <= {hosts.USUAL})
     for host in found:
         lines += host.wire(asked=host in asked)
         hook.clear_outcomes(ws, host)
-        if host.name in listed:
-            _list(ws, host, True)
+        if host.moved_to:
+            _note_folder(ws, host.name, host.moved_to)
     return [*lines, _capture_state(ws, found), *_other_hosts(ws, found)]
 
 
@@ -39,13 +38,14 @@ def is_waiting(ws: Workspace) -> bool:
 def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
     """With hosts named, the skill stays if another host still uses it."""
     found = hosts.readable(ws)
-    found += filter(None, (hosts.named(ws, n) for n in wanted if n not in (h.name for h in found)))
+    for name in wanted:
+        hosts.package(name)  # an unknown name is an error
     leaving = [host for host in found if host.name in wanted or not wanted]
     lines = []
     for host in leaving:
         lines += host.unwire()
-        if host.name in ws.settings["hosts"]:
-            _list(ws, host, False)
+        if host.moved_to:
+            _note_folder(ws, host.name, "")
     if users := [host for host in found if host not in leaving and not host.why_unowned]:
         for host in users:
             host.wire(asked=False)  # people link one file of instructions into two hosts
@@ -83,19 +83,14 @@ def _host(ws: Workspace, name: str) -> Host:
     return host
 
 
-def _list(ws: Workspace, host: Host, is_wired: bool) -> None:
-    """Keep the `hosts` setting, and the host's folder if a variable moved it."""
+def _note_folder(ws: Workspace, name: str, folder: str) -> None:
+    """Other hosts' hooks lack the variable that moved this one's folder."""
+    folders = {k: v for k, v in (ws.settings["host_folders"] | {name: folder}).items() if v}
 
     def change(stored: Json) -> None:
-        names = [name for name in ws.settings["hosts"] if is_wired or name != host.name]
-        folders = {k: v for k, v in ws.settings["host_folders"].items() if k != host.name}
-        if is_wired:
-            names = list(dict.fromkeys([*names, host.name]))
-            folders |= {host.name: host.moved_to} if host.moved_to else {}
-        for key, value in (("hosts", names), ("host_folders", folders)):
-            stored[key] = ws.settings[key] = value
-            if not value:
-                del stored[key]
+        stored["host_folders"] = ws.settings["host_folders"] = folders
+        if not folders:
+            del stored["host_folders"]
 
     with ws.writing():
         json_layout.update(ws.path(settings.PATH), {}, change)
@@ -129,6 +124,5 @@ def _other_hosts(ws: Workspace, found: list[Host]) -> list[str]:
 
 
 def _wired_workspaces() -> dict[str, str]:
-    names = (name for name in hosts.NAMES if name != hosts.USUAL)
-    found = {name: hosts.package(name).default_workspace() for name in names}
+    found = {name: hosts.package(name).default_workspace() for name in hosts.FOLDERS}
     return {name: folder for name, folder in found.items() if os.path.isdir(folder)}

@@ -52,14 +52,14 @@ def test_capture_starts_at_set_up_and_since_reaches_back(box, agent):
     assert box.json("capture", "--since", "yesterday")["captured"] == 2
 
 
-def test_a_host_that_was_not_wired_on_this_machine_is_never_read(box, agent):
+@pytest.mark.parametrize("record", [{}, {"workspace": "/another/workspace"}])
+def test_a_host_that_was_not_wired_to_this_workspace_is_never_read(box, agent, record):
     agent.talk("private words")
-    for hosts in ([], [agent.name]):  # the second as a synced workspace has it
-        box.settings(hosts=hosts)
-        for words in (["capture", "--since", "yesterday"], ["recover", "--save"], ["init-auto"]):
-            assert "private" not in box.out(*words, "--workspace", box.root, code=None)
-        assert agent.hook("SessionStart") == "" and said(box) == []
-    assert f"setup --host {agent.name}" in box.out("memcheck", "--workspace", box.root, code=None)
+    box.write(agent.folder / "mem-bridge.json", record)
+    box.settings(host_folders={agent.name: str(agent.folder)})  # as synced from another machine
+    for words in (["capture", "--since", "yesterday"], ["recover", "--save"], ["init-auto"]):
+        assert "private" not in box.out(*words, "--workspace", box.root, code=None)
+    assert agent.hook("SessionStart") == "" and said(box) == []
 
 
 def test_what_claude_code_wraps_around_a_persons_words(box):

@@ -68,7 +68,7 @@ def test_claude_code_run_by_openclaw_is_left_to_openclaw(box):
 
 def test_the_briefing_fits_the_hosts_limit(box, agent):
     agent.connect()
-    box.settings(hosts=[agent.name], briefing_chars=50_000)
+    box.settings(briefing_chars=50_000)
     for day in ("2026-05-19", "2026-05-20"):
         box.notes(*(f"{day} {n} " + "麺包" * 110 for n in range(30)), day=day)
     briefing = agent.hook("SessionStart")

@@ -41,7 +41,7 @@ def test_a_project_cannot_bring_a_workspace_of_its_own(box, agent):
 @pytest.mark.parametrize("listed", ["~/clients/", "Acme"])
 def test_an_ignored_project_is_left_out_altogether(box, agent, listed):
     agent.connect()
-    box.settings(hosts=[agent.name], ignored_projects=[listed, ""])
+    box.settings(ignored_projects=[listed, ""])
     box.notes("Spare key is under the blue flowerpot.")
     agent.begin("clients/acme/src").talk("under embargo")
     assert agent.hook("SessionStart") == agent.hook("Stop") == ""
@@ -56,7 +56,7 @@ def test_an_ignored_project_is_left_out_altogether(box, agent, listed):
 
 def test_a_mistyped_setting_lets_nothing_in(box, agent):
     agent.connect()
-    box.settings(hosts=[agent.name], ignored_projects="bakery")
+    box.settings(ignored_projects="bakery")
     agent.talk("under embargo")
     assert "capture is paused" in box.run("capture").stderr and box.holding("embargo") == []
 

@@ -37,7 +37,7 @@ def test_the_users_files_come_back_byte_for_byte(box, agent, text):
     wired = tree(agent.folder)
     assert "nothing changed" in agent.wire() and tree(agent.folder) == wired
     agent.wire("--uninstall")
-    assert tree(agent.folder) == before and agent.name not in box.read("memory/bridge.json")
+    assert tree(agent.folder) == before
 
 
 def test_on_a_bare_machine_it_makes_a_workspace_and_leaves_only_that(box, agent):
@@ -58,6 +58,14 @@ def test_it_shares_openclaws_workspace_and_leaves_it_working(tmp_path):
     agent.wire()
     assert "told to OpenClaw" in agent.hook("SessionStart")
     assert "The skill stays" in agent.wire("--uninstall") and not tree(agent.folder)
+
+
+def test_openclaw_added_later_keeps_its_workspace_and_the_others_can_follow(box):
+    agent = Claude(box)
+    agent.wire()
+    JsonlHost(box).say("user", "hello")
+    report = agent.shell("setup", "--host", "openclaw").stdout
+    assert f"setup --host claude-code --workspace {box.state}/workspace" in report
 
 
 def test_a_plain_install_does_not_put_back_what_the_user_took_out(box, agent):
@@ -93,9 +101,10 @@ def test_a_damaged_file_is_refused_before_anything_changes(box, agent, text):
 def test_an_empty_file_and_someone_elses_skill_are_no_obstacle(box, agent):
     box.write(agent.folder / agent.hooks_file, "")
     skill = box.write(agent.folder / "skills/mem-bridge/SKILL.md", "a clone")
+    empty = box.write(agent.folder / agent.instructions, "")
     assert "left alone" in agent.wire()
     agent.wire("--uninstall")
-    assert skill.read_text() == "a clone" and agent.settings() == {}
+    assert skill.read_text() == "a clone" and agent.settings() == {} and empty.exists()
 
 
 def test_instructions_that_two_hosts_share_stay_for_the_second(box):

@@ -21,8 +21,6 @@ class ClaudeCode(CodingHost):
         name="claude-code",
         title="Claude Code",
         command="claude",
-        usual_folder="~/.claude",
-        folder_variable="CLAUDE_CONFIG_DIR",
         session_variable="CLAUDE_CODE_SESSION_ID",
     )
 

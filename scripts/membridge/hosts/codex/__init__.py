@@ -24,8 +24,6 @@ class Codex(CodingHost):
         name="codex",
         title="Codex",
         command="codex",
-        usual_folder="~/.codex",
-        folder_variable="CODEX_HOME",
         session_variable="CODEX_THREAD_ID",
     )
 

@@ -7,10 +7,7 @@ import os
 from ...core import jsonfile
 from ...core.hints import Json, NamedTuple
 from ...core.workspace import Workspace
-from .. import named, readable
-
-# In the agent's folder, not the workspace: that may be synced to a machine that nobody wired.
-RECORD = "mem-bridge.json"
+from .. import RECORD, home_of, named, readable
 
 
 class Program(NamedTuple):
@@ -19,13 +16,10 @@ class Program(NamedTuple):
     name: str
     title: str
     command: str
-    usual_folder: str
-    folder_variable: str
     session_variable: str
 
     def home(self) -> str:
-        chosen = os.environ.get(self.folder_variable) or self.usual_folder
-        return os.path.abspath(os.path.expanduser(chosen))
+        return home_of(self.name)
 
     def is_here(self) -> bool:
         programs = (f"{folder}/{self.command}" for folder in os.get_exec_path())

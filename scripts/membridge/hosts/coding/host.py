@@ -10,7 +10,7 @@ from ...core.errors import UsageError
 from ...core.hints import TYPE_CHECKING, Json
 from ...core.jsonfile import dig
 from ...core.workspace import Workspace
-from .. import SIGNS
+from .. import FOLDERS, SIGNS
 from ..host import Event, Host
 from . import Program, here, project, record
 
@@ -33,24 +33,20 @@ class CodingHost(Host):
         self.name, self.title = self.program.name, self.program.title
         self.folder = self.program.home()
         self.record = record(self.folder)
+        variable, usual = FOLDERS[self.name]
         moved = dig(ws.settings["host_folders"], self.name, "")
-        if moved and not (os.environ.get(self.program.folder_variable) or self.is_wired()):
+        if moved and not (os.environ.get(variable) or self.is_wired()):
             self.folder = ws.path(moved)
             self.record = record(self.folder)
-        if self.folder != os.path.expanduser(self.program.usual_folder):
+        if self.folder != os.path.expanduser(usual):
             self.moved_to = self.folder
         self.keeps = f"{self.title}'s own transcripts, history and memory in {self.folder}"
-        self.read_record()
+        self.since_ms = dig(self.record, "since_ms", 0) or ws.now.timestamp() * 1000
+        self.scope = self.folder
         self.in_turn = SIGNS[self.name] in os.environ
         if self.in_turn:
             session = os.environ.get(self.program.session_variable, "")
             self._work_in(here(), str(self._starts().get(session, "")))
-
-    def read_record(self) -> None:
-        remedy = f"run mem-bridge setup --host {self.name}"
-        self.why_unowned = "" if self.is_wired() else f"{self.title} is not wired here; {remedy}"
-        self.since_ms = dig(self.record, "since_ms", 0) or self.ws.now.timestamp() * 1000
-        self.scope = f"{self.folder} {self.since_ms}"
 
     def is_wired(self) -> bool:
         root: str = dig(self.record, "workspace", "")
@@ -96,7 +92,7 @@ class CodingHost(Host):
     def wire(self, asked: bool) -> list[str]:
         if asked:
             return self.wiring().install()
-        return self.wiring().put_block() if self.is_wired() else []
+        return self.wiring().put_block()
 
     def unwire(self) -> list[str]:
         return self.wiring().uninstall() if self.is_wired() else []

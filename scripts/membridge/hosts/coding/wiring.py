@@ -14,12 +14,11 @@ from collections.abc import Callable
 
 from ...core import bundle, files, jsonfile
 from ...core.errors import HostError
-from ...core.finding import PASS, Finding, failed, passed, warned, worst
+from ...core.finding import PASS, Finding, failed, warned, worst
 from ...core.hints import Json
 from ...core.jsonfile import dig
 from ...formats import json_layout, managed
-from .. import launcher
-from . import RECORD
+from .. import RECORD, launcher
 from .host import CodingHost
 
 # Each event, and the seconds after which the host goes on without us. Codex allows the last 3.
@@ -102,11 +101,11 @@ class Wiring:
         self.revoke()
         self.edit(_drop_hooks)
         self.edit(self._drop_empty)
+        made = self._made()
         for name in self.instruction_files:
-            managed.remove(f"{self.folder}/{name}")
+            managed.remove(f"{self.folder}/{name}", keep_empty=name not in made)
         if self._is_linked():
             os.unlink(self.skill_link)
-        made = self._made()
         if self.hooks_file in made and not self.stored():
             files.remove(self.hooks_path)
         files.remove(f"{self.folder}/{RECORD}")
@@ -119,9 +118,6 @@ class Wiring:
 
     def check(self) -> Finding:
         host = self.host
-        if not host.is_wired():
-            cause, _, remedy = host.why_unowned.partition("; ")
-            return warned(cause, remedy) if host.program.is_here() else passed(cause)
         if absent := [event for event in EVENTS if event not in places(self.stored())]:
             return failed(f"{self.hooks_path} lacks our hook for {', '.join(absent)}", self.remedy)
         starts = launcher.check(self.ws, dig(host.record, "python", ""), self.remedy)
@@ -150,22 +146,17 @@ class Wiring:
     def _save_record(self) -> None:
         """Note what is not there yet before anything is added, so that all of it can go again."""
         host, stored = self.host, self.stored()
-        paths = ("/", "skills/", "rules/", self.hooks_file)
+        paths = ("/", "skills/", "rules/", self.hooks_file, *self.instruction_files)
         made = [path for path in paths if not os.path.lexists(f"{self.folder}/{path}")]
         made += [keys for keys in self._containers() if dig(stored, keys, None) is None]
         # Another Python would change the hooks' command, and Codex would ask for approval again.
         python = dig(host.record, "python", "")
         if not python or launcher.check(self.ws, python, "").status != PASS:
             python = sys.executable
-        now_ms = self.ws.now.timestamp() * 1000
-        host.record = host.record | {
-            "workspace": self.ws.root,
-            "python": python,
-            "since_ms": round(host.since_ms if host.is_wired() else now_ms),
-            "made": sorted({*self._made(), *made}),
-        }
-        self.remember()
-        host.read_record()
+        if not host.is_wired():
+            host.since_ms = round(self.ws.now.timestamp() * 1000)
+        made = sorted({*self._made(), *made})
+        self.remember(workspace=self.ws.root, python=python, since_ms=host.since_ms, made=made)
 
     def remember(self, **more: Json) -> None:
         self.host.record |= more
