@@ -70,6 +70,19 @@ def test_a_birthday_comes_round_but_a_party_does_not(box):
     assert "Sat 2026-05-09: Ana's birthday" in box.out("init-auto")
 
 
+def test_a_heading_or_a_log_may_name_a_day_to_come(box):
+    box.write("memory/2026-05-01.md", "## Dentist on 22 May\n\n- Bring the card\n- Park behind\n")
+    box.write("memory/trips.md", "## 2026-05-23 Ghent\n- Train at nine\n")
+    box.write("memory/2026-05-24.md", "- Plant the beans\n")
+    box.notes("later", day="2026-05-19")
+    due = box.out("init-auto").partition("## Due")[2].partition("##")[0].splitlines()[1:]
+    assert [line.rpartition(" (")[0] for line in due] == [
+        "- Fri 2026-05-22: Dentist on 22 May — Bring the card",
+        "- Sat 2026-05-23: trips / Ghent — Train at nine",
+        "- Sun 2026-05-24: Plant the beans",
+    ]
+
+
 def test_a_moved_appointment_leaves_its_day(box):
     box.notes("Vet visit on 22 May", day="2026-05-01")
     box.run("auto_log", "Vet visit moved to 29 May", "--replaces", "memory/2026-05-01.md:3")

@@ -8,17 +8,31 @@ if TYPE_CHECKING:
 
     Json = Any
 else:
-    from collections import namedtuple
+    from operator import itemgetter
 
     Json = object
 
-    class _Fields(type):
-        def __new__(cls, name, bases, members):
-            if not bases:
-                return super().__new__(cls, name, bases, members)
-            fields = members["__annotations__"]
-            defaults = [members.pop(field) for field in fields if field in members]
-            return type(name, (namedtuple(name, fields, defaults=defaults),), members)
+    class NamedTuple(tuple):
+        """Stands in for `typing.NamedTuple`, and leaves the checking of arguments to mypy.
 
-    class NamedTuple(metaclass=_Fields):
-        """Stands in for `typing.NamedTuple`."""
+        `namedtuple` compiles code for each class, which would take a tenth of our start-up.
+        """
+
+        def __init_subclass__(cls):
+            cls._fields = tuple(cls.__annotations__)
+            cls._defaults = tuple(map(vars(cls).get, cls._fields))
+            for i, name in enumerate(cls._fields):
+                setattr(cls, name, property(itemgetter(i)))
+
+        def __new__(cls, *values, **named):
+            made = tuple.__new__(cls, values + cls._defaults[len(values) :])
+            return made._replace(**named) if named else made
+
+        def _replace(self, **named):
+            values = list(self)
+            for name, value in named.items():
+                values[self._fields.index(name)] = value
+            return tuple.__new__(type(self), values)
+
+        def _asdict(self):
+            return dict(zip(self._fields, self))

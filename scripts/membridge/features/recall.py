@@ -78,7 +78,7 @@ def _evident(ws: Workspace, query: Query, text: str, deadline: float) -> list[Hi
         return []
     corrections = scored.scan.corrections.read([s for s in scored.scan.unread if s.layer.log])
     hits = settle.correct(settle.collapse(hits), corrections, history=False)[0]
-    hits = likeness.without_restatements(settle.order(hits)[:_KEEP])
+    hits = likeness.without_restatements(settle.order(hits)[:_KEEP], 2 * MOST)
     hits = likeness.newer_first(hits, scored.query)
     hits = [hit for hit in hits if hit.score >= 1 and not hit.entry.is_forgotten]
     hits.sort(key=lambda hit: hit.entry.layer.conversation)

@@ -32,7 +32,7 @@ def due(ws: Workspace, sources: list[Source], known: Corrections) -> list[Due]:
     """
     last = clock.shift(ws.today, _DAYS)
     found = agenda.due(ws, [s for s in sources if s.file], [(ws.today, last)], known)
-    hits = settle.collapse([Hit(e, 1, {}, {}, due=day) for day, e in found if _is_plan(e, day)])
+    hits = settle.collapse([Hit(e, 1, {}, {}, due=day) for day, e in found if _is_plan(ws, e, day)])
     notes = [Due(h.due, h.entry) for h in hits if known.chain([h.entry, *h.copies]) is None]
     tasks = list(filter(known.stands, _open_tasks(ws)))
     added = _days_added(ws, sources, tasks)
@@ -55,9 +55,10 @@ def sections(ws: Workspace, listed: list[Due]) -> list[Section]:
     ]
 
 
-def _is_plan(entry: Entry, day: str) -> bool:
+def _is_plan(ws: Workspace, entry: Entry, day: str) -> bool:
     """What was noted on the day itself is shown with that day's notes, and is mostly over."""
-    is_same_day = entry.date == day and (entry.layer.log or entry.layer is working.LAYER)
+    is_noted_then = entry.date == day and (day == ws.today or bool(entry.time))
+    is_same_day = is_noted_then and (entry.layer.log or entry.layer is working.LAYER)
     return not is_same_day and not entry.text.startswith(_TASK_ECHO)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 # Each group is one word. Forms that are also common words of their own (rose, ground) are left out.
 _IRREGULAR = """
     arise,arose,arisen awake,awoke,awoken beat,beaten become,became begin,began,begun bend,bent
@@ -65,10 +67,11 @@ def base(word: str) -> str:
     return _FORMS[word][0] if word in _FORMS else _uninflected(word)
 
 
+@cache
 def stem(word: str) -> str:
     """Return what the forms of a lower-case word have in common."""
     word = base(word)
-    for suffix, rest in _DERIVED:
+    for suffix, rest in _DERIVED if len(word) > 5 else ():
         if word.endswith(suffix) and len(word) - len(suffix) >= rest:
             word = word[: -len(suffix)]
             break

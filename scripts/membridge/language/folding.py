@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 
 # Letters that Unicode does not decompose, but that people type without their stroke or ligature.
@@ -40,6 +39,7 @@ class _Folds(dict[int, str]):
 
 
 _FOLDS = _Folds()
+_WORDS = "".join(chr(code) if chr(code).isalnum() else " " for code in range(128))
 
 
 def compose(text: str) -> str:
@@ -71,7 +71,7 @@ def is_letter(char: str) -> bool:
 def runs(text: str) -> list[str]:
     """Split into runs of letters and digits. A run also ends where an unspaced script begins."""
     if text.isascii():
-        return re.findall(r"[A-Za-z0-9]+", text)
+        return text.translate(_WORDS).split()
     kinds = {char: is_letter(char) and 1 + is_unspaced(char) for char in set(text)}
     found, start = [], 0
     for end in range(1, len(text) + 1):

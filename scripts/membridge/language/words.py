@@ -32,10 +32,7 @@ def possible(text: str) -> list[Language]:
     """Return every language that is written in a folded text's letters."""
     letters = set(text)
     names = (n for low, high, ns in _SCRIPTS if any(low <= c <= high for c in letters) for n in ns)
-    return [
-        __import__(f"tables.{name}", globals(), level=1, fromlist=["TABLE"]).TABLE
-        for name in dict.fromkeys(names)
-    ]
+    return list(map(_table, dict.fromkeys(names)))
 
 
 def detect(text: str, with_ties: bool = False) -> list[Language]:
@@ -46,7 +43,8 @@ def detect(text: str, with_ties: bool = False) -> list[Language]:
     folded = folding.fold(text[:2000])
     words = set(folding.runs(folded))
     english = len(words & listed(ENGLISH.stop))
-    if text.isascii() and english >= max(_SURELY_ENGLISH, sum(len(w) < 5 for w in words) / 2):
+    is_plain = text.isascii() or (folded.isascii() and text.lower().replace("’", "'") == folded)
+    if is_plain and english >= max(_SURELY_ENGLISH, sum(len(w) < 5 for w in words) / 2):
         return [ENGLISH]
     signs = {
         each: len(words & listed(each.stop)) + any(c in text for c in each.letters)
@@ -128,3 +126,9 @@ def stems(text: str) -> list[str]:
         for word in folding.words(text)
         if word not in stop
     ]
+
+
+@cache
+def _table(name: str) -> Language:
+    table: Language = __import__(f"tables.{name}", globals(), level=1, fromlist=["TABLE"]).TABLE
+    return table

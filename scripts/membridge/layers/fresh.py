@@ -146,6 +146,8 @@ def _read_title(lines: list[str]) -> tuple[int, str, str]:
     )
     index = next(headings, -1)
     title = lines[index][:200] if index >= 0 else ""
+    if (day := clock.leading_day(title[2:])) and title.strip() == _title(day).strip():
+        return index, day, ""  # our own, which spares every search the grammar of dates
     for found in dates.mentions(title, date(2000, 1, 1)):
         before, after = (
             re.sub(_DAY_NAME, "", part) for part in (title[: found.start], title[found.end :])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import date
 
@@ -16,7 +16,7 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import dates, english_forms, folding, words
 from ..language.dates import Mention, Period
-from . import date_scan, scan
+from . import passages, scan
 from .corrections import Corrections
 
 # Against the tense of its sentence, a day without a year is taken only if it is this near.
@@ -42,6 +42,8 @@ def named(entry: Entry, today: str) -> list[Named]:
     """Return the dates in an entry. One with no date of its own cannot say "tomorrow"."""
     written_on = date.fromisoformat(entry.date or today)
     text = entry.text[:_LONGEST].rpartition(SOURCE)[0] or entry.text[:_LONGEST]
+    if entry.subject and entry.headings:
+        text = f"{entry.headings[-1]}\n{text}"
     found = []
     for mention in dates.mentions(text, written_on, dates.NOTE):
         written = text[mention.start : mention.end]
@@ -58,7 +60,10 @@ def named(entry: Entry, today: str) -> list[Named]:
 
 def day_within(entry: Entry, periods: Sequence[Period], today: str) -> str:
     """Return the first day of some periods that an entry names. "Next week" names no one day."""
-    days = []
+    # Only a plan can be dated in the future.
+    days = [
+        entry.date for first, last in periods if today < entry.date and first <= entry.date <= last
+    ]
     for each in named(entry, today):
         for first, last in periods:
             if each.is_yearly:
@@ -91,10 +96,9 @@ def due(
 
     The corrections that it comes across go into `known`.
     """
-    want = date_scan.wanted(periods)
     found = []
     for source in (each for each in sources if not each.layer.conversation):
-        for entry in _candidates(ws, source, periods, want, known):
+        for entry in _candidates(ws, source, periods, known):
             is_open = not entry.text.lower().startswith("[x]") and markdown.START not in entry.marks
             if is_open and (day := day_within(entry, periods, ws.today)):
                 found.append(Due(day, entry))
@@ -102,34 +106,25 @@ def due(
 
 
 def _candidates(
-    ws: Workspace,
-    source: Source,
-    periods: Sequence[Period],
-    want: date_scan.Wanted,
-    known: Corrections,
+    ws: Workspace, source: Source, periods: Sequence[Period], known: Corrections
 ) -> list[Entry]:
-    if source.parse:
-        return markdown.read(ws, source)
-    age = clock.days_between(source.date, min(periods)[0]) if source.date else 0
-    data = scan.searchable(ws, source)
+    from . import date_scan
+
+    data = b"" if source.parse else scan.searchable(ws, source)
     known.note(source, data)
-    lines = sorted(
-        spot.line
-        for spot in date_scan.spots(data, age, want)
-        if not source.date or _may_name(spot.text, source.date, periods, want)
-    )
-    entries = markdown.read(ws, source) if lines else []
-    return [e for e in entries if bisect_left(lines, e.line) < bisect_right(lines, e.end_line)]
-
-
-def _may_name(text: str, day: str, periods: Sequence[Period], want: date_scan.Wanted) -> bool:
-    """Tell whether any reading of some words falls in the periods, in this year or another."""
-    return any(
-        any(first <= end and start <= last for start, end in periods)
-        or (not mention.relative and int(first[5:7]) in want.months)
-        for mention in dates.mentions(text, date.fromisoformat(day), dates.NOTE)
-        for first, last in mention.readings
-    )
+    if source.parse or source.date > ws.today:
+        return markdown.read(ws, source)
+    numbers = date_scan.lines(data, source.date, tuple(periods))
+    found = []
+    for entries in passages.near(source, data, numbers) if numbers else ():
+        # The first entry of a section speaks for the heading above it.
+        ends = [entries[0].line - 4, *(entry.end_line for entry in entries)] if entries else []
+        found += [
+            entry
+            for entry, before in zip(entries, ends)
+            if bisect_left(numbers, before) < bisect_left(numbers, entry.end_line)
+        ]
+    return found
 
 
 def _reading(mention: Mention, before: str, day: str) -> Period:

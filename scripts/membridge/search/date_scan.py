@@ -1,4 +1,4 @@
-"""Find, by bytes alone, the places in a file that may name a day of some periods.
+"""Find, mostly by bytes alone, the lines of a file that may name a day of some periods.
 
 Reading dates is slow, and most notes have none. A date with digits can stand in a note of any
 age. One in words, such as "on Friday", only reaches a little way from the day it was written.
@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import cache
 
 from ..core import clock, encoding
 from ..core.hints import NamedTuple
-from ..language import folding, words
+from ..language import dates, folding, words
 from ..language.dates import Period
 from ..language.tables import Language
 from .alphabet import Alphabet
@@ -21,21 +22,17 @@ from .alphabet import Alphabet
 _NEAR, _WEEKS, _MONTH, _FAR = 2, 14, 31, 92
 _NUMBERS = bytes.maketrans(b"123456789(*[|_\t\n~", b"0" * 9 + b" " * 8)
 # A number that starts a word, and is no time of day. The digit comes first, for speed.
-_NUMBER = rb"0(?<= 0)(?!0?:)"
+_NUMBER = re.compile(rb"0(?<= 0)(?!0?:)(?:[./-]?0){0,7}")
+_SEPARATORS = bytes.maketrans(b"./-", b"   ")
 _HAN_MONTH = "月".encode()
-_REACH = 36
+_REACH = 32
 # A word this short must stand whole: fri is not in friend.
 _WHOLE = 3
-# One letter of each script that has a table.
-_SCRIPTS = {"a": (), "а": (0xD0,), "ぁ": (0xE3,), "月": (0xE6,)}
+# A letter of each script that has tables, and a byte that its text has.
+_SCRIPTS = {"a": 0xC3, "а": 0xD0, "ぁ": 0xE3, "月": 0xE6}
 
 
-class Spot(NamedTuple):
-    line: int
-    text: str  # a few words on each side
-
-
-class Wanted(NamedTuple):
+class _Wanted(NamedTuple):
     """The months and the days of the month that some periods have."""
 
     months: frozenset[int]
@@ -43,52 +40,51 @@ class Wanted(NamedTuple):
     is_long: bool  # a whole month fits in one
 
 
+class _Cue(NamedTuple):
+    reach: int  # in days
+    needle: bytes
+    company: list[bytes]  # one of these must stand beside it
+
+
 class _Cues(NamedTuple):
     alphabet: Alphabet
     months: list[bytes]
-    # By their reach, the words to look for, each with those of which one must stand beside it.
-    wordy: list[tuple[int, bytes, list[bytes]]]
+    wordy: list[_Cue]
 
 
-def wanted(periods: Sequence[Period]) -> Wanted:
-    sizes = [min(clock.days_between(*period) + 1, 366) for period in periods]
-    days = [clock.shift(first, n) for (first, _), size in zip(periods, sizes) for n in range(size)]
-    months, numbers = (frozenset(int(day[at : at + 2]) for day in days) for at in (5, 8))
-    return Wanted(months, numbers, max(sizes) >= 28)
-
-
-def spots(data: bytes, age: int, want: Wanted) -> Iterator[Spot]:
-    """`age` is how many days before the periods the file was written."""
-    # A long file in another language than English has accents somewhere.
-    is_english = len(data) > 4096 and 0xC3 not in data
-    scripts = "".join(s for s, leads in _SCRIPTS.items() if all(lead in data for lead in leads))
-    cues = _cues(scripts, is_english, want)
-    found = [(data, at) for at in _with_digits(data, cues, want, age)]
+def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
+    """Return the lines in order, counted from 0. `day` is when the file was written, if known."""
+    want, age = _wanted(periods), clock.days_between(day, min(periods)[0]) if day else 0
+    # Only a short text can be in another language and have none of its letters.
+    scripts = "".join(s for s, lead in _SCRIPTS.items() if lead in data) + "a" * (len(data) < 4096)
+    cues = _cues(scripts, want)
+    found = set()
+    views = [(data, _with_digits(data, cues, want, age))]
     if age <= _FAR or want.is_long:
         cased = cues.alphabet.plain(data)
-        found += [(cased, at) for at in _in_words(cues.alphabet.lower(cased), cues, age)]
-    line, counted, last = 1, 0, data
-    for text, at in found:
-        if text is not last or at < counted:
-            line, counted, last = 1, 0, text
-        line, counted = line + text.count(b"\n", counted, at), at
-        yield Spot(line, _around(text, at).decode("utf-8", "ignore"))
+        views.append((cased, _in_words(cues.alphabet.lower(cased), cues, age)))
+    for text, offsets in views:
+        line = counted = 0
+        for at in offsets:
+            if not day or _may_name(_around(text, at), day, periods, is_english=not scripts):
+                line, counted = line + text.count(b"\n", counted, at), at
+                found.add(line)
+    return sorted(found)
 
 
-def _with_digits(data: bytes, cues: _Cues, want: Wanted, age: int) -> Iterator[int]:
-    for number in re.finditer(_NUMBER, (b" " + data).translate(_NUMBERS)):
-        at = number.start() - 1
-        written = re.compile(rb"[\d./-]{1,10}").match(data, at)
-        parts = {int(part) for part in re.split(rb"\D", written[0]) if part} if written else set()
-        if want.is_long or not want.days.isdisjoint(parts):
-            if age <= _MONTH or (written and written[0][3:] and want.months & parts):
-                yield at
-            else:
-                near = folding.fold(encoding.from_utf8(_around(data, at, 24))).encode()
-                if any(month in cues.alphabet.lower(near) for month in cues.months):
-                    yield at
-    if 0xE6 in data:
-        yield from (each.start() for each in re.finditer(rb"\d" + _HAN_MONTH, data))
+def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]:
+    found = [m.start() for m in re.finditer(rb"\d" + _HAN_MONTH, data)] if 0xE6 in data else []
+    for number in _NUMBER.finditer(data.translate(_NUMBERS)):
+        at = number.start()
+        parts = list(map(int, data[at : number.end()].translate(_SEPARATORS).split()))
+        if not want.is_long and want.days.isdisjoint(parts):
+            continue
+        is_numeric = parts[1:] and not want.months.isdisjoint(parts)
+        is_ordinal = age <= _MONTH and data[number.end() : number.end() + 1].isalpha()
+        if is_numeric or is_ordinal or _has_month(_around(data, at, 20), cues):
+            found.append(at)
+    # A log's title is its own day.
+    return sorted(at for at in found + [0] * data[:1].isdigit() if at != 2 or data[:1] != b"#")
 
 
 def _in_words(low: bytes, cues: _Cues, age: int) -> list[int]:
@@ -98,10 +94,37 @@ def _in_words(low: bytes, cues: _Cues, age: int) -> list[int]:
         while at >= 0:
             after = low[at + len(needle) : at + len(needle) + 1] * (len(needle) <= _WHOLE)
             is_word = not (needle.isascii() and (low[at - 1 : at].isalpha() or after.isalpha()))
-            if is_word and (not company or any(map(_around(low, at, 24).__contains__, company))):
+            if is_word and (not company or _has_any(_around(low, at, 20), company)):
                 found.append(at)
             at = low.find(needle, at + 1)
     return sorted(found)
+
+
+def _may_name(written: bytes, day: str, periods: Sequence[Period], is_english: bool) -> bool:
+    """Tell whether some words can be read as a day of the periods, in this year or another."""
+    text, want = written.decode("utf-8", "ignore"), _wanted(periods)
+    found = dates.mentions(text, date.fromisoformat(day), dates.NOTE, [words.ENGLISH] * is_english)
+    return any(
+        any(start <= first <= end or start <= last <= end for start, end in periods)
+        or (not mention.relative and int(first[5:7]) in want.months and int(first[8:]) in want.days)
+        for mention in found
+        for first, last in mention.readings
+    )
+
+
+def _plural(language: Language, unit: int) -> str:
+    """Return the forms of a unit that follow a large count."""
+    forms = "".join(language.units.split()[unit : unit + 1])
+    return forms.partition(",")[2] if "," in forms and forms.isascii() else forms
+
+
+def _has_month(data: bytes, cues: _Cues) -> bool:
+    plain = data if data.isascii() else folding.plain(encoding.from_utf8(data)).encode()
+    return _has_any(cues.alphabet.lower(plain), cues.months)
+
+
+def _has_any(data: bytes, needles: list[bytes]) -> bool:
+    return any(map(data.__contains__, needles))
 
 
 def _around(data: bytes, at: int, reach: int = _REACH) -> bytes:
@@ -112,35 +135,45 @@ def _around(data: bytes, at: int, reach: int = _REACH) -> bytes:
 
 
 @cache
-def _cues(scripts: str, is_english: bool, want: Wanted) -> _Cues:
-    languages = words.possible(scripts[is_english:])
-    languages += [words.ENGLISH] * is_english
+def _wanted(periods: tuple[Period, ...]) -> _Wanted:
+    sizes = [min(clock.days_between(*period) + 1, 366) for period in periods]
+    days = [clock.shift(first, n) for (first, _), size in zip(periods, sizes) for n in range(size)]
+    months, numbers = (frozenset(int(day[at : at + 2]) for day in days) for at in (5, 8))
+    return _Wanted(months, numbers, max(sizes) >= 28)
+
+
+@cache
+def _cues(scripts: str, want: _Wanted) -> _Cues:
+    languages = list(dict.fromkeys([words.ENGLISH, *words.possible(scripts)]))
     alphabet = Alphabet(" ".join(f"{each.months} {each.weekdays}" for each in languages))
 
-    def needles(groups: str, only: Sequence[int] = ()) -> list[bytes]:
+    def needles(groups: str, *only: int) -> list[bytes]:
         chosen = [group for n, group in enumerate(groups.split()) if n in only or not only]
         forms = {form.replace("_", " ") for group in chosen for form in group.split(",")}
         starts = [form for form in forms if len(form) > _WHOLE]
         shortest = (f for f in forms if not any(f != g and f.startswith(g) for g in starts))
         return [alphabet.lower(form.encode()) for form in sorted(shortest)]
 
-    def in_words(it: Language) -> Iterator[tuple[int, bytes, list[bytes]]]:
-        months = needles(it.months, [month - 1 for month in want.months])
-        counted = [b" %s " % each if each.isascii() else each for each in needles(it.hence)]
-        for reach, looked_for, company in (
-            (_NEAR, needles(it.near_days, [3, 4]), []),
-            (0, needles(it.near_days, [2]), []),
-            (_WEEKS, needles(it.weekdays) + needles(it.units, [2]), []),
-            (_FAR, needles(it.units, [0, 1, 5]), [*counted, b" from ", b" on "]),
-            (_FAR, needles(it.end), needles(it.units) + months),
-            (_FAR, needles(it.units, [1, 3]) * (len(want.days) > 6), needles(it.steps, [1, 2])),
-            (10_000, months * want.is_long, []),
-        ):
-            yield from ((reach, needle, company) for needle in looked_for)
+    def months(it: Language) -> list[bytes]:
+        return needles(it.months, *(month - 1 for month in want.months))
 
-    chosen = [month - 1 for month in want.months]
-    return _Cues(
-        alphabet,
-        [needle for each in languages for needle in needles(each.months, chosen)],
-        [cue for each in languages for cue in in_words(each)],
-    )
+    def in_words(it: Language) -> Iterator[_Cue]:
+        hence = [b"%s " % each if each.isascii() else each for each in needles(it.hence)]
+        if it is words.ENGLISH:  # where "in" is too common to tell anything
+            hence = [b"in %s " % each for each in needles(it.counts)]
+            hence += [b"in %d" % n for n in range(10)] + [b"week on", b"s from", b"week from"]
+        for reach, looked_for, company in (
+            (0, needles(it.near_days, 2), []),
+            (_NEAR, needles(it.near_days, 3, 4), []),
+            (_WEEKS, needles(it.weekdays), []),
+            (_WEEKS, needles(it.units, 2) + needles(it.units, 1), needles(it.steps, 1, 2)),
+            (_WEEKS, needles(it.units, 0, 1), hence),
+            (_FAR, [needle for n in (0, 1, 5) for needle in needles(_plural(it, n))], hence),
+            (_FAR, needles(it.end), needles(it.units) + months(it)),
+            (_FAR, needles(it.units, 3) * want.is_long, needles(it.steps, 1, 2)),
+            (10_000, months(it) * want.is_long, []),
+        ):
+            yield from (_Cue(reach, needle, company) for needle in looked_for)
+
+    wordy = [cue for each in languages for cue in in_words(each)]
+    return _Cues(alphabet, [needle for each in languages for needle in months(each)], wordy)

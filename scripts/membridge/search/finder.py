@@ -49,7 +49,8 @@ def search(ws: Workspace, query: Query, scope: Scope, opinion: Opinion | None = 
         results, distinct = _settled(ws, scored, scored.hits, scope)
         pools = scored.scan.notes, scored.scan.turns
         # Copies, replaced entries and filters may have used up the places that were kept.
-        if distinct >= scope.limit or keep >= _MOST_KEPT or all(p.is_complete for p in pools):
+        is_all = all(pool.is_complete for pool in pools) or _has_every_phrase(scored, keep)
+        if distinct >= scope.limit or keep >= _MOST_KEPT or is_all:
             break
         keep = min(keep * 10, _MOST_KEPT)
         scored = scoring.score(ws, sources, scored.query, keep)
@@ -75,7 +76,11 @@ def _scored(
     ws: Workspace, everything: list[Source], sources: list[Source], query: Query, keep: int
 ) -> Scored:
     found = scan(ws, sources, query, keep)
-    if absent := [t for t, count in zip(query.terms, found.counts) if not count and not t.is_lent]:
+    if absent := [
+        t
+        for t, count in zip(query.terms, found.counts)
+        if not count and t.is_scanned and not t.is_lent
+    ]:
         from . import spelling
 
         if amended := spelling.amended(ws, everything, query, absent):
@@ -110,11 +115,13 @@ def _settled(ws: Workspace, scored: Scored, hits: list[Hit], scope: Scope) -> tu
         worthy = sorted(_on_subject(current), key=lambda hit: hit.entry.order)
         shown = worthy[-scope.limit :]
     else:
-        worthy = likeness.without_restatements(_unpadded(settle.order(current)))
+        worthy = likeness.without_restatements(_unpadded(settle.order(current)), scope.limit)
         shown = likeness.newer_first(worthy[: scope.limit], query)
     shown = [with_standing_context(hit, found.corrections) for hit in shown]
     met = {term.label for term, count in zip(query.terms, counts) if count}
-    unmatched = dict.fromkeys(t.label for t in query.terms if t.need and t.label not in met)
+    unmatched = dict.fromkeys(
+        t.label for t in query.terms if t.need and t.is_scanned and t.label not in met
+    )
     answers = any(hit.confidence >= confidence.FOUND for hit in shown[:TOP])
     status = "found" if answers else "weak" if shown else "none"
     more = len(worthy) - len(shown)
@@ -140,6 +147,11 @@ def _with_phrases(hits: list[Hit], query: Query) -> list[Hit]:
     ]
     quoted = " ".join(term.label for term in query.terms[: query.phrases])
     return exact if exact or all(t.label in quoted for t in query.terms if t.need) else hits
+
+
+def _has_every_phrase(scored: Scored, keep: int) -> bool:
+    """The entries with a phrase are kept first, and if there are any, no others are shown."""
+    return 0 < min(scored.scan.counts[: scored.query.phrases], default=0) < keep // 2
 
 
 def _is_wanted(ws: Workspace, entry: Entry, scope: Scope) -> bool:

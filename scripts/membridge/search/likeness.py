@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from ..core.entry import Entry
 from ..core.hints import NamedTuple
 from ..language import folding, words
@@ -22,10 +24,14 @@ class _Wording(NamedTuple):
     values: list[str]  # numbers, names and negations, in order
 
 
-def without_restatements(hits: list[Hit]) -> list[Hit]:
-    """Give near restatements one place. One word more is a restatement; another word is not."""
+def without_restatements(hits: list[Hit], most: int) -> list[Hit]:
+    """Give near restatements one place. One word more is a restatement; another word is not.
+
+    Hits that come after `most` places are filled are left as they are.
+    """
     kept: list[tuple[Hit, _Wording]] = []
-    for hit in hits:
+    rest = iter(hits)
+    while len(kept) <= most and (hit := next(rest, None)):
         new = (
             _wording(hit.entry)
             if hit.chain is None and _is_note(hit.entry)
@@ -43,7 +49,7 @@ def without_restatements(hits: list[Hit]) -> list[Hit]:
                 break
         else:
             kept.append((hit, new))
-    return [hit for hit, _ in kept]
+    return [hit for hit, _ in kept] + list(rest)
 
 
 def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
@@ -89,6 +95,7 @@ def _is_note(entry: Entry) -> bool:
     return not (entry.layer.conversation or entry.columns) and len(entry.text) < _MOST_CHARS
 
 
+@lru_cache(maxsize=64)
 def _wording(entry: Entry) -> _Wording:
     text = entry.text.removeprefix("Fact: ")
     languages = words.detect(text)
@@ -97,8 +104,9 @@ def _wording(entry: Entry) -> _Wording:
     )
     said, values = [], []
     for n, chunk in enumerate(text.split()):
-        folded = folding.words(chunk)
-        if any(map(str.isdigit, chunk)):
+        folded = [chunk] if chunk.isascii() and chunk.islower() and chunk.isalpha() else None
+        folded = folded or folding.words(chunk)
+        if not chunk.isalpha() and any(map(str.isdigit, chunk)):
             values.append(chunk.strip(".,;:!?()*"))
         elif chunk[0].isupper() and n and len(chunk) > 1:
             values += folded[:1]

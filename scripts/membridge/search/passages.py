@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import accumulate
 
 from ..core import encoding
 from ..core.entry import Entry
@@ -25,13 +27,6 @@ class Passage(NamedTuple):
     scene: dict[int, int]
 
 
-class _Window(NamedTuple):
-    start: int  # lines
-    end: int
-    first: int  # offsets of the places in it
-    last: int
-
-
 def around(ws: Workspace, scan: Scan, query: Query, places: list[Place]) -> Iterator[Passage]:
     offsets: dict[int, list[int]] = {}
     for place in sorted(places):
@@ -43,46 +38,63 @@ def around(ws: Workspace, scan: Scan, query: Query, places: list[Place]) -> Iter
             yield from _in_file(ws, scan.sources[index], query, each)
 
 
+def near(source: Source, data: bytes, numbers: list[int]) -> Iterator[list[Entry]]:
+    """Yield each stretch of entries around some lines, which count from 0 and are in order."""
+    text = encoding.from_utf8(data)
+    lines = text.split("\n")[: -1 if source.name else None]
+    has_fence = ("`" in text and "```" in text) or ("~" in text and "~~~" in text)
+    prose = set(fences.outside(lines)) if has_fence else range(len(lines))
+    windows = _windows(source, lines, prose, numbers)
+    if _is_flat(text):
+        for window in windows:
+            first = lines[window.start] if window else ""
+            has_title = window.start and markdown.heading(lines[0]) and not _is_logged(first)
+            title = lines[:1] if has_title else []
+            chosen = title + lines[window.start : window.stop]
+            yield markdown.parse_lines(source, chosen, window.start + 1 - len(title))
+        return
+    entries = markdown.parse_lines(source, _only(lines, prose, windows), 1)
+    starts = [entry.line - 1 for entry in entries]
+    for window in windows:
+        yield entries[bisect_left(starts, window.start) : bisect_left(starts, window.stop)]
+
+
 def _in_file(ws: Workspace, source: Source, query: Query, offsets: list[int]) -> Iterator[Passage]:
     data = searchable(ws, source)
     cased = query.alphabet.plain(data)
-    text = encoding.from_utf8(data)
-    lines = text.split("\n")[: -1 if source.name else None]
-    is_flat = "\n#" not in text and "\n<!--" not in text and not text.startswith("---")
-    prose = set(fences.outside(lines)) if "```" in text or "~~~" in text else range(len(lines))
-    windows: list[_Window] = []
-    number = counted = 0
-    for offset in offsets:
-        number += cased.count(b"\n", counted, offset)
-        counted = offset
-        if windows and windows[-1].end == len(lines):
-            windows[-1] = windows[-1]._replace(last=offset)
-            continue
-        new = _Window(*_extent(source, lines, prose, number), offset, offset)
-        while windows and new.start <= windows[-1].end:
-            old = windows.pop()
-            new = _Window(min(old.start, new.start), max(old.end, new.end), old.first, offset)
-        windows.append(new)
-    entries = [] if is_flat else markdown.parse_lines(source, _only(lines, prose, windows), 1)
-    position = 0
-    for start, end, first, last in windows:
-        if is_flat:
-            title = (
-                markdown.heading(lines[0]) and start and not lines[start].startswith(markdown.STAMP)
-            )
-            inside = markdown.parse_lines(
-                source, lines[:1] * bool(title) + lines[start:end], start + 1 - bool(title)
-            )
-        else:
-            inside = []
-            while position < len(entries) and entries[position].line <= end:
-                inside += [entries[position]] * (entries[position].line > start)
-                position += 1
+    steps = (cased.count(b"\n", start, end) for start, end in zip([0, *offsets], offsets))
+    numbers = list(accumulate(steps))
+    for entries in filter(None, near(source, data, numbers)):
         scene = {}
         if source.layer.conversation:
-            low = query.alphabet.lower(cased[max(first - _SCENE_BYTES, 0) : last + _SCENE_BYTES])
+            first = min(bisect_left(numbers, entries[0].line - 1), len(numbers) - 1)
+            last = max(bisect_left(numbers, entries[-1].end_line) - 1, first)
+            talk = cased[max(offsets[first] - _SCENE_BYTES, 0) : offsets[last] + _SCENE_BYTES]
+            low = query.alphabet.lower(talk)
             scene = {t: sum(map(low.count, term.needles)) for t, term in enumerate(query.terms)}
-        yield Passage(inside, scene)
+        yield Passage(entries, scene)
+
+
+def _is_flat(text: str) -> bool:
+    """Tell whether nothing but its title says where an entry stands."""
+    # One letter is found far faster than two.
+    has_headings = text.find("#", 2) > 0 and "\n#" in text
+    return not (has_headings or ("<" in text and "\n<!--" in text) or text.startswith("---"))
+
+
+def _windows(
+    source: Source, lines: list[str], prose: range | set[int], numbers: list[int]
+) -> list[range]:
+    found: list[range] = []
+    for number in numbers:
+        if found and found[-1].stop == len(lines) and number < len(lines):
+            continue
+        start, stop = _extent(source, lines, prose, number)
+        while found and start <= found[-1].stop:
+            old = found.pop()
+            start, stop = min(old.start, start), max(old.stop, stop)
+        found.append(range(start, stop))
+    return found
 
 
 def _extent(
@@ -112,7 +124,7 @@ def _edge(lines: list[str], prose: range | set[int], number: int, step: int, ite
     return number
 
 
-def _only(lines: list[str], prose: range | set[int], windows: list[_Window]) -> list[str]:
+def _only(lines: list[str], prose: range | set[int], windows: list[range]) -> list[str]:
     """Blank what is outside the windows, except for what tells where they stand."""
     kept = [""] * len(lines)
     top = front_matter.length(lines)
@@ -124,7 +136,7 @@ def _only(lines: list[str], prose: range | set[int], windows: list[_Window]) -> 
         elif is_first and line.strip():  # whether a section was logged, or written by hand
             kept[i], is_first = line if _is_logged(line) else "| by hand", False
     for window in windows:
-        kept[window.start : window.end] = lines[window.start : window.end]
+        kept[window.start : window.stop] = lines[window.start : window.stop]
     return kept
 
 

@@ -83,6 +83,9 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
     if not any(term.need for term in asked):
         for term in asked:
             term.boost = term.need = 1
+    if phrases and not terms_of(query, re.sub(_PHRASE, " ", text)):  # nothing else can be a hit
+        for term in asked[len(phrases) :]:
+            term.is_scanned = False
     if len(asked) > MOST_TERMS:  # longer words tend to be rarer
         best = sorted(asked, key=lambda t: (t in phrases, len(t.key)))[-MOST_TERMS:]
         asked = [term for term in asked if term in best]

@@ -149,12 +149,15 @@ class Phrase(Term):
         parts = [lower(word.encode()) for word in words]
         super().__init__(f'"{label}"', [max(parts, key=len)], boost=1.5)
         self.key = b" ".join(parts) + b'"'
-        self._reach = 8 * len(self.key)
+        self._reach = len(self.key) + 24 * (len(parts) - 1)
         gap = _GAP + (b"{0,6}" if any(folding.is_unspaced(word[0]) for word in words) else b"{1,8}")
         self._pattern = re.compile(gap.join(map(re.escape, parts)), re.S)
 
     def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
-        nearby = self._pattern.finditer(low, max(start - self._reach, 0), stop + self._reach)
+        first, last = max(start - self._reach, 0), stop + self._reach
+        if not self._pattern.search(low, first, last):
+            return 0
+        nearby = self._pattern.finditer(low, first, last)
         return any(
             m.start() <= start < m.end() and not _joins(low, m.start()) and not _joins(low, m.end())
             for m in nearby

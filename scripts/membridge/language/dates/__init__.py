@@ -38,12 +38,14 @@ class Mention(NamedTuple):
         return self.readings[0][1]
 
 
-def mentions(text: str, today: date, where: int = QUERY) -> list[Mention]:
-    if where != FLAG and not may_name_a_day(text):
+def mentions(
+    text: str, today: date, where: int = QUERY, languages: list[Language] | None = None
+) -> list[Mention]:
+    if where != FLAG and not languages and not may_name_a_day(text):
         return []
     from . import grammar
 
-    return grammar.find(text, today, _languages(text, where), where)
+    return grammar.find(text, today, languages or _languages(text, where), where)
 
 
 def periods(text: str, today: date) -> list[Period]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import date
+from functools import cache
 
 from ...core.hints import NamedTuple
 from .. import words
@@ -41,7 +42,7 @@ def find(text: str, today: date, languages: list[Language], where: int) -> list[
         # The weekday in "Friday 13 March" adds nothing.
         starts = [i + 1, i] if kind == WEEKDAY and kinds.startswith(shapes.ABSOLUTE, i + 1) else [i]
         before = ["", "", *(part.word for part in parts[max(i - 2, 0) : i])][-2:]
-        for at, shape in ((at, s) for at in starts for s in _SHAPES if kinds.startswith(s, at)):
+        for at, shape in ((n, s) for n in starts for s in _shapes_of(kinds[n : n + 4])):
             chosen = parts[at : at + len(shape)]
             start, end = chosen[0].start, chosen[-1].end
             around = text[start:end], before, text[end : end + 12], before[1] in prepositions
@@ -52,6 +53,11 @@ def find(text: str, today: date, languages: list[Language], where: int) -> list[
                 found.append(Mention(readings, parts[i].start, end, shape in shapes.RELATIVE))
                 break
     return found
+
+
+@cache
+def _shapes_of(kinds: str) -> list[str]:
+    return [shape for shape in _SHAPES if kinds.startswith(shape)]
 
 
 def _readings(candidate: _Candidate, today: date) -> list[tuple[str, str]]:
