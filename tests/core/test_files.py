@@ -1,11 +1,13 @@
+import contextlib
 import os
 import stat
 import subprocess
 import sys
+import time
 
 import pytest
 
-from membridge.core import files
+from membridge.core import files, limits
 from membridge.core.errors import LockTimeout
 from membridge.core.lock import Lock
 from support import LOG, REPO
@@ -84,3 +86,22 @@ def test_pipes_devices_loops_and_huge_files_are_named_and_skipped(box):
     (box.root / LOG).unlink()
     os.mkfifo(box.root / LOG)
     assert "not a regular file" in box.fault("auto_log", "text")
+
+
+@pytest.mark.parametrize("seconds", [3, limits.LOCK_SECONDS])
+def test_only_a_writer_waits_on_while_the_lock_changes_hands(tmp_path, monkeypatch, seconds):
+    path, clock = tmp_path / "lock", [0]
+    holder = Lock(str(path), 0)
+    holder.__enter__()
+
+    def sleep(_):
+        clock[0] += 1
+        os.utime(path, (clock[0], clock[0]))
+        if clock[0] == 100:
+            holder.__exit__()
+
+    monkeypatch.setattr(time, "sleep", sleep)
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    with contextlib.suppress(LockTimeout), Lock(str(path), seconds):
+        assert path.stat().st_mtime > 100
+    assert clock == [3 if seconds == 3 else 100]

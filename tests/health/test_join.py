@@ -189,9 +189,22 @@ def test_mesh_twins_keep_the_node_that_was_seen_last(box):
     assert json.loads(box.read("memory/mesh.json")) == whole
 
 
-def test_the_same_words_under_a_new_heading_are_kept():
-    ours, theirs = "# P\n## Ana\n- Vegan\n", "# P\n## Ben\n- Vegan\n"
-    assert merge.texts(ours, theirs) == "# P\n## Ana\n- Vegan\n## Ben\n- Vegan\n"
+@pytest.mark.parametrize(
+    ("ours", "theirs", "joined"),
+    [
+        ("## Ana/- Vegan", "## Ben/- Vegan", "## Ana/- Vegan/## Ben/- Vegan"),
+        ("## Ana/- a/## Ben/- b", "## Ana/- a/- c", "## Ana/- a/- c/## Ben/- b"),
+        ("- a/- b/- z", "- a/- c/- z", "- a/- b/- c/- z"),
+        ("- a/- b", "- b/- a", "- a/- b"),
+        ("- a", "- a/- a", "- a/- a"),
+        ("One//Two", "One//Three", "One//Two//Three"),
+        ("- a/  b", "- c/  b", "- a/  b/- c/  b"),
+        ("```/a/```", "```/b/```", "```/a/```/```/b/```"),
+    ],
+)
+def test_each_block_keeps_its_place(ours, theirs, joined):
+    ours, theirs, joined = (text.replace("/", "\n") + "\n" for text in (ours, theirs, joined))
+    assert merge.texts(ours, theirs) == joined
 
 
 @pytest.mark.parametrize("command", [["auto_log", "a"], ["memory_search", "a"], ["init-auto"]])

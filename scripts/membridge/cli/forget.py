@@ -55,7 +55,7 @@ def _phrase(call: Call) -> Result:
 def _entry(call: Call) -> Result:
     if call.values("entry")[1:]:
         raise UsageError("--entry takes one place, since the lines below it move up")
-    plan = undo.plan(call.ws, call.values("entry")[0])
+    plan = undo.plan(call.ws, call.values("entry")[0], progress)
     gone = plan.copies + plan.extracts
     if call.has("apply"):
         if call.has("confirm"):

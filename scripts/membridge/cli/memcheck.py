@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from ..core.finding import FAIL, PASS, worst
 from ..health import checks, repair
-from .call import Call, Result
+from .call import Call, Result, progress
 
 
 def memcheck(call: Call) -> Result:
     known = list(call.ws.notices)
     fixed = repair.run(call.ws) if call.has("fix") else []
     unfixed = [notice for notice in call.ws.notices if notice not in known]
-    findings = checks.run(call.ws)
+    findings = checks.run(call.ws, progress)
     call.ws.notices += unfixed
     troubles = {name: each for name, each in findings.items() if each.status != PASS}
     lines = [f"fixed: {step}" for step in fixed]

@@ -6,6 +6,7 @@ import fcntl
 import os
 import time
 
+from . import limits
 from .errors import LockTimeout
 
 
@@ -27,13 +28,19 @@ class Lock:
             os.close(self._fd)
 
     def _acquire(self) -> int:
+        """Each holder stamps the file. A writer waits on while the queue moves; a hook does not."""
         deadline = time.monotonic() + self.seconds
         fd = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+        stamp = os.fstat(fd).st_mtime_ns
         while True:
             try:
                 fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                os.ftruncate(fd, 0)
                 return fd
             except BlockingIOError:
+                was, stamp = stamp, os.fstat(fd).st_mtime_ns
+                if stamp != was and self.seconds >= limits.LOCK_SECONDS:
+                    deadline = time.monotonic() + self.seconds
                 if time.monotonic() >= deadline:
                     os.close(fd)
                     raise LockTimeout(

@@ -49,8 +49,7 @@ def targets(ws: Workspace, places: list[str]) -> list[Entry]:
 
 def marks(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
     """Name each statement, and those of its copies that the name alone would not reach."""
-    # The clock has gone back if a log is dated later than today.
-    ahead = [e for s in daily.sources(ws) if s.date > ws.today for e in markdown.read(ws, s)]
+    ahead = [entry for source in daily.ahead(ws) for entry in markdown.read(ws, source)]
     identities = {entry.identity for entry in replaced}
     names = [entry.digest for entry in ahead if entry.identity in identities]
     copies = _in_view(ws, replaced)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 
 from ..core import clock, jsonfile
@@ -102,7 +103,7 @@ def apply(ws: Workspace) -> list[Candidate]:
     known = corrections.since(ws)
     found = candidates(ws, known)
     with ws.writing():
-        known.read([s for s in daily.sources(ws) if s.date == ws.today])  # what came meanwhile
+        known.read([s for s in [daily.source(ws, ws.today)] if os.path.exists(s.file)])  # meanwhile
         heirs = refresh(ws, known)
         found = [each for each in found if _is_still_there(ws, each, known)]
         for candidate in (each for each in found if not each.failures):

@@ -8,6 +8,7 @@ from __future__ import annotations
 from ..core.entry import Entry
 from ..core.errors import Fault
 from ..core.hints import Json, NamedTuple
+from ..core.source import Source
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import daily
@@ -48,15 +49,16 @@ def echo(ws: Workspace, label: str, text: str, marks: tuple[str, ...], old: list
 def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
     from ..layers import decisions
     from ..search import corrections
+    from . import correct  # loaded now, and not while others wait for the lock
 
-    named = _targets(ws, note)
+    named = correct.targets(ws, note.replaces) if note.replaces else []
     listed = decisions.sources(ws)
     earlier = decisions.on_topic(ws, topic, listed)
     known = corrections.since(ws) if earlier else corrections.Corrections(ws)
     standing = [record for record in earlier if known.stands(record)]
+    seen = {source.path.rpartition("/")[2] for source in listed}
     with ws.writing():
-        seen = {source.file for source in listed}
-        if meanwhile := [s for s in decisions.sources(ws) if s.file not in seen]:
+        if meanwhile := decisions.sources(ws, without=seen):
             known.read([daily.source(ws, day) for day in {s.date for s in meanwhile}])
             standing += decisions.on_topic(ws, topic, meanwhile)
             standing = [record for record in standing if known.stands(record)]
@@ -85,9 +87,10 @@ def remember(ws: Workspace, topic: str, note: Note) -> Saved:
 
     named = _targets(ws, note)
     said = f"{topic} — {note.text}"
-    confirmed = _remembered(ws, topic, note.text) if named else None
+    source = topics.source_of(ws, topic)
+    confirmed = _remembered(ws, source, note.text) if named else None
     with ws.writing():
-        entry = confirmed or topics.remember(ws, topic, note.text, note.marks)
+        entry = confirmed or topics.remember(ws, source, topic, note.text, note.marks)
         return Saved(entry, echo(ws, "Note", said, note.marks, named).replaced)
 
 
@@ -181,16 +184,9 @@ def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> 
     return Saved(entry, replaced)
 
 
-def _remembered(ws: Workspace, topic: str, text: str) -> Entry | None:
+def _remembered(ws: Workspace, source: Source, text: str) -> Entry | None:
     """Find today's note of that text, which is being sent again to confirm a hint."""
-    from ..language.folding import slug
-    from ..layers import topics
-
-    for source in (s for s in topics.sources(ws) if slug(topic, "") in slug(s.path, "")):
-        wanted = [entry.text for entry in markdown.parse(source, markdown.contained(text))]
-        today = [entry for entry in markdown.read(ws, source) if entry.date == ws.today]
-        texts = [entry.text for entry in today]
-        for i, entry in enumerate(today):
-            if texts[i : i + len(wanted)] == wanted and entry.subject.lower() == topic.lower():
-                return entry
-    return None
+    wanted = [entry.text for entry in markdown.parse(source, markdown.contained(text))]
+    today = [entry for entry in markdown.read(ws, source) if entry.date == ws.today]
+    texts = [entry.text for entry in today]
+    return next((e for i, e in enumerate(today) if texts[i : i + len(wanted)] == wanted), None)

@@ -44,7 +44,7 @@ def sections(ws: Workspace, day: str) -> dict[str, Section]:
         ),
         "runs": _section("Automation runs", "mem-bridge automations", _runs(ws, day)),
         "tasks": _section("Open tasks", "mem-bridge task list", _tasks(ws, day, logs)),
-        "conflicts": _section("Facts that may conflict", "mem-bridge fact list", _conflicts(ws)),
+        "conflicts": Section("Facts that may conflict", "mem-bridge fact list", _conflicts(ws)),
         "prune": _section(
             "Over budget, or to prune", "memcheck", budgets.over(ws) + _prunable(durable, known)
         ),
@@ -128,13 +128,15 @@ def _tasks(ws: Workspace, day: str, logs: list[Source]) -> list[str]:
 
 
 def _conflicts(ws: Workspace) -> list[str]:
-    found = []
+    found: list[str] = []
     for source in (each for each in facts.sources(ws) if each.parse):
         active = [entry for entry in markdown.read(ws, source) if not entry.replaced]
         topics = {fact: likeness.topic(fact) for fact in active[-_MOST_COMPARED:]}
-        for pair in combinations(topics, 2):
-            if likeness.resemble(*map(topics.__getitem__, pair)):
-                found.append(" / ".join(f"{facts.name_of(e)} {clip(e.text, 90)}" for e in pair))
+        said = {fact: f"{facts.name_of(fact)} {clip(fact.text, 90)}" for fact in topics}
+        pairs = combinations(topics, 2)
+        found += (
+            f"{said[a]} / {said[b]}" for a, b in pairs if likeness.resemble(topics[a], topics[b])
+        )
     return found
 
 

@@ -32,10 +32,10 @@ def wake(ws: Workspace, seconds: float) -> None:
 
 def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
     """Put extracts of today, or of the last active day, into today.md. Return the day and them."""
-    known = corrections.since(ws)
     with ws.writing():
-        fresh.rotate(ws)
-        logs = daily.sources(ws)
+        fresh.rotate(ws)  # it may add to the logs
+    known, logs = corrections.since(ws), daily.sources(ws)
+    with ws.writing():
         entries = daily.entries(ws, logs, ws.today) if of_today else daily.last_active(ws, logs)
         if not entries:
             return "", []

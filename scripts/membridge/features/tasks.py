@@ -34,12 +34,13 @@ def board(ws: Workspace, project: str) -> Board:
 def move(ws: Workspace, action: str, note: Note, project: str) -> tuple[str, bool, Entry]:
     """Return the task's text, whether it is a new one, and its entry in the log."""
     state, label = STEPS[action]
+    logs = daily.sources(ws) if state in OPEN else []
     with ws.writing():
         tasks = board(ws, project)
         old = _choose(tasks, action, note.text, ws.project)
         was = tasks.state(old) if old else state
         text = _reworded(old, was, action, note.text) if old else note.text
-        replaced = _echoes(ws, old) if old and text != _bare(old) else []
+        replaced = _echoes(ws, logs, old) if old and text != _bare(old) else []
         marks = _marks(old, note)
 
         # A closed task is ticked off, then logged, then removed. Wherever that is cut short, it is
@@ -77,7 +78,7 @@ def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: 
     agreed = set.intersection(*listed)
     labels = {f"Task {label}": state for state, label in STEPS.values()}
     last: dict[str, str] = {}
-    for entry in (entry for day in _recent_days(ws) for entry in reversed(day)):
+    for entry in (entry for day in _recent_days(ws, daily.sources(ws)) for entry in reversed(day)):
         if state := labels.get(entry.text.partition(":")[0]):
             last.setdefault(entry.identity, state)
     joined = Board(source, layout, text)
@@ -148,16 +149,15 @@ def _choose(tasks: Board, action: str, words: str, project: str) -> Entry | None
     return found[0] if found else None
 
 
-def _echoes(ws: Workspace, item: Entry) -> list[Entry]:
+def _echoes(ws: Workspace, logs: list[Source], item: Entry) -> list[Entry]:
     """Find where the log has a task's old wording."""
-    for day in _recent_days(ws):
+    for day in _recent_days(ws, logs):
         if found := [entry for entry in day if entry.identity in (item.identity, item.gist)]:
             return found
     return []
 
 
-def _recent_days(ws: Workspace) -> Iterator[list[Entry]]:
-    logs = daily.sources(ws)
+def _recent_days(ws: Workspace, logs: list[Source]) -> Iterator[list[Entry]]:
     for day in list(dict.fromkeys(source.date for source in logs))[:_DAYS_READ]:
         yield daily.entries(ws, logs, day)
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from ..core.entry import FORGOTTEN, Entry
 from ..core.hints import NamedTuple
 from ..core.source import Source
-from ..core.text import one_line
+from ..core.text import one_line, printable
 from ..core.workspace import Workspace
 from ..formats import erasure, json_erasure, markdown
 from ..layers import catalog, daily, facts, longterm, mesh, working
@@ -30,7 +31,7 @@ class Plan(NamedTuple):
     successor: Entry | None  # what has since corrected it, and takes over what it replaced
 
 
-def plan(ws: Workspace, place: str) -> Plan:
+def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
     entry, known = correct.entry_at(ws, place), corrections.since(ws)
     holding = _holding(ws, entry)
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
@@ -50,7 +51,7 @@ def plan(ws: Workspace, place: str) -> Plan:
     ]
     originals = [e for e in going if e.successor] or [e for e in going if e.layer.log] or going
     successor = next(iter(known.chain(originals) or []), None)
-    replaced = _replaced(ws, going, known)
+    replaced = _replaced(ws, going, known, progress)
     revived = [] if successor else _revived(replaced, set(copies), known)
     touched = {each.path for each in going + extracts}
     sources = [source for source in holding if source.path in touched]
@@ -78,13 +79,14 @@ def apply(ws: Workspace, plan: Plan) -> None:
 
 
 def _holding(ws: Workspace, entry: Entry) -> list[Source]:
-    """Any copy has the longest of the entry's first words."""
-    word = max(re.findall(r"\w+", entry.gist[:150]), key=len, default="")
-    return [
-        source
-        for source in holdings.ours(ws)
-        if source.path.endswith((entry.path, ".json")) or word in ws.read(source.file).lower()
-    ]
+    """Any copy has the entry's first words, though JSON may escape them."""
+    words = sorted(re.findall(r"\w+", entry.gist.split(" — ", 1)[-1][:60]), key=len, reverse=True)
+
+    def has_words(source: Source) -> bool:
+        text = ws.read(source.file).lower()
+        return all(word in text for word in words)
+
+    return [s for s in holdings.ours(ws) if s.path.endswith((entry.path, ".json")) or has_words(s)]
 
 
 def _is_decision(entry: Entry) -> bool:
@@ -128,7 +130,9 @@ def _is_extract(entries: list[Entry], text: str) -> bool:
     )
 
 
-def _replaced(ws: Workspace, copies: list[Entry], known: Corrections) -> list[Entry]:
+def _replaced(
+    ws: Workspace, copies: list[Entry], known: Corrections, progress: Callable[[str], None]
+) -> list[Entry]:
     """Find the entries that some marks name. Most are recent, so the logs are read backwards."""
     wanted = {name for entry in copies for name in entry.marked("replaces")}
     places = {entry.place for entry in copies}
@@ -141,6 +145,7 @@ def _replaced(ws: Workspace, copies: list[Entry], known: Corrections) -> list[En
         is_past = all(source.date < entry.date for entry in found if entry.date)
         if source.layer.appended and is_past and not missing:
             break
+        progress(f"Looking for what it replaced in {printable(source.path)}")
         for entry in markdown.read(ws, source):
             names = corrections.names(entry) & wanted
             is_linked = entry.successor is not None and entry.successor.place in places

@@ -6,7 +6,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
-from difflib import SequenceMatcher
 from functools import partial
 
 from ..core.hints import Json, NamedTuple
@@ -21,6 +20,7 @@ class _Block(NamedTuple):
 
     heading: str  # under another one, the same words say something else
     text: str
+    nth: int  # among those that are the same
 
 
 def sides(text: str) -> list[str]:
@@ -62,16 +62,24 @@ def readings(text: str) -> list[Json]:
 
 
 def texts(ours: str, theirs: str) -> str:
-    """Add to our Markdown each block that only theirs has, where it stands there."""
+    """Add to our Markdown each block that only theirs has, after our own additions there."""
     mine, other = _blocks(ours), _blocks(theirs)
-    found, spare = [], Counter(other) - Counter(mine)
-    for tag, start, end, first, last in SequenceMatcher(None, mine, other).get_opcodes():
-        found += mine[start:end]
-        for block in other[first:last] if tag != "equal" else ():
-            if spare[block] > 0:  # or else it has only moved
-                spare[block] -= 1
-                found.append(block)
-    return "".join(block.text for block in found).replace("\n", newline(ours or theirs))
+    places, shared = {block: i for i, block in enumerate(mine)}, set(other)
+    added: dict[int, list[str]] = {}
+    at, gap = 0, ""
+    for block in other:
+        if block in places:
+            at, gap = places[block] + 1, "" if block.text.strip() else block.text
+            continue
+        start, is_heading = at, block.text.startswith("#")
+        while at < len(mine) and mine[at] not in shared:
+            if not is_heading and mine[at].heading != block.heading:
+                break
+            at += 1
+        added.setdefault(at, []).append(gap * (at > start) + block.text)
+        gap = ""
+    found = ("".join(added.get(i, [])) + block.text for i, block in enumerate(mine))
+    return "".join([*found, *added.get(len(mine), [])]).replace("\n", newline(ours or theirs))
 
 
 def values(ours: Json, theirs: Json, name: Callable[[Json], str]) -> Json:
@@ -92,6 +100,7 @@ def values(ours: Json, theirs: Json, name: Callable[[Json], str]) -> Json:
 def _blocks(text: str) -> list[_Block]:
     lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
     found, heading, i = [], "", 0
+    seen: Counter[tuple[str, str]] = Counter()
     while i < len(lines):
         end = fences.end(lines, i) if fences.opening(lines[i]) else i + 1
         for j in range(end, len(lines) if lines[i] else 0):
@@ -100,6 +109,8 @@ def _blocks(text: str) -> list[_Block]:
             elif lines[j]:
                 break
         heading = lines[i] if lines[i].startswith("##") else heading
-        found.append(_Block(heading, "\n".join(lines[i:end]) + "\n"))
+        said = heading, "\n".join(lines[i:end]) + "\n"
+        seen[said] += 1
+        found.append(_Block(*said, seen[said]))
         i = end
     return found

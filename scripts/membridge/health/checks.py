@@ -32,13 +32,15 @@ CHECKS: dict[str, Callable[[Workspace], Finding]] = {
 }
 
 
-def run(ws: Workspace) -> dict[str, Finding]:
+def run(ws: Workspace, progress: Callable[[str], None]) -> dict[str, Finding]:
     findings = {}
     for name, check in CHECKS.items():
+        progress(f"Checking {name}")
         try:
             findings[name] = check(ws)
         except (Fault, OSError) as error:
             findings[name] = failed(describe(error), "mend that, and run memcheck again")
+    progress("")
     ws.skipped.clear()  # the checks have named these already
     ws.notices.clear()
     return findings

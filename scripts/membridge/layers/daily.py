@@ -48,6 +48,12 @@ def source(ws: Workspace, day: str) -> Source:
     return Source(ws, ws.path(f"memory/{day}.md"), LAYER, date=day)
 
 
+def ahead(ws: Workspace) -> list[Source]:
+    """Return our logs that are dated after today, which they are if the clock has gone back."""
+    later = (name for name in files.names(ws.path("memory")) if ws.today < name[:10] < "3")
+    return [source(ws, day) for day in dict.fromkeys(name[:10] for name in later)]
+
+
 def entries(ws: Workspace, listed: list[Source], day: str) -> list[Entry]:
     """Return what was noted on a day, oldest first, without start entries."""
     found = [e for each in listed if each.date == day for e in markdown.read(ws, each)]

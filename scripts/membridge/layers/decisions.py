@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 
 from ..core import clock, files
 from ..core.entry import Entry
@@ -16,8 +17,10 @@ LAYER = Layer("decision", echoed=True, one_per_file=True, named=True)
 FOLDER = "memory/decisions"
 
 
-def sources(ws: Workspace) -> list[Source]:
-    return [_source(ws, ws.path(f"{FOLDER}/{name}")) for name in names(ws, FOLDER, ".md")]
+def sources(ws: Workspace, without: Container[str] = ()) -> list[Source]:
+    """List the records, or only those whose file names are new."""
+    listed = (name for name in names(ws, FOLDER, ".md") if name not in without)
+    return [_source(ws, ws.path(f"{FOLDER}/{name}")) for name in listed]
 
 
 def slug(topic: str) -> str:

@@ -176,9 +176,10 @@ def joined(
         if _uses(record) > _uses(kept):
             kept.update({k: record[k] for k in ("accessCount", "lastAccessed") if k in record})
     stored, taken = list(found.values()), set()
+    newest, entity = stored, os.path.basename(entity_of(source))
     for record in (each for each in stored if each.get("id") not in (None, "")):
         if str(record["id"]) in taken:
-            record["id"] = next_id(stored, os.path.basename(entity_of(source)))
+            record["id"], newest = next_id(newest, entity), [record]
         taken.add(str(record["id"]))
     for record in (each for each in stored if each.get("supersededBy")):
         meant = {entry.identity for entry in corrections([_entry(source, 0, 0, record)])}

@@ -43,7 +43,11 @@ def sources(ws: Workspace) -> list[Source]:
     return [_source(ws, path) for path in found]
 
 
-def remember(ws: Workspace, topic: str, text: str, marks: tuple[str, ...] = ()) -> Entry:
+def source_of(ws: Workspace, topic: str) -> Source:
+    return _source(ws, ws.path("memory/" + _file_name(ws, topic)))
+
+
+def remember(ws: Workspace, source: Source, topic: str, text: str, marks: tuple[str, ...]) -> Entry:
     """Append a dated note to a topic's file."""
     heading = f"## {topic[0].upper()}{topic[1:]} ({ws.today} {ws.time})"
     lines = [0]
@@ -53,7 +57,6 @@ def remember(ws: Workspace, topic: str, text: str, marks: tuple[str, ...] = ()) 
         return f"{gap(old)}{heading}\n{markdown.contained(text)}\n{markdown.comment(marks)}"
 
     with ws.writing():
-        source = _source(ws, ws.path("memory/" + _file_name(ws, topic)))
         files.append(source.file, addition)
     end = lines[0] + text.count("\n") + bool(marks)
     return Entry(source, lines[0], end, text, ws.today, ws.time, (topic,), marks, topic)

@@ -90,16 +90,13 @@ def drop_decisions(ws: Workspace, replaced: list[Entry]) -> None:
 
 def stamped_once(text: str) -> str:
     """Keep the latest of the last-updated lines that joining two versions leaves side by side."""
-    lines: list[str] = []
-    for line in text.split("\n"):
-        stamps = [re.match(_UPDATED, each) for each in (*lines[-1:], line)]
-        if lines and all(stamps):
-            line = max(
-                filter(None, stamps), key=lambda stamp: stamp[2].removeprefix("never")
-            ).string
-            lines.pop()
-        lines.append(line)
-    return "\n".join(lines)
+
+    def latest(pair: re.Match[str]) -> str:
+        lines = pair[1], pair[4]
+        return lines[pair[6].removeprefix("never") > pair[3].removeprefix("never")]
+
+    line = f"({_UPDATED.removeprefix('(?m)')}.*\n)"
+    return re.sub(rf"(?m){line}\s*{line}", latest, text, count=1)
 
 
 def _listed(context: Board, decisions: list[Entry]) -> list[Entry]:

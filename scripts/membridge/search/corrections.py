@@ -24,6 +24,7 @@ class Corrections:
         self._logs: dict[str, dict[str, Source]] = {}
         self._marked: dict[str, dict[str, list[Entry]]] = {}
         self._parsed: dict[str, list[Entry]] = {}
+        self._echoes: dict[str, dict[str, dict[int, str]]] = {}
         self._ends: dict[str, Entry] = {}
 
     def note(self, source: Source, data: bytes) -> None:
@@ -38,6 +39,7 @@ class Corrections:
             self._marked.pop(source.file, None)
             self._parsed.pop(source.file, None)
             self.note(source, self._ws.read_utf8(source.file))
+        self._echoes.clear()
         self._ends.clear()
         return self
 
@@ -108,12 +110,17 @@ class Corrections:
                 or bool(entry.time and self._above(entry, correction.line))
             )
         if entry.layer.echoed:
-            return any(
-                markdown.ECHO in echo.marks and echo.time == entry.time and entry.gist in echo.gist
-                for echo in self._log(correction)
-                if echo.line > correction.line
-            )
+            gist, echoes = entry.gist, self._echoes_in(correction).get(entry.time, {})
+            return any(gist in said for line, said in echoes.items() if line > correction.line)
         return entry.time > correction.time and entry.digest not in correction.marked("replaces")
+
+    def _echoes_in(self, entry: Entry) -> dict[str, dict[int, str]]:
+        """Return the gist of each echo in an entry's log, by its time and line."""
+        if entry.path not in self._echoes:
+            found = self._echoes[entry.path] = {}
+            for echo in (each for each in self._log(entry) if markdown.ECHO in each.marks):
+                found.setdefault(echo.time, {})[echo.line] = echo.gist
+        return self._echoes[entry.path]
 
     def _above(self, entry: Entry, line: int) -> list[Entry]:
         """Return the copies of an entry that its log has above a line."""
