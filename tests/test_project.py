@@ -64,7 +64,7 @@ def test_only_the_standard_library_is_imported():
 
 
 def test_the_skill_is_short_and_every_link_leads_somewhere():
-    assert (REPO / "SKILL.md").read_text().count("\n") < 150
+    assert len((REPO / "SKILL.md").read_bytes()) <= 5334
     for page in (REPO / "SKILL.md", REPO / "README.md", *(REPO / "docs").iterdir()):
         for link in re.findall(r"\]\(([\w/.-]+\.md)", page.read_text()):
             assert (page.parent / link).exists(), (page, link)
@@ -81,20 +81,19 @@ def test_the_skills_examples_run(box):
     box.now = None
     JsonlHost(box).say("user", "hello")
     text = (REPO / "SKILL.md").read_text()
-    examples = re.findall(
-        rf"(?m)^ *({COMMAND}(?: - <<'EOF'\n.*\n *EOF|.*))|\| `({COMMAND}.*?)`", text
-    )
-    assert len(examples) > 20
-    for example in (re.sub(r"\n +", "\n", a or b) for a, b in examples):
-        done = shell(
-            box,
-            example.replace("PATH:LINE", f"memory/{sorted(box.root.glob('memory/2*'))[0].name}:5")
-            if "PATH" in example
-            else example,
-        )
+    examples = [a or b for a, b in re.findall(rf"(?m)^({COMMAND}.*)|\| `({COMMAND}.*?)`", text)]
+    assert len(examples) > 15
+    place = ""
+    for example in examples:
+        done = shell(box, example.replace("PATH:LINE", place))
         assert done.returncode in (0, 1) and done.stderr == "", (example, done.stderr)
-        if "EOF" in example:
-            assert "$9 a month until 2027-03-01, then $69" in box.read("memory/LATEST.md")
+        place = done.stdout.partition("\n")[0] if example.startswith("auto_log") else place
+        is_taught = re.match(r"auto_log|memory_search|\S+ (decision|task add|fact add)", example)
+        assert "--also" in example or not is_taught, example
+
+
+def test_the_skill_has_nothing_that_a_coding_host_would_rewrite_or_sandbox():
+    assert not re.search(r"\$|<<|\\", (REPO / "SKILL.md").read_text())
 
 
 def test_the_readmes_transcript_is_real(box):

@@ -19,15 +19,15 @@ COMMANDS = {
     "auto_log": Command(
         "notes.auto_log",
         "TEXT [REPLY] [--also WORDS]... [--replaces PATH:LINE]... [--pin]",
-        "Add one entry to today's log. With --replaces, it corrects the entry at that place.",
-        "'Moved the staging port to 9090'",
+        "Log one note. --also: other words to find it by. --replaces: the entry that it corrects.",
+        "'Moved the staging port to 9090' --also 'server test environment'",
     ),
     "memory_search": Command(
         "search.memory_search",
         "[WORDS...] [--also WORDS]... [--limit N] [--on DAY] [--since DAY] [--until DAY] [--today]"
         " [--layer NAME]... [--context N] [--history] [--timeline] [--semantic]",
-        "Search all memory by keywords or a question. A date alone lists that day.",
-        "'which port is staging on?'",
+        "Search all memory. --also adds words that the answer might use. A date alone lists its day.",
+        "'which port is staging on?' --also 'server test environment'",
     ),
     "memcheck": Command(
         "memcheck.memcheck",
@@ -111,7 +111,7 @@ COMMANDS = {
     "recall": Command(
         "search.recall",
         "MESSAGE...",
-        "Print at most three strong hits, or NONE.",
+        "Print at most three notes that a message needs, or NONE.",
         "'Sam is coming to dinner, what shall I cook?'",
     ),
     "forget": Command(

@@ -26,8 +26,8 @@ _NUMBER = re.compile(rb"0(?<= 0)(?!0?:)(?:[./-]?0){0,7}")
 _SEPARATORS = bytes.maketrans(b"./-", b"   ")
 _HAN_MONTH = "月".encode()
 _REACH = 32
-# A word this short must stand whole: fri is not in friend.
 _WHOLE = 3
+_SPACES = bytes(32 if code < 128 and not chr(code).isalnum() else code for code in range(256))
 # A letter of each script that has tables, and a byte that its text has.
 _SCRIPTS = {"a": 0xC3, "а": 0xD0, "ぁ": 0xE3, "月": 0xE6}
 
@@ -62,7 +62,7 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
     views = [(data, _with_digits(data, cues, want, age))]
     if age <= _FAR or want.is_long:
         cased = cues.alphabet.plain(data)
-        views.append((cased, _in_words(cues.alphabet.lower(cased), cues, age)))
+        views.append((cased, _in_words(cues.alphabet.lower(cased) + b" ", cues, age)))
     for text, offsets in views:
         line = counted = 0
         for at in offsets:
@@ -88,16 +88,21 @@ def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]
 
 
 def _in_words(low: bytes, cues: _Cues, age: int) -> list[int]:
+    spaced = low.translate(_SPACES)
     found = []
     for reach, needle, company in cues.wordy:
-        at = low.find(needle) if age <= reach else -1
+        at = spaced.find(needle) if age <= reach else -1
         while at >= 0:
-            after = low[at + len(needle) : at + len(needle) + 1] * (len(needle) <= _WHOLE)
-            is_word = not (needle.isascii() and (low[at - 1 : at].isalpha() or after.isalpha()))
-            if is_word and (not company or _has_any(_around(low, at, 20), company)):
-                found.append(at)
-            at = low.find(needle, at + 1)
-    return sorted(found)
+            if not company or _has_any(_around(low, at + 1, 20), company):
+                found.append(at + 1)
+            at = spaced.find(needle, at + 1)
+    return sorted(found + [0] * low[:1].isalpha())
+
+
+def _as_word(needle: bytes) -> bytes:
+    """A short word must stand whole: fri is not in friend."""
+    whole = b" %s%s" % (needle.translate(_SPACES), b" " * (len(needle) <= _WHOLE))
+    return whole if needle.isascii() else needle
 
 
 def _may_name(written: bytes, day: str, periods: Sequence[Period], is_english: bool) -> bool:
@@ -173,7 +178,7 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
             (_FAR, needles(it.units, 3) * want.is_long, needles(it.steps, 1, 2)),
             (10_000, months(it) * want.is_long, []),
         ):
-            yield from (_Cue(reach, needle, company) for needle in looked_for)
+            yield from (_Cue(reach, _as_word(needle), company) for needle in looked_for)
 
     wordy = [cue for each in languages for cue in in_words(each)]
     return _Cues(alphabet, [needle for each in languages for needle in months(each)], wordy)

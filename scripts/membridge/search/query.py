@@ -18,7 +18,7 @@ LENT = 0.5
 # What a word counts for that may well be missing from the answer.
 MINOR = 0.4
 # Words such as "get" or "thing" are rare in terse notes, and so seem more telling than they are.
-EVERYDAY = 0.6
+EVERYDAY = 0.75
 # Each term can cost a pass over every file.
 MOST_TERMS = 32
 _PHRASE = r'["“„«「]([^"“”„«»「」]{1,300})["”“»」]'
