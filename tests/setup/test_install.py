@@ -102,7 +102,7 @@ def test_packages(box, sh, installer, origin, monkeypatch):
     def python(*args):
         subprocess.run([sys.executable, "-m", *args], check=True)
 
-    source = f"git+file://{REPO}"
+    source = f"git+file://localhost{REPO}"  # the pipx of Python 3.9 wants a host
     if origin == "wheel":
         python("pip", "wheel", "-q", "-w", box.home / "dist", REPO)
         [source] = (box.home / "dist").iterdir()
