@@ -24,12 +24,12 @@ def log(call: Call) -> Result:
 
 
 def decision(call: Call) -> Result:
-    saved = notes.decide(call.ws, call.name(0), note(call, call.note(1)), call.has("keep"))
+    saved = notes.decide(call.ws, *_on_topic(call), call.has("keep"))
     return hinted(call, report(saved), saved.entry, _AGAIN)
 
 
 def remember(call: Call) -> Result:
-    saved = notes.remember(call.ws, call.name(0), note(call, call.note(1)))
+    saved = notes.remember(call.ws, *_on_topic(call))
     return hinted(call, report(saved), saved.entry, _AGAIN)
 
 
@@ -64,6 +64,13 @@ def hinted(
     listed = [e.as_json() | {"text": clip(e.text, 2000)} for e in alike]
     result.data = result.data | {"resembles": listed}
     return result
+
+
+def _on_topic(call: Call) -> tuple[str, Note]:
+    """A topic such as `NAS password` labels its text."""
+    topic, text = call.name(0), call.note(1)
+    whole = call.masked(f"{topic} — {text}")
+    return topic, note(call, whole.partition(f"{topic} — ")[2] or text)
 
 
 def _log(call: Call, text: str) -> Result:

@@ -82,9 +82,8 @@ def masked(text: str) -> str:
             tabled = _mask_columns(rows, i)
             continue
         spans = _logins(rows[i]) + _labelled(rows[i], found)
-        is_open = found and re.fullmatch(
-            rf"(?i){_OWNER}\**[:：]\**\s*", lower[found[-1][1] :][:300]
-        )
+        ending = r"\s*" if lower.startswith("#") else r"\**[:：]\**\s*"
+        is_open = found and re.fullmatch(f"{_OWNER}:?{ending}", lower[found[-1][1] :][:300])
         rows[i] = _replaced(rows[i], spans)
         if is_open and (
             alone := re.fullmatch(r"[\s>*-]*(\S+)\s*", "".join(rows[i + 1 : i + 2])[:300])

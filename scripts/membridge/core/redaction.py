@@ -111,7 +111,7 @@ def _suspects(data: bytes) -> Iterator[tuple[int, int]]:
                 line = data[last:end].rstrip(b"*\r\n ")
                 if b"PRIVATE KEY" in line:
                     end = len(data)
-                elif not (b"|" in line or line.endswith((b":", "：".encode()))):
+                elif not (b"|" in line or line[:1] == b"#" or line.endswith((b":", "：".encode()))):
                     break
             yield start, end
 
