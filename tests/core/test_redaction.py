@@ -121,6 +121,23 @@ The app password is «abcd efgh ijkl mnop» for mail
 The password is «abcd-efgh-ijkl-mnop»
 The token for the bot is «a8f3k29dk3»
 {"token":"«abcdef»","page":2}
+{"secret": "«open sesame»"}
+DB_PASSWORD=«/abc»
+PASSWORD=«ab»
+The NAS password is «4471»
+The API key is "«open sesame»"
+API key: «sunshine»
+The password, «Summer2026!», works
+The password, «xK9mP2qZ7w», works
+Log in with password «hunter!two»
+Password: «sunshine» again
+Password: «hunter22» and token: «a8f3k29dk3»
+password=«pass:word=hunter22»
+The password is `«open sesame»`
+## Wifi password\n«Xk9!mPq2z»
+密码：\n«Xk9!mPq2z»
+| Site | Password |\n|---|---|\n| NAS |\n| TV | «sunshine» |\nafter | sunshine
+Authorization: Basic «YWRtaW46YWJj»
 {"note":"password: «hunter22»","page":2}
 """
 ORDINARY = r"""
@@ -154,6 +171,26 @@ Use the --token flag, or the --password option
 Boarding pass: seat 14C
 The bypass: A4232east
 Her passion is 3D-printing
+The password, Ab1!x, is too short
+The password, Windows11 says, is weak
+The password is 447
+The password is good news when told
+The password is very-long
+The password for Sam is sunshine
+The secret is "be kind"
+The token went to Xk9!mPq2z
+The token a8f3k29dk3 was an example
+Password 20260301 expired
+Password reset mail\nv2_final
+Password:\nunchanged
+Password:\n${DB_PASSWORD}
+Password: unchanged
+Password: <your password>
+The password is ${DB_PASSWORD}
+The pass for the gate = north
+psql --password --verbose
+psql --password-file vault
+The token for Sam: "be kind"
 SSH: port 22 / 2222
 Login: Google / GitHub
 https://example.com/list?key=name&page=2
@@ -173,3 +210,15 @@ def test_a_labelled_secret_is_masked_whole(line):
 def test_an_ordinary_sentence_is_whole(line):
     line = line.replace("\\n", "\n")
     assert mask(line) == line
+
+
+def test_a_column_a_heading_or_a_topic_labels_a_secret(box):
+    box.write(
+        "USER.md", "| Site | Password |\n|---|---|\n| NAS | Xk9!mPq2z |\n## NAS password\nXk9!b2\n"
+    )
+    for command in (["search", "nas"], ["recall", "my NAS?"], ["init-auto"], ["forget", "nas"]):
+        printed = box.out(*command, code=None) + box.out(*command, "--json", code=None)
+        assert "Xk9" not in printed and ("[masked]" in printed or command[0] != "search")
+    for command in ("remember", "decision"):
+        box.run(command, "Router password", "Zq7#x9Lm since May")
+    assert box.holding("Zq7") == [] and box.holding("[masked] since May")

@@ -47,7 +47,8 @@ def test_a_hint_is_listed_until_it_is_confirmed(box, write, more):
     assert "Friday" in pair and "earlier: memory/2026-05-18.md:3" in pair
     assert box.json("review", "--on", "yesterday")["unconfirmed"] == []
     box.run(*write, new, "--replaces", "memory/2026-05-18.md:3")
-    assert box.json("review")["unconfirmed"] == []
+    packet = box.json("review")
+    assert packet["unconfirmed"] == [] and len(packet["entries"]) == 1
 
 
 def test_only_what_needs_a_decision_is_shown(box):

@@ -102,9 +102,14 @@ def _report(
 
 def _listed(entries: list[Entry], applied: bool) -> list[str]:
     shown = entries[:_PREVIEWED]
-    lines = [e.place if applied else f"{e.place} {clip(e.statement, 120)}".rstrip() for e in shown]
+    lines = [e.place if applied else f"{e.place} {_words(e, 120)}".rstrip() for e in shown]
     return lines + [f"{len(entries) - len(shown)} more: use --json"] * (len(entries) > len(shown))
 
 
+def _words(entry: Entry, most: int) -> str:
+    subject = f"{entry.subject} — " if entry.subject and entry.layer.searched else ""
+    return clip(subject + entry.shown, most)
+
+
 def _as_json(entry: Entry, applied: bool) -> Json:
-    return entry.as_json() | {"text": "" if applied else clip(entry.text, 2000)}
+    return entry.as_json() | {"text": "" if applied else clip(entry.shown, 2000)}

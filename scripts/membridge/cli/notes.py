@@ -61,7 +61,7 @@ def hinted(
     if lines:
         advice = f"If one is no longer true, {how}. If all still hold, do nothing."
         result.text = "\n".join([result.text, "Saved. It resembles:", *lines, advice])
-    listed = [e.as_json() | {"text": clip(e.text, 2000)} for e in alike]
+    listed = [e.as_json() | {"text": clip(e.shown, 2000)} for e in alike]
     result.data = result.data | {"resembles": listed}
     return result
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from .hints import Json
+from .redaction import mask
 from .source import Source
 from .text import digest
 
@@ -88,6 +89,15 @@ class Entry:
         return label if colon and self.layer.conversation else ""
 
     @property
+    def shown(self) -> str:
+        """The text, without a secret that only its column or its heading labels."""
+        if self.columns:
+            return mask(f"{self.columns}\n|-|\n{self.text}").rpartition("\n")[2]
+        if self.headings and " " not in self.text and "\n" not in self.text:
+            return mask(f"# {self.headings[-1]}\n{self.text}").rpartition("\n")[2]
+        return self.text
+
+    @property
     def statement(self) -> str:
         """The text, made to stand alone."""
         return f"{self.subject} — {self.text}" if self.subject else self.text
@@ -144,7 +154,7 @@ class Entry:
             "layer": self.layer.name,
             "date": self.date or None,
             "time": self.time or None,
-            "text": self.text,
+            "text": self.shown,
         }
 
 

@@ -43,7 +43,9 @@ _CLOSING = ".,;:)]}\"'`*|"
 _JUDGED_CHARS = 200
 _REACH = 80
 
-_PLACEHOLDER = r"\$\{?[A-Z_]+\}?|\$[({].*|<.*>|=.*|\{\{.*|[*x.…_-]+|(?i:true|false|null|none)"
+_PLACEHOLDER = (
+    r"\$\{?[A-Z_]+\}?|\$[({].*|<.*>|<[a-z]+|=.*|\{\{.*|[*x.…_-]+|(?i:true|false|null|none)"
+)
 # Places, addresses, dates, amounts, and the names of products and standards.
 _NAME = (
     r"(?i)[~.]{0,2}/.*|\w+://.*|\S+@\S+\.[a-z]{2,}|[\w/.-]+\.(?:md|txt|json|env|kdbx|ya?ml|com|org)"
@@ -233,7 +235,7 @@ def _is_placeholder(value: str) -> bool:
 
 def _is_odd(value: str) -> bool:
     """Not a word, and not the name of anything."""
-    is_word = re.sub("['’/-]", "", value.rstrip("!?")).isalpha()
+    is_word = re.sub("['’/ -]", "", value.rstrip("!?")).isalpha()
     return len(value) >= 6 and not (is_word or _is_placeholder(value) or re.fullmatch(_NAME, value))
 
 

@@ -148,7 +148,7 @@ def _file(ws: Workspace, source: Source, known: Corrections) -> Section:
     return Section(
         os.path.basename(source.path),
         source.path,
-        [clip(entry.text.rpartition(SOURCE)[0] or entry.text, ITEM_CHARS) for entry in entries],
+        [clip(entry.text.rpartition(SOURCE)[0] or entry.shown, ITEM_CHARS) for entry in entries],
         spots=[
             packet.Spot((e.path, e.line), clip(e.headings[-1], 80) if e.headings[1:] else "")
             for e in entries
@@ -159,4 +159,4 @@ def _file(ws: Workspace, source: Source, known: Corrections) -> Section:
 
 def _line(ws: Workspace, entry: Entry, prefix: str) -> str:
     project = f"[{entry.project}]" * (entry.project not in ("", ws.project))
-    return clip(f"{prefix} {project} {entry.text}", ITEM_CHARS)
+    return clip(f"{prefix} {project} {entry.shown}", ITEM_CHARS)

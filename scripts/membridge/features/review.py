@@ -61,8 +61,9 @@ def _section(title: str, where: str, items: list[str]) -> Section:
 
 
 def _entries(day: str, notes: list[Entry]) -> Section:
-    notes = sorted(notes, key=lambda note: (note.path, note.line))
-    said = [f"{note.time} {note.text}" for note in notes]
+    once = {(note.identity, note.text): note for note in notes}  # a hint is confirmed by a repeat
+    notes = sorted(once.values(), key=lambda note: (note.path, note.line))
+    said = [f"{note.time} {note.shown}" for note in notes]
     spots = [Spot((note.path, note.line), clip(note.subject, 80)) for note in notes]
     return _section("Entries", f"memory_search --on {day}", said)._replace(spots=spots)
 

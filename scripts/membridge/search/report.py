@@ -25,7 +25,7 @@ _LINKS = 8
 def as_json(ws: Workspace, query: Query, hit: Hit, context: int = 0) -> dict[str, Json]:
     entry, newer = hit.entry, hit.outdated_by
     data = entry.as_json() | {
-        "text": _excerpt(query, entry.text, _JSON_CHARS),
+        "text": _excerpt(query, entry.shown, _JSON_CHARS),
         "score": round(hit.score, 2),
         "replaced": hit.chain is not None,
         "replaced_by": list(map(_reference, hit.chain or [])),
@@ -155,7 +155,7 @@ def _body(
     for entry in entries:
         if entry.columns not in ("", columns):
             lines.append(clip(columns := entry.columns, 200))
-        said = one_line(_excerpt(query, entry.text, sizes.get(entry, _MOST_CHARS)))
+        said = one_line(_excerpt(query, entry.shown, sizes.get(entry, _MOST_CHARS)))
         meant = "; ".join(f"{words} = {day}" for words, day in _meanings(ws, entry))
         lines.append(f"{entry.line}: " * bool(entries[1:]) + said + f" [{meant}]" * bool(meant))
         if entry in sizes:

@@ -44,7 +44,7 @@ def _question(before: Entry, entry: Entry) -> str:
 def _headed(entry: Entry) -> str:
     heading = entry.headings[-1] if entry.headings else ""
     is_named = heading.lower() in entry.text.lower()
-    text = entry.text if is_named else f"{heading}: {entry.text}"
+    text = entry.shown if is_named else f"{heading}: {entry.shown}"
     return _safe(f"{text} ({entry.also})" if entry.also else text)
 
 
