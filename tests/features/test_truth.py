@@ -15,7 +15,8 @@ from membridge.cli import boundary
 from support import NOON, epoch
 
 THINGS = ("boiler", "bicycle", "passport", "allotment", "telescope")
-WRITERS = ("auto_log", "auto_log", "remember")
+WRITERS = (["auto_log"], ["auto_log"], ["remember", "house"], ["decision", "--keep", "house"])
+FACT = ["fact", "add", "areas/house"]
 
 
 @dataclass
@@ -59,9 +60,8 @@ class Life:
         return f"{hit['path']}:{hit['line']}"
 
     def write(self, thing, value, *flags):
-        writer = "auto_log" if "--pin" in flags else self.random.choice(WRITERS)
-        topic = ["house"] * (writer == "remember")
-        self.do(writer, *topic, f"The {thing} is stored near {value}", *flags)
+        writers = WRITERS[:1] if "--pin" in flags else WRITERS if flags else (*WRITERS, FACT)
+        self.do(*self.random.choice(writers), f"The {thing} is stored near {value}", *flags)
 
     def new_value(self):
         self.used.append("".join(self.random.choice("bdgkpt") + "ou"[n % 2] for n in range(5)))

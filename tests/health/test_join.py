@@ -99,6 +99,18 @@ def test_an_ordinary_day_on_two_clones(box, other, style):
     assert box.json("memcheck", "--fix")["fixed"] == [] and box.files() == before
 
 
+def test_two_first_days_in_the_same_minute(box, other):
+    clone(box, other)
+    for each, word in ((box, "desk"), (other, "train")):
+        each.run("init-auto")
+        for command in (["auto_log"], ["task", "add"], ["fact", "add", "areas/sam"]):
+            each.run(*command, f"{command[0]} {word}")
+    assert pull(box, other) == [ITEMS, CONTEXT]
+    fix(box)
+    assert len(box.texts("desk")) == len(box.texts("train")) == 3
+    assert box.read(LOG).count("kind:echo") == 4 and box.read(CONTEXT).count("\n## ") == 4
+
+
 def test_git_drops_no_mark_and_a_correction_reaches_the_other_machines_pin(box, other):
     box.notes("Rent is 900", day="2026-05-18")
     clone(box, other)

@@ -79,3 +79,8 @@ def test_of_facts_without_ids_only_the_named_one_is_replaced(box):
     box.run("fact", "add", "sam", "Drinks mate", "--replaces", f"{ITEMS}:2")
     facts = box.json("fact", "list", "sam")["facts"]
     assert {fact["fact"] for fact in facts} == {"Plays oboe", "Drinks mate"}
+
+
+def test_a_date_as_people_type_it(box):
+    box.write(ITEMS, [{"fact": "Plays oboe", "timestamp": "13.03.2026"}])
+    assert box.search("oboe")["hits"][0]["date"] == "2026-03-13"

@@ -59,7 +59,7 @@ def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
 
 
 def apply(ws: Workspace, plan: Plan) -> None:
-    """The marks go last, so that a second run can finish a first."""
+    """The log goes last: until then, a second run finds what a first one left."""
     gone = plan.copies + plan.extracts
     forget.drop_traces(ws, gone)
     standing = {entry.identity for entry in plan.revived}

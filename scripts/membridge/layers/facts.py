@@ -14,7 +14,7 @@ from ..core.hints import Json
 from ..core.source import Layer, Source
 from ..core.workspace import Workspace
 from ..formats import json_layout, markdown, sections
-from ..language import folding
+from ..language import day_names, folding
 
 
 def _said(record: Json) -> str:
@@ -308,6 +308,8 @@ def _all_entries(source: Source, text: str) -> list[Entry]:
 def _entry(source: Source, line: int, end: int, record: Json) -> Entry:
     said = _said(record)
     when = clock.day_and_time(record.get("timestamp"))
+    if not when[0]:  # typed by hand, perhaps
+        when = day_names.split(str(record.get("timestamp")))[0], ""
     marks = (f"id:{record['id']}",) if record.get("id") not in (None, "") else ()
     entry = Entry(source, line, end, said, *when, (source.name,), marks)
     entry.marks += json_layout.as_marks(record)
