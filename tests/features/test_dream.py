@@ -80,7 +80,7 @@ def test_a_promotion_follows_its_corrections_and_keeps_its_subject(promoted, pla
     box.run("dream", "--apply")
     [line] = (line for line in box.read("MEMORY.md").split("\n") if "euros" in line)
     assert line == f"- Lisbon flat — Deposit is 990 euros (source: {LOG}:5)"
-    assert [text for text in box.texts("deposit") if "990" not in text] == []
+    assert box.texts("deposit") == [line[2:]]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,14 @@
 import json
+import os
+import pty
 import shutil
 
 import pytest
 
 from fake_host import MAIN
+from membridge.core.workspace import Workspace
+from membridge.features import forget
+from membridge.features.phrase import Phrase
 from support import LOG, TODAY
 
 SAID = "The locker is in Wrenfield"
@@ -134,8 +139,10 @@ def test_near_forms_and_other_files_are_named(box):
     assert "SOUL.md" in box.json("forget", "Kowalski")["not_cleaned"]
     done = box.out("forget", "Kowalski", "--apply")
     assert all(place in done for place in others | {f"{LOG}:{n}" for n in (3, 4, 5)})
-    assert "Dinner" not in done and "mention" not in box.out(
-        "forget", "Kowalski", "--apply", "--json"
+    assert (
+        done.startswith("Removed 1 entry in 1 file.")
+        and "Dinner" not in done
+        and "mention" not in box.out("forget", "Kowalski", "--apply", "--json")
     )
     assert "Kowalski" in box.read("SOUL.md") and "Kowalskis" in box.read(LOG)
 
@@ -145,7 +152,8 @@ def test_near_forms_and_other_files_are_named(box):
     [
         ("Иван Петров", "ИВАН ПЕТРОВ звонил", "Письмо от Ивана Петрова", "Иван Сидоров"),
         ("Mill Lane", "mill-lane", "the lane by the mill", "a lane"),
-        ("447122", "pin 447122.", "ref AB447122", "ref 44712"),
+        ("447122", "pin 447122.", "ref AB447122", "ref 44712 or 4471"),
+        ("4471", "pin 4471", "ref AB4471", "ref 144710"),
         ("Zoë", "ZOE\u0308 rang", "the Zoes", "zoetrope"),
         ("Wrenfield", "Wren\xadfield ｗｒｅｎ", "Wrenfielder", "a wren"),
     ],
@@ -221,5 +229,63 @@ def test_a_phrase_or_an_entry_must_be_given(box):
         box.fault("forget", *args, "--apply")
     box.fault("forget", "--entry", f"{LOG}:3", "--entry", f"{LOG}:3", "--apply")
     box.fault("forget", "text", "--apply", "--confirm", "2")
+    box.fault("forget", "--entry", f"{LOG}:3", "--apply", "--confirm", "2")
     box.run("forget", "absent", code=1)
     assert "text" in box.read(LOG)
+
+
+def test_each_kind_of_file_is_left_whole(box):
+    box.write("memory/a.json", '{\n  "towns": [\n    "Wrenfield"\n  ],\n  "b": {"Wrenfield": 1}\n}')
+    box.write("memory/damaged.json", '{"a": "Wrenfield",\n"b": 1')
+    box.write("memory/2026-05-01-wrenfield.md", "- Locker 12\n")
+    box.write("memory/wrenfield.md", "- Opens at six\n")
+    box.write("memory/2026-05-03.md", "- **09:00** — Wrenfield\n  by bus\n- **09:01** — Home\n")
+    box.write(
+        "memory/2026-05-02.md", "- **09:00** — Trip\n- **Town** is\n  Wrenfield\n- **Day** one\n"
+    )
+    box.write(
+        "AGENTS.md", "<!-- mem-bridge:begin -->\nWrenfield\n<!-- mem-bridge:end -->\n- Wrenfield\n"
+    )
+    box.run("decision", "Gym", "Join in Wrenfield")
+    box.run("checkpoint", "Packing for Wrenfield")
+    preview = box.out("forget", "wrenfield")
+    assert "Wrenfield: 1" in preview and "add --apply." in preview
+    assert box.json("forget", "wrenfield", "--apply")["left"] == []
+    assert box.read("memory/a.json") == '{\n  "towns": [],\n  "b": {}\n}'
+    assert box.read("memory/damaged.json") == '"b": 1'
+    assert box.read("memory/2026-05-01-forgotten.md") == box.read("memory/forgotten.md") == ""
+    assert box.read("memory/2026-05-02.md") == "- **09:00** — Trip\n- **Day** one\n"
+    assert box.read("memory/2026-05-03.md") == "- **09:01** — Home\n"
+    assert box.read("AGENTS.md").count("Wrenfield") == 1
+    assert [path for path in box.files() if "decisions/" in path or "checkpoints/" in path] == []
+
+
+def test_a_fact_is_previewed_with_its_subject_and_date(box):
+    box.run("fact", "add", "areas/sam", "Swims in Wrenfield")
+    assert "items.json:2 sam — Swims" in box.out("forget", "wrenfield")
+    assert box.json("forget", "wrenfield")["entries"][0]["date"] == TODAY
+
+
+def test_a_linked_memory_folder_is_looked_through(box):
+    (box.home / "disk").mkdir()
+    (box.root / "memory").symlink_to(box.home / "disk")
+    (box.root / "elsewhere").symlink_to(box.write("../theirs/a.txt", "Wrenfield").parent)
+    box.write("memory/page.html", "Wrenfield")
+    assert left(box, "wrenfield") == {"memory/page.html:1"}
+
+
+def test_what_is_written_between_the_look_and_the_lock_is_found(box):
+    box.notes("unrelated")
+    ws, phrase = Workspace(str(box.root)), Phrase("Wrenfield")
+    earlier = forget.find(ws, phrase, [], print)
+    box.notes("unrelated", SAID)
+    assert [e.text for each in forget.find(ws, phrase, earlier, print) for e in each.gone] == [SAID]
+
+
+def test_a_person_at_a_terminal_sees_progress(box):
+    box.notes(SAID)
+    ours, theirs = pty.openpty()
+    box.start("forget", "wrenfield", stderr=theirs).communicate()
+    shown = os.read(ours, 4096)
+    os.close(ours), os.close(theirs)
+    assert b"Reading file 1 of 1" in shown and box.run("forget", "wrenfield").stderr == ""

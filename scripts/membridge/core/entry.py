@@ -172,6 +172,12 @@ def groups(entries: list[Entry]) -> list[list[Entry]]:
     for gist, (identity, *others) in headed.items():
         if not others and identity in found:
             found[identity] += found.pop(gist, [])
+    # A correction's line in MEMORY.md keeps the subject of the note that it replaced.
+    cited = {e.text.rpartition(SOURCE)[2][:-1]: e for e in entries if SOURCE in e.text[-120:]}
+    for note in entries if cited else ():
+        line = cited.get(note.place)
+        if line and line.gist.endswith(f" — {note.identity}") and note.identity in found:
+            found[note.identity] += found.pop(line.identity, [])
     return list(found.values())
 
 
