@@ -18,8 +18,9 @@ from . import lookup
 MOST = 3
 # A hit this far below the best would only distract from it.
 BESIDE_BEST = 0.55
-# What a note of the very same meaning would add to its evidence, as a part of what it needs.
-MEANING = 2.0
+# What nearness in meaning adds to a note's evidence. Some note is always a little near, so less
+# than that counts a little against it.
+MEANING, CHANCE = 2.0, 0.2
 _KEEP = 16
 _CHARS = 1500
 # The rest of the time is for ranking what was read.
@@ -107,7 +108,10 @@ def _with_meaning(ws: Workspace, scored: Scored, hits: list[Hit], deadline: floa
     near = fusion.nearest(ws, scored.scan.sources, scored.query.text, hits, _KEEP, seconds)
     if near is None:
         return hits
-    return [hit._replace(score=hit.score + MEANING * each.absolute) for hit, each in near]
+    return [
+        hit._replace(score=hit.score + MEANING * max(each.absolute - CHANCE, -CHANCE / 2))
+        for hit, each in near
+    ]
 
 
 def _is_news(entry: Entry, text: str, in_view: frozenset[str]) -> bool:
