@@ -67,3 +67,8 @@ def test_arguments_exit_codes_and_json_keys_stay(box, released):
     released.say("user", "hello")
     for call in PINNED["calls"]:
         assert set(call["keys"].split()) <= keys(box.json(*call["command"], code=0)), call
+
+
+def test_no_record_and_faults_keep_their_exit_codes(box, released):
+    codes = [[box.run(*command, code=None).returncode, *command] for _, *command in PINNED["exits"]]
+    assert codes == PINNED["exits"]

@@ -45,11 +45,11 @@ def locomo(path):
     return found
 
 
-def write_logs(box, turns):
-    """Write turns as daily logs. Return the id at each path and line."""
+def write_logs(box, turns, folder="memory"):
+    """Write turns as one file for each day. Return the id at each path and line."""
     logs, places = {}, {}
     for name, when, text in turns:
-        path = f"memory/{when.date()}.md"
+        path = f"{folder}/{when.date()}.md"
         logs.setdefault(path, [f"# {when.date()}", ""]).append(f"- **{when:%H:%M}** — {text}")
         places[path, len(logs[path])] = name
     for path, lines in logs.items():

@@ -18,6 +18,7 @@ from membridge.hosts.openclaw import config, speech
 from membridge.hosts.turns import Cursor
 from membridge.language import dates, folding
 from membridge.layers import daily, fresh
+from membridge.search import date_scan, message
 
 SOURCE = Source(Workspace("/nowhere"), "a.md", daily.LAYER)
 PIECES = [
@@ -59,6 +60,10 @@ PARSERS = {
     "transcripts": transcript,
     "redaction": redaction.mask,
     "words": folding.words,
+    "messages": lambda text: message.parse(message.said(text), date(2026, 1, 1)),
+    "agenda": lambda text: date_scan.lines(
+        text.encode(), "2026-01-01", (("2026-01-01", "2026-01-08"),)
+    ),
 }
 
 

@@ -15,7 +15,7 @@ def ask(conversation, questions, flags, env):
     with tempfile.TemporaryDirectory() as folder:
         box = common.new_box(folder)
         box.env |= env
-        places = common.write_logs(box, conversation[0])
+        places = common.write_logs(box, conversation[0], "memory-transcripts")
         if env:
             box.run("embed")
         rows = []

@@ -21,6 +21,8 @@ BESIDE_BEST = 0.55
 # What nearness in meaning adds to a note's evidence. Some note is always a little near, so less
 # than that counts a little against it.
 MEANING, CHANCE = 2.0, 0.2
+# Only a hit with this much evidence counts as a use, and so towards MEMORY.md.
+USED = 1.5
 _KEEP = 16
 _CHARS = 1500
 # The rest of the time is for ranking what was read.
@@ -35,7 +37,7 @@ def recall(ws: Workspace, text: str, catch_up: bool = False) -> Results:
     hits = _hits(ws, query, text, deadline)
     if catch_up and query.terms and not hits and lookup.catch_up(ws, deadline - time.monotonic()):
         hits = _hits(ws, query, text, deadline)
-    lookup.record_use(ws, query, [hit for hit in hits if hit.shares])
+    lookup.record_use(ws, query, [hit for hit in hits if hit.shares and hit.score >= USED])
     return Results(query, hits, "found" if hits else "none")
 
 
