@@ -113,6 +113,15 @@ function register(api) {
     return { MEM_BRIDGE_TURN: JSON.stringify({ workspace, parties: parties(key) }) };
   });
 
+  // Older hosts lack that hook, so the variable goes among the tool's own arguments.
+  if (/^2026\.[1-8]\./.test(api.runtime.version)) {
+    api.on("before_tool_call", ({ toolName, params }, ctx) => {
+      if (toolName !== "exec") return;
+      const turn = JSON.stringify({ parties: parties(ctx.sessionKey) });
+      return { params: { ...params, env: { ...params?.env, MEM_BRIDGE_TURN: turn } } };
+    });
+  }
+
   api.on("agent_end", async (_, ctx) => {
     const state = session(ctx.sessionKey);
     state.heard.splice(0, state.answering ?? 0);

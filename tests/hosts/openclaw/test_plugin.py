@@ -19,7 +19,8 @@ const hooks = {};
 let queued;
 const system = { enqueueSystemEvent: (text) => (queued = text) };
 const { default: plugin } = await import(process.argv[1]);
-plugin.register({ on: (name, handler) => (hooks[name] = handler), runtime: { system } });
+const runtime = { system, version: "2026.4.14" };
+plugin.register({ on: (name, handler) => (hooks[name] = handler), runtime });
 for await (const line of createInterface({ input: process.stdin })) {
   const [name, event, ctx] = JSON.parse(line);
   queued = undefined;
@@ -171,6 +172,16 @@ def test_outsiders_and_their_subagents_get_nothing(gateway, key, sender):
     assert gateway.start(CHILD) == {} and not gateway.may_search(CHILD)
     relayed = {"kind": "inter_session", "sourceSessionKey": CHILD}
     assert gateway.start(OWN, inputProvenance=relayed) == {} and not gateway.may_search(OWN)
+
+
+def test_an_older_host_passes_the_turn_among_the_tools_arguments(box, gateway):
+    call = {"toolName": "exec", "params": {"command": "ls", "env": {"A": "b"}}}
+    for key, code in ((OWN, 0), (GROUP, 2)):
+        gateway.turn(key)
+        params = gateway.fire("before_tool_call", call, sessionKey=key)["params"]
+        assert params["command"] == "ls" and params["env"]["A"] == "b"
+        box.run("memory_search", "Marisol", env=params["env"], code=code)
+    assert gateway.fire("before_tool_call", {"toolName": "read"}, sessionKey=OWN) == {}
 
 
 def test_the_owners_subagent_and_its_report_may_search(gateway):
