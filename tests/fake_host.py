@@ -22,6 +22,8 @@ CREATE TABLE session_transcript_active_events (session_id TEXT, event_seq INTEGE
 CREATE TABLE session_transcript_fts_content (id INTEGER PRIMARY KEY, c0, c1, c2);
 CREATE TABLE session_transcript_archives (session_id, session_key, generation, reason,
     archive_blob, archive_name);
+CREATE TABLE session_pending_inputs (session_key, input_id, accepted_at, message_json, state,
+    consumed_event_id);
 CREATE TABLE session_transcript_cold_archives (session_id, generation, last_seq, archive_blob,
     archive_name);
 """
@@ -125,6 +127,12 @@ class SqliteHost(Host):
     def pair(self, sender):
         self.state_db.execute(
             "INSERT INTO channel_pairing_allow_entries VALUES ('telegram', ?)", (sender,)
+        )
+
+    def hold(self, key, text):
+        row = key, text, epoch(self.box.now) * 1000, json.dumps({"content": text})
+        self.db.execute(
+            "INSERT INTO session_pending_inputs VALUES (?, ?, ?, ?, 'queued', NULL)", row
         )
 
     def queue(self, lane, text):

@@ -1,12 +1,14 @@
 """Who gets the briefing and recall, and whose commands may use memory."""
 
 import json
+import re
 
 import pytest
 
 from fake_host import GROUP, MAIN, JsonlHost, SqliteHost, job
 from membridge.formats import json5
 from membridge.hosts.openclaw import audience, config, home, senders
+from support import TODAY
 
 NOTE = "a private note"
 OWN, THEIRS = "agent:main:telegram:direct:111", "agent:main:telegram:direct:222"
@@ -60,7 +62,16 @@ def turn(*parties):
         ("channels: {telegram: {allowFrom: ['111', '222']}}", MAIN, OWNER, "nothing"),
         ("channels: {telegram: {allowFrom: ['tg:111'], dmPolicy: 'open'}}", MAIN, OWNER, "nothing"),
         ("channels: {telegram: {dm: {allowFrom: ['telegram:user:111']}}}", MAIN, OWNER, "all"),
+        (SHARED, "agent:main:matrix:room:1", OWNER, "nothing"),
+        (SHARED, "telegram:group:-100", OWNER, "nothing"),
+        ("channels: {telegram: {allowFrom: [' tg:111']}}", MAIN, OWNER, "all"),
+        ("commands: {ownerAllowFrom: ['+1555']}", MAIN, {"sender": "1555@s.whatsapp.net"}, "all"),
+        ("commands: {ownerAllowFrom: ['user']}", MAIN, OWNER | {"sender": "user"}, "all"),
+        ("commands: {ownerAllowFrom: ['']}", MAIN, OWNER | {"sender": "+"}, "nothing"),
         # No sender.
+        (SHARED, MAIN, {"channel": "webchat", "origin": "external_user"}, "all"),
+        (SHARED, "agent:main:discord:direct:111", {}, "nothing"),
+        (NAMED + "channels: {telegram: {}, signal: {}}", "agent:main:direct:111", {}, "all"),
         (SHARED, MAIN, {}, "nothing"),
         (SOLE, MAIN, {}, "all"),
         (SOLE, MAIN, {"is_owner": False}, "nothing"),
@@ -98,6 +109,9 @@ def turn(*parties):
         (SHARED, MAIN, {"is_traced": True}, "all"),
         (SHARED, "agent:main:subagent:1", {"is_traced": True}, "commands"),
         (SHARED, "agent:main:subagent:1", OWNER | {"is_owner": True}, "nothing"),
+        (SHARED, "agent:main:hook:1", {}, "commands"),
+        (SHARED, "agent:main:acp:1", {}, "commands"),
+        (SHARED, MAIN + ":heartbeat", {}, "commands"),
         (SHARED, "agent:main:dreaming-narrative-1", {}, "commands"),
         (SHARED, "agent:work:main", OWNER, "commands"),
     ],
@@ -106,6 +120,18 @@ def test_who_gets_what(text, key, party, gets):
     found, everyone = loaded(text), [audience.Party(key, **party)]
     assert (not audience.why_withheld(found, everyone)) == (gets == "all")
     assert (not audience.why_refused(found, everyone)) == (gets != "nothing")
+
+
+def test_a_workspace_that_no_agent_owns_briefs_nobody():
+    found, everyone = loaded(NAMED), [audience.Party("global", **OWNER)]
+    assert not audience.why_withheld(found, everyone)
+    found.agent = ""
+    assert "not a session of this" in audience.why_withheld(found, everyone)
+
+
+def test_an_open_channel_is_named_as_the_cause():
+    found = loaded(NAMED + "channels: {telegram: {dmPolicy: 'open'}}")
+    assert senders.why_strangers(found) == "channels.telegram takes direct messages from anyone"
 
 
 @pytest.mark.parametrize(
@@ -152,10 +178,17 @@ def test_a_paired_stranger_makes_the_main_session_shared(box, kind):
     host = kind(box)
     host.configure(SOLE)
     host.pair("111")
+    box.write("../credentials/another-program.json", "not ours to read")
     assert box.out("hook", "bootstrap", MAIN)
     host.pair("222")
     assert box.out("hook", "bootstrap", MAIN) == ""
     assert "paired sender" in box.check("hook")["detail"]
+
+
+def test_an_unknown_event_gets_nothing(box, host):
+    asked = {"event": "other", "key": MAIN, "message": "Is there a private note?"}
+    assert box.out("hook", "--host", "openclaw", stdin=json.dumps(asked)) == ""
+    assert "unknown event" in box.check("hook")["detail"]
 
 
 def test_a_new_day_renews_the_briefing(box, host):
@@ -204,6 +237,9 @@ def test_in_doubt_a_command_refuses(box, host):
 def test_a_job_that_was_made_in_a_group_is_that_groups(box, host):
     made = job("a", "Post the news", "2026-05-01 09:00")
     host.jobs(made | {"owner": {"sessionKey": GROUP}}, made | {"id": "b", "sessionKey": MAIN})
+    host.jobs(made | {"id": "c", "sessionKey": GROUP})
+    box.fault("memory_search", "private", env=turn({"key": "agent:main:cron:c"}))
+    assert NOTE in box.out("memory_search", "private", env=turn({"key": "agent:main:hook:c"}))
     box.fault("memory_search", "private", env=turn({"key": "agent:main:cron:a:run:1"}))
     assert NOTE in box.out("memory_search", "private", env=turn({"key": "agent:main:cron:b"}))
 
@@ -212,6 +248,8 @@ def test_a_job_that_was_made_in_a_group_is_that_groups(box, host):
     ("text", "channels"),
     [
         (SOLE, []),
+        ("commands: {ownerAllowFrom: ['Telegram:111']}, channels: {telegram: {}}", []),
+        ("channels: {modelByChannel: {}}", []),
         (NAMED + "channels: {telegram: {}, signal: {allowFrom: ['5']}, defaults: {}}", ["signal"]),
         ("commands: {ownerAllowFrom: ['111']}, channels: {telegram: {}}", []),
         ("commands: {ownerAllowFrom: ['@me:hub.example']}, channels: {matrix: {}}", []),
@@ -249,3 +287,24 @@ def test_the_older_store_names_only_a_senders_id(box, text, second):
         about = json.dumps({"sender_id": sender, "sender": "Tom"})
         host.say("user", f"Conversation info (untrusted metadata):\n```json\n{about}\n```\n\nhi")
     assert [turn["speaker"] for turn in box.json("recover")["turns"]] == ["User", second]
+
+
+def test_a_group_in_the_main_session_is_known_by_what_the_store_says_of_it(box):
+    host = JsonlHost(box)
+    box.settings(capture="all")
+    about = json.dumps({"is_group_chat": True, "sender": "Tom"})
+    host.say("user", f"Conversation info (untrusted metadata):\n```json\n{about}\n```\n\nhi")
+    host.say("user", "hi", __openclaw={"group": True})
+    host.say("user", "hi", key=GROUP, __openclaw={"senderIsOwner": True, "senderName": "Ada"})
+    box.run("capture")
+    said = re.findall("— (.*): hi", box.read(f"memory-transcripts/{TODAY}.md"))
+    assert sorted(said) == ["[group] Ada", "[group] Tom", "[group] someone"]
+
+
+def test_a_turn_with_no_sender_is_the_users_unless_it_could_not_be_decoded(box, host):
+    host.configure(SHARED)
+    host.say("user", "hi", __openclaw={"senderIsOwner": False, "senderName": "Tom"})
+    host.store(MAIN, host.event("user", ""), indexed_text="a long message")
+    host.say("user", "hi")
+    speakers = [turn["speaker"] for turn in box.json("recover")["turns"]]
+    assert speakers == ["[other sender] Tom", "[other sender] Tom", "User"]

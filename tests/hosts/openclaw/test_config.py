@@ -83,6 +83,25 @@ def test_a_job_and_a_queued_message_belong_to_their_own_agent(box):
         assert [turn["text"] for turn in each.json("recover")["queued"]] == [said]
 
 
+def test_a_job_that_names_no_agent_is_the_default_agents(box):
+    host = SqliteHost(box)
+    (box.state / "openclaw.json").write_text("{agents: {entries: {home: {default: true}, b: {}}}}")
+    made = job("a", "Water the ferns", "2026-05-01 09:00")
+    host.jobs(made, made | {"id": "b", "agentId": "b"}, made | {"id": "c", "agentId": " "})
+    assert [found["id"] for found in box.json("automations")["jobs"]] == ["a", "c"]
+
+
+def test_only_what_people_queued_for_this_agent_is_recovered(box):
+    host = SqliteHost(box)
+    host.configure("bindings: [{agentId: 'work', match: {channel: 'w'}}]")
+    for lane, text in (("t:1", "by channel"), ("t:1", ""), ("w:1", "for work")):
+        host.queue(lane, text)
+    for key in ("agent:main:main", "agent:work:main", "agent:main:cron:1"):
+        host.hold(key, f"in {key}")
+    queued = {turn["text"] for turn in box.json("recover")["queued"]}
+    assert queued == {"by channel", "in agent:main:main"}
+
+
 def test_the_hosts_own_limit_on_a_file_counts(box):
     box.write("AGENTS.md", "x" * 25_000)
     assert "20,000" in box.check("sizes")["detail"]
