@@ -118,7 +118,18 @@ def test_the_day_counts_for_about_as_much_as_a_word(box):
 def test_a_note_outweighs_the_same_words_in_a_turn(box):
     box.notes("kayak aaaa")
     box.turns("kayak bbbb")
-    assert box.texts("kayak") == ["kayak aaaa", "kayak bbbb"]
+    assert lead(box, "kayak") > 0.85 and box.texts("kayak") == ["kayak aaaa", "kayak bbbb"]
+
+
+def test_a_reply_without_the_words_stays_below_its_question(box):
+    box.turns("Bob: so you lost your kayak bbbb?", "Ana: aaaa, in Oslo yesterday")
+    assert 0.5 < lead(box, "when was the kayak lost") < 1
+
+
+def test_of_near_equals_the_newer_is_first(box):
+    box.notes("kayak bbbb", day="2026-05-01")
+    box.notes(f"kayak aaaa {'and so on ' * 15}", day="2026-05-02")
+    assert lead(box, "kayak") < 1 and "aaaa" in box.texts("kayak")[0]
 
 
 def test_the_current_project_is_favoured(box):

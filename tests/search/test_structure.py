@@ -124,6 +124,9 @@ def test_one_rule_for_fences(box):
     )
     headings = [box.search(word)["hits"][0]["heading"] for word in ("gettext", "slate")]
     assert headings == ["Setup", "Roof"]
+    box.write("memory/CONTEXT.md", "## In Progress\n```x``` is inline\n\n## Pending\n- rent\n")
+    box.run("task", "wait", "lease")
+    assert box.read("memory/CONTEXT.md").endswith("inline\n\n## Pending\n- rent\n- lease\n")
 
 
 def test_a_log_that_starts_with_the_nuls_of_a_crash(box):

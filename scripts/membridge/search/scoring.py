@@ -14,8 +14,9 @@ from .query import Query
 from .results import Hit
 from .scan import Scan, scan
 
-# A note was worth someone's writing down. A turn only happened.
-TURN = 0.85
+# A turn gains about two thirds from the talk around it. This takes that back and a little more,
+# since a note was worth someone's writing down.
+TURN = 0.55
 # Folding makes bán and bàn meet; the spelling that was typed still comes first.
 SPELLING = 0.15
 # What being of a day that the query names adds: to the score's share, and in unique words.
