@@ -18,10 +18,12 @@ SCENE, BEST = 0.15, 0.5
 SPEAKER = 0.2
 # People tell news about themselves. A turn about the listener is a reaction.
 ABOUT_LISTENER = 0.12
+# News is seldom a question. It often answers one, and says when and who.
 QUESTION = 0.06
 REPLIED = 0.05
 TIMED = 0.06
 NAMES = 0.06
+# "When" is answered by a turn that has a time.
 WHEN = 0.2
 # A turn with none of the words stays below the one that it borrows them from.
 WORDLESS = 0.85

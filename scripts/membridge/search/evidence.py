@@ -24,9 +24,11 @@ WORDY, _FEW_TERMS = 1.0, 8
 NUMBER = 0.3
 # Most of what was said in passing is not worth bringing up.
 TURN = 0.3
+# A name points at this life, as other words do not.
 NAME = 0.5
 # A few notes cannot show which words are rare in the language, but long ones tend to be.
 LETTER, _USUAL_LETTERS, _MOST_LETTERS = 0.08, 6, 10
+# For a word in a bullet beside it.
 NEAR = 0.3
 # A long entry holds more words by chance. This too is for each tenfold.
 LONG, _SHORT_CHARS = 0.8, 250

@@ -13,6 +13,7 @@ from .results import Hit
 # The part of their words that two notes share when they are about one thing.
 SAME_THING = 0.4
 SURELY_SAME = 0.66
+# A hit with less of another's score than this does not answer the same question.
 RIVAL_SCORE = 0.5
 _MOST_CHARS = 600
 _NEGATION = "¬"

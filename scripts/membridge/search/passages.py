@@ -133,7 +133,7 @@ def _only(lines: list[str], prose: range | set[int], windows: list[range]) -> li
     for i, line in enumerate(lines):
         if line.startswith(("#", "<!--")) and i in prose and i >= top:
             kept[i], is_first = line, True
-        elif is_first and line.strip():  # whether a section was logged, or written by hand
+        elif is_first and line.strip():  # the parser must see whether the section was logged
             kept[i], is_first = line if _is_logged(line) else "| by hand", False
     for window in windows:
         kept[window.start : window.stop] = lines[window.start : window.stop]

@@ -19,6 +19,7 @@ SHARE, MOST_SHARE = 0.25, 0.55
 LEAST, CROWD, _FEW_ENTRIES = 1.5, 0.5, 300
 # A note that says "now" or "moved" needs only this part of that.
 CHANGE = 0.7
+# A note this far below the likeliest is not worth the model's reading.
 BESIDE_BEST = 0.7
 _KEEP = 12
 _SECONDS = 2.0
