@@ -58,6 +58,12 @@ def test_a_variable_comes_from_the_process_then_dotenv_then_the_config(box):
     assert chosen(box, text) == "dot env" and chosen(box, text, WS="~/process") == "process"
 
 
+def test_a_variable_that_is_not_set_names_no_folder(box):
+    (box.state / "openclaw.json").write_text("{agents: {defaults: {workspace: '${WS}/a'}}}")
+    del box.env["OPENCLAW_WORKSPACE"]
+    assert "${WS}" in box.fault("auto_log", "kettle") and not (box.home / "${WS}").exists()
+
+
 def test_a_profile_alone_moves_the_workspace_but_not_the_config(box):
     assert chosen(box, "{}", OPENCLAW_PROFILE="p") == ".openclaw-p/workspace"
     assert chosen(box, "{agents: {defaults: {workspace: '~/w'}}}", OPENCLAW_PROFILE="p") == "w"

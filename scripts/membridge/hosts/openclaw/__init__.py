@@ -36,7 +36,11 @@ def default_workspace() -> str:
     from .config import load
 
     config = load(home())
-    return config.workspace(config.working_here() or config.default_agent)
+    folder = config.workspace(config.working_here() or config.default_agent)
+    if "${" in folder and not os.path.isdir(folder):  # perhaps only the gateway has the variable
+        unset = folder[folder.index("${") :].partition("/")[0]
+        raise HostError(f"{unset} in {config.path} is not set here; set it, or give --workspace")
+    return folder
 
 
 def turn_workspace() -> str:
