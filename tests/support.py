@@ -13,6 +13,17 @@ PROGRAMS = ("auto_log", "memory_search", "memcheck")
 NOON = "2026-05-20 12:00"
 TODAY = NOON[:10]
 LOG = f"memory/{TODAY}.md"
+# Every command that writes a note, up to its text.
+WRITES = [
+    ["auto_log"],
+    ["log"],
+    ["decision", "Teeth"],
+    ["remember", "teeth"],
+    ["quarter", "2"],
+    ["checkpoint"],
+    ["task", "add"],
+    ["fact", "add", "areas/teeth"],
+]
 
 
 def epoch(when):

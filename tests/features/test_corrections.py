@@ -5,7 +5,7 @@ import pytest
 
 from fake_coding import Claude, coding_box
 from membridge.core.text import digest
-from support import LOG
+from support import LOG, TODAY
 
 
 def test_a_correction_wins_everywhere_and_survives_moved_lines(box):
@@ -134,3 +134,57 @@ def test_the_same_words_in_another_project_are_another_note_or_task(tmp_path):
     assert sorted(box.texts("staging"))[0].startswith(kept[0]) and len(box.texts("staging")) == 2
     context = box.read("memory/CONTEXT.md")
     assert context.count("project:bakery") == 2 and context.count("project:mill") == 1
+
+
+def test_corrections_that_name_each_other_do_not_hang(box):
+    first, second = (digest(f"*\n{said}") for said in ("tea is green", "tea is black"))
+    box.notes(f"Tea is green\n  <!-- replaces:{second} -->", day="2026-05-18")
+    box.write("memory/2026-05-18-b.md", f"- Tea is black\n  <!-- replaces:{first} -->\n")
+    assert box.texts("tea")
+
+
+def test_any_line_of_an_entry_names_it(box):
+    box.run("auto_log", "Parks on level two\nby the lift")
+    box.run("auto_log", "Parks in the street", "--replaces", f"{LOG}:4")
+    assert box.texts("lift") == ["Parks in the street"]
+    box.fault("auto_log", "new", "--replaces", f"{LOG}:x")
+
+
+@pytest.mark.parametrize("write", [["auto_log"], ["remember", "car"]])
+def test_a_note_that_is_stated_again_in_the_same_minute_stands(box, write):
+    place = box.json(*write, "Parks on level two")
+    box.run(*write, "Parks in the street", "--replaces", f"{place['path']}:{place['line']}")
+    box.run(*write, "Parks on level two")
+    assert any(text.endswith("level two") for text in box.texts("parks"))
+
+
+def test_a_note_that_is_stated_again_on_a_day_that_the_clock_had_reached(box):
+    box.run("auto_log", "Parks on level two")
+    box.now = "2026-05-19 12:00"
+    box.run("auto_log", "Parks in the street", "--replaces", f"{LOG}:3")
+    box.now = "2026-05-20 15:00"
+    box.run("auto_log", "Parks on level two")
+    assert "Parks on level two" in box.texts("parks")
+
+
+def test_a_fact_that_was_withdrawn_by_hand_and_a_recap(box):
+    box.write("life/areas/sam/items.json", [{"fact": "Plays oboe", "status": "superseded"}])
+    box.run("auto_log", "Parks on level two")
+    box.run("auto_log", "Parks in the street", "--replaces", f"{LOG}:3")
+    assert box.texts("oboe") == [] and box.json("wrap")["extracts"] == ["12:00 Parks in the street"]
+
+
+def test_a_correction_touches_nothing_else(box):
+    box.notes("Parks on level two", "Swims on Mondays")
+    mark = digest(f"{TODAY}\nswims on mondays")
+    box.write("memory/quoted.md", f"- An example\n  <!-- replaces:{mark} -->\n")
+    box.now = "2026-05-19 12:00"
+    assert box.run("auto_log", "Parks in the street", "--replaces", f"{LOG}:3").stderr == ""
+    assert box.texts("swims") == ["Swims on Mondays"]
+
+
+def test_a_line_that_was_changed_and_changed_back_is_not_outdated(box):
+    box.write("CORE.md", "- Backups run at two\n")
+    box.run("auto_log", "Backups run at five", "--replaces", "CORE.md:1")
+    box.run("auto_log", "Backups run at two", "--replaces", f"{LOG}:3")
+    assert box.json("review")["prune"] == []

@@ -108,3 +108,18 @@ def test_an_outdated_pin_goes_even_if_its_correction_has_no_room(box):
     box.write("MEMORY.md", box.read("MEMORY.md") + "\n" + "x" * 19_700)
     done = box.run("auto_log", "Rent is 950, " + "all in " * 40, "--replaces", f"{LOG}:3")
     assert "left out" in done.stderr and "Rent" not in box.read("MEMORY.md")
+
+
+def test_a_pin_follows_its_note_when_lines_move_and_no_other_note(promoted):
+    box = promoted
+    box.run("auto_log", "Deposit is 950 euros", "--replaces", f"{FLAT}:2")
+    box.write(LOG, box.read(LOG).replace("\n\n", "\n\n- **08:00** — From the laptop\n"))
+    box.run("dream", "--apply")
+    assert f"- Lisbon flat — Deposit is 950 euros (source: {LOG}:4)\n" in box.read("MEMORY.md")
+
+
+def test_a_correction_that_is_pinned_already_is_not_added_again(box):
+    for text in ("Rent is 900", "Rent is 950"):
+        box.run("auto_log", text, "--pin")
+    box.run("auto_log", "Rent is 950", "--replaces", f"{LOG}:3")
+    assert box.read("MEMORY.md").count("Rent") == box.read("MEMORY.md").count("950") == 1

@@ -204,7 +204,9 @@ def test_a_citation_still_leads_to_its_entry(box, how):
     box.run("auto_log", SAID + "\non two lines")
     box.run("auto_log", "Bins go out on Monday", "--pin")
     box.write("USER.md", f"- See {LOG}#L5-L6\n")
+    box.write("CORE.md", f"- Was at {LOG}:3\n")
     box.run("forget", *how, "--apply")
+    assert box.read("CORE.md") == f"- Was at {LOG}:3\n"
     assert f"Monday (source: {LOG}:3)" in box.read("MEMORY.md")
     assert "Bins" in box.out("get", f"{LOG}:3") and "#L3-L4" in box.read("USER.md")
 
@@ -289,3 +291,12 @@ def test_a_person_at_a_terminal_sees_progress(box):
     shown = os.read(ours, 4096)
     os.close(ours), os.close(theirs)
     assert b"Reading file 1 of 1" in shown and box.run("forget", "wrenfield").stderr == ""
+
+
+def test_leftovers_and_caches_go_whole(box):
+    leftovers = ["memory/.a.md.7.mem-bridge-tmp", "memory/.bridge/joined/a.bak"]
+    for path in leftovers:
+        box.write(path, "Wrenfield\n\nlocker 12\nthe Wrenfields\n")
+    assert left(box, "wrenfield") <= {f"{leftovers[0]}:4"}
+    box.run("forget", "wrenfield", "--apply")
+    assert box.holding("locker") == []

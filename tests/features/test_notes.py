@@ -2,18 +2,8 @@
 
 import pytest
 
-from support import LOG
+from support import LOG, WRITES
 
-WRITES = [
-    ["auto_log"],
-    ["log"],
-    ["decision", "Teeth"],
-    ["remember", "teeth"],
-    ["quarter", "2"],
-    ["checkpoint"],
-    ["task", "add"],
-    ["fact", "add", "areas/teeth"],
-]
 OLD = "The dentist appointment with Okafor is on Tuesday at nine"
 NEW = "The dentist appointment with Okafor is on Friday at nine"
 

@@ -4,18 +4,9 @@ import json
 
 import pytest
 
-from support import LOG
+from support import LOG, WRITES
 
 OLD = "memory/2026-05-18.md"
-WRITES = [
-    ["auto_log", "--pin"],
-    ["decision", "Teeth"],
-    ["remember", "teeth"],
-    ["quarter", "2"],
-    ["checkpoint"],
-    ["task", "add"],
-    ["fact", "add", "areas/teeth"],
-]
 
 
 def undo(box, words):
@@ -23,7 +14,7 @@ def undo(box, words):
     return box.json("forget", "--entry", f"{hit['path']}:{hit['line']}", "--apply", code=0)
 
 
-@pytest.mark.parametrize("write", WRITES, ids=" ".join)
+@pytest.mark.parametrize("write", [["auto_log", "--pin"], *WRITES[2:]], ids=" ".join)
 def test_an_entry_goes_with_its_copies_and_its_neighbours_stay(box, write):
     box.run("auto_log", "Okafor has a parrot")
     box.run(*write, "Saw Okafor about a molar, " + "at length " * 30, "--also", "filling")
@@ -100,3 +91,48 @@ def test_records_that_share_a_line(box):
     assert "several" in box.fault("forget", "--entry", "life/areas/sam/items.json:1", "--apply")
     box.run("forget", "--entry", f"{LOG}:3", "--apply")
     assert json.loads(box.read("life/areas/sam/items.json")) == items[1:]
+
+
+def test_what_was_only_said_again_or_nearby_stays(box):
+    box.write("memory/tea.md", "- Green\n")
+    box.notes("Water the ferns", "Water the ferns", "Water the ferns less")
+    box.turns("User: Water the ferns")
+    box.run("auto_log", "Water the ferns daily", "--replaces", f"{LOG}:5")
+    done = box.json("forget", "--entry", f"{LOG}:3", "--apply")
+    assert done["count"] == 1 and len(done["left"]) == 2 and done["restored"] == []
+    done = box.json("forget", "--entry", f"{LOG}:5", "--apply")
+    assert [each["text"] for each in done["restored"]] == ["Water the ferns less"]
+    assert box.read(LOG).count("ferns") == 2
+
+
+@pytest.mark.parametrize("line", [3, 4])
+def test_a_confirmed_hint_goes_with_its_repeat(box, line):
+    box.notes("Rent is 900", day="2026-05-18")
+    box.run("auto_log", "Rent is 950")
+    box.run("auto_log", "Rent is 950", "--replaces", f"{OLD}:3")
+    box.run("forget", "--entry", f"{LOG}:{line}", "--apply")
+    assert box.holding("950") == [] and box.texts("rent") == ["Rent is 900"]
+
+
+def test_one_step_of_a_task_goes_without_the_task(box):
+    box.run("task", "add", "Renew the lease")
+    box.run("forget", "--entry", f"{LOG}:3", "--apply")
+    assert box.holding("lease") == ["memory/CONTEXT.md"]
+
+
+def test_a_promoted_note_comes_back_to_memory_through_its_echo(box):
+    box.run("remember", "house", "The stopcock is under the kitchen sink")
+    for words in ("stopcock", "kitchen sink", "house stopcock", "stopcock sink"):
+        box.search(words)
+    box.run("dream", "--apply")
+    box.now = "2026-05-22 12:00"
+    box.run("auto_log", "The stopcock is in the cellar", "--replaces", "memory/house.md:2")
+    assert "sink" not in box.read("MEMORY.md")
+    undo(box, "cellar")
+    assert "sink" in box.read("MEMORY.md") and box.holding("cellar") == []
+
+
+def test_the_rest_of_a_handwritten_decision_stays(box):
+    box.write("memory/decisions/2026-05-01-db.md", "- Use Postgres\n- Back it up daily\n")
+    undo(box, "postgres")
+    assert box.read("memory/decisions/2026-05-01-db.md") == "- Back it up daily\n"
