@@ -23,7 +23,7 @@ def test_too_many_other_words_are_cut_and_the_note_is_kept(box):
     assert "--also" in done.stderr and "Saw Okafor" in box.read(LOG) and len(box.read(LOG)) < 600
 
 
-@pytest.mark.parametrize("write", WRITES[:4], ids=" ".join)
+@pytest.mark.parametrize("write", WRITES[:7], ids=" ".join)
 def test_the_same_text_again_confirms_a_hint_and_shows_once(box, write):
     box.notes(OLD, "Teeth: the dentist is Okafor, on Tuesday at nine", day="2026-05-18")
     box.run(*write, NEW)
@@ -31,7 +31,8 @@ def test_the_same_text_again_confirms_a_hint_and_shows_once(box, write):
     assert len(box.json(*write, NEW, *places)["replaced"]) == 2
     (text,) = box.texts("dentist tuesday")
     assert text.endswith(NEW)
-    assert box.out("init-auto").count("dentist") == 1
+    has_own_section = write[0] in ("checkpoint", "task")  # beside that of what is due
+    assert box.out("init-auto").count("dentist") == 1 + has_own_section
     for path in set(box.holding(NEW)) - {LOG, "memory/LATEST.md"}:
         assert box.read(path).count(NEW) == 1
     assert len(box.holding("# Decision")) == (write[0] == "decision")

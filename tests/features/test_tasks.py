@@ -1,5 +1,7 @@
 import itertools
 
+import pytest
+
 from support import LOG
 
 CONTEXT = """# Mine\r
@@ -104,3 +106,25 @@ def test_the_log_never_says_done_of_an_open_task(box):
         if done.returncode != 2:
             break
     assert step > 1 and states(box) == {} and box.holding("Lease")
+
+
+@pytest.mark.parametrize("write", [["task", "add"], ["auto_log"]])
+@pytest.mark.parametrize("place", ["CONTEXT.md:2", f"{LOG}:3", "shop/.claude/tasks.md:2"])
+def test_a_task_that_is_replaced_leaves_its_list(box, write, place):
+    box.write("shop/.claude/tasks.md", "## Current\n- [ ] Order 40 mugs\n")
+    box.write("CONTEXT.md", "## In progress\n")
+    box.run("task", "add", "Order 40 mugs")
+    box.run(*write, "Order 60 mugs", "--replaces", place)
+    is_shops = place.startswith("shop")
+    assert ("Order 40 mugs" in states(box)) == is_shops
+    assert bool(states(box, "--project", "shop")) != is_shops
+    assert sum("40" in text for text in box.texts("mugs")) == 1
+    assert ("Order 60 mugs" in states(box)) == (write[0] == "task")
+
+
+def test_a_task_that_starts_with_the_words_wins_and_closing_it_gives_no_hint(box):
+    for text in ("Café order: 60 mugs (raised from 40)", "Café order: 40 mugs in blue"):
+        box.run("task", "add", text)
+    assert "resembles" not in box.out("task", "drop", "Café order: 40 mugs")
+    assert list(states(box)) == ["Café order: 60 mugs (raised from 40)"]
+    box.fault("task", "done", "mugs", "--replaces", f"{LOG}:3")

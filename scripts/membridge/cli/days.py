@@ -37,8 +37,8 @@ def wrap(call: Call) -> Result:
 
 def checkpoint(call: Call) -> Result:
     text, node = call.note(0, 1), call.name(1, required=False)
-    record, entry = notes.checkpoint(call.ws, note(call, text), node)
-    return hinted(call, Result(record["path"], record), entry)
+    record, saved = notes.checkpoint(call.ws, note(call, text), node)
+    return hinted(call, Result(record["path"], record), saved)
 
 
 def resume(call: Call) -> Result:

@@ -12,7 +12,7 @@ from ..features import likeness, notes, packet
 from ..formats import markdown, merge
 from ..layers import facts
 from .call import Call, Result
-from .notes import note, report
+from .notes import note, place, replacing
 
 _CHARS = 4000
 
@@ -32,7 +32,7 @@ def _add(call: Call) -> Result:
     others = [e for e in facts.entries(ws, entity) if not e.replaced and e.text != new.text]
     topic = likeness.topic(new)
     alike = [old for old in others if likeness.resemble(likeness.topic(old), topic)]
-    result = report(saved)
+    result = replacing(place(saved), saved)
     result.text = f"{facts.name_of(new)} in {result.text}"
     for old in alike[-3:]:
         again = ["--replaces", facts.name_of(old), "--", entity, text if len(text) < 300 else "-"]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ..core import redaction
-from ..core.entry import Entry
 from ..core.text import clip, tidy
 from ..features import notes
 from ..features.notes import Note, Saved
@@ -25,12 +24,12 @@ def log(call: Call) -> Result:
 
 def decision(call: Call) -> Result:
     saved = notes.decide(call.ws, *_on_topic(call), call.has("keep"))
-    return hinted(call, report(saved), saved.entry, _AGAIN)
+    return hinted(call, place(saved), saved)
 
 
 def remember(call: Call) -> Result:
     saved = notes.remember(call.ws, *_on_topic(call))
-    return hinted(call, report(saved), saved.entry, _AGAIN)
+    return hinted(call, place(saved), saved)
 
 
 def note(call: Call, text: str) -> Note:
@@ -44,26 +43,27 @@ def note(call: Call, text: str) -> Note:
     return Note(text, marks, call.values("replaces"))
 
 
-def report(saved: Saved) -> Result:
-    """Say where a write went, and what it replaced."""
-    entry, old = saved
-    lines = [entry.place, *(f"Replaces {e.place}: {clip(e.statement, 200)}" for e in old)]
-    data = {"path": entry.path, "line": entry.line, "replaced": [each.as_json() for each in old]}
-    return Result("\n".join(lines), data)
+def replacing(result: Result, saved: Saved) -> Result:
+    """Add what a write replaced."""
+    lines = [f"Replaces {old.place}: {clip(old.statement, 200)}" for old in saved.replaced]
+    data = result.data | {"replaced": [old.as_json() for old in saved.replaced]}
+    return Result("\n".join([result.text, *lines]), data)
 
 
-def hinted(
-    call: Call, result: Result, entry: Entry, how: str = "auto_log it with --replaces PATH:LINE"
-) -> Result:
-    """Add the earlier entries that a note may outdate, and how to confirm that it does."""
-    alike = notes.resembles(call.ws, entry)
+def hinted(call: Call, result: Result, saved: Saved) -> Result:
+    """Add what a note replaced, the earlier entries that it may outdate, and how to confirm."""
+    result, alike = replacing(result, saved), notes.resembles(call.ws, saved.entry)
     lines = [f"  {e.place} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
     if lines:
-        advice = f"If one is no longer true, {how}. If all still hold, do nothing."
+        advice = f"If one is no longer true, {_AGAIN}. If all still hold, do nothing."
         result.text = "\n".join([result.text, "Saved. It resembles:", *lines, advice])
     listed = [e.as_json() | {"text": clip(e.shown, 2000)} for e in alike]
     result.data = result.data | {"resembles": listed}
     return result
+
+
+def place(saved: Saved) -> Result:
+    return Result(saved.entry.place, {"path": saved.entry.path, "line": saved.entry.line})
 
 
 def _on_topic(call: Call) -> tuple[str, Note]:
@@ -75,4 +75,4 @@ def _on_topic(call: Call) -> tuple[str, Note]:
 
 def _log(call: Call, text: str) -> Result:
     saved = notes.log(call.ws, note(call, text), call.has("pin"))
-    return hinted(call, report(saved), saved.entry, _AGAIN)
+    return hinted(call, place(saved), saved)

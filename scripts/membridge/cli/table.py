@@ -43,14 +43,14 @@ COMMANDS = {
     "wrap": Command("days.wrap", "", "Put a recap of today into today.md."),
     "checkpoint": Command(
         "days.checkpoint",
-        "TEXT [NODE] [--also WORDS]...",
+        "TEXT [NODE] [--also WORDS]... [--replaces PATH:LINE]...",
         "Save where the work stands.",
         "'Importing the catalogue: row 412 is next'",
     ),
     "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
     "quarter": Command(
         "days.quarter",
-        "1-4 TEXT... [--also WORDS]...",
+        "1-4 TEXT... [--also WORDS]... [--replaces PATH:LINE]...",
         "Sum up a quarter of today.",
         "2 'Sorted the seed trays'",
     ),
@@ -77,7 +77,8 @@ COMMANDS = {
     ),
     "task": Command(
         "tasks.task",
-        "add|wait|done|drop|list [TEXT...] [--also WORDS]... [--project DIR]",
+        "add|wait|done|drop|list [TEXT...] [--also WORDS]... [--replaces PATH:LINE]..."
+        " [--project DIR]",
         "Keep the work in progress and pending, or a project's task list.",
         "add 'Renew the lease'",
     ),

@@ -19,11 +19,23 @@ def task(call: Call) -> Result:
         return _list(call, project)
     if not call.words[1:]:
         raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
-    text, is_new, logged = tasks.move(call.ws, action, note(call, call.note(1)), project)
+    is_open = tasks.STEPS[action][0] in tasks.OPEN
+    if call.has("replaces") and not is_open:
+        raise UsageError("--replaces goes with task add and task wait")
+    text, is_new, saved = tasks.move(call.ws, action, note(call, call.note(1)), project)
     path = tasks.board(call.ws, project).source.path
-    data = {"text": text, "state": tasks.STEPS[action][0], "path": path, "logged": logged.place}
+    data = {
+        "text": text,
+        "state": tasks.STEPS[action][0],
+        "path": path,
+        "logged": saved.entry.place,
+    }
     said = f"{_STATES[action]}{', as a new task' * is_new}: {clip(text, 200)} ({path})"
-    return hinted(call, Result(said, data), logged)
+    return (
+        hinted(call, Result(said, data), saved)
+        if is_open
+        else Result(said, data | {"resembles": []})
+    )
 
 
 def _list(call: Call, project: str) -> Result:

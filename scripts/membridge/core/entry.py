@@ -167,7 +167,7 @@ def groups(entries: list[Entry]) -> list[list[Entry]]:
     headed: dict[str, set[str]] = {}
     for entry in entries:
         found.setdefault(identity := entry.identity, []).append(entry)
-        if entry.subject and not (entry.layer.records or entry.project):
+        if entry.subject and not (entry.layer.records or entry.layer.tasks or entry.project):
             headed.setdefault(entry.gist, set()).add(identity)
     for gist, (identity, *others) in headed.items():
         if not others and identity in found:

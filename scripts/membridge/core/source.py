@@ -26,6 +26,7 @@ class Layer(NamedTuple):
     one_per_file: bool = False  # a file is one statement, so it goes with its entry
     named: bool = False  # we make its file names from the user's words
     in_view: bool = False  # a host may load it on every turn
+    tasks: bool = False  # its files are lists of tasks
     recaps: bool = False  # beside its entries, it holds extracts of others
     searched: bool = True
     members: str = ""  # the names in its JSON records, which are nobody's words

@@ -28,7 +28,7 @@ class Saved(NamedTuple):
 
 
 def log(ws: Workspace, note: Note, pin: bool) -> Saved:
-    replaced = _targets(ws, note)
+    replaced = targets(ws, note)
     if not pin:
         return _log(ws, note.text, note.marks, replaced)
     from ..layers import longterm
@@ -85,7 +85,7 @@ def list_decision(ws: Workspace, record: Entry) -> None:
 def remember(ws: Workspace, topic: str, note: Note) -> Saved:
     from ..layers import topics
 
-    named = _targets(ws, note)
+    named = targets(ws, note)
     said = f"{topic} — {note.text}"
     source = topics.source_of(ws, topic)
     confirmed = _remembered(ws, source, note.text) if named else None
@@ -103,24 +103,28 @@ def add_fact(ws: Workspace, entity: str, note: Note, category: str) -> Saved:
     return Saved(new, old)
 
 
-def sum_up(ws: Workspace, quarter: int, note: Note) -> tuple[str, Entry]:
+def sum_up(ws: Workspace, quarter: int, note: Note) -> tuple[str, Saved]:
     """Return the quarter's path, and its echo."""
     from ..layers import quarters
 
+    named = targets(ws, note)
     with ws.writing():
-        path = quarters.save(ws, quarter, note.text, note.marks)
-        return path, echo(ws, f"Quarter {quarter} saved", note.text, note.marks, []).entry
+        path = quarters.save(ws, quarter, note.text, note.marks, once=bool(named))
+        return path, echo(ws, f"Quarter {quarter} saved", note.text, note.marks, named)
 
 
-def checkpoint(ws: Workspace, note: Note, node: str) -> tuple[Json, Entry]:
+def checkpoint(ws: Workspace, note: Note, node: str) -> tuple[Json, Saved]:
+    """A checkpoint is logged only if it is a correction, since the log holds the marks."""
     from ..layers import checkpoints, mesh
 
+    named = targets(ws, note)
     with ws.writing():
-        saved = checkpoints.save(ws, note.text, node, note.marks)
+        record, entry = checkpoints.save(ws, note.text, node, note.marks)
+        replaced = _log(ws, note.text, note.marks, named).replaced if named else []
         if node:
             with ws.trying("saved, but not in the mesh"):
                 mesh.put_node(ws, node)
-    return saved
+    return record, Saved(entry, replaced)
 
 
 def resembles(ws: Workspace, entry: Entry) -> list[Entry]:
@@ -162,7 +166,8 @@ def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
     return corrections.since(ws).standing(kin) if kin else []
 
 
-def _targets(ws: Workspace, note: Note) -> list[Entry]:
+def targets(ws: Workspace, note: Note) -> list[Entry]:
+    """Return the entries that a note is to replace."""
     if not note.replaces:
         return []
     from . import correct
@@ -178,6 +183,10 @@ def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> 
     from . import correct
 
     with ws.writing():
+        if any(entry.layer.tasks or entry.text.startswith("Task ") for entry in replaced):
+            from . import tasks
+
+            tasks.drop_replaced(ws, replaced)  # first, so that its steps are replaced as well
         added = (mark for mark in correct.marks(ws, replaced) if mark not in marks)
         entry = daily.log(ws, text, (*marks, *added))
         correct.follow(ws, replaced, entry)

@@ -14,7 +14,7 @@ from ..language import folding
 from ..language.words import stems
 from ..layers import daily, projects, working
 from . import notes
-from .notes import Note
+from .notes import Note, Saved
 
 _DAYS_READ = 90
 OPEN = ("in_progress", "pending")
@@ -31,13 +31,16 @@ def board(ws: Workspace, project: str) -> Board:
     return projects.board(ws, project) if project else working.board(ws)
 
 
-def move(ws: Workspace, action: str, note: Note, project: str) -> tuple[str, bool, Entry]:
+def move(
+    ws: Workspace, action: str, note: Note, project: str, old: Entry | None = None
+) -> tuple[str, bool, Saved]:
     """Return the task's text, whether it is a new one, and its entry in the log."""
     state, label = STEPS[action]
+    named = notes.targets(ws, note)
     logs = daily.sources(ws) if state in OPEN else []
     with ws.writing():
         tasks = board(ws, project)
-        old = _choose(tasks, action, note.text, ws.project)
+        old = old or _choose(tasks, action, note.text, ws.project)
         was = tasks.state(old) if old else state
         text = _reworded(old, was, action, note.text) if old else note.text
         replaced = _echoes(ws, logs, old) if old and text != _bare(old) else []
@@ -64,11 +67,21 @@ def move(ws: Workspace, action: str, note: Note, project: str) -> tuple[str, boo
 
         _edit(ws, project, change)
         said = f"{tasks.source.name} — {text}" if tasks.source.name else text
-        logged = notes.echo(ws, f"Task {label}", said, marks, replaced).entry
+        logged = notes.echo(ws, f"Task {label}", said, marks, named + replaced)
         if not (state in OPEN or is_archived):
             with ws.trying("saved, but still listed as ticked off"):
                 _edit(ws, project, clear)
     return text, old is None, logged
+
+
+def drop_replaced(ws: Workspace, replaced: list[Entry]) -> None:
+    """Take the tasks that a note replaces off their lists, with a step in the log."""
+    identities = {entry.identity for entry in replaced}
+    folders = [source.file.removesuffix("/" + projects.TASKS) for source in projects.lists(ws)]
+    for project in ("", *folders):
+        for item in board(ws, project).items(*OPEN):
+            if item.identity in identities:
+                move(ws, "drop", Note(_bare(item), (), []), project, item)
 
 
 def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: list[str]) -> str:
@@ -138,6 +151,9 @@ def _choose(tasks: Board, action: str, words: str, project: str) -> Entry | None
             for item in items
             if wanted and all(any(w.startswith(p) for w in _stems(item.text)) for p in wanted)
         ]
+    said = {item: _plain(_bare(item)) for item in found}
+    opening = [item for item in found if said[item].startswith(name)]
+    found = opening or [item for item in found if name in said[item]] or found
     if found[1:]:
         raise UsageError(
             f"{clip(words, 60)!r} fits several tasks; add words to choose: {_list(found)}"

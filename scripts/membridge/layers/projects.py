@@ -15,7 +15,7 @@ from ..formats import json_layout
 from ..formats.board import Board, Column
 from . import topics
 
-LAYER = Layer("task")
+LAYER = Layer("task", tasks=True)
 TASKS = ".claude/tasks.md"
 LAYOUT = {
     "in_progress": Column("Current", "current|in.progress|active"),

@@ -22,13 +22,15 @@ def sources(ws: Workspace) -> list[Source]:
     ]
 
 
-def save(ws: Workspace, number: int, text: str, marks: tuple[str, ...]) -> str:
+def save(ws: Workspace, number: int, text: str, marks: tuple[str, ...], once: bool) -> str:
     """Add to a quarter of today. An earlier summary of it stays. Return the path."""
     path = f"{FOLDER}/{ws.today}.md"
     title = f"Q{number} ({6 * number - 6:02}:00-{6 * number:02}:00) — {NAMES[number - 1]}"
     item = markdown.item(text, ws.time, marks)
 
     def change(old: str) -> str:
+        if once and text in (e.text for e in _entries(Source(ws, ws.path(path), LAYER), old)):
+            return old
         return sections.add(
             old or f"# {ws.today}\n", lambda name: _number(name) == number, title, item
         )

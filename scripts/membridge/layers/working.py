@@ -14,7 +14,7 @@ from ..formats import markdown
 from ..formats.board import Board, Column
 from . import daily
 
-LAYER = Layer("working")
+LAYER = Layer("working", tasks=True)
 # Items age out of these sections, so "Decisions needed" must not pass for one.
 _ALONE = r"(?= ?\(|\W*$)"
 LAYOUT = {

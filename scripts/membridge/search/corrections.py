@@ -166,6 +166,6 @@ def names(entry: Entry) -> set[str]:
     return {any_day(entry), *entry.digests}
 
 
-def since(ws: Workspace, day: str = "") -> Corrections:
-    """Read the corrections that were logged from a day on, or all of them."""
-    return Corrections(ws).read([source for source in daily.sources(ws) if source.date >= day])
+def since(ws: Workspace) -> Corrections:
+    """Read every correction in the logs."""
+    return Corrections(ws).read(daily.sources(ws))
