@@ -188,3 +188,10 @@ def test_a_line_that_was_changed_and_changed_back_is_not_outdated(box):
     box.run("auto_log", "Backups run at five", "--replaces", "CORE.md:1")
     box.run("auto_log", "Backups run at two", "--replaces", f"{LOG}:3")
     assert box.json("review")["prune"] == []
+
+
+def test_words_with_no_subject_are_not_those_under_every_heading(box):
+    box.write("USER.md", "- Vegetarian\n")
+    box.write("memory/people.md", "## Ana\n- Vegetarian\n## Ben\n- Vegetarian\n")
+    box.run("auto_log", "I eat fish now", "--replaces", "USER.md:1")
+    assert sorted(box.texts("vegetarian")) == ["I eat fish now", "Vegetarian", "Vegetarian"]

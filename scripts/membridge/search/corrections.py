@@ -84,9 +84,10 @@ class Corrections:
         notes = [entry for entry in copies if not entry.layer.conversation]
         corrections = [
             correction
-            for name in {name for entry in copies for name in names(entry)}
+            for name, entry in {name: entry for entry in copies for name in names(entry)}.items()
             for source in self._logs.get(name, {}).values()
             for correction in self._by_name(source).get(name, [])
+            if _is_meant(name, entry, correction)
         ]
         corrections.sort(key=lambda entry: (entry.date, entry.line, entry.path), reverse=True)
         return [c for c in corrections if not any(self._restates(e, c) for e in notes)]
@@ -164,6 +165,12 @@ def any_day(entry: Entry) -> str:
 def names(entry: Entry) -> set[str]:
     """Return all by which a mark may name an entry."""
     return {any_day(entry), *entry.digests}
+
+
+def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:
+    """Words alone stand for any subject only in older marks, which named no `any_day`."""
+    is_exact = name in (entry.digest, any_day(entry))
+    return is_exact or digest(f"*\n{entry.gist}") not in correction.marked("replaces")
 
 
 def since(ws: Workspace) -> Corrections:
