@@ -104,7 +104,8 @@ def _reminders(ws: Workspace, last: str) -> list[tuple[str, str]]:
 
 def _line(day: str, entry: Entry) -> str:
     """The place lets the reader check a date that was worked out from words."""
-    return f"{_name(day)}: {clip(entry.statement, _CHARS)} ({entry.place})"
+    said = f"{entry.subject} — {entry.shown}" if entry.subject else entry.shown
+    return f"{_name(day)}: {clip(said, _CHARS)} ({entry.place})"
 
 
 def _name(day: str) -> str:

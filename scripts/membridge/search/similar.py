@@ -46,5 +46,9 @@ def earlier(ws: Workspace, note: Entry) -> list[Entry]:
     others = (hit for hit in others if not hit.entry.is_elsewhere(ws.project))
     hits = [hit._replace(score=shared(hit)) for hit in others if not hit.entry.is_forgotten]
     hits = settle.collapse([hit for hit in hits if hit.score >= bar][: 2 * _KEEP])
-    hits = settle.order([h for h in hits if corrections.chain([h.entry, *h.copies]) is None])
-    return [hit.entry for hit in hits[:MOST] if hit.score >= BESIDE_BEST * hits[0].score]
+    chains = [(hit, corrections.chain([hit.entry, *hit.copies])) for hit in hits]
+    standing = settle.order([hit for hit, chain in chains if chain is None])
+    # Beside the note that this one has replaced, only a paraphrase of it is worth naming.
+    replaced = [hit for hit, chain in chains if chain and chain[-1].gist in note.identity]
+    best = max((hit.score for hit in (*standing, *replaced)), default=0)
+    return [hit.entry for hit in standing[:MOST] if hit.score >= BESIDE_BEST * best]
