@@ -195,3 +195,17 @@ def test_words_with_no_subject_are_not_those_under_every_heading(box):
     box.write("memory/people.md", "## Ana\n- Vegetarian\n## Ben\n- Vegetarian\n")
     box.run("auto_log", "I eat fish now", "--replaces", "USER.md:1")
     assert sorted(box.texts("vegetarian")) == ["I eat fish now", "Vegetarian", "Vegetarian"]
+
+
+def test_an_older_note_that_is_stated_again_on_the_day_of_its_correction(box):
+    box.notes("Parks on level two", day="2026-05-18")
+    box.run("auto_log", "Parks in the street", "--replaces", "memory/2026-05-18.md:3")
+    box.run("auto_log", "Parks on level two")
+    assert "Parks on level two" in box.texts("parks")
+
+
+def test_a_decision_that_is_taken_again_can_be_replaced_again(box):
+    for choice in ("Postgres", "SQLite"):
+        box.run("decision", "Database", f"Use {choice}")
+    box.run("decision", "Database", "Use Postgres", "--keep")
+    assert len(box.json("decision", "Database", "Use MariaDB")["replaced"]) == 2

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fake_host import MAIN
 from support import LOG, WRITES
 
 OLD = "memory/2026-05-18.md"
@@ -136,3 +137,12 @@ def test_the_rest_of_a_handwritten_decision_stays(box):
     box.write("memory/decisions/2026-05-01-db.md", "- Use Postgres\n- Back it up daily\n")
     undo(box, "postgres")
     assert box.read("memory/decisions/2026-05-01-db.md") == "- Back it up daily\n"
+
+
+def test_the_cached_briefing_goes_and_the_days_other_decisions_stay(box, host):
+    box.run("decision", "Database", "Use Postgres, not the others")
+    box.run("decision", "Backups", "Use Postgres, not the others, daily")
+    box.run("hook", "bootstrap", MAIN)
+    assert any(".bridge" in path for path in box.holding("Database"))
+    undo(box, "database")
+    assert box.holding("database") == [] and "Backups" in box.read("memory/CONTEXT.md")
