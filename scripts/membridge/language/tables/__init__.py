@@ -19,6 +19,8 @@ class Language(NamedTuple):
     own: str = ""  # I, my, we
     questions: str = ""  # words that open a question
     agenda: str = ""  # beside a day, words that ask what is on
+    doings: str = ""  # and words that add nothing to such a question: what did I "work" on
+    upcoming: str = ""  # phrases that ask what is on, with no day
     changes: str = ""  # words with which a note says that something is no longer so
     names: str = ""  # function words that are also names
     negations: str = ""

@@ -18,6 +18,7 @@ TABLE = Language(
     frame="""
         kind kinds type types sort likely mention mentioned mentions say said tell told remember
         remind recall know happen happened current currently latest recent recently
+        everything times
     """,
     answers="why,what_caused,what_made:why,reason,cause how_much:cost,price",
     everyday="""
@@ -39,6 +40,7 @@ TABLE = Language(
         nothing somewhere anywhere idea question answer problem reason point part place kind type
         job fact word name number example difference back away along together home life world side
         rest top line case plan note message reply list
+        weather
     """,
     names="will may don an do so",
     questions="what whats how why who where when which is are was were did does do",
@@ -50,6 +52,11 @@ TABLE = Language(
         now instead longer anymore moved switched changed replaced renamed swapped cancelled
         canceled postponed rescheduled stopped dropped raised lowered reverted upgraded updated
     """,
+    doings="""
+        work worked working talk talked discuss discussed going got get happening summary
+        summarise summarize recap notes log logged need needs
+    """,
+    upcoming="coming_up upcoming overdue",
     own="i me my mine we us our ours im ive",
     negations="not no never without nor neither cannot t none",
     polar="on off up down before after over under from to",

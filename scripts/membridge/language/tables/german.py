@@ -26,6 +26,10 @@ TABLE = Language(
     questions="was wie warum wieso wer wo wann welche welcher welches ist sind",
     agenda="was etwas steht ansteht termin termine plan plane geplant kalender fallig",
     changes="jetzt nun stattdessen verschoben gewechselt geandert ersetzt abgesagt umgezogen",
+    doings="""
+        gemacht getan machen passiert los besprochen gearbeitet vor zusammenfassung
+    """,
+    upcoming="steht_an ansteht demnachst",
     own="ich mich mir mein meine meinen meinem meiner wir uns unser unsere",
     negations="nicht kein keine keinen nie niemals ohne",
     endings="ungen ung ern est ten en em er es et te st e n s t",
