@@ -111,3 +111,37 @@ def test_when_time_runs_out_it_says_so(box):
     box.notes(KEY)
     box.settings(recall_seconds=0)
     assert "raise recall_seconds" in box.run("recall", "Where is the spare key?", code=1).stderr
+
+
+def test_a_second_fact_of_one_kind_does_not_hide_the_first(box):
+    box.notes("Nora is allergic to penicillin", day="2026-05-01")
+    box.notes("Nora is allergic to walnuts")
+    assert len(recalled(box, "What is Nora allergic to? The doctor is asking")) == 2
+
+
+@pytest.mark.parametrize(
+    ("note", "message"),
+    [
+        (KEY, "where did we put the key?"),
+        (KEY, "I cant find the key"),
+        ("Запасной ключ лежит под горшком.", "Привет, а где ключи?"),
+        ("Tom is vegetarian", "cooking for tom tonight, ideas?"),
+        ("娘は卵アレルギーがある", "娘に卵をあげてもいい？"),
+        ("Vet visit tomorrow", "Hi! Quick one before I go to bed, what is on tomorrow?"),
+        (NOTES[6], f"```\n{LOG_LINES}\nError: read ECONNRESET\n{LOG_LINES}\n```"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_few_words_are_enough(box, note, message):
+    box.notes(note, "Bought stamps")
+    assert recalled(box, message) == [note]
+
+
+def test_an_envelope_is_not_the_message(box):
+    box.notes(*NOTES)
+    assert recalled(box, "[Telegram Nora (@nora) id:123 Wed 2026-05-20 10:00 UTC] thanks") == []
+
+
+def test_a_full_day_says_that_there_is_more(box):
+    box.notes(*(f"{what} on 22 May" for what in ("Vet", "Bank", "Flight", "Gym")), day="2026-05-01")
+    assert "has 1 more" in box.out("recall", "what is on Friday?")

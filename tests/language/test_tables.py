@@ -83,3 +83,24 @@ def test_an_ambiguous_day_is_refused_in_a_flag_and_means_both_in_a_query(box):
         box.notes(f"errand {day}", day=f"2026-{day}")
     assert "ambiguous" in box.fault("memory_search", "--on", "3/4/2026")
     assert box.texts("3/4/2026") == ["errand 03-04", "errand 04-03"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    "what did I work on yesterday|summary of yesterday|Was habe ich gestern gemacht?"
+    "|Что я делал вчера?|我昨天做了什么|昨日何をしましたか|¿Qué hice ayer?|Qu'est-ce que j'ai fait hier ?"
+    "|O que eu fiz ontem?".split("|"),
+)
+def test_a_question_about_a_past_day_lists_it(box, question):
+    box.notes("errand", day="2026-05-19")
+    assert box.texts(question) == ["errand"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    "what's coming up?|明天有什么安排？|明天有什么事|Was steht morgen an?|明日は何がある？"
+    "|Qu'est-ce que j'ai demain ?|¿Qué tengo mañana?|Что у меня завтра?".split("|"),
+)
+def test_a_question_about_what_is_on_brings_the_agenda(box, question):
+    box.notes("Vet on 21 May", day="2026-05-01")
+    assert box.texts(question) == ["Vet on 21 May"] and "Vet" in box.out("recall", question)

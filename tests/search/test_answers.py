@@ -69,3 +69,62 @@ def test_a_hit_shows_its_project(box):
     box.notes("The tests need Redis\n  <!-- project:bakery -->")
     assert box.search("redis")["hits"][0]["project"] == "bakery"
     assert "project bakery" in box.out("memory_search", "redis")
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "query"),
+    [
+        ("Room 12 door code is 4417", "Room 14 door code is 9902", "room 12 door code"),
+        ("OPS-7731 was fixed by Priya", "OPS-7732 was fixed by Priya", "OPS-7731 fixed by Priya"),
+        ("Nora is allergic to penicillin", "Nora is allergic to walnuts", "allergic to penicillin"),
+    ],
+)
+def test_a_newer_look_alike_does_not_outdate_what_was_asked_for(box, older, newer, query):
+    box.notes(older, day="2026-05-01")
+    box.notes(newer)
+    first = box.search(query)["hits"][0]
+    assert (first["text"], first["outdated_by"]) == (older, None)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("Staging port is 8080", "Staging port is 9090"),
+        ("Nora can eat nuts", "Nora cannot eat nuts"),
+    ],
+)
+def test_in_one_handwritten_day_the_later_line_holds(box, lines):
+    box.write(LOG, "- {}\n- {}\n".format(*lines))
+    new, old = box.search("staging port Nora nuts")["hits"]
+    assert (new["text"], old["outdated_by"]["line"]) == (lines[1], 2)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        ["Bob phone number"],
+        ["what is bob's phone number"],
+        ["小红的电话号码是多少"],
+        ["佐藤さんの電話番号は？"],
+        ["daily vitamin C"],
+        ["hepatitis A jab"],
+        ["invoice 1003 Acme paid"],
+        ["what is my blood type", "--also", "Dr check-up group"],
+    ],
+)
+def test_the_like_of_an_answer_is_weak(box, query):
+    box.notes(
+        "Sam's phone number is 555 0101",
+        "小明的电话号码是5550101",
+        "田中さんの電話番号は5550101",
+        "Vitamin D daily",
+        "Hepatitis B jab done",
+        "Acme invoice 1002 is paid",
+        "Dentist check-up with Dr Voss",
+    )
+    assert box.search(*query)["status"] == "weak"
+
+
+def test_everything_about_a_subject(box):
+    box.notes("Flew to Rome")
+    assert box.search("everything about Rome", "--timeline")["status"] == "found"

@@ -85,7 +85,7 @@ def test_a_hosts_dream_drafts_are_not_memory(box):
         "- Bought rope\n<!-- openclaw:dreaming:light:start -->\n"
         "- Candidate: The canoe is at Birch Farm.\n<!-- openclaw:dreaming:light:end -->\n",
     )
-    assert box.texts("canoe") == []
+    assert box.texts("canoe") == [] and "canoe" not in box.out("search", "rope", "--context", "5")
     assert all(
         "rope" in text and "canoe" not in text for text in map(box.out, ("init-auto", "review"))
     )
@@ -143,3 +143,37 @@ def test_context_lines(box):
         "5: - **09:02** — after",
     ]
     assert "| 5: - **09:02** — after" in box.out("memory_search", "heron", "--context", "1")
+
+
+@pytest.mark.parametrize("form", ["**{}**", "{}:", "{}\n====", "**{}:**\n"])
+def test_a_label_above_a_list_does_the_job_of_a_heading(box, form):
+    lists = (f"{form.format(car)}\n- Excess: {n}\n" for car, n in (("Fiat", 250), ("Volvo", 500)))
+    box.write("memory/cars.md", "\n".join(lists))
+    first = box.out("memory_search", "Volvo excess").split("memory/")[1]
+    assert box.texts("Volvo excess")[0] == "Excess: 500" and "Volvo" in first and "250" not in first
+
+
+def test_a_table_without_outer_pipes(box):
+    box.write("memory/cars.md", "Car | Excess\r\n--- | ---\r\nFiat | 250\r\nVolvo | 500\r\n")
+    result = box.search("what is the excess on the Fiat")
+    assert (result["status"], result["hits"][0]["text"]) == ("found", "Fiat | 250")
+
+
+def test_other_front_matter_is_searched_and_forgotten(box):
+    box.write("memory/lou.md", "---\ntags: [friend]\nphone: 555 0199\n---\nLikes tea\n")
+    assert box.texts("Lou phone")[0] == "phone: 555 0199"
+    box.run("forget", "555 0199", "--apply")
+    assert box.read("memory/lou.md") == "---\ntags: [friend]\n---\nLikes tea\n"
+
+
+def test_a_nested_list_keeps_its_shape(box):
+    box.write(LOG, "- Cars\n  - Fiat\n    - Excess: 250\n  - Volvo\n")
+    assert "  Cars\n    - Fiat\n      - Excess: 250\n    - Volvo" in box.out(
+        "memory_search", "Fiat"
+    )
+
+
+def test_a_nickname_with_an_ending(box):
+    box.write("memory/Александр.md", "---\naliases: [Саша]\n---\nБрат\n")
+    box.notes("Александр купил лодку")
+    assert "Александр купил лодку" in box.texts("что есть у Саши")

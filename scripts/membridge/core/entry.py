@@ -23,7 +23,8 @@ class Entry:
     """A list item, paragraph, table row, fenced block or JSON record.
 
     `date` and `time` are empty when unknown. `headings` count towards a match, and so do its file's
-    `labels` and a table row's `columns`. `marks` are our hidden `name:value` comments. `subject` is
+    `labels`, the `lead_in` above its list and a row's `columns`.
+    `marks` are our hidden `name:value` comments. `subject` is
     the heading, entity or topic without which the text would say something else. A layer that
     tracks corrections itself sets `replaced` and `successor`.
     """
@@ -35,6 +36,7 @@ class Entry:
         "headings",
         "labels",
         "layer",
+        "lead_in",
         "line",
         "marks",
         "path",
@@ -60,7 +62,7 @@ class Entry:
         self.path, self.layer, self.line, self.end_line = source.path, source.layer, line, end_line
         self.text, self.date, self.time = text, date, time
         self.headings, self.marks, self.subject = headings, marks, subject
-        self.labels = self.columns = ""
+        self.labels = self.lead_in = self.columns = ""
         self.replaced = False
         self.successor: Entry | None = None
 

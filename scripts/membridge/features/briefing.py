@@ -11,7 +11,7 @@ from ..core.entry import SOURCE, Entry
 from ..core.source import Source
 from ..core.text import clip, quote
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks, markdown
 from ..layers import catalog, checkpoints, daily, decisions, longterm, projects, working
 from ..search import corrections
 from ..search.corrections import Corrections
@@ -116,7 +116,7 @@ def _day(ws: Workspace, title: str, entries: list[Entry], is_wanted: Filter) -> 
         if len(chosen) == _ENTRIES:
             break
         looked += 1
-        repeats = markdown.ECHO in entry.marks and entry.text.startswith(shown)
+        repeats = blocks.ECHO in entry.marks and entry.text.startswith(shown)
         identity = entry.identity
         if identity not in seen and not repeats and is_wanted(entry):
             chosen.append(entry)
@@ -159,4 +159,5 @@ def _file(ws: Workspace, source: Source, known: Corrections) -> Section:
 
 def _line(ws: Workspace, entry: Entry, prefix: str) -> str:
     project = f"[{entry.project}]" * (entry.project not in ("", ws.project))
-    return clip(f"{prefix} {project} {entry.shown}", ITEM_CHARS)
+    columns = f"(under {clip(entry.columns, 80)})" * bool(entry.columns)
+    return clip(f"{prefix} {project} {entry.shown} {columns}", ITEM_CHARS)

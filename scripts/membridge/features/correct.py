@@ -42,7 +42,7 @@ def targets(ws: Workspace, places: list[str]) -> list[Entry]:
     """Return the entries at some places. What has already corrected one is replaced with it."""
     named = [entry_at(ws, place) for place in places]
     named += [e for line in named for e in original(ws, line)]
-    known = corrections.since(ws)
+    known = corrections.load(ws)
     latest = [last for entry in named for last in (known.chain([entry]) or [])[-1:]]
     return list({e.place: e for e in named + latest if not e.is_forgotten}.values())
 

@@ -79,7 +79,7 @@ def candidates(ws: Workspace, known: Corrections | None = None) -> list[Candidat
     uses = recalls.by_entry(ws)
     logs = daily.sources(ws)
     days = sorted({use["date"] for each in uses.values() for use in each})
-    known = known or corrections.since(ws)
+    known = known or corrections.load(ws)
     statements: dict[str, list[Entry]] = {}
     for day in days:
         for entry in daily.entries(ws, logs, day):
@@ -100,7 +100,7 @@ def candidates(ws: Workspace, known: Corrections | None = None) -> list[Candidat
 
 
 def apply(ws: Workspace) -> list[Candidate]:
-    known = corrections.since(ws)
+    known = corrections.load(ws)
     found = candidates(ws, known)
     with ws.writing():
         known.read([s for s in [daily.source(ws, ws.today)] if os.path.exists(s.file)])  # meanwhile

@@ -10,7 +10,7 @@ from ..core.errors import Fault
 from ..core.hints import Json, NamedTuple
 from ..core.source import Source
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks, markdown
 from ..layers import daily
 
 _HINTS = 3
@@ -43,7 +43,7 @@ def log(ws: Workspace, note: Note, pin: bool) -> Saved:
 
 def echo(ws: Workspace, label: str, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
     """Log a write to another layer. Search shows the record instead, for as long as it exists."""
-    return _log(ws, f"{label}: {text}", (markdown.ECHO, *marks), old)
+    return _log(ws, f"{label}: {text}", (blocks.ECHO, *marks), old)
 
 
 def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
@@ -54,7 +54,7 @@ def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
     named = correct.targets(ws, note.replaces) if note.replaces else []
     listed = decisions.sources(ws)
     earlier = decisions.on_topic(ws, topic, listed)
-    known = corrections.since(ws) if earlier else corrections.Corrections(ws)
+    known = corrections.load(ws) if earlier else corrections.Corrections(ws)
     standing = [record for record in earlier if known.stands(record)]
     seen = {source.path.rpartition("/")[2] for source in listed}
     with ws.writing():
@@ -146,7 +146,7 @@ def resembles(ws: Workspace, entry: Entry) -> list[Entry]:
 def _is_own(other: Entry, note: Entry) -> bool:
     """Tell a note's copies, its echo and its paragraphs from other notes."""
     is_inside = other.path == note.path and note.line <= other.line <= note.end_line
-    is_echo = markdown.ECHO in other.marks and note.gist in other.gist
+    is_echo = blocks.ECHO in other.marks and note.gist in other.gist
     return is_inside or is_echo or other.gist == note.gist
 
 
@@ -163,7 +163,7 @@ def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
         other = set(stems(name)) if name != topic else set()
         if words & other and len(words ^ other) <= 1:
             kin += markdown.read(ws, source)[:1]
-    return corrections.since(ws).standing(kin) if kin else []
+    return corrections.load(ws).standing(kin) if kin else []
 
 
 def targets(ws: Workspace, note: Note) -> list[Entry]:

@@ -30,34 +30,36 @@ _READING = 0.8
 
 
 def recall(ws: Workspace, text: str, catch_up: bool = False) -> Results:
-    """With `catch_up`, a miss is tried again once the hosts' latest turns are captured."""
+    """Give what is on a day that the message asks about, then what its words call for.
+
+    With `catch_up`, a miss is tried again once the hosts' latest turns are captured.
+    """
     deadline = time.monotonic() + _READING * ws.settings["recall_seconds"]
     text = message.said(text)
     query = message.parse(text, ws.now.date())
-    hits = _hits(ws, query, text, deadline)
-    if catch_up and query.terms and not hits and lookup.catch_up(ws, deadline - time.monotonic()):
-        hits = _hits(ws, query, text, deadline)
+    day = message.day_asked_about(query, ws.now.date())
+    listing = finder.search(ws, day, Scope(MOST)) if day else Results(query, [], "none")
+    hits = [hit for hit in listing.hits if not hit.entry.layer.conversation]
+    more = listing.more if hits else 0
+    if query.terms and len(hits) < MOST:
+        hits += _evident(ws, query, text, deadline)
+        if catch_up and not hits and lookup.catch_up(ws, deadline - time.monotonic()):
+            hits = _evident(ws, query, text, deadline)
+    hits = list({hit.entry.place: hit for hit in hits}.values())[:MOST]
     lookup.record_use(ws, query, [hit for hit in hits if hit.shares and hit.score >= USED])
-    return Results(query, hits, "found" if hits else "none")
+    return Results(query, hits, "found" if hits else "none", more=more)
 
 
 def quoted(ws: Workspace, results: Results) -> str:
-    shown = report.blocks(ws, results.query, results.hits, _CHARS)
+    shown = report.sections(ws, results.query, results.hits, _CHARS)
+    if results.more:
+        shown.append(f"That time has {results.more} more: see memory_search --on.")
     return quote("recall", "\n".join(shown)) if shown else ""
 
 
 def block(ws: Workspace, text: str) -> str:
     """Return the quoted text to put before the model. Empty if nothing is relevant."""
     return quoted(ws, recall(ws, text))
-
-
-def _hits(ws: Workspace, query: Query, text: str, deadline: float) -> list[Hit]:
-    """Return what is on a day that the message asks about, then what its words call for."""
-    day = message.day_asked_about(query, ws.now.date())
-    listed = finder.search(ws, day, Scope(MOST)).hits if day else []
-    found = _evident(ws, query, text, deadline) if query.terms and len(listed) < MOST else []
-    notes = (hit for hit in listed if not hit.entry.layer.conversation)
-    return list({hit.entry.place: hit for hit in (*notes, *found)}.values())[:MOST]
 
 
 def _evident(ws: Workspace, query: Query, text: str, deadline: float) -> list[Hit]:
@@ -89,7 +91,7 @@ def _evident(ws: Workspace, query: Query, text: str, deadline: float) -> list[Hi
         hit
         for hit in hits
         if hit.score >= BESIDE_BEST * hits[0].score
-        if not likeness.is_superseded(hit, hits)
+        if not likeness.is_superseded(hit)
     ]
     return [finder.with_standing_context(hit, corrections) for hit in shown[:MOST]]
 

@@ -18,7 +18,7 @@ from ..layers import catalog, daily, facts, longterm, projects, transcripts, wor
 from ..search import corrections
 from ..search.corrections import Corrections
 from ..state import hints
-from . import budgets, dream, likeness, tasks
+from . import budgets, dream, fact_topics, tasks
 from .packet import Section, Spot
 
 STALLED_DAYS = 7
@@ -28,7 +28,7 @@ _MOST_COMPARED = 200
 
 
 def sections(ws: Workspace, day: str) -> dict[str, Section]:
-    known, logs = corrections.since(ws), daily.sources(ws)
+    known, logs = corrections.load(ws), daily.sources(ws)
     notes = daily.entries(ws, logs, day)
     durable = [entry for source in longterm.sources(ws) for entry in markdown.read(ws, source)]
     promotable = [each for each in dream.candidates(ws, known) if not each.failures]
@@ -132,11 +132,11 @@ def _conflicts(ws: Workspace) -> list[str]:
     found: list[str] = []
     for source in (each for each in facts.sources(ws) if each.parse):
         active = [entry for entry in markdown.read(ws, source) if not entry.replaced]
-        topics = {fact: likeness.topic(fact) for fact in active[-_MOST_COMPARED:]}
+        topics = {fact: fact_topics.topic(fact) for fact in active[-_MOST_COMPARED:]}
         said = {fact: f"{facts.name_of(fact)} {clip(fact.text, 90)}" for fact in topics}
         pairs = combinations(topics, 2)
         found += (
-            f"{said[a]} / {said[b]}" for a, b in pairs if likeness.resemble(topics[a], topics[b])
+            f"{said[a]} / {said[b]}" for a, b in pairs if fact_topics.resemble(topics[a], topics[b])
         )
     return found
 

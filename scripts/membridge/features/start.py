@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..core.entry import Entry
 from ..core.text import clip
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks
 from ..layers import daily, fresh, rules, working
 from ..search import corrections
 from . import capture
@@ -34,7 +34,7 @@ def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
     """Put extracts of today, or of the last active day, into today.md. Return the day and them."""
     with ws.writing():
         fresh.rotate(ws)  # it may add to the logs
-    known, logs = corrections.since(ws), daily.sources(ws)
+    known, logs = corrections.load(ws), daily.sources(ws)
     with ws.writing():
         entries = daily.entries(ws, logs, ws.today) if of_today else daily.last_active(ws, logs)
         if not entries:
@@ -47,7 +47,7 @@ def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
 
 
 def _log_start(ws: Workspace) -> None:
-    daily.log(ws, "Session started.", (markdown.START,))
+    daily.log(ws, "Session started.", (blocks.START,))
 
 
 def _extract(entry: Entry) -> str:

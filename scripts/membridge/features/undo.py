@@ -11,7 +11,7 @@ from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import one_line, printable
 from ..core.workspace import Workspace
-from ..formats import erasure, json_erasure, markdown
+from ..formats import blocks, erasure, json_erasure, markdown
 from ..layers import catalog, daily, facts, longterm, mesh, working
 from ..search import corrections
 from ..search.corrections import Corrections
@@ -32,7 +32,7 @@ class Plan(NamedTuple):
 
 
 def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
-    entry, known = correct.entry_at(ws, place), corrections.since(ws)
+    entry, known = correct.entry_at(ws, place), corrections.load(ws)
     holding = _holding(ws, entry)
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
     copies = {each.place: each for each in (entry, *correct.original(ws, entry))}
@@ -109,7 +109,7 @@ def _goes(other: Entry, entry: Entry, known: Corrections) -> bool:
     if not (other.layer.log or entry.layer.log):
         return other.layer is working.LAYER and is_same_day and other.identity == entry.identity
     echo, record = (other, entry) if other.layer.log else (entry, other)
-    if markdown.ECHO not in echo.marks:
+    if blocks.ECHO not in echo.marks:
         return False
     if not record.layer.echoed:  # a task's steps go with it, but it does not go with one step
         return echo is other and not record.layer.prose and echo.identity == record.identity

@@ -8,7 +8,7 @@ from ..core.entry import Entry
 from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import one_line
-from . import markdown, sections
+from . import blocks, markdown, sections
 
 
 class Column(NamedTuple):
@@ -36,7 +36,7 @@ class Board:
         return [
             entry
             for entry in self.entries()
-            if self.state(entry) in states and markdown.is_item(lines[entry.line - 1])
+            if self.state(entry) in states and blocks.is_item(lines[entry.line - 1])
             if not entry.text.lower().startswith("[x]")
         ]
 

@@ -11,7 +11,7 @@ from ..core.entry import FORGOTTEN, Entry
 from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import newline
-from . import fences, markdown
+from . import blocks, fences, markdown
 
 _COMMENT = r"<!-- ((?:(?:replaces|turn|kind|also|project):\S* )+)-->\s*$"
 # The marks that hold a user's words.
@@ -95,7 +95,7 @@ def _parsed(
 
 
 def _is_stamped(line: str) -> bool:
-    return line.startswith(markdown.STAMP) and line[4:6].isdigit() and line[6:7] == ":"
+    return line.startswith(blocks.STAMP) and line[4:6].isdigit() and line[6:7] == ":"
 
 
 def _covered(entries: list[Entry]) -> set[int]:
@@ -103,7 +103,7 @@ def _covered(entries: list[Entry]) -> set[int]:
 
 
 def _level(line: str) -> int:
-    return (markdown.heading(line) or (0, ""))[0]
+    return (blocks.heading(line) or (0, ""))[0]
 
 
 def _section_end(lines: list[str], number: int, level: int) -> int:
@@ -118,11 +118,11 @@ def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[
     """Split a nested list or a recap, so that one item can go without its siblings."""
     first = lines[entry.line - 1]
     is_whole = entry.marks or entry.layer.one_per_file or entry.line == entry.end_line
-    if is_whole or first.startswith((markdown.STAMP, "#", "`")) or not holds(entry.text):
+    if is_whole or first.startswith((blocks.STAMP, "#", "`")) or not holds(entry.text):
         return [entry]
     flat = [line.lstrip(" \t>") for line in lines[entry.line - 1 : entry.end_line]]
     is_parent = first[:1] != ">" and holds(first)
-    if is_parent or holds(entry.subject) or not any(map(markdown.is_item, flat[1:])):
+    if is_parent or holds(entry.subject) or not any(map(blocks.is_item, flat[1:])):
         return [entry]
     parts = markdown.parse_lines(source, flat, entry.line)
     for part in parts:

@@ -12,19 +12,15 @@ from ..core.source import Source
 from ..core.text import gap, indent
 from ..core.workspace import Workspace
 from ..language import day_names
-from . import fences, front_matter
+from . import blocks, fences, front_matter
 
-STAMP = "- **"
-START = "kind:start"
-ECHO = "kind:echo"
-
-_ITEM = re.compile(
-    r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\*[ \xa0]+[—–-][ \xa0])?"
-)
-_HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
-_MARKS = ("replaces:", "turn:", "kind:", "also:", "project:")
 _DATE_FIELDS, _LABEL_FIELDS = ("created", "date"), ("aliases", "alias", "tags", "tag")
-_CONFLICT = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
+# These describe the file itself.
+_OWN_FIELDS = (
+    *_DATE_FIELDS,
+    *_LABEL_FIELDS,
+    *"title name type updated modified id cssclasses".split(),
+)
 _DATED = r"\((\d{4}-\d\d-\d\d)?[ ,]*(\d\d:\d\d)?[^()]{0,8}\)$"
 
 Headings = list[tuple[int, str]]
@@ -38,16 +34,6 @@ class _Context(NamedTuple):
     date: str
     time: str
     labels: str
-
-
-class _Block(NamedTuple):
-    end: int
-    text: str = ""
-    time: str = ""
-    marks: tuple[str, ...] = ()
-    titles: tuple[str, ...] = ()
-    columns: str = ""
-    is_heading: bool = False
 
 
 def read(ws: Workspace, source: Source) -> list[Entry]:
@@ -67,21 +53,28 @@ def parse(source: Source, text: str) -> list[Entry]:
 
 def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
     """Parse from line number `first`, where no block is open."""
-    lines = _without_dreams([line.rstrip("\r") for line in lines])
+    lines = blocks.without_dreams([line.rstrip("\r") for line in lines])
     i = front_matter.length(lines) if first == 1 else 0
     file = _file_context(source, front_matter.fields(lines) if i else {})
     headings: Headings = []
-    context, columns, is_handwritten = file, "", False
-    found = []
+    context, columns, label, is_handwritten = file, "", "", False
+    found = (
+        _properties(source, lines[:i], file) if source.layer.prose and not source.layer.log else []
+    )
     while i < len(lines):
         if not lines[i]:
             i += 1
             continue
-        block = _block(lines, i)
+        block = blocks.at(lines, i, bool(columns))
         if block.is_heading:
             _push(headings, lines[i])
-            context, is_handwritten = _context(file, headings), False
-        columns = block.columns or (columns if lines[i][0] == "|" else "")
+            context, label, is_handwritten = _context(file, headings), "", False
+        is_row = bool(columns) and "|" in lines[i] and not blocks.is_item(lines[i])
+        columns = block.columns or (columns if is_row else "")
+        if block.is_label:
+            label = block.text.strip("*:_ ")
+        elif label and block.text and not (columns or blocks.is_item(lines[i])):
+            label = ""
         if block.text:
             is_logged = bool(block.time) and source.layer.appended
             is_handwritten = is_handwritten or not is_logged
@@ -100,6 +93,7 @@ def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
                 "" if is_alone else own.subject,
             )
             entry.labels, entry.columns = file.labels, columns
+            entry.lead_in = "" if is_alone else label
             found.append(entry)
         i = block.end
     return found
@@ -109,7 +103,7 @@ def item(text: str, time: str = "", marks: tuple[str, ...] = ()) -> str:
     """Format one entry. Its text can forge neither another entry nor a mark."""
     if "!--" in text:
         text = re.sub(r"<(\\*!--)", r"<\\\1", text)
-    stamp = f"{STAMP}{time}** — " if time else "- "
+    stamp = f"{blocks.STAMP}{time}** — " if time else "- "
     return f"{stamp}{indent(text)}\n{'  ' * bool(marks)}{comment(marks)}"
 
 
@@ -129,7 +123,7 @@ def separator(text: str, title: str) -> str:
     if not text.strip():
         return f"# {title}\n\n"
     last = text.rstrip("\r\n").rpartition("\n")[2]
-    return gap(text, 1 if _ITEM.match(last) or last.startswith("  ") else 2)
+    return gap(text, 1 if blocks.is_item(last) or last.startswith("  ") else 2)
 
 
 def contained(text: str) -> str:
@@ -149,64 +143,10 @@ def contained(text: str) -> str:
     return "\n".join(lines)
 
 
-def heading(line: str) -> tuple[int, str] | None:
-    match = _HEADING.match(line) if line[:1] == "#" else None
-    return (len(match[1]), match[2].strip()) if match else None
-
-
-def is_item(line: str) -> bool:
-    return bool(_ITEM.match(line))
-
-
-def is_filler(line: str) -> bool:
-    """Tell a blank line, a rule, a comment or a conflict marker from a line that says something."""
-    line = line.strip()
-    if line.startswith(_CONFLICT):
-        return True
-    if line.startswith("<!--"):
-        return line.find("-->") == len(line) - 3
-    return not line.strip("-=*_|: ")
-
-
 def _push(headings: Headings, line: str) -> None:
-    new = heading(line)
+    new = blocks.heading(line)
     if new and not (new[1][2:3] == ":" and re.fullmatch(r"\d\d:\d\d — \S+", new[1])):
         headings[:] = [old for old in headings if old[0] < new[0]] + [new]
-
-
-def _block(lines: list[str], i: int) -> _Block:
-    line = lines[i]
-    if is_filler(line):
-        return _Block(i + 1)
-    if item := _ITEM.match(line):
-        end = _item_end(lines, i, lazy=not item[1])
-        text, marks = _item_text(line[item.end() :], lines[i + 1 : end])
-        time = item[1].zfill(5) if item[1] else ""
-    elif heading(line):
-        return _meshmorize_entry(lines, i) or _Block(i + 1, is_heading=True)
-    elif line[0] == "|":
-        following = next(filter(None, lines[i + 1 : i + 3]), "")
-        if following[:1] == "|" and is_filler(following):
-            return _Block(i + 1, columns=line.strip())
-        end, text, time, marks = i + 1, line.strip(), "", []
-    elif fences.opening(line):
-        end = fences.end(lines, i)
-        text, time, marks = "\n".join(lines[i:end]), "", []
-    else:
-        end = _paragraph_end(lines, i)
-        text, time, marks = _unquote(lines[i:end]), "", []
-    if end < len(lines) and lines[end].startswith("<!--") and (below := _marks(lines[end])):
-        end, marks = end + 1, marks + below
-    return _Block(end, text, time, tuple(marks))
-
-
-def _without_dreams(lines: list[str]) -> list[str]:
-    """Blank the blocks in which a host drafts what it may promote. They only quote other notes."""
-    edges = [i for i, line in enumerate(lines) if line[:4] == "<!--" and ":dreaming:" in line]
-    for start, end in zip(edges, edges[1:]):
-        if ":start" in lines[start] and ":end" in lines[end]:
-            lines[start:end] = [""] * (end - start)
-    return lines
 
 
 def _file_context(source: Source, fields: dict[str, list[str]]) -> _Context:
@@ -218,6 +158,23 @@ def _file_context(source: Source, fields: dict[str, list[str]]) -> _Context:
     return _Context(
         tuple(titles), source.name, source.date or next(filter(None, days), ""), "", labels
     )
+
+
+def _properties(source: Source, lines: list[str], file: _Context) -> list[Entry]:
+    """Front matter such as `phone: 555 0199` says something of its own."""
+    found = []
+    for number, line in enumerate(lines, 1):
+        key, _, value = line.partition(": ")
+        if (
+            value.strip(" []|>-")
+            and key.replace("_", "").isalpha()
+            and key.lower() not in _OWN_FIELDS
+        ):
+            found.append(
+                Entry(source, number, number, line, file.date, "", file.titles, (), file.subject)
+            )
+            found[-1].labels = file.labels
+    return found
 
 
 def _context(file: _Context, headings: Headings) -> _Context:
@@ -246,73 +203,3 @@ def _own_day(text: str) -> str:
     return clock.leading_day(text) or clock.leading_day(
         text[-120:].partition(SOURCE + "memory/")[2]
     )
-
-
-def _item_end(lines: list[str], start: int, lazy: bool) -> int:
-    """An item takes the lines indented under it, and with `lazy` those that just run on."""
-    margin = len(lines[start]) - len(lines[start].lstrip(" "))
-    end = start + 1
-    for i in range(start + 1, len(lines)):
-        line = lines[i]
-        if not line or line.isspace():
-            continue
-        deeper = line[0] == "\t" or line.startswith(" " * (margin + 2))
-        if not deeper and not (lazy and end == i and not _opens_block(line)):
-            break
-        end = i + 1
-    return end
-
-
-def _item_text(first: str, rest: list[str]) -> tuple[str, list[str]]:
-    text = "\n".join([first, *(line.removeprefix("  ") for line in rest)]) if rest else first
-    marks: list[str] = []
-    if "!--" in text:
-        text = text.rstrip()
-        start = text.rfind("<!--")
-        if marks := _marks(text[start:]):
-            text = text[:start]
-        text = re.sub(r"<\\(\\*!--)", r"<\1", text)
-    return text.strip(), marks
-
-
-def _marks(line: str) -> list[str]:
-    words = line.split()
-    is_ours = words[:1] + words[-1:] == ["<!--", "-->"]
-    return words[1:-1] if is_ours and all(w.startswith(_MARKS) for w in words[1:-1]) else []
-
-
-def _meshmorize_entry(lines: list[str], i: int) -> _Block | None:
-    body = next((line for line in lines[i + 1 : i + 4] if line), "")
-    match = body[:1] == ">" and re.fullmatch(r"## (\d\d:\d\d) [—–-] (.{1,40})", lines[i].rstrip())
-    if not match:
-        return None
-    end, kind = _logged_end(lines, i), match[2].lower()
-    marks = (START,) if re.fullmatch(r"(session.?)?start(up)?", kind) else ()
-    echo = (ECHO,) if kind in ("decision", "quarter") else ()
-    return _Block(end, _unquote(lines[i + 1 : end]), match[1], marks + echo, (kind,))
-
-
-def _logged_end(lines: list[str], start: int) -> int:
-    """MeshMorize did not indent further lines, so its entry runs to the next heading or list."""
-    end = start + 1
-    for i in range(start + 1, len(lines)):
-        line = lines[i]
-        if heading(line) or line.startswith(STAMP) or (end < i and _ITEM.match(line)):
-            break
-        end = i + 1 if line.strip() else end
-    return end
-
-
-def _paragraph_end(lines: list[str], start: int) -> int:
-    ends = (i for i in range(start + 1, len(lines)) if _opens_block(lines[i]))
-    return next(ends, len(lines))
-
-
-def _opens_block(line: str) -> bool:
-    if is_filler(line) or fences.opening(line):
-        return True
-    return bool(line[0] == "|" or heading(line) or _ITEM.match(line))
-
-
-def _unquote(lines: list[str]) -> str:
-    return "\n".join(line[1:].lstrip() if line[:1] == ">" else line for line in lines).strip()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ..core.entry import Entry
 from ..core.hints import NamedTuple
 from ..core.text import gap, newline
-from . import fences, markdown
+from . import blocks, fences
 
 
 def add(
@@ -43,7 +43,7 @@ def remove(text: str, entries: list[Entry]) -> str:
 
 def _belongs(line: str) -> bool:
     """An indented comment is part of the item above it."""
-    return not markdown.is_filler(line) or line.startswith("  <!--")
+    return not blocks.is_filler(line) or line.startswith("  <!--")
 
 
 def _lines(text: str) -> list[str]:
@@ -58,5 +58,5 @@ class _Heading(NamedTuple):
 
 
 def _headings(lines: list[str]) -> list[_Heading]:
-    found = ((i, markdown.heading(lines[i])) for i in fences.outside(lines))
+    found = ((i, blocks.heading(lines[i])) for i in fences.outside(lines))
     return [_Heading(i, *heading) for i, heading in found if heading]

@@ -26,7 +26,7 @@ def run(ws: Workspace) -> list[str]:
             mesh.load(ws)
         except UnreadableFile:
             done.append(_rebuild_mesh(ws))
-    found, known = conflicts.find(ws), corrections.since(ws)
+    found, known = conflicts.find(ws), corrections.load(ws)
     with ws.writing():
         done += _join(ws, [each for each in found if each.can_join], known)
         heirs = dream.refresh(ws, known)

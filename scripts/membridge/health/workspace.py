@@ -10,7 +10,7 @@ from ..core.errors import UnreadableFile
 from ..core.finding import Finding, failed, passed, some, warned
 from ..core.workspace import Workspace
 from ..features import budgets
-from ..formats import markdown
+from ..formats import blocks, markdown
 from ..layers import catalog, daily, fresh, mesh
 from ..state import forgotten
 from . import conflicts
@@ -37,8 +37,8 @@ def log_writable(ws: Workspace) -> Finding:
 def bridge_run(ws: Workspace) -> Finding:
     for source in daily.sources(ws)[:60]:
         text = ws.read(source.file)
-        entries = markdown.parse(source, text) if markdown.START in text or "\n>" in text else []
-        if starts := [entry for entry in entries if markdown.START in entry.marks]:
+        entries = markdown.parse(source, text) if blocks.START in text or "\n>" in text else []
+        if starts := [entry for entry in entries if blocks.START in entry.marks]:
             if clock.days_between(source.date, ws.today) <= 7:
                 return passed(f"last start {starts[-1].when}")
             return warned(f"last start {starts[-1].when}", "run mem-bridge init-auto at each start")

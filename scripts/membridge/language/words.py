@@ -38,7 +38,8 @@ def possible(text: str) -> list[Language]:
 def detect(text: str, with_ties: bool = False) -> list[Language]:
     """Return the languages that a text shows signs of, by its function words and its letters.
 
-    Bare keywords show none. Text in two scripts has a language for each. English wins a tie.
+    Bare keywords show none. Text in two scripts has a language for each. Everyday words break a
+    tie, and English wins the rest.
     """
     folded = folding.fold(text[:2000])
     words = set(folding.runs(folded))
@@ -53,7 +54,10 @@ def detect(text: str, with_ties: bool = False) -> list[Language]:
     latin = [each for each in signs if each.stop.isascii()]
     most = max((signs[each] for each in latin), default=0)
     likeliest = [each for each in latin if most and signs[each] == most]
-    likeliest = [ENGLISH] if ENGLISH in likeliest and not with_ties else likeliest
+    if likeliest[1:] and not with_ties:
+        usual = {each: len(words & listed(each.everyday)) for each in likeliest}
+        likeliest = [each for each in likeliest if usual[each] == max(usual.values())]
+        likeliest = [ENGLISH] if ENGLISH in likeliest else likeliest
     return likeliest + [each for each in signs if each not in latin]
 
 

@@ -9,7 +9,7 @@ from ..core.entry import Entry
 from ..core.source import Layer, Source, names
 from ..core.text import digest
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks, markdown
 from ..language import day_names
 
 LAYER = Layer("daily", appended=True, log=True, prose=True, named=True)
@@ -57,7 +57,7 @@ def ahead(ws: Workspace) -> list[Source]:
 def entries(ws: Workspace, listed: list[Source], day: str) -> list[Entry]:
     """Return what was noted on a day, oldest first, without start entries."""
     found = [e for each in listed if each.date == day for e in markdown.read(ws, each)]
-    return sorted((e for e in found if markdown.START not in e.marks), key=lambda e: e.order)
+    return sorted((e for e in found if blocks.START not in e.marks), key=lambda e: e.order)
 
 
 def last_active(ws: Workspace, listed: list[Source]) -> list[Entry]:
@@ -83,7 +83,7 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
             return gap + added
 
         files.append(today.file, addition)
-        if markdown.START not in marks:
+        if blocks.START not in marks:
             _copy_to_latest(ws, text)
     end = lines[0] + added.count("\n") - 1
     return Entry(today, lines[0], end, text, ws.today, ws.time, (), marks)

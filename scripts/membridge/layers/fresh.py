@@ -11,7 +11,7 @@ from ..core.entry import Entry
 from ..core.source import Layer, Source, names
 from ..core.text import gap, newline
 from ..core.workspace import Workspace
-from ..formats import front_matter, markdown
+from ..formats import blocks, front_matter, markdown
 from ..language import dates
 from . import daily
 
@@ -142,7 +142,7 @@ def _remarks(source: Source, text: str, notes: list[Entry]) -> list[Entry]:
 def _read_title(lines: list[str]) -> tuple[int, str, str]:
     """Return the first heading's index, its date if it has one, and its other words."""
     headings = (
-        i for i in range(front_matter.length(lines), len(lines)) if markdown.heading(lines[i])
+        i for i in range(front_matter.length(lines), len(lines)) if blocks.heading(lines[i])
     )
     index = next(headings, -1)
     title = lines[index][:200] if index >= 0 else ""

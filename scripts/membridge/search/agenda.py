@@ -13,7 +13,7 @@ from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import sentences
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks, markdown
 from ..language import dates, english_forms, folding, words
 from ..language.dates import Mention, Period
 from . import passages, scan
@@ -99,7 +99,7 @@ def due(
     found = []
     for source in (each for each in sources if not each.layer.conversation):
         for entry in _candidates(ws, source, periods, known):
-            is_open = not entry.text.lower().startswith("[x]") and markdown.START not in entry.marks
+            is_open = not entry.text.lower().startswith("[x]") and blocks.START not in entry.marks
             if is_open and (day := day_within(entry, periods, ws.today)):
                 found.append(Due(day, entry))
     return sorted(found, key=lambda each: (each.day, each.entry.order))

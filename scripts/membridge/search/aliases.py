@@ -7,8 +7,8 @@ import os
 from ..core import encoding, files
 from ..core.errors import Fault
 from ..core.source import Source
-from ..formats import front_matter, markdown
-from ..language import folding
+from ..formats import blocks, front_matter
+from ..language import folding, words
 from . import query as queries
 from .alphabet import Alphabet
 from .query import Query
@@ -17,10 +17,10 @@ from .terms import Either, Phrase, Term
 
 def widen(query: Query, sources: list[Source]) -> Query:
     """Let each name in a query also match the other names of its note."""
-    said = f" {' '.join(folding.words(query.text))} "
+    said = _spelt(folding.words(query.text))
     for names in filter(None, (_names(s) for s in sources if not s.date and not s.parse)):
         forms = {name: folding.words(name) for name in names}
-        if asked := [parts for parts in forms.values() if f" {' '.join(parts)} " in said]:
+        if asked := [parts for parts in forms.values() if parts and _spelt(parts) in said]:
             alphabet = Alphabet(
                 folding.fold(" ".join((query.text, *(t.label for t in query.terms), *names)))
             )
@@ -30,16 +30,24 @@ def widen(query: Query, sources: list[Source]) -> Query:
             others = [
                 _term(query, name) for name, parts in forms.items() if parts and parts not in asked
             ]
-            parts = {part for each in asked for part in each}
+            parts = {part for each in asked for part in _spelt(each).split()}
             query = query._replace(
                 terms=[
                     Either([term, *others])
-                    if not parts.isdisjoint(folding.words(term.label))
+                    if not parts.isdisjoint(_spelt(folding.words(term.label)).split())
                     else term
                     for term in query.terms
                 ]
             )
     return query
+
+
+def _spelt(parts: list[str]) -> str:
+    """Join the words of a name, without the endings that a Russian one takes."""
+    stems = (
+        part if part.isascii() else words.stem(part, words.of_word(part, [])) for part in parts
+    )
+    return f" {' '.join(stems)} "
 
 
 def _names(source: Source) -> list[str]:
@@ -57,7 +65,7 @@ def _names(source: Source) -> list[str]:
     headings = (
         found[1]
         for line in lines[front_matter.length(lines) :]
-        if (found := markdown.heading(line)) and found[0] == 1
+        if (found := blocks.heading(line)) and found[0] == 1
     )
     own = [*fields.get("title", []), *fields.get("name", []), *headings][:1] or [
         source.name.title()

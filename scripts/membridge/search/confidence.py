@@ -57,10 +57,13 @@ def of(hit: Hit, query: Query, needed: list[float]) -> float:
     lent = [(query.terms[t], share) for t, share in held.items() if query.terms[t].is_lent]
     made_up = sum(share * (LABEL if term.is_label else LENT) for term, share in lent)
     made_up += LENT * bool(hit.entry.date and query.names(hit.entry.date))
-    part += (1 - part) * min(made_up, _MOST_MADE_UP)
-    part += MASS * (min(mass, _MOST_MASS) - _USUAL_MASS) * bool(held and part < 1)
+    # With none of the asked words, lent ones are only a guess.
+    part += (1 - part) * min(made_up, _MOST_MADE_UP if mass else FOUND * 0.9)
+    part += MASS * (min(mass, _MOST_MASS) - _USUAL_MASS) * bool(mass and part < 1)
     names = [t for t, term in enumerate(query.terms) if term.is_name]
-    is_about_another = names and not any(t in held for t in names)
+    is_about_another = (names and not any(t in held for t in names)) or any(
+        term.is_exact and t not in held for t, term in enumerate(query.terms)
+    )
     return min(max(part, 0), FOUND * 0.9 if is_about_another else 1)
 
 

@@ -9,7 +9,7 @@ from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import digest
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks, markdown
 from ..layers import daily, decisions
 
 _MARK = b"replaces:"
@@ -119,7 +119,7 @@ class Corrections:
         """Return the gist of each echo in an entry's log, by its time and line."""
         if entry.path not in self._echoes:
             found = self._echoes[entry.path] = {}
-            for echo in (each for each in self._log(entry) if markdown.ECHO in each.marks):
+            for echo in (each for each in self._log(entry) if blocks.ECHO in each.marks):
                 found.setdefault(echo.time, {})[echo.line] = echo.gist
         return self._echoes[entry.path]
 
@@ -138,7 +138,7 @@ class Corrections:
 
     def _record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
-        if markdown.ECHO not in entry.marks:
+        if blocks.ECHO not in entry.marks:
             return entry
         if (key := f"{decisions.FOLDER}/{entry.date}") not in self._marked:
             same_day = (s for s in decisions.sources(self._ws) if s.date == entry.date)
@@ -173,6 +173,6 @@ def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:
     return is_exact or digest(f"*\n{entry.gist}") not in correction.marked("replaces")
 
 
-def since(ws: Workspace) -> Corrections:
+def load(ws: Workspace) -> Corrections:
     """Read every correction in the logs."""
     return Corrections(ws).read(daily.sources(ws))

@@ -15,7 +15,7 @@ from .scan import Pool
 from .scoring import Scored
 
 # One telling word will do. A question with no "I" or "we" is likely about the world.
-LEAST, GENERAL = 1.0, 2.4
+LEAST, GENERAL = 0.95, 2.4
 # The more entries there are, the more of them share words by chance. This is for each tenfold.
 CROWD, _FEW_ENTRIES = 0.25, 300
 # So does a message of many words.
@@ -36,6 +36,9 @@ LONG, _SHORT_CHARS = 0.8, 250
 SAME_DAY = 0.4
 # An entry with every word of a question needs little more.
 WHOLE = 0.5
+
+
+_AFTER_A_NAME = (b"'s ", b" is ", b" has ", b" can", b" does")
 
 
 def weigh(scored: Scored, hits: list[Hit]) -> list[Hit]:
@@ -76,6 +79,8 @@ def _worths(pool: Pool, names: set[int]) -> list[float]:
         worth = (term.boost * weight) ** 0.5 + NAME * (t in names)
         if term.label.isdigit():
             worth *= 1 if term.label[3:] else NUMBER
+        elif len(term.label) == 1 and term.label >= "㐀":  # a Han character is a word by itself
+            worth *= 1.5
         elif not folding.is_unspaced(term.label[0]):
             worth *= 1 + LETTER * (min(len(term.label), _MOST_LETTERS) - _USUAL_LETTERS)
         found.append(worth)
@@ -96,9 +101,11 @@ def _names(query: Query, hits: list[Hit]) -> set[int]:
             typed = folding.fold(query.terms[t].label).encode()
             for offset in (at for at, _ in matches if cased[at : at + len(typed)].lower() == typed):
                 (small if cased[offset : offset + 1].islower() else capitalised).add(t)
-                # A capital proves nothing at the start of a sentence or a label.
+                # A capital proves nothing at the start of a sentence, unless as in "Tom is".
                 before = cased[max(offset - 2, 0) : offset]
-                if before.endswith(b" ") and before[:1].isalpha() and 64 < cased[offset] < 91:
+                is_inside = before.endswith(b" ") and before[:1].isalpha()
+                is_subject = cased.startswith(_AFTER_A_NAME, offset + len(typed))
+                if (is_inside or is_subject) and 64 < cased[offset] < 91:
                     proven.add(t)
     calendar = dates.telling(words.ENGLISH)
     names = (proven & capitalised) - small

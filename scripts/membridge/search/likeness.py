@@ -12,7 +12,6 @@ from .results import Hit
 
 # The part of their words that two notes share when they are about one thing.
 SAME_THING = 0.4
-SURELY_SAME = 0.66
 # A hit with less of another's score than this does not answer the same question.
 RIVAL_SCORE = 0.5
 _MOST_CHARS = 600
@@ -55,26 +54,10 @@ def without_restatements(hits: list[Hit], most: int) -> list[Hit]:
 
 def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
     """Where two hits seem to disagree, put the newer first and flag the older."""
-    names = {t for t, term in enumerate(query.terms) if term.is_name}
-    wordings = {
-        h.entry: _wording(h.entry)
-        for h in hits
-        if h.chain is None and h.entry.date and _is_note(h.entry)
-    }
+    notes = [hit for hit in hits if hit.chain is None and hit.entry.date and _is_note(hit.entry)]
     found = list(hits)
-    for old in (hit for hit in hits if hit.entry in wordings):
-        rivals = [
-            hit
-            for hit in found
-            if hit.entry in wordings
-            and hit.entry.order[:2] >= old.entry.order[:2]
-            and hit.entry.order > old.entry.order
-            if (hit.entry.time or hit.entry.date > old.entry.date)
-            if min(hit.score, old.score) >= RIVAL_SCORE * max(hit.score, old.score)
-            if names.isdisjoint(old.shares) or not names.isdisjoint(hit.shares)
-            if _disagree(old.entry, wordings[old.entry], hit.entry, wordings[hit.entry])
-        ]
-        if rivals:
+    for old in notes:
+        if rivals := [hit for hit in notes if _outdates(hit, old, query)]:
             new = max(rivals, key=lambda hit: hit.entry.order)
             i, j = ([hit.entry for hit in found].index(each.entry) for each in (old, new))
             found[i] = found[i]._replace(outdated_by=new.entry)
@@ -83,13 +66,43 @@ def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
     return found
 
 
-def is_superseded(old: Hit, hits: list[Hit]) -> bool:
-    """Tell whether a newer hit is so like a flagged one that it surely takes its place."""
-    new = next((hit for hit in hits if hit.entry is old.outdated_by), None)
-    if not new or old.shares.keys() - new.shares.keys():
+def is_superseded(hit: Hit) -> bool:
+    """Tell whether a flagged hit surely holds no more. A second allergy does not end the first."""
+    return hit.outdated_by is not None and _changes_value(hit.outdated_by, hit.entry)
+
+
+def _outdates(new: Hit, old: Hit, query: Query) -> bool:
+    a, b = old.entry, new.entry
+    if b.order <= a.order or min(new.score, old.score) < RIVAL_SCORE * max(new.score, old.score):
         return False
-    a, b = (set(filter(str.isalpha, _wording(hit.entry).said)) for hit in (new, old))
-    return len(a & b) >= SURELY_SAME * max(len(a), len(b))
+    if not _disagree(a, _wording(a), b, _wording(b)):
+        return False
+    if _changes_value(b, a):
+        return True
+    if a.when == b.when and not a.time:  # written together, so most likely a list
+        return _wording(a).said == _wording(b).said and _is_denied(a) != _is_denied(b)
+    # What only the older one has of the query is what tells them apart: room 12 and room 14.
+    asked = [t for t in old.shares if query.terms[t].need and not query.terms[t].is_everyday]
+    lost = [query.terms[t] for t in asked if t not in new.shares]
+    is_apart = (
+        any(term.is_name or term.is_exact for term in lost) or 2 * len(lost) >= len(asked) > 0
+    )
+    return not is_apart or words.has_any(b.text, words.field(words.detect(b.text), "changes"))
+
+
+def _changes_value(new: Entry, old: Entry) -> bool:
+    """Tell whether two notes are the same up to a last number, as in "the port is now 9090"."""
+    languages = words.detect(old.text)
+    changes, stop = words.field(languages, "changes"), words.field(languages, "stop")
+    (*a, before), (*b, after) = (
+        [word for word in entry.gist.split() if word not in changes] or [""] for entry in (old, new)
+    )
+    is_value = bool(a) and (a[-1] in stop or a[-1].endswith((":", "=")))
+    return a == b and is_value and all(any(map(str.isdigit, each)) for each in (before, after))
+
+
+def _is_denied(entry: Entry) -> bool:
+    return _NEGATION in _wording(entry).values
 
 
 def _is_note(entry: Entry) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks, markdown
 from ..language.dates import Period
 from . import corrections, settle
 from .query import Query
@@ -28,7 +28,7 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
         due = agenda.due(ws, sources, ahead, known)
         hits += [Hit(entry, 1, {}, {}, confidence=1, due=day) for day, entry in due]
     if hits and (not ahead or scope.layers):  # else every log has just been read
-        known = corrections.since(ws)
+        known = corrections.load(ws)
     distinct = [h._replace(chain=known.chain([h.entry, *h.copies])) for h in settle.collapse(hits)]
     shown = [hit for hit in distinct if hit.chain is None or scope.history]
     coming = sorted((hit for hit in shown if hit.due), key=lambda hit: (hit.due, hit.entry.order))
@@ -36,7 +36,9 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
         coming[: scope.limit],
         sorted((h for h in shown if not h.due), key=lambda h: h.entry.order),
     )
-    listed = past[max(len(past) + len(coming) - scope.limit, 0) :] + coming
+    past = past[max(len(past) + len(coming) - scope.limit, 0) :]
+    # "What do I have this week?" asks for what is to come. A flag asks for the period in order.
+    listed = coming + past if query.periods else past + coming
     return Results(
         query,
         listed,
@@ -76,7 +78,7 @@ def _written(
                 entry
                 for entry in markdown.read(ws, source)
                 if all(scope.has_day(entry.date) for scope in scopes)
-                if markdown.START not in entry.marks and not entry.is_forgotten
+                if blocks.START not in entry.marks and not entry.is_forgotten
             )
         if len(listed) > _MOST_KEPT * 2:
             left_out += len(listed) - _MOST_KEPT

@@ -14,12 +14,14 @@ from .query import Query
 from .terms import Term
 
 # People say what they want before or after what they paste.
-_END_CHARS = 1500
+_END_CHARS, _END_LINES = 1500, 500
+_NO_DIGITS = dict.fromkeys(b"0123456789")
 _MOST_TERMS = 24
 # Pasted text only lends its most telling words, such as the name of an error.
 _MOST_PASTED = 8
 # Beside few telling words, everyday ones choose between their notes: where does Sam "work".
 _FEW_TERMS, _EVERYDAY = 5, 0.2
+_ENVELOPE = r"\[[^\]\n]{0,200}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,30}\] "
 _METADATA = r"(?m)^.{0,60}\(untrusted[^)\n]*\):\n```json\n(?s:.*?)\n```"
 
 
@@ -28,7 +30,11 @@ def said(message: str) -> str:
     text = unquoted(message)
     if "(untrusted" in text[:8000]:
         text = re.sub(_METADATA, "", text[:8000]) + text[8000:]
-    return text.strip()
+    text = text.strip()
+    envelope = (
+        re.match(_ENVELOPE, text) if text.startswith("[") and "\n" not in text[:400] else None
+    )
+    return text[envelope.end() :] if envelope else text
 
 
 def parse(text: str, today: date, also: str = "") -> Query:
@@ -51,24 +57,28 @@ def questions(query: Query) -> list[set[int]]:
     openers = words.field(query.languages, "questions")
     asked = []
     for sentence in sentences(query.text):
-        clauses = re.split(r"[,;，] ?| - ", sentence)
-        opening = (i for i, c in enumerate(clauses) if openers.intersection(folding.words(c)[:1]))
+        clauses = _clauses(sentence)
+        opening = (i for i, c in enumerate(clauses) if openers.intersection(folding.words(c)[:2]))
         if (first := next(opening, None)) is not None or sentence.rstrip().endswith(("?", "？")):
             asked.append(" ".join(clauses[first:]))
-    needed = {t for t, term in enumerate(query.terms) if term.need}
+    # "Where did I put the key" asks for the key. "Where does the word come from" asks for more.
+    is_own = is_personal(query)
+    needed = {t for t, it in enumerate(query.terms) if it.need and not (is_own and it.is_everyday)}
     found = (needed.intersection(query.shares(text)) for text in asked or [query.text])
     return [each for each in found if any(query.terms[t].is_scanned for t in each)]
 
 
 def day_asked_about(query: Query, today: date) -> Query | None:
-    """Return the query for a sentence such as "what is on tomorrow?", if the message has one."""
-    cues = words.field(query.languages, "agenda")
-    for sentence in sentences(query.text) if query.periods else ():
-        if words.has_any(sentence, cues) and (mentions := dates.mentions(sentence, today)):
-            rest = _telling(query, queries.without(sentence, mentions))
-            if all(folding.fold(term.label) in cues for term in rest):
-                periods = [period for mention in mentions for period in mention.readings]
-                return query._replace(text=sentence, terms=[], periods=periods, is_bare=True)
+    """Return the query for a clause such as "what is on tomorrow?", if the message has one."""
+    cues = words.field(query.languages, "agenda") | words.field(query.languages, "upcoming")
+    if not query.periods and not words.has_any(
+        query.text, words.field(query.languages, "upcoming")
+    ):
+        return None
+    for clause in (each for sentence in sentences(query.text) for each in _clauses(sentence)):
+        is_cued = words.has_any(clause, cues)
+        if is_cued and (periods := queries.days_asked_about(query, clause, today)):
+            return query._replace(text=clause, terms=[], periods=periods, is_bare=True)
     return None
 
 
@@ -77,14 +87,18 @@ def is_personal(query: Query) -> bool:
     return words.has_any(query.text, words.field(query.languages, "own"))
 
 
+def _clauses(sentence: str) -> list[str]:
+    return re.split(r"[,;，、] ?| - ", sentence)
+
+
 def _split(text: str) -> tuple[str, str]:
-    """Return the prose, and the code or logs."""
+    """Return the prose, and the code or logs. Of lines that differ only in numbers, one will do."""
     lines = text.split("\n")
+    lines[_END_LINES:-_END_LINES] = []
     prose = {i for i in fences.outside(lines) if not lines[2:] or not _is_output(lines[i])}
-    return (
-        "\n".join(line for i, line in enumerate(lines) if i in prose),
-        "\n".join(line for i, line in enumerate(lines) if i not in prose),
-    )
+    pasted = (line for i, line in enumerate(lines) if i not in prose)
+    distinct = {line[:200].translate(_NO_DIGITS): line for line in pasted}
+    return "\n".join(lines[i] for i in sorted(prose)), "\n".join(distinct.values())
 
 
 def _is_output(line: str) -> bool:

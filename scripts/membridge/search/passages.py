@@ -11,7 +11,7 @@ from ..core.entry import Entry
 from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.workspace import Workspace
-from ..formats import fences, front_matter, markdown
+from ..formats import blocks, fences, front_matter, markdown
 from .query import Query
 from .scan import Place, Scan, searchable
 
@@ -48,7 +48,7 @@ def near(source: Source, data: bytes, numbers: list[int]) -> Iterator[list[Entry
     if _is_flat(text):
         for window in windows:
             first = lines[window.start] if window else ""
-            has_title = window.start and markdown.heading(lines[0]) and not _is_logged(first)
+            has_title = window.start and blocks.heading(lines[0]) and not _is_logged(first)
             title = lines[:1] if has_title else []
             chosen = title + lines[window.start : window.stop]
             yield markdown.parse_lines(source, chosen, window.start + 1 - len(title))
@@ -103,10 +103,8 @@ def _extent(
     """Return the lines to parse for a match. A name or a heading speaks for all under it."""
     if number >= len(lines) or number < front_matter.length(lines):
         return 0, len(lines)
-    if number in prose and (own := markdown.heading(lines[number])):
-        below = (
-            (i, markdown.heading(lines[i])) for i in range(number + 1, len(lines)) if i in prose
-        )
+    if number in prose and (own := blocks.heading(lines[number])):
+        below = ((i, blocks.heading(lines[i])) for i in range(number + 1, len(lines)) if i in prose)
         return number, next((i for i, it in below if it and it[0] <= own[0]), len(lines))
     items = _TURNS if source.layer.conversation else 0 if _is_logged(lines[number]) else _BULLETS
     return _edge(lines, prose, number, -1, items), _edge(lines, prose, number + 1, 1, items)
@@ -118,7 +116,7 @@ def _edge(lines: list[str], prose: range | set[int], number: int, step: int, ite
         line = lines[number]
         if line[:2] in ("- ", "* ", "# ", "##") and number in prose:
             items -= 1
-            if items < 0 or markdown.heading(line):
+            if items < 0 or blocks.heading(line):
                 break
         number += step
     return number
@@ -141,4 +139,4 @@ def _only(lines: list[str], prose: range | set[int], windows: list[range]) -> li
 
 
 def _is_logged(line: str) -> bool:
-    return line.startswith(markdown.STAMP) and line[6:7] == ":" and line[4:6].isdigit()
+    return line.startswith(blocks.STAMP) and line[6:7] == ":" and line[4:6].isdigit()

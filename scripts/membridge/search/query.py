@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from ..core import limits
 from ..core.errors import UsageError
@@ -21,6 +21,7 @@ MINOR = 0.4
 EVERYDAY = 0.75
 # Each term can cost a pass over every file.
 MOST_TERMS = 32
+_UPCOMING_DAYS = 7
 _PHRASE = r'["“„«「]([^"“”„«»「」]{1,300})["”“»」]'
 _EDGES = "\"'`,;:!?()[]{}<>*“”«».-—¿¡"
 
@@ -74,8 +75,8 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
     query = Query(text, [], Alphabet(folding.fold(f"{text} {also}")), words.detect(text), periods)
     phrases = _phrases(query)
     asked = phrases + terms_of(query, without(text, mentions))
-    cues = words.field(query.languages, "agenda")
-    is_bare = bool(mentions) and all(not t.need or folding.fold(t.label) in cues for t in asked)
+    if not phrases and (days := days_asked_about(query, text, today)):
+        query = query._replace(periods=days, is_bare=True)
     if not asked and not mentions:  # all function words, or all punctuation
         asked = terms_of(query, text, strict=False)
     for mention in (each for each in mentions if not each.relative):
@@ -89,11 +90,34 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
     if len(asked) > MOST_TERMS:  # longer words tend to be rarer
         best = sorted(asked, key=lambda t: (t in phrases, len(t.key)))[-MOST_TERMS:]
         asked = [term for term in asked if term in best]
-    query = query._replace(phrases=len({term.key for term in phrases}), is_bare=is_bare)
+    query = query._replace(phrases=len({term.key for term in phrases}))
     labels = lent(query, words.answer_labels(text, query.languages), strict=False)
     for term in labels:
         term.is_label = True
     return query.with_terms(asked + lent(query, also) + labels)
+
+
+def days_asked_about(query: Query, text: str, today: date) -> list[dates.Period]:
+    """Return the days of a question that is about nothing else: "what did I do yesterday?"."""
+    # So few words may not show their language.
+    spoken = query.languages if len(text.split()) > 6 else words.possible(folding.fold(text))
+    found = dates.mentions(text, today) if query.periods else []
+    if not found and not words.has_any(text, words.field(query.languages, "upcoming")):
+        return []
+    rest = folding.fold(without(text, found))
+    for language in spoken or [words.ENGLISH]:
+        empty = " ".join((language.agenda, language.doings, language.upcoming)).replace("_", " ")
+        left = rest
+        for cue in sorted(empty.split(), key=len, reverse=True):
+            left = left.replace(cue, " ") if folding.is_unspaced(cue[0]) else left
+        empty += " " + language.endings * folding.is_unspaced(empty[:1] or " ")
+        terms = terms_of(query._replace(languages=[language]), left)
+        if all(
+            not term.need or term.label in empty.split() + language.stop.split() for term in terms
+        ):
+            week = (today.isoformat(), (today + timedelta(_UPCOMING_DAYS)).isoformat())
+            return [period for mention in found for period in mention.readings] or [week]
+    return []
 
 
 def without(text: str, mentions: list[dates.Mention]) -> str:
@@ -107,6 +131,7 @@ def lent(query: Query, text: str, strict: bool = True) -> list[Term]:
     found = terms_of(query, text.replace(",", " "), strict)[:MOST_TERMS]
     for term in found:
         term.boost, term.need, term.is_lent, term.is_name = term.boost * LENT, 0, True, False
+        term.is_exact = False
     return found
 
 
@@ -116,10 +141,11 @@ def terms_of(query: Query, text: str, strict: bool = True) -> list[Term]:
     # Capitals mark names only where few words have them.
     cased = not query.text.istitle() and not query.text.isupper()
     cased = cased and not any(each.capital_nouns for each in query.languages)
-    found, opens = [], True
+    # Bare keywords are no sentence, so a capital on the first says something too.
+    found, opens = [], bool(query.languages) or " " not in query.text
     for chunk in text.split():
-        is_possessive = chunk.rstrip(_EDGES).endswith(("'s", "’s"))
-        is_name = cased and chunk.lstrip(_EDGES)[:1].isupper() and (is_possessive or not opens)
+        is_owner = chunk.rstrip(_EDGES).endswith(("'s", "’s"))
+        is_name = is_owner or (cased and chunk.lstrip(_EDGES)[:1].isupper() and not opens)
         found += _chunk(query, chunk, stop, is_name)
         opens = chunk[-1] in ".!?:"
     return found
@@ -177,10 +203,19 @@ def _chunk(query: Query, chunk: str, stop: frozenset[str], is_name: bool) -> lis
             continue
         if folding.is_unspaced(folded[0]):
             found += _grams(query, run, folded)
+        elif is_name and run == chunk.strip(_EDGES) != "I" and len(run) == 1:
+            found.append(Name(run, [folded.encode()]))
+            found[-1].is_exact = True
         elif is_acronym or folded not in stop:
             found.append(word(query, run, folded))
-            found[-1].is_name = is_name and run.istitle()
-        elif is_name and folded == whole and folded in words.field(query.languages, "names"):
+            found[-1].is_name = is_name and (run.istitle() or not found[-1].is_everyday)
+            found[-1].is_exact = run.isdigit() and len(run) > 1
+        elif (
+            is_name
+            and run.istitle()
+            and folded == whole
+            and folded in words.field(query.languages, "names")
+        ):
             found.append(Name(run, [folded.encode()]))
             found[-1].is_name = True
     return found
@@ -193,7 +228,10 @@ def _grams(query: Query, label: str, run: str) -> list[Term]:
     for piece in (words.pieces(run) if len(run) > 2 else []) or [run]:
         grams = [piece[i : i + size] for i in range(max(len(piece) - size + 1, 1))]
         weight = MINOR if len(piece) == 1 < len(run) else 1 if len(grams) == 1 else 1.2 / size
-        found += [anywhere(query, piece if piece != run else label, g, weight) for g in grams]
+        for gram in grams:
+            found.append(anywhere(query, piece if piece != run else label, gram, weight))
+            # Whose it is, as in "Sam's".
+            found[-1].is_name = gram == piece and run.startswith((f"{piece}的", f"{piece}さん"))
     return found
 
 
@@ -202,5 +240,5 @@ def _date_terms(query: Query, written: str) -> list[Term]:
     found = [term for term in terms_of(query, written) if term.label.isalpha()]
     found = found or [Literal(written, [written.encode()])]
     for term in found:
-        term.boost, term.need, term.is_name = MINOR, 0, False
+        term.boost, term.need, term.is_name, term.is_exact = MINOR, 0, False, False
     return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..core.entry import Entry
-from ..formats import markdown
+from ..formats import blocks
 from .query import Query
 from .results import Hit
 
@@ -42,10 +42,11 @@ def _sections(entries: list[Entry]) -> list[list[Entry]]:
     found: list[list[Entry]] = []
     last = None
     for entry in entries:
-        if markdown.START in entry.marks:
+        if blocks.START in entry.marks:
             continue
-        is_alone = entry.layer.records or (entry.time and not entry.subject) or not entry.headings
-        key = None if is_alone else (entry.headings, entry.date, entry.time)
+        is_alone = entry.layer.records or (entry.time and not entry.subject)
+        is_alone = is_alone or not (entry.headings or entry.lead_in)
+        key = None if is_alone else (entry.headings, entry.lead_in, entry.date, entry.time)
         if key is None or key != last:
             found.append([])
         found[-1].append(entry)
@@ -54,7 +55,8 @@ def _sections(entries: list[Entry]) -> list[list[Entry]]:
 
 
 def _in_section(section: list[Entry], query: Query, weights: list[float]) -> list[Hit]:
-    above = query.shares(" ".join((*section[0].headings, section[0].labels)).strip())
+    first = section[0]
+    above = query.shares(" ".join((*first.headings, first.lead_in, first.labels)).strip())
     # Short notes are all of a size, so that the newest of them wins rather than the tersest.
     read = [own_counts(entry, query, shortest=1) for entry in section]
     hits, worded = [], set()

@@ -9,6 +9,7 @@ from ..core.entry import Entry
 from ..core.hints import Json
 from ..core.text import clip, count, one_line
 from ..core.workspace import Workspace
+from ..formats import blocks
 from ..language import dates
 from . import confidence
 from .query import Query
@@ -81,9 +82,9 @@ def text(ws: Workspace, results: Results, context: int, timeline: bool) -> str:
     room = max(REPORT_CHARS, 160 * len(hits)) - sum(map(len, lines)) - 120
     if in_order:
         hits = [hit._replace(around=()) for hit in hits]
-    shown = blocks(ws, results.query, hits, room, context)
+    shown = sections(ws, results.query, hits, room, context)
     lines += shown
-    if not in_order and (results.more):
+    if not in_order and results.more:
         lines.append("There are more: raise --limit, or list them all with --timeline.")
     if results.hidden:
         lines.append(
@@ -92,7 +93,7 @@ def text(ws: Workspace, results: Results, context: int, timeline: bool) -> str:
     return "\n".join(lines)
 
 
-def blocks(
+def sections(
     ws: Workspace,
     query: Query,
     hits: list[Hit],
@@ -123,7 +124,7 @@ def _grouped(hits: list[Hit]) -> list[list[Hit]]:
         entry = hit.entry
         is_plain = hit.around[1:] and hit.chain is None and not (hit.outdated_by or hit.replaces)
         groups.setdefault(
-            (entry.path, entry.headings, entry.when) if is_plain else entry, []
+            (entry.path, entry.headings, entry.lead_in, entry.when) if is_plain else entry, []
         ).append(hit)
     return list(groups.values())
 
@@ -155,7 +156,7 @@ def _body(
     for entry in entries:
         if entry.columns not in ("", columns):
             lines.append(clip(columns := entry.columns, 200))
-        said = one_line(_excerpt(query, entry.shown, sizes.get(entry, _MOST_CHARS)))
+        said = _laid_out(_excerpt(query, entry.shown, sizes.get(entry, _MOST_CHARS)))
         meant = "; ".join(f"{words} = {day}" for words, day in _meanings(ws, entry))
         lines.append(f"{entry.line}: " * bool(entries[1:]) + said + f" [{meant}]" * bool(meant))
         if entry in sizes:
@@ -164,12 +165,20 @@ def _body(
     return lines
 
 
+def _laid_out(text: str) -> str:
+    """Keep a nested list's shape, which says what belongs to what. Anything else is one line."""
+    first, *rest = filter(str.strip, text.split("\n")) if text.strip() else [""]
+    if not rest or not all(blocks.is_item(line.lstrip()) for line in rest[:-1] or rest):
+        return one_line(text)
+    depths = (min(len(line) - len(line.lstrip()), 8) for line in rest)
+    return "\n    ".join([one_line(first), *(" " * n + one_line(x) for n, x in zip(depths, rest))])
+
+
 def _header(hit: Hit) -> str:
     entry = hit.entry
     about = [entry.when, entry.layer.name, entry.project and f"project {entry.project}"]
-    titles = {
-        title.lower(): title for title in entry.headings if title[1:] and not title.endswith(".md")
-    }
+    above = (*entry.headings, entry.lead_in)
+    titles = {title.lower(): title for title in above if title[1:] and not title.endswith(".md")}
     if titles and not entry.layer.one_per_file:
         about.append(" › ".join(clip(title, 50) for title in list(titles.values())[-2:]))
     about += [f"id {name}" for name in entry.marked("id")]
@@ -227,7 +236,7 @@ def _excerpt(query: Query, text: str, chars: int) -> str:
 def _context(ws: Workspace, entry: Entry, around: int) -> list[str]:
     """Return the numbered lines before and after an entry."""
     text = ws.read(entry.path)
-    lines = redaction.mask(text, keep_lines=True).split("\n")
+    lines = blocks.without_dreams(redaction.mask(text, keep_lines=True).split("\n"))
     numbers = [
         *range(entry.line - around, entry.line),
         *range(entry.end_line + 1, entry.end_line + around + 1),

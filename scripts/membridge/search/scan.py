@@ -15,7 +15,7 @@ from ..core.errors import Fault
 from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks, markdown
 from .corrections import Corrections
 from .query import Query
 
@@ -26,7 +26,7 @@ _REACH, _NEAR = 300, 0.5
 COMPANY = 3
 _DATE_WEIGHT = 0.5
 _FIRST_REVIEW = 128 * 1024
-_STAMP = markdown.STAMP.encode()
+_STAMP = blocks.STAMP.encode()
 
 
 class Kind(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..core.entry import Entry, groups
-from ..formats import markdown
+from ..formats import blocks
 from ..layers import catalog
 from .corrections import Corrections
 from .results import Hit
@@ -21,7 +21,7 @@ def collapse(hits: list[Hit]) -> list[Hit]:
     found = [[hit for entry in each for hit in by_entry[entry]] for each in groups(list(by_entry))]
     records = [group for group in found if any(hit.entry.layer.echoed for hit in group)]
     for group in found if records else ():
-        if all(markdown.ECHO in hit.entry.marks for hit in group):
+        if all(blocks.ECHO in hit.entry.marks for hit in group):
             record = next((each for each in records if _echoes(group[0].entry, each[0].entry)), [])
             if record:
                 record += group
@@ -62,7 +62,7 @@ def order(hits: list[Hit]) -> list[Hit]:
 def _recency(hit: Hit) -> tuple[bool, bool, tuple[str, str, int]]:
     date, time, line = hit.entry.order
     # Within a section that was written at once, a later line is no newer.
-    return hit.chain is None, not date, (date, time, line if time else 0)
+    return hit.chain is None, not date, (date, time, line if time or not hit.entry.subject else 0)
 
 
 def _echoes(echo: Entry, record: Entry) -> bool:

@@ -34,6 +34,8 @@ class Term:
         self.key = needles[0]
         self.corrected = ""
         self.is_name = self.is_lent = self.is_label = self.is_everyday = False
+        # A number or a letter that tells one thing from its like: room 12, vitamin C.
+        self.is_exact = False
         # If not, it is looked for only beside the other terms.
         self.is_scanned = True
 

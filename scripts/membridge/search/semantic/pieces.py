@@ -7,7 +7,7 @@ from ...core.entry import Entry
 from ...core.source import Source
 from ...core.text import one_line, sentences, tidy
 from ...core.workspace import Workspace
-from ...formats import markdown
+from ...formats import blocks, markdown
 
 # Raise this when the texts change, so that files which did not change are looked at again.
 VERSION = 3
@@ -22,7 +22,7 @@ def read(ws: Workspace, source: Source, lines: set[int] | None = None) -> list[P
     entries = [
         entry
         for entry in markdown.read(ws, source)
-        if markdown.START not in entry.marks and not entry.is_forgotten
+        if blocks.START not in entry.marks and not entry.is_forgotten
     ]
     return [
         (entry, piece)
