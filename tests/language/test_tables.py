@@ -88,8 +88,8 @@ def test_an_ambiguous_day_is_refused_in_a_flag_and_means_both_in_a_query(box):
 @pytest.mark.parametrize(
     "question",
     "what did I work on yesterday|summary of yesterday|Was habe ich gestern gemacht?"
-    "|Что я делал вчера?|我昨天做了什么|昨日何をしましたか|¿Qué hice ayer?|Qu'est-ce que j'ai fait hier ?"
-    "|O que eu fiz ontem?".split("|"),
+    "|Что я делал вчера?|我昨天做了什么|昨日何をしましたか|¿Qué hice ayer?"
+    "|Qu'est-ce que j'ai fait hier ?|O que eu fiz ontem?".split("|"),
 )
 def test_a_question_about_a_past_day_lists_it(box, question):
     box.notes("errand", day="2026-05-19")

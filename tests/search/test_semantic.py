@@ -9,6 +9,8 @@ import pytest
 from fake_host import JsonlHost
 from fake_server import Server
 from membridge.core.workspace import Workspace
+from membridge.features import recall
+from membridge.search.semantic import fusion
 from membridge.search.semantic.cache import Cache
 from membridge.search.semantic.server import Embedder
 from support import LOG
@@ -283,3 +285,13 @@ def test_the_watcher_keeps_the_cache_current(box, server):
     finally:
         watcher.terminate()
         watcher.communicate()
+
+
+def test_a_message_leaves_the_machine_only_by_that_setting(box, monkeypatch):
+    sent = []
+    monkeypatch.setattr(fusion, "nearest", lambda _, sources, text, *rest: sent.append(text))
+    box.notes(*NOTES)
+    for allowed in (False, True):
+        box.settings(embedding={"url": "https://embed.example", "transcripts": allowed})
+        assert recall.recall(Workspace(str(box.root)), "How is my kitten?").hits
+        assert sent == ["How is my kitten?"] * allowed

@@ -106,8 +106,11 @@ def _with_day(ws: Workspace, hit: Hit, query: Query) -> Hit:
 
 
 def _with_meaning(ws: Workspace, scored: Scored, hits: list[Hit], deadline: float) -> list[Hit]:
-    from ..search.semantic import fusion
+    from ..search.semantic import fusion, server
 
+    with ws.trying("keywords only"):
+        if not server.Embedder(ws, ws.embedding_url).may_have_turns:  # the message is a turn too
+            return hits
     seconds = deadline - time.monotonic()
     near = fusion.nearest(ws, scored.scan.sources, scored.query.text, hits, _KEEP, seconds)
     if near is None:

@@ -28,7 +28,7 @@ SECONDS = 2.0
 SHORTLIST = 200
 NEAREST = 30
 # The nearest entry is worth this many unique words, so it beats one chance word but not several.
-RARE_WORDS = 1.5
+RARE_WORDS = 2.0
 BELOW_ANSWER = 0.85
 _BACKLOG = 4 * BATCH
 _BITS_SET = bytes(bin(byte).count("1") for byte in range(256))

@@ -50,6 +50,7 @@ class Embedder:
         self._is_hf = chosen["api"] == "huggingface" if chosen["api"] else by_path
         self.url = parts._replace(path=self._endpoint(path, parts.hostname)).geturl()
         self.is_local = parts.hostname in ("localhost", "::1") or _is_loopback(parts.hostname)
+        self.may_have_turns: bool = self.is_local or chosen["transcripts"]
         self._key = os.environ.get("EMBEDDING_API_KEY", "").strip()
         if not self._key and (parts.scheme, parts.hostname) == ("https", "api.openai.com"):
             self._key = os.environ.get("OPENAI_API_KEY", "").strip()
