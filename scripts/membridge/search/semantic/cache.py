@@ -38,7 +38,7 @@ class Cache:
     def __init__(self, ws: Workspace, server: Embedder) -> None:
         self.ws, self.server = ws, server
         self.folder = vectors.folder(ws, server.identity)
-        private = not server.is_local and not ws.settings["embedding"]["transcripts"]
+        private = not server.may_have_turns
         self.sources = [s for s in catalog.sources(ws) if not (private and s.layer.conversation)]
         self.shards = self._open_shards()
         self.embedded = self._width = 0
