@@ -1,5 +1,7 @@
 import pytest
 
+from membridge.core.text import digest
+
 # Written on Wednesday 20 May 2026.
 NAMED = {
     "Vet visit on 3 July": "2026-07-03",
@@ -22,6 +24,22 @@ NAMED = {
     "Завтра придёт ветеринар": "2026-05-21",
     "7月3日去看兽医": "2026-07-03",
     "明日は獣医": "2026-05-21",
+    "Meeting on Friday 29th": "2026-05-29",
+    "Dentist Tue 26th": "2026-05-26",
+    "Board meets on the first Monday of June": "2026-06-01",
+    "Fair on the last Friday in June": "2026-06-26",
+    "Cancelled the dentist on Friday": "2026-05-22",
+    "Dentist Thu 3pm": "2026-05-21",
+    "Call Bob tmrw": "2026-05-21",
+    "Meeting 22-May-2026": "2026-05-22",
+    "Zahnarzt am 22.5. um 10 Uhr": "2026-05-22",
+    "Dentiste mardi prochain": "2026-05-26",
+    "Tenho dentista dia 22": "2026-05-22",
+    "５月２２日": "2026-05-22",
+    "五月二十二日": "2026-05-22",
+    "月底交房租": "2026-05-31",
+    "三天后看牙医": "2026-05-23",
+    "Vet moved from Monday to Friday": "2026-05-22",
 }
 
 
@@ -42,6 +60,16 @@ def test_versions_prices_scores_habits_and_the_past_are_not_due(box):
         "Met Kim on Monday",
         "We sat in the sun",
         "There may 5 be left",
+        "Shop is open Monday to Friday",
+        "Office hours: Mon–Fri",
+        "Prefers Friday for meetings",
+        "Reads the Sunday Times",
+        "Club meets on the first Monday of the month",
+        "明日香さんと会った",
+        "~~Lunch with Kim on 21 May~~",
+        "Output:\n  ```\n  notAfter=May 21\n  ```",
+        "Some 3-5 may be left",
+        "On day 22 of the diet",
     )
     box.now = "2026-05-21 08:00"
     assert box.texts("--since", "today", "--until", "2026-12-31") == []
@@ -72,13 +100,16 @@ def test_a_birthday_comes_round_but_a_party_does_not(box):
 
 def test_a_heading_or_a_log_may_name_a_day_to_come(box):
     box.write("memory/2026-05-01.md", "## Dentist on 22 May\n\n- Bring the card\n- Park behind\n")
-    box.write("memory/trips.md", "## 2026-05-23 Ghent\n- Train at nine\n")
+    box.write("memory/trips.md", "## 2026-05-23 Ghent\n- Train at nine\n- Boat\n- Inn\n")
     box.write("memory/2026-05-24.md", "- Plant the beans\n")
     box.notes("later", day="2026-05-19")
     due = box.out("init-auto").partition("## Due")[2].partition("##")[0].splitlines()[1:]
     assert [line.rpartition(" (")[0] for line in due] == [
         "- Fri 2026-05-22: Dentist on 22 May — Bring the card",
+        "- Fri 2026-05-22: Dentist on 22 May — Park behind",
         "- Sat 2026-05-23: trips / Ghent — Train at nine",
+        "- Sat 2026-05-23: trips / Ghent — Boat",
+        "- Sat 2026-05-23: trips / Ghent — Inn",
         "- Sun 2026-05-24: Plant the beans",
     ]
 
@@ -88,3 +119,83 @@ def test_a_moved_appointment_leaves_its_day(box):
     box.run("auto_log", "Vet visit moved to 29 May", "--replaces", "memory/2026-05-01.md:3")
     assert box.texts("--on", "2026-05-22") == [] and "22 May" not in box.out("init-auto")
     assert box.texts("vet", "--on", "2026-05-29") == ["Vet visit moved to 29 May"]
+
+
+RANGES = {
+    "Rome 23-25 May": ("05-23", "05-24", "05-25"),
+    "Rome 23–25 May": ("05-23", "05-24", "05-25"),
+    "Rome June 3-5": ("06-03", "06-04", "06-05"),
+    "Rome 22 to 26 May": ("05-22", "05-24", "05-26"),
+    "Rome Fri 22 to Tue 26 May 2026": ("05-22", "05-24", "05-26"),
+    "Urlaub vom 21. bis 27. Mai": ("05-21", "05-24", "05-27"),
+    "Away from 19 May to 4 June": ("05-21", "05-30", "06-04"),
+    "Away May 28 - June 4": ("05-28", "06-01", "06-04"),
+    "Away 2026-05-28 to 2026-06-04": ("05-28", "06-01", "06-04"),
+    "Away Thursday to Sunday": ("05-21", "05-22", "05-24"),
+}
+
+
+@pytest.mark.parametrize(("note", "days"), RANGES.items())
+def test_a_range_is_due_on_each_of_its_days(box, note, days):
+    box.notes(note)
+    box.now = "2026-05-21 08:00"
+    for day in days:
+        assert box.texts("--on", f"2026-{day}") == [note]
+    assert box.texts("--on", "2026-06-06") == []
+
+
+def test_a_move_or_a_number_before_a_dash_is_no_range(box):
+    box.notes("Vet moved from 22 to 26 May", "Room 12 - 26 May")
+    assert box.texts("--on", "2026-05-24") == []
+    assert len(box.texts("--on", "2026-05-26")) == 2
+
+
+def test_only_an_open_task_is_due(box):
+    for task in ("Book ferry by 22 May", "Sell bike by 22 May", "Pay rent by Friday"):
+        box.out("task", "add", task)
+    box.out("task", "done", "ferry")
+    box.out("task", "drop", "bike")
+    (listed,) = box.texts("--on", "friday")
+    assert listed.endswith("Pay rent by Friday")
+
+
+def test_the_weekend_is_the_coming_one(box):
+    box.notes("Zoo on 23 May", "Bought a weekend bag", day="2026-05-11")
+    assert box.texts("any plans for the weekend?") == ["Zoo on 23 May"]
+
+
+def test_birthdays_come_round_however_they_were_noted(box):
+    yearly = ["Today is Ivy's birthday", "Jon's birthday is tomorrow", "Gus's birthday is 5/23"]
+    once = ["Shopped today for Al's birthday", "Tomorrow is Bo's birthday party"]
+    box.notes(*yearly, *once, day="2024-05-22")
+    box.write("memory/kim.md", "- DOB: 1990-05-24\n")
+    assert box.texts("--since", "today", "--until", "2026-05-27") == [*yearly, "DOB: 1990-05-24"]
+
+
+def test_an_open_checkbox_is_overdue_until_a_copy_is_ticked(box):
+    boxes = "- [ ] Pay gas bill by 15 May\n- [ ] Post form by 14 May\n- [ ] File note of 3 May\n"
+    box.write("memory/2026-05-10.md", boxes)
+    box.write("memory/2026-05-12.md", "- [x] Post form by 14 May\n")
+    late = box.out("init-auto").partition("## Overdue")[2].partition("##")[0]
+    assert late.strip().splitlines()[1:] == [
+        "- Fri 2026-05-15: [ ] Pay gas bill by 15 May (memory/2026-05-10.md:1)"
+    ]
+
+
+LOG_NAMES = ["2025/12/17", "2025-12/17", "journal-2025-12-17", "Dec 17, 2025", "17th December 2025"]
+
+
+@pytest.mark.parametrize("name", LOG_NAMES)
+def test_a_daily_note_is_dated_by_its_path(box, name):
+    box.write(f"memory/{name}.md", "- Fixed the gate\n")
+    box.write("memory/2025/17.md", "- Fixed the roof\n")
+    assert box.texts("--on", "2025-12-17") == ["Fixed the gate"]
+    assert [hit["layer"] for hit in box.search("gate")["hits"]] == ["daily"]
+    assert box.texts("roof") == ["Fixed the roof"]
+
+
+def test_a_correction_from_before_a_note_had_a_day_still_holds(box):
+    box.write("memory/2025/12/17.md", "- Gate code is red\n")
+    mark = digest("\ngate code is red")
+    box.notes(f"Gate code is blue\n  <!-- replaces:{mark} -->", day="2026-01-05")
+    assert box.texts("gate code") == ["Gate code is blue"]

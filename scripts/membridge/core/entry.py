@@ -129,7 +129,11 @@ class Entry:
     def digests(self) -> set[str]:
         """All that names it. Words with no subject, as in older marks, stand for any subject."""
         bare = self.identity if self.layer.records or self.project else self.gist
-        return {self.digest, digest(f"{self.date}\n{bare}")}
+        # Older marks know no day for a log with a name such as 2025/12/23.md.
+        days = (
+            (self.date, "") if self.layer.log and f"/{self.date}" not in self.path else (self.date,)
+        )
+        return {self.digest, *(digest(f"{day}\n{bare}") for day in days)}
 
     @property
     def also(self) -> str:

@@ -11,18 +11,18 @@ from ..core.source import Source
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..layers import projects, working
-from ..search import agenda, settle
+from ..layers import working
+from ..search import agenda, scan, settle
 from ..search.agenda import Due
 from ..search.corrections import Corrections
 from ..search.results import Hit
 from .packet import Section
 
 _DAYS = 7
-OPEN = ("in_progress", "pending")
+OPEN = agenda.OPEN
 _CHARS = 200
-# The echo of a task would keep it due after it was done.
-_TASK_ECHO = "Task "
+_BOX_DAYS = 30
+_BOXES = ("[ ]", "[x]", "[X]")
 
 
 def due(ws: Workspace, sources: list[Source], known: Corrections) -> list[Due]:
@@ -34,10 +34,11 @@ def due(ws: Workspace, sources: list[Source], known: Corrections) -> list[Due]:
     found = agenda.due(ws, [s for s in sources if s.file], [(ws.today, last)], known)
     hits = settle.collapse([Hit(e, 1, {}, {}, due=day) for day, e in found if _is_plan(ws, e, day)])
     notes = [Due(h.due, h.entry) for h in hits if known.chain([h.entry, *h.copies]) is None]
-    tasks = list(filter(known.stands, _open_tasks(ws)))
+    tasks = list(filter(known.stands, agenda.open_tasks(ws)))
     added = _days_added(ws, sources, tasks)
     dated = [Due(day, task) for task in tasks if "" < (day := _day_of(ws, task, added)) <= last]
-    return list({each.entry.identity: each for each in (*notes, *dated)}.values())
+    late = [each for each in _unticked(ws, sources) if known.stands(each.entry)]
+    return list({each.entry.identity: each for each in (*late, *notes, *dated)}.values())
 
 
 def sections(ws: Workspace, listed: list[Due]) -> list[Section]:
@@ -59,15 +60,21 @@ def _is_plan(ws: Workspace, entry: Entry, day: str) -> bool:
     """What was noted on the day itself is shown with that day's notes, and is mostly over."""
     is_noted_then = entry.date == day and (day == ws.today or bool(entry.time))
     is_same_day = is_noted_then and (entry.layer.log or entry.layer is working.LAYER)
-    return not is_same_day and not entry.text.startswith(_TASK_ECHO)
+    return not is_same_day and not entry.text.startswith(agenda.TASK_ECHOES)
 
 
-def _open_tasks(ws: Workspace) -> list[Entry]:
-    found = working.board(ws).items(*OPEN)
-    for source in projects.lists(ws):
-        with ws.trying("a project's tasks were left out"):
-            found += projects.board(ws, source.file.removesuffix(projects.TASKS)).items(*OPEN)
-    return found
+def _unticked(ws: Workspace, sources: list[Source]) -> list[Due]:
+    """List the open checkboxes of recent logs whose day has passed. A box's last copy counts."""
+    first = clock.shift(ws.today, -_BOX_DAYS)
+    boxes: dict[str, Entry] = {}
+    for source in (each for each in sources if each.layer.log and each.date >= first):
+        data = scan.searchable(ws, source)
+        if b"[" in data and any(box.encode() in data for box in _BOXES):
+            for entry in reversed(markdown.read(ws, source)):
+                if entry.text.startswith(_BOXES):
+                    boxes.setdefault(entry.gist, entry)
+    dated = (Due(_day_of(ws, box, {}), box) for box in boxes.values() if box.text[1] == " ")
+    return [each for each in dated if each.entry.date < each.day < ws.today]
 
 
 def _days_added(ws: Workspace, sources: list[Source], tasks: list[Entry]) -> dict[str, str]:
@@ -77,8 +84,9 @@ def _days_added(ws: Workspace, sources: list[Source], tasks: list[Entry]) -> dic
     for source in (each for each in sources if each.layer.log):
         if len(found) == len(wanted) or clock.days_between(source.date, ws.today) > 92:
             break
-        if _TASK_ECHO in (text := ws.read(source.file)):
-            echoes = (e for e in markdown.parse(source, text) if e.text.startswith(_TASK_ECHO))
+        if "Task " in (text := ws.read(source.file)):
+            entries = markdown.parse(source, text)
+            echoes = (e for e in entries if e.text.startswith(agenda.TASK_ECHOES))
             found = {e.gist: e.date for e in echoes if e.gist in wanted} | found
     return found
 

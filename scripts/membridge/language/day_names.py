@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..core import clock
+from .tables import english
 
 _NUMERIC = (
     r"(?P<y>\d{4})([-_./ ]?)(?P<m>\d\d)\2(?P<d>\d\d)(?!\d)",
@@ -26,3 +27,15 @@ def split(text: str) -> tuple[str, str]:
             if "1900" < day < "2100":
                 return day, text[found.end() :]
     return "", text
+
+
+def spelled(text: str) -> str:
+    """Return the day that a whole name such as "Dec 17, 2025" or "17 December 2025" is, if any."""
+    parts = re.split(r"[-_ ,.]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)", "", text.lower()))
+    if len(parts) != 3:
+        return ""
+    day, name = sorted(parts[:2])
+    months = (
+        n for n, each in enumerate(english.TABLE.months.split(), 1) if name in each.split(",")
+    )
+    return clock.leading_day(f"{parts[2]}-{next(months, 0):02}-{day:0>2}") if len(day) < 3 else ""

@@ -19,6 +19,8 @@ LATEST = "memory/LATEST.md"
 LATEST_TITLE = "Latest entries"
 _LATEST_COUNT = 50
 _LATEST_CHARS = 2000
+# A log's name may say what it is before its day.
+_KINDS = ("journal", "diary", "daily", "log")
 
 
 def sources(ws: Workspace) -> list[Source]:
@@ -33,10 +35,24 @@ def sources(ws: Workspace) -> list[Source]:
     return sorted(found, key=lambda source: source.date, reverse=True)
 
 
-def is_log(name: str, is_top: bool) -> bool:
-    """In a subfolder of memory/, a date with words after it names a note on some topic."""
+def dated(path: str, is_top: bool) -> tuple[str, str]:
+    """Return the day of which a file is the log, or nothing, and the words after it in its name.
+
+    In a subfolder of memory/, a date with words after it names a note on some topic.
+    """
+    folders, _, name = path.rpartition("/")
+    if name[10:] == ".md" and clock.leading_day(name):  # the usual case, fast
+        return name[:10], ""
+    if name.lower().startswith(_KINDS):
+        name = re.sub(rf"(?i)^(?:{'|'.join(_KINDS)})[-_ ]", "", name)
+    elif len(name) < 9 and name[0].isdigit():  # 2025/12/23.md, 2025-12/23.md, 2025/12-23.md
+        above = re.search(r"/(\d{4}(?:[-/]\d\d?)?)$", folders)
+        name = f"{above[1]}-{name}".replace("/", "-") if above else name
     day, rest = day_names.split(name)
-    return bool(day) and rest.lower().endswith(".md") and (is_top or not _slug(rest))
+    if not day and name[-7:-3].isdigit():
+        day, rest = day_names.spelled(name[:-3]), name[-3:]
+    is_log = day and rest.lower().endswith(".md") and (is_top or not _slug(rest))
+    return (day, _slug(rest)) if is_log else ("", "")
 
 
 def is_unread(path: str) -> bool:
@@ -104,11 +120,8 @@ def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:
 
 
 def _sources_at(ws: Workspace, path: str, is_top: bool) -> list[Source]:
-    name = path.rpartition("/")[2]
-    if len(name) == 13 and name[10:] == ".md" and clock.leading_day(name):  # the usual case, fast
-        return [Source(ws, path, LAYER, None, name[:10])]
-    day, rest = day_names.split(name)
-    return [Source(ws, path, LAYER, None, day, _slug(rest))] if is_log(name, is_top) else []
+    day, words = dated(path, is_top)
+    return [Source(ws, path, LAYER, None, day, words)] if day else []
 
 
 def _slug(rest: str) -> str:

@@ -27,8 +27,8 @@ def sources(ws: Workspace) -> list[Source]:
 
     def skip(path: str) -> bool:
         folder, _, name = path.rpartition("/")
-        if name[0].isdigit() and path.startswith(memory + "/"):
-            return daily.is_log(name, is_top=folder == memory)
+        if path.startswith(memory + "/") and daily.dated(path, is_top=folder == memory)[0]:
+            return True
         return daily.is_unread(path) or path in others or name.startswith(_COPIES)
 
     found = [path for path in files.walk(memory, skip, ws.skip) if path.lower().endswith(".md")]
@@ -69,7 +69,7 @@ def _source(ws: Workspace, path: str) -> Source:
 
 def _file_name(ws: Workspace, topic: str) -> str:
     slug = folding.slug(topic, fallback="topic-" + digest(topic)[:6])
-    if slug in _RESERVED or day_names.split(slug)[0]:
+    if slug in _RESERVED or daily.dated(slug + ".md", is_top=True)[0]:
         slug = "topic-" + slug
     # A sync tool may have changed the name's case or Unicode form.
     same = (name for name in names(ws, "memory", ".md") if folding.slug(name[:-3], "") == slug)

@@ -13,9 +13,10 @@ from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import sentences
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
+from ..formats import blocks, fences, markdown
 from ..language import dates, english_forms, folding, words
 from ..language.dates import Mention, Period
+from ..layers import projects, working
 from . import passages, scan
 from .corrections import Corrections
 
@@ -23,6 +24,9 @@ from .corrections import Corrections
 # "Booked it for 20 March" looks far ahead, but "is on 20 March" does not look far back.
 _AHEAD_OF_TENSE, _BEHIND_TENSE = 120, 21
 _LONGEST = 4000
+OPEN = ("in_progress", "pending")
+_OPENED, _CLOSED = ("Task added: ", "Task waiting: "), ("Task done: ", "Task dropped: ")
+TASK_ECHOES = _OPENED + _CLOSED
 
 
 class Named(NamedTuple):
@@ -31,6 +35,7 @@ class Named(NamedTuple):
     last: str
     is_explicit: bool  # a reader needs no help with it
     is_yearly: bool
+    is_range: bool
 
 
 class Due(NamedTuple):
@@ -42,19 +47,22 @@ def named(entry: Entry, today: str) -> list[Named]:
     """Return the dates in an entry. One with no date of its own cannot say "tomorrow"."""
     written_on = date.fromisoformat(entry.date or today)
     text = entry.text[:_LONGEST].rpartition(SOURCE)[0] or entry.text[:_LONGEST]
-    if entry.subject and entry.headings:
+    text = _in_force(text)
+    if text and entry.subject and entry.headings:
         text = f"{entry.headings[-1]}\n{text}"
     found = []
     for mention in dates.mentions(text, written_on, dates.NOTE):
         written = text[mention.start : mention.end]
-        is_explicit = not mention.relative and any(map(str.isdigit, written))
+        is_explicit = not mention.relative and any(map(str.isnumeric, written))
         if is_explicit or entry.date:
             before = sentences(text[max(mention.start - 200, 0) : mention.start + 1])[-1][:-1]
             first, last = _reading(mention, before, written_on.isoformat())
             after = sentences(text[mention.start :])[0]
             around = " ".join((*entry.headings[-1:], entry.columns, before, after))
-            is_yearly = is_explicit and first == last and _is_yearly(around)
-            found.append(Named(written, first, last, is_explicit, is_yearly))
+            if not is_explicit:
+                around = _said_to_be(before, after[len(written) :])
+            is_yearly = first == last and bool(around) and _is_yearly(around)
+            found.append(Named(written, first, last, is_explicit, is_yearly, mention.is_range))
     return found
 
 
@@ -76,12 +84,9 @@ def day_within(entry: Entry, periods: Sequence[Period], today: str) -> str:
                 ]
             elif first <= each.first and each.last <= last:
                 days.append(each.first)
-            elif (
-                clock.days_between(each.first, each.last) == 1
-                and each.first <= last
-                and first <= each.last
-            ):
-                days.append(max(each.first, first))  # a weekend
+            elif each.first <= last and first <= each.last:
+                is_weekend = clock.days_between(each.first, each.last) == 1
+                days += [max(each.first, first)] * (each.is_range or is_weekend)
     return min(days, default="")
 
 
@@ -99,10 +104,23 @@ def due(
     found = []
     for source in (each for each in sources if not each.layer.conversation):
         for entry in _candidates(ws, source, periods, known):
-            is_open = not entry.text.lower().startswith("[x]") and blocks.START not in entry.marks
+            is_over = entry.text.startswith(("[x]", "[X]", "[-]", *_CLOSED))
+            is_open = not is_over and blocks.START not in entry.marks and _in_force(entry.text)
             if is_open and (day := day_within(entry, periods, ws.today)):
                 found.append(Due(day, entry))
+    # Only its echo says when a task's "Friday" was written, but that outlives the task.
+    if any(entry.text.startswith(_OPENED) for _, entry in found):
+        gists = {task.gist for task in open_tasks(ws)}
+        found = [d for d in found if not d.entry.text.startswith(_OPENED) or d.entry.gist in gists]
     return sorted(found, key=lambda each: (each.day, each.entry.order))
+
+
+def open_tasks(ws: Workspace) -> list[Entry]:
+    found = working.board(ws).items(*OPEN)
+    for source in projects.lists(ws):
+        with ws.trying("a project's tasks were left out"):
+            found += projects.board(ws, source.file.removesuffix(projects.TASKS)).items(*OPEN)
+    return found
 
 
 def _candidates(
@@ -115,16 +133,34 @@ def _candidates(
     if source.parse or source.date > ws.today:
         return markdown.read(ws, source)
     numbers = date_scan.lines(data, source.date, tuple(periods))
-    found = []
-    for entries in passages.near(source, data, numbers) if numbers else ():
-        # The first entry of a section speaks for the heading above it.
-        ends = [entries[0].line - 4, *(entry.end_line for entry in entries)] if entries else []
-        found += [
-            entry
-            for entry, before in zip(entries, ends)
-            if bisect_left(numbers, before) < bisect_left(numbers, entry.end_line)
-        ]
-    return found
+    if not numbers:
+        return []
+    lines = data.split(b"\n")
+    # A heading speaks for all that is under it.
+    has_heading = any(line[:1] == b"#" for n in numbers for line in lines[n : n + 1])
+    return [
+        entry
+        for entries in passages.near(source, data, numbers)
+        for entry in entries
+        if has_heading
+        or bisect_left(numbers, entry.line - 1) < bisect_left(numbers, entry.end_line)
+    ]
+
+
+def _in_force(text: str) -> str:
+    """Leave out what is struck through, and fenced code and logs."""
+    if "```" in text or "~~~" in text:
+        lines = text.split("\n")
+        text = "\n".join(lines[i] for i in fences.outside(lines))
+    return re.sub(r"~~[^~]+~~", "", text).strip() if "~~" in text else text
+
+
+def _said_to_be(before: str, after: str) -> str:
+    """Return what a day is said to be: "today is Ivy's birthday", not "shopped today for it"."""
+    found = re.search(r"(\w+) (?:is|was) (?:on )?$", before) or re.match(
+        r" (?:is|was) ((?:(?:my|our) )?(?:\S+['’]s? )?(?:\d+\w\w |wedding )?\w+(?: \w+)?)", after
+    )
+    return found[1] if found else ""
 
 
 def _reading(mention: Mention, before: str, day: str) -> Period:
@@ -156,7 +192,7 @@ def _is_past(before: str) -> bool:
 def _is_yearly(text: str) -> bool:
     """A birthday comes round each year. A birthday party does not."""
     folded = folding.fold(text)
-    cues = "|".join(words.field(words.possible(folded), "yearly"))
+    cues = "|".join(words.field(words.possible(folded), "yearly")).replace("_", " ")
     return bool(
         re.search(
             rf"(?<![a-z])(?:{cues})(?![a-z]| (?:party|dinner|lunch|cake|present|gift|drinks))",

@@ -18,18 +18,19 @@ from ..language.dates import Period
 from ..language.tables import Language
 from .alphabet import Alphabet
 
-# How many days ahead these reach: "tomorrow", "Friday next week", "on the 17th", "in ten weeks".
-_NEAR, _WEEKS, _MONTH, _FAR = 2, 14, 31, 92
+# How many days ahead these reach: "tomorrow", "Friday next week", "Friday 17th", "in ten weeks".
+_NEAR, _WEEKS, _MONTHS, _FAR = 2, 14, 62, 92
 _NUMBERS = bytes.maketrans(b"123456789(*[|_\t\n~", b"0" * 9 + b" " * 8)
 # A number that starts a word, and is no time of day. The digit comes first, for speed.
 _NUMBER = re.compile(rb"0(?<= 0)(?!0?:)(?:[./-]?0){0,7}")
 _SEPARATORS = bytes.maketrans(b"./-", b"   ")
 _HAN_MONTH = "月".encode()
-_REACH = 32
+_HAN_NUMBERS = tuple(each.encode() for each in "0123456789０１２３４５６７８９一二三四五六七八九十")
+_REACH = 44
 _WHOLE = 3
 _SPACES = bytes(32 if code < 128 and not chr(code).isalnum() else code for code in range(256))
 # A letter of each script that has tables, and a byte that its text has.
-_SCRIPTS = {"a": 0xC3, "а": 0xD0, "ぁ": 0xE3, "月": 0xE6}
+_SCRIPTS = {"a": 0xC3, "а": 0xD0, "ぁ": 0xE3, "天": 0xE5, "月": 0xE6}
 
 
 class _Wanted(NamedTuple):
@@ -38,6 +39,7 @@ class _Wanted(NamedTuple):
     months: frozenset[int]
     days: frozenset[int]
     is_long: bool  # a whole month fits in one
+    length: int  # in days, from the first to the last
 
 
 class _Cue(NamedTuple):
@@ -49,6 +51,8 @@ class _Cue(NamedTuple):
 class _Cues(NamedTuple):
     alphabet: Alphabet
     months: list[bytes]
+    nearby_months: list[bytes]  # in which a range may start or end
+    through: list[bytes]
     wordy: list[_Cue]
 
 
@@ -69,22 +73,42 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
             if not day or _may_name(_around(text, at), day, periods, is_english=not scripts):
                 line, counted = line + text.count(b"\n", counted, at), at
                 found.add(line)
+    # "Today is Ivy's birthday" comes round in the same weeks of each later year.
+    if age + want.length > 350 and (age + want.length + 7) % 365.25 <= want.length + 9 + _WEEKS:
+        low = data.lower()
+        for cue in filter(low.__contains__, words.ENGLISH.yearly.encode().split()):
+            found.update(n for n, text in enumerate(low.split(b"\n")) if cue in text)
     return sorted(found)
 
 
 def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]:
-    found = [m.start() for m in re.finditer(rb"\d" + _HAN_MONTH, data)] if 0xE6 in data else []
+    months = (m.start() for m in re.finditer(_HAN_MONTH, data)) if 0xE6 in data else ()
+    found = [at for at in months if data.endswith(_HAN_NUMBERS, 0, at)]
     for number in _NUMBER.finditer(data.translate(_NUMBERS)):
         at = number.start()
         parts = list(map(int, data[at : number.end()].translate(_SEPARATORS).split()))
+        if _may_open_range(data, at, number.end(), cues):
+            found.append(at)
+            continue
         if not want.is_long and want.days.isdisjoint(parts):
             continue
         is_numeric = parts[1:] and not want.months.isdisjoint(parts)
-        is_ordinal = age <= _MONTH and data[number.end() : number.end() + 1].isalpha()
-        if is_numeric or is_ordinal or _has_month(_around(data, at, 20), cues):
+        is_ordinal = age <= _MONTHS and (
+            data[number.end() : number.end() + 1].isalpha() or data.endswith(b"a ", 0, at)  # dia 22
+        )
+        if is_numeric or is_ordinal or _has_month(_around(data, at, 20), cues, cues.months):
             found.append(at)
     # A log's title is its own day.
     return sorted(at for at in found + [0] * data[:1].isdigit() if at != 2 or data[:1] != b"#")
+
+
+def _may_open_range(data: bytes, at: int, end: int, cues: _Cues) -> bool:
+    """A range takes in days that it does not spell out."""
+    is_whole = end - at > 7  # 2026-05-19
+    rest = data[end if is_whole else at : end + 24].partition(b"\n")[0]
+    if not _has_any(rest, cues.through):
+        return False
+    return is_whole or _has_month(_around(data, at, 32), cues, cues.nearby_months)
 
 
 def _in_words(low: bytes, cues: _Cues, age: int) -> list[int]:
@@ -111,6 +135,7 @@ def _may_name(written: bytes, day: str, periods: Sequence[Period], is_english: b
     found = dates.mentions(text, date.fromisoformat(day), dates.NOTE, [words.ENGLISH] * is_english)
     return any(
         any(start <= first <= end or start <= last <= end for start, end in periods)
+        or (mention.is_range and any(first <= start <= last for start, _ in periods))
         or (not mention.relative and int(first[5:7]) in want.months and int(first[8:]) in want.days)
         for mention in found
         for first, last in mention.readings
@@ -123,9 +148,9 @@ def _plural(language: Language, unit: int) -> str:
     return forms.partition(",")[2] if "," in forms and forms.isascii() else forms
 
 
-def _has_month(data: bytes, cues: _Cues) -> bool:
+def _has_month(data: bytes, cues: _Cues, months: list[bytes]) -> bool:
     plain = data if data.isascii() else folding.plain(encoding.from_utf8(data)).encode()
-    return _has_any(cues.alphabet.lower(plain), cues.months)
+    return _has_any(cues.alphabet.lower(plain), months)
 
 
 def _has_any(data: bytes, needles: list[bytes]) -> bool:
@@ -144,7 +169,8 @@ def _wanted(periods: tuple[Period, ...]) -> _Wanted:
     sizes = [min(clock.days_between(*period) + 1, 366) for period in periods]
     days = [clock.shift(first, n) for (first, _), size in zip(periods, sizes) for n in range(size)]
     months, numbers = (frozenset(int(day[at : at + 2]) for day in days) for at in (5, 8))
-    return _Wanted(months, numbers, max(sizes) >= 28)
+    length = clock.days_between(min(periods)[0], max(last for _, last in periods))
+    return _Wanted(months, numbers, max(sizes) >= 28, length)
 
 
 @cache
@@ -175,10 +201,19 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
             (_WEEKS, needles(it.units, 0, 1), hence),
             (_FAR, [needle for n in (0, 1, 5) for needle in needles(_plural(it, n))], hence),
             (_FAR, needles(it.end), needles(it.units) + months(it)),
+            (_FAR, months(it) * bool(it.ordinals), needles(it.weekdays)),
             (_FAR, needles(it.units, 3) * want.is_long, needles(it.steps, 1, 2)),
             (10_000, months(it) * want.is_long, []),
         ):
             yield from (_Cue(reach, _as_word(needle), company) for needle in looked_for)
 
     wordy = [cue for each in languages for cue in in_words(each)]
-    return _Cues(alphabet, [needle for each in languages for needle in months(each)], wordy)
+    near = {(month + step) % 12 for month in want.months for step in (-2, -1, 0)}
+    through = [f" {word} " for each in languages for word in each.through.split()]
+    return _Cues(
+        alphabet,
+        [needle for each in languages for needle in months(each)],
+        [needle for each in languages for needle in needles(each.months, *near)],
+        [each.encode() for each in ("-", "–", "—", *through)],
+        wordy,
+    )

@@ -17,6 +17,9 @@ _UNIT_MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10080}
 # How readily a lone month, weekday or year is taken for a date.
 QUERY, NOTE, FLAG = range(3)
 
+# In days. Of a longer one, such as a term or a lease, only the ends are of note.
+LONGEST_RANGE = 31
+
 # A first and a last day.
 Period = tuple[str, str]
 
@@ -28,6 +31,7 @@ class Mention(NamedTuple):
     start: int
     end: int
     relative: bool
+    is_range: bool  # it names each of its days, which "next week" does not
 
     @property
     def first(self) -> str:
@@ -51,6 +55,7 @@ def mentions(
 def periods(text: str, today: date) -> list[Period]:
     """Read a text that is one date or period. Without a year it is the last one and the next."""
     text = re.sub(r"(?i)^(?:on|in|the|am|im|el|la|le|в|на) ", "", text.strip()).rstrip(".")
+    text = _in_full(text, today)
     found = mentions(text, today, FLAG)
     if len(found) != 1 or (found[0].start, found[0].end) != (0, len(text)):
         raise UsageError(
@@ -63,6 +68,16 @@ def periods(text: str, today: date) -> list[Period]:
             f"the date {text!r} is ambiguous; write {readings[0][0]} or {readings[-1][0]}"
         )
     return readings
+
+
+def _in_full(text: str, today: date) -> str:
+    """Rewrite the forms that are dates only where nothing else can be meant."""
+    if ":" in text and (exact := clock.parse(text)):
+        return exact.date().isoformat()
+    if short := re.fullmatch(r"(\d\d?([./])\d\d?\2)(\d\d)", text):
+        return f"{short[1]}{19 if 2000 + int(short[3]) > today.year + 20 else 20}{short[3]}"
+    text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", text)
+    return re.sub(r"(?<=\d{4}) ?г(?:ода?|оду)?$", "", text)
 
 
 def span(text: str, today: date) -> Period:

@@ -12,10 +12,19 @@ from ..tables import Language
 # Each kind of part has a letter, so that the shape of a date is a short string.
 MONTH, WEEKDAY, NEAR_DAY, STEP, UNIT, NUMBER, YEAR, DIGITS = "MWDSUNY#"
 AGO, HENCE, END, EDGE, EVERY, OTHER = "AHEL*."
+ORDINAL, THROUGH = "OT"
 _LINK = " "
-_TOKEN = r"\d{4}-\d\d(?:-\d\d)?(?![\d-])|\w+(?:[-./:]\w+)*"
+_TOKEN = (
+    r"\d{4}-\d\d(?:-\d\d)?(?![\d-])"
+    # Hyphens part the words of 23-25 May and of 22-May-2026.
+    r"|\d\d?(?:st|nd|rd|th)?(?=-\d\d?(?:st|nd|rd|th)?\b(?![-./:]\w)|-[A-Za-z]{3,9}-\d\d)"
+    r"|(?<=\d-)[A-Za-z]{3,9}(?=-\d\d)"
+    r"|\w+(?:[-./:]\w+)*"
+)
 # 2026年3月13日 is 13.3.2026, in Chinese and in Japanese.
 _HAN_DATE = r"(?:(\d{4})年)?(\d\d?)月(?:(\d\d?)[日号號])?"
+HAN_DIGITS = "一二三四五六七八九十"
+_HAN_SPELLED = f"[{HAN_DIGITS}]{{1,2}}月[{HAN_DIGITS}]{{1,3}}[日号號]"
 _ORDINALS = ("", "st", "nd", "rd", "th", "er", "o", "-го", "-е")
 
 
@@ -42,6 +51,8 @@ def parts(text: str, languages: list[Language]) -> list[Part]:
         word = "_".join(words[i : i + size])
         span = tokens[i].start(), tokens[i + size - 1].end()
         kind, value = known.get(word) or (_number(word) if word[:1].isdigit() else (OTHER, 0))
+        if "月" in word and re.fullmatch(_HAN_SPELLED, word):
+            word = re.sub(f"[{HAN_DIGITS}]+", _han_number, word)
         if "月" in word and (han := re.fullmatch(_HAN_DATE, word)):
             named = zip((NUMBER, MONTH, YEAR), han.groups()[::-1])
             found += [Part(kind, int(digits), word, *span) for kind, digits in named if digits]
@@ -49,6 +60,12 @@ def parts(text: str, languages: list[Language]) -> list[Part]:
             found.append(Part(OTHER if kind == _LINK else kind, value, word, *span))
         i += size
     return found
+
+
+def _han_number(spelled: re.Match[str]) -> str:
+    tens, ten, ones = spelled[0].rpartition("十")
+    high, low = (HAN_DIGITS.find(digit) + 1 if digit else 0 for digit in (tens, ones))
+    return str((high or len(ten)) * 10 + low)
 
 
 def _number(word: str) -> tuple[str, int]:
@@ -67,6 +84,8 @@ def _vocabulary(languages: tuple[Language, ...]) -> tuple[dict[str, tuple[str, i
     for each in reversed(languages):
         for kind, groups, first in (
             (_LINK, each.links, 0),
+            (OTHER, each.lookalikes, 0),
+            (ORDINAL, each.ordinals, 1),
             (EVERY, each.every, 0),
             (AGO, each.ago, 0),
             (HENCE, each.hence, 0),
@@ -91,4 +110,4 @@ def _pattern(languages: tuple[Language, ...]) -> str:
     if not unspaced:
         return _TOKEN
     known = "|".join(sorted(unspaced, key=len, reverse=True))
-    return f"{_HAN_DATE}|{known}|(?a:{_TOKEN})|\\w"
+    return f"{_HAN_DATE}|{_HAN_SPELLED}|{known}|(?a:{_TOKEN})|\\w"

@@ -12,10 +12,17 @@ DAY, WEEK, WEEKEND, MONTH, YEAR, FORTNIGHT = range(6)
 _UNIT_DAYS = (1, 7, 7, 30, 365, 14)
 
 # By the letters of parts.py, longest first. A weekday may stand before an absolute date.
-ABSOLUTE = ("NMY", "MNY", "NM", "MN", "MY", "#")
+RANGES = (
+    *("NMYTNMY", "MNYTMNY", "NMTNMY", "MNTMNY", "NMTNM", "MNTMN", "NTNMY", "MNTNY"),
+    *("NTNM", "MNTN", "#T#"),
+)
+ABSOLUTE = (*RANGES, "NMY", "MNY", "NM", "MN", "MY", "#")
+# "The first Monday of June", "the last Friday in May"
+COUNTED = ("OWHM", "SWHM", "NWHM", "OWM", "SWM", "NWM")
 RELATIVE = (
-    *("NU.W", "NU.D", "ESU", "EUS", "WSU", "SUW", "NUA", "ANU", "HNU", "NUH", "SNU"),
-    *("EU", "SU", "US", "SW", "WS", "WU", "SM", "HU", "D"),
+    *COUNTED,
+    *("WTW", "NU.W", "NU.D", "ESU", "EUS", "WSU", "SUW", "NUA", "ANU", "HNU", "NUH", "SNU"),
+    *("EU", "SU", "US", "SW", "WS", "WU", "SM", "HU", "WN", "UN", "UA", "SE", "D", "E", "U"),
 )
 # These are dates only where one is expected.
 BARE = ("EM", "LM", "ML", "M", "W", "Y", "N")
@@ -27,8 +34,14 @@ def readings(shape: str, parts: list[Part], today: date) -> list[Days]:
     count, step, unit = by_kind.get("N", 1), by_kind.get("S", 0), by_kind.get("U", 0)
     if shape == "#":
         return _digits(parts[0].word, today)
+    if shape in COUNTED:
+        months = with_month({"M": by_kind["M"]}, today)
+        return [_counted(each, by_kind["W"], by_kind.get("O", step or count)) for each in months]
     if "M" in shape:
-        return _with_month(by_kind, today)
+        return with_month(by_kind, today)
+    if shape == "WN":  # "Friday 29th"
+        near = (period(DAY, n, today) for n in range(-31, 62))
+        return [days for days in near if (days[0].weekday(), days[0].day) == (by_kind["W"], count)]
     if shape in ("NU.W", "NU.D", "WU"):  # "a week on Friday", "two weeks from today", "Friday week"
         if "D" in shape:
             start = period(DAY, by_kind["D"], today)[0]
@@ -43,8 +56,10 @@ def readings(shape: str, parts: list[Part], today: date) -> list[Days]:
         return [period(DAY, by_kind["D"], today)]
     if shape == "Y":
         return [period(YEAR, by_kind["Y"] - today.year, today)]
-    if shape == "N":
+    if shape in ("N", "UN"):
         return _around([period(MONTH, n, today)[0] for n in range(-2, 3)], count, today)
+    if shape in ("E", "SE"):  # one word for the end of the month
+        return [(period(MONTH, step, today)[1],) * 2]
     if "E" in shape:
         friday = timedelta(2 * (unit == WEEK))
         return [(period(unit, step, today)[1] - friday,) * 2]
@@ -70,7 +85,16 @@ def period(unit: int, steps: int, today: date) -> Days:
     return monday + timedelta(5 if unit == WEEKEND else 0), monday + timedelta(size - 1)
 
 
-def _with_month(by_kind: dict[str, int], today: date) -> list[Days]:
+def _counted(month: Days, weekday: int, count: int) -> Days:
+    """Return a month's first such weekday for 1, and its last for -1."""
+    days = (month[0] + timedelta(n) for n in range(month[1].day))
+    such = [day for day in days if day.weekday() == weekday]
+    if count != -1 and not 0 < count <= len(such):
+        raise ValueError(count)
+    return (such[count - (count > 0)],) * 2
+
+
+def with_month(by_kind: dict[str, int], today: date) -> list[Days]:
     month, year = by_kind["M"], by_kind.get("Y")
     if "N" in by_kind:
         return _day(year, month, by_kind["N"], today)

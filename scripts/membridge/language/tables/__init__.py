@@ -44,6 +44,11 @@ class Language(NamedTuple):
     end: str = ""  # the "end" of the month
     edges: str = ""  # "late" March
     every: str = ""
+    habits: str = ""  # words after which a lone weekday is any such day
+    ordinals: str = ""  # the "first" Monday of June
+    through: str = ""  # 22 "to" 26 May
+    moves: str = ""  # words after which that is an old day and a new one
+    lookalikes: str = ""  # names that start like a date
     prepositions: str = ""  # without one before it, "may" or "2000" is just a word
     links: str = ""  # what stands between the parts of a date
     past: str = ""  # words that put a date near them in the past

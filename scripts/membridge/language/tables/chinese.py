@@ -31,6 +31,7 @@ TABLE = Language(
     counts="一 两,二 三 四 五 六 七 八 九 十",
     ago="前",
     hence="后 後",
+    end="月底,月末",
     every="每",
     past="已 了",
     future="要 将 会",

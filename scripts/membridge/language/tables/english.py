@@ -71,7 +71,8 @@ TABLE = Language(
     """,
     near_days="""
         day_before_yesterday yesterday,last_night
-        today,tonight,this_morning,this_afternoon,this_evening tomorrow day_after_tomorrow
+        today,tonight,this_morning,this_afternoon,this_evening tomorrow,tmrw
+        day_after_tomorrow
     """,
     steps="last,past this,coming next",
     units="day,days week,weeks weekend month,months year,years fortnight",
@@ -81,13 +82,20 @@ TABLE = Language(
     end="end",
     edges="early mid late",
     every="every each",
+    habits="prefer prefers preferred usually normally typically favourite favorite",
+    ordinals="first second third fourth",
+    through="to until till through thru",
+    moves="""
+        move moved moves moving postponed rescheduled changed pushed shifted switched brought
+        extended delayed slipped bumped
+    """,
     prepositions="in on during since until till of by before after around from due",
     links="of the",
     past="was were had did been since born",
     future="""
         will ll is are be due by for until till to before coming upcoming going next booked
         scheduled planned arranged confirmed expected invited postponed rescheduled promised starts
-        begins ends expires closes opens arrives leaves needs wants must should
+        begins ends expires closes opens arrives leaves needs wants must should cancelled canceled
     """,
-    yearly="birthday bday anniversary born",
+    yearly="birthday bday anniversary born dob birthdate date_of_birth",
 )

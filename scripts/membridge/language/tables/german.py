@@ -54,9 +54,11 @@ TABLE = Language(
     hence="in",
     end="ende",
     every="jeden jede jedes guten",
+    through="bis",
+    moves="verschoben verlegt verlangert",
     prepositions="am im seit bis ab vom zum",
     links="der des den",
     past="war waren hatte hatten wurde wurden seit geboren",
     future="wird werden ist sind bis ab zum fur soll muss kommt steht fallig",
-    yearly="geburtstag hochzeitstag jahrestag geboren",
+    yearly="geburtstag hochzeitstag jahrestag geboren geburtsdatum",
 )
