@@ -69,7 +69,7 @@ def _unticked(ws: Workspace, sources: list[Source]) -> list[Due]:
     boxes: dict[str, Entry] = {}
     for source in (each for each in sources if each.layer.log and each.date >= first):
         data = scan.searchable(ws, source)
-        if b"[" in data and any(box.encode() in data for box in _BOXES):
+        if b"- [" in data or b"* [" in data:
             for entry in reversed(markdown.read(ws, source)):
                 if entry.text.startswith(_BOXES):
                     boxes.setdefault(entry.gist, entry)

@@ -157,6 +157,8 @@ def _in_force(text: str) -> str:
 
 def _said_to_be(before: str, after: str) -> str:
     """Return what a day is said to be: "today is Ivy's birthday", not "shopped today for it"."""
+    if not after.startswith((" is ", " was ")) and not before.endswith((" is ", " was ", "s on ")):
+        return ""
     found = re.search(r"(\w+) (?:is|was) (?:on )?$", before) or re.match(
         r" (?:is|was) ((?:(?:my|our) )?(?:\S+['’]s? )?(?:\d+\w\w |wedding )?\w+(?: \w+)?)", after
     )

@@ -52,7 +52,7 @@ class _Cues(NamedTuple):
     alphabet: Alphabet
     months: list[bytes]
     nearby_months: list[bytes]  # in which a range may start or end
-    through: list[bytes]
+    through: re.Pattern[bytes]  # what joins a second date to a first
     wordy: list[_Cue]
 
 
@@ -86,10 +86,10 @@ def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]
     found = [at for at in months if data.endswith(_HAN_NUMBERS, 0, at)]
     for number in _NUMBER.finditer(data.translate(_NUMBERS)):
         at = number.start()
-        parts = list(map(int, data[at : number.end()].translate(_SEPARATORS).split()))
         if _may_open_range(data, at, number.end(), cues):
             found.append(at)
             continue
+        parts = list(map(int, data[at : number.end()].translate(_SEPARATORS).split()))
         if not want.is_long and want.days.isdisjoint(parts):
             continue
         is_numeric = parts[1:] and not want.months.isdisjoint(parts)
@@ -106,7 +106,7 @@ def _may_open_range(data: bytes, at: int, end: int, cues: _Cues) -> bool:
     """A range takes in days that it does not spell out."""
     is_whole = end - at > 7  # 2026-05-19
     rest = data[end if is_whole else at : end + 24].partition(b"\n")[0]
-    if not _has_any(rest, cues.through):
+    if not cues.through.search(rest):
         return False
     return is_whole or _has_month(_around(data, at, 32), cues, cues.nearby_months)
 
@@ -178,11 +178,12 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
     languages = list(dict.fromkeys([words.ENGLISH, *words.possible(scripts)]))
     alphabet = Alphabet(" ".join(f"{each.months} {each.weekdays}" for each in languages))
 
+    @cache
     def needles(groups: str, *only: int) -> list[bytes]:
         chosen = [group for n, group in enumerate(groups.split()) if n in only or not only]
         forms = {form.replace("_", " ") for group in chosen for form in group.split(",")}
-        starts = [form for form in forms if len(form) > _WHOLE]
-        shortest = (f for f in forms if not any(f != g and f.startswith(g) for g in starts))
+        starts = tuple(form for form in forms if len(form) > _WHOLE)
+        shortest = (form for form in forms if not form[:-1].startswith(starts))
         return [alphabet.lower(form.encode()) for form in sorted(shortest)]
 
     def months(it: Language) -> list[bytes]:
@@ -193,6 +194,8 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
         if it is words.ENGLISH:  # where "in" is too common to tell anything
             hence = [b"in %s " % each for each in needles(it.counts)]
             hence += [b"in %d" % n for n in range(10)] + [b"week on", b"s from", b"week from"]
+            # "The first Monday of June"
+            yield from (_Cue(_FAR, each, months(it)) for each in (b"day of ", b"day in "))
         for reach, looked_for, company in (
             (0, needles(it.near_days, 2), []),
             (_NEAR, needles(it.near_days, 3, 4), []),
@@ -201,7 +204,6 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
             (_WEEKS, needles(it.units, 0, 1), hence),
             (_FAR, [needle for n in (0, 1, 5) for needle in needles(_plural(it, n))], hence),
             (_FAR, needles(it.end), needles(it.units) + months(it)),
-            (_FAR, months(it) * bool(it.ordinals), needles(it.weekdays)),
             (_FAR, needles(it.units, 3) * want.is_long, needles(it.steps, 1, 2)),
             (10_000, months(it) * want.is_long, []),
         ):
@@ -214,6 +216,6 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
         alphabet,
         [needle for each in languages for needle in months(each)],
         [needle for each in languages for needle in needles(each.months, *near)],
-        [each.encode() for each in ("-", "–", "—", *through)],
+        re.compile(rf"(?:-|–|—|{'|'.join(through)})[^\d]{{0,21}}\d".encode()),
         wordy,
     )

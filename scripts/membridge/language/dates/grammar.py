@@ -99,7 +99,7 @@ def _is_habit(it: _Candidate) -> bool:
         return it.kinds_before.endswith(EVERY)
     if it.shape not in ("W", "SW", "WTW"):
         return False
-    if re.match(r" of (?:the|every|each) ", it.after):
+    if it.after.startswith((" of the ", " of every ", " of each ")):
         return True
     if it.shape == "SW":
         return False
