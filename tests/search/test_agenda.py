@@ -29,6 +29,9 @@ NAMED = {
     "Board meets on the first Monday of June": "2026-06-01",
     "Fair on the last Friday in June": "2026-06-26",
     "Cancelled the dentist on Friday": "2026-05-22",
+    "Dentist Friday 28th, noon": "2026-05-28",
+    "Meeting Friday 3rd floor": "2026-05-22",
+    "Usually I skip it but am going on Friday": "2026-05-22",
     "Dentist Thu 3pm": "2026-05-21",
     "Call Bob tmrw": "2026-05-21",
     "Meeting 22-May-2026": "2026-05-22",
@@ -69,6 +72,8 @@ def test_versions_prices_scores_habits_and_the_past_are_not_due(box):
         "~~Lunch with Kim on 21 May~~",
         "Output:\n  ```\n  notAfter=May 21\n  ```",
         "Some 3-5 may be left",
+        "My second Monday at work",
+        "Anniversary 4/6 stars",
         "On day 22 of the diet",
     )
     box.now = "2026-05-21 08:00"
@@ -130,6 +135,8 @@ RANGES = {
     "Urlaub vom 21. bis 27. Mai": ("05-21", "05-24", "05-27"),
     "Away from 19 May to 4 June": ("05-21", "05-30", "06-04"),
     "Away May 28 - June 4": ("05-28", "06-01", "06-04"),
+    "Away May 28-June 4": ("05-28", "06-01", "06-04"),
+    "Away 28 May-4 June": ("05-28", "06-01", "06-04"),
     "Away 2026-05-28 to 2026-06-04": ("05-28", "06-01", "06-04"),
     "Away Thursday to Sunday": ("05-21", "05-22", "05-24"),
 }
@@ -145,7 +152,7 @@ def test_a_range_is_due_on_each_of_its_days(box, note, days):
 
 
 def test_a_move_or_a_number_before_a_dash_is_no_range(box):
-    box.notes("Vet moved from 22 to 26 May", "Room 12 - 26 May")
+    box.notes("Change vet from 22 to 26 May", "Room 12 - 26 May")
     assert box.texts("--on", "2026-05-24") == []
     assert len(box.texts("--on", "2026-05-26")) == 2
 

@@ -66,7 +66,7 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
     views = [(data, _with_digits(data, cues, want, age))]
     if age <= _FAR or want.is_long:
         cased = cues.alphabet.plain(data)
-        views.append((cased, _in_words(cues.alphabet.lower(cased) + b" ", cues, age)))
+        views.append((cased, _in_words(cased, cues, age)))
     for text, offsets in views:
         line = counted = 0
         for at in offsets:
@@ -111,16 +111,17 @@ def _may_open_range(data: bytes, at: int, end: int, cues: _Cues) -> bool:
     return is_whole or _has_month(_around(data, at, 32), cues, cues.nearby_months)
 
 
-def _in_words(low: bytes, cues: _Cues, age: int) -> list[int]:
-    spaced = low.translate(_SPACES)
+def _in_words(cased: bytes, cues: _Cues, age: int) -> list[int]:
+    lower = cues.alphabet.lower
+    spaced = cased.translate(lower(_SPACES)) + b" "  # one pass folds case too
     found = []
     for reach, needle, company in cues.wordy:
         at = spaced.find(needle) if age <= reach else -1
         while at >= 0:
-            if not company or _has_any(_around(low, at + 1, 20), company):
+            if not company or _has_any(lower(_around(cased, at + 1, 20)), company):
                 found.append(at + 1)
             at = spaced.find(needle, at + 1)
-    return sorted(found + [0] * low[:1].isalpha())
+    return sorted(found + [0] * cased[:1].isalpha())
 
 
 def _as_word(needle: bytes) -> bytes:
@@ -201,8 +202,8 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
             (_NEAR, needles(it.near_days, 3, 4), []),
             (_WEEKS, needles(it.weekdays), []),
             (_WEEKS, needles(it.units, 2) + needles(it.units, 1), needles(it.steps, 1, 2)),
-            (_WEEKS, needles(it.units, 0, 1), hence),
-            (_FAR, [needle for n in (0, 1, 5) for needle in needles(_plural(it, n))], hence),
+            (_WEEKS, needles(it.units, 0, 1, 5), hence),
+            (_FAR, [needle for n in (0, 1) for needle in needles(_plural(it, n))], hence),
             (_FAR, needles(it.end), needles(it.units) + months(it)),
             (_FAR, needles(it.units, 3) * want.is_long, needles(it.steps, 1, 2)),
             (10_000, months(it) * want.is_long, []),

@@ -12,10 +12,10 @@ from .. import words
 from ..tables import Language
 from . import FLAG, NOTE, QUERY, Mention, ranges, shapes
 from . import parts as date_parts
-from .parts import EVERY, OTHER, THROUGH, WEEKDAY, Part
+from .parts import EVERY, ORDINAL, OTHER, THROUGH, WEEKDAY, Part
 
 _SHAPES = shapes.ABSOLUTE + shapes.RELATIVE + shapes.BARE
-_ORDINAL = r"(?i)\d(?:st|nd|rd|th)\b"
+_NTH = r"(?i)\d(?:st|nd|rd|th)\b"
 
 
 class _Candidate(NamedTuple):
@@ -83,7 +83,7 @@ def _has_its_words(it: _Candidate) -> bool:
     """Some shapes are dates only in one wording, even where a date is expected."""
     first, last = it.parts[0], it.parts[-1]
     if it.shape in ("N", "WN"):
-        return bool(re.search(_ORDINAL, it.written))
+        return bool(re.search(_NTH, it.written)) and not it.after.startswith(" floor")
     if it.shape in shapes.COUNTED:  # not "last Friday, March 13"
         return bool(re.search(r" (?:of|in) ", it.written))
     if it.shape == "UN":  # "dia 22", but not "day 22"
@@ -99,7 +99,9 @@ def _is_habit(it: _Candidate) -> bool:
         return it.kinds_before.endswith(EVERY)
     if it.shape not in ("W", "SW", "WTW"):
         return False
-    if it.after.startswith((" of the ", " of every ", " of each ")):
+    if it.kinds_before.endswith(ORDINAL) or it.after.startswith(
+        (" of the ", " of every ", " of each ")
+    ):
         return True
     if it.shape == "SW":
         return False
@@ -113,7 +115,7 @@ def _is_habit(it: _Candidate) -> bool:
         return True
     is_name = it.before[1] == "the" and re.match(r" [A-Z][a-z]", it.after)  # the Sunday Times
     clause = sentences(it.opening)[-1].rpartition(",")[2].rpartition(";")[2]
-    is_usual = words.has_any(clause, words.field(it.languages, "habits"))
+    is_usual = words.has_any(" ".join(clause.split()[-4:]), words.field(it.languages, "habits"))
     return EVERY in it.kinds_before or is_usual or bool(is_name)
 
 
@@ -184,5 +186,5 @@ def _is_numeric_date(it: _Candidate) -> bool:
             return not it.is_english and is_closed and it.before[1] in ("am", "vom", "zum", "bis")
         return not it.is_english and (it.is_led or is_closed)
     if not words.field(it.languages, "yearly").isdisjoint(it.before):
-        return True
+        return it.is_led or not re.match(" [a-z]", it.after)
     return it.is_led and it.before[1] not in ("of", "in", "after", "around")

@@ -19,6 +19,7 @@ _TOKEN = (
     # Hyphens part the words of 23-25 May and of 22-May-2026.
     r"|\d\d?(?:st|nd|rd|th)?(?=-\d\d?(?:st|nd|rd|th)?\b(?![-./:]\w)|-[A-Za-z]{3,9}-\d\d)"
     r"|(?<=\d-)[A-Za-z]{3,9}(?=-\d\d)"
+    r"|\d\d?(?=-[A-Z][a-z]+ \d)|(?<=\d )[A-Z][a-z]+(?=-\d\d? [A-Z])"  # May 28-June 4
     r"|\w+(?:[-./:]\w+)*"
 )
 # 2026年3月13日 is 13.3.2026, in Chinese and in Japanese.

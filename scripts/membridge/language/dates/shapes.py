@@ -41,7 +41,8 @@ def readings(shape: str, parts: list[Part], today: date) -> list[Days]:
         return with_month(by_kind, today)
     if shape == "WN":  # "Friday 29th"
         near = (period(DAY, n, today) for n in range(-31, 62))
-        return [days for days in near if (days[0].weekday(), days[0].day) == (by_kind["W"], count)]
+        both = [days for days in near if (days[0].weekday(), days[0].day) == (by_kind["W"], count)]
+        return both or readings("N", parts, today)
     if shape in ("NU.W", "NU.D", "WU"):  # "a week on Friday", "two weeks from today", "Friday week"
         if "D" in shape:
             start = period(DAY, by_kind["D"], today)[0]

@@ -87,7 +87,7 @@ TABLE = Language(
     through="to until till through thru",
     moves="""
         move moved moves moving postponed rescheduled changed pushed shifted switched brought
-        extended delayed slipped bumped
+        extended delayed slipped bumped change postpone reschedule push shift switch extend
     """,
     prepositions="in on during since until till of by before after around from due",
     links="of the",
