@@ -12,6 +12,8 @@ NAMED = {
     "Vet is on Saturday, 10.30 sharp": "2026-05-23",
     "Vet on Fri": "2026-05-22",
     "Vet a week on Friday": "2026-05-29",
+    "Vet on Friday week": "2026-05-29",
+    "Vet on Friday next week": "2026-05-29",
     "Vet in a fortnight": "2026-06-03",
     "Vet in ten weeks": "2026-07-29",
     "Vet is on the 28th.": "2026-05-28",

@@ -18,8 +18,8 @@ from ..language.dates import Period
 from ..language.tables import Language
 from .alphabet import Alphabet
 
-# How many days ahead these reach: "tomorrow", "Friday next week", "Friday 17th", "in ten weeks".
-_NEAR, _WEEKS, _MONTHS, _FAR = 2, 14, 62, 92
+# How many days ahead these reach: tomorrow, Friday, Friday next week, Friday 17th, in ten weeks.
+_NEAR, _WEEK, _WEEKS, _MONTHS, _FAR = 2, 7, 14, 62, 92
 _NUMBERS = bytes.maketrans(b"123456789(*[|_\t\n~", b"0" * 9 + b" " * 8)
 # A number that starts a word, and is no time of day. The digit comes first, for speed.
 _NUMBER = re.compile(rb"0(?<= 0)(?!0?:)(?:[./-]?0){0,7}")
@@ -86,7 +86,8 @@ def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]
     found = [at for at in months if data.endswith(_HAN_NUMBERS, 0, at)]
     for number in _NUMBER.finditer(data.translate(_NUMBERS)):
         at = number.start()
-        if _may_open_range(data, at, number.end(), cues):
+        is_joined = cues.through.search(data, at, number.end() + 24)  # seldom, and quick to tell
+        if is_joined and _may_open_range(data, at, number.end(), cues):
             found.append(at)
             continue
         parts = list(map(int, data[at : number.end()].translate(_SEPARATORS).split()))
@@ -196,15 +197,20 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
             hence = [b"in %s " % each for each in needles(it.counts)]
             hence += [b"in %d" % n for n in range(10)] + [b"week on", b"s from", b"week from"]
             # "The first Monday of June"
-            yield from (_Cue(_FAR, each, months(it)) for each in (b"day of ", b"day in "))
+            yield from (_Cue(_FAR, each, months(it)) for each in (b"day of", b"day in"))
+        with_week = needles(it.steps, 1, 2) + needles(it.weekdays)  # "next week", "Friday week"
         for reach, looked_for, company in (
             (0, needles(it.near_days, 2), []),
             (_NEAR, needles(it.near_days, 3, 4), []),
-            (_WEEKS, needles(it.weekdays), []),
-            (_WEEKS, needles(it.units, 2) + needles(it.units, 1), needles(it.steps, 1, 2)),
+            (_WEEK if it is words.ENGLISH else _WEEKS, needles(it.weekdays), []),
+            (_WEEKS, needles(it.units, 2) + needles(it.units, 1), with_week),
             (_WEEKS, needles(it.units, 0, 1, 5), hence),
             (_FAR, [needle for n in (0, 1) for needle in needles(_plural(it, n))], hence),
-            (_FAR, needles(it.end), needles(it.units) + months(it)),
+            (
+                _FAR if max(want.days) >= 28 else _WEEKS,
+                needles(it.end),
+                needles(it.units) + months(it),
+            ),
             (_FAR, needles(it.units, 3) * want.is_long, needles(it.steps, 1, 2)),
             (10_000, months(it) * want.is_long, []),
         ):
@@ -217,6 +223,6 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
         alphabet,
         [needle for each in languages for needle in months(each)],
         [needle for each in languages for needle in needles(each.months, *near)],
-        re.compile(rf"(?:-|–|—|{'|'.join(through)})[^\d]{{0,21}}\d".encode()),
+        re.compile(rf"(?:-(?<!\n-)|–|—(?<!\* —)|{'|'.join(through)})[^\d]{{0,21}}\d".encode()),
         wordy,
     )
