@@ -92,7 +92,7 @@ def compare(actions, inputs):
 
 def peak_megabytes(box, *args):
     """Watch the process's own high-water mark: `ru_maxrss` would include this benchmark's."""
-    process, peak = box.start("memory_search", *args), 0
+    process, peak = box.start(*args), 0
     while process.poll() is None:
         status = Path(f"/proc/{process.pid}/status").read_text()
         peak = max([peak, *map(int, re.findall(r"VmHWM:\s+(\d+)", status))])

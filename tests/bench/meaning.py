@@ -66,7 +66,9 @@ def cost(conversations):
         box.env |= env
         added = times["semantic"] / times["keywords"] - 1
         print(f"keywords {times['keywords']:.0f} ms; --semantic adds {added:.1f} times that")
-        print(f"peak memory {common.peak_megabytes(box, '--semantic', questions[0]):.0f} MB")
+        print(
+            f"peak memory {common.peak_megabytes(box, 'search', '--semantic', questions[0]):.0f} MB"
+        )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Search time and memory at two sizes, in three scripts, beside rg and qmd if they are there."""
+"""Time and memory at two sizes: each command, and search in three scripts beside rg and qmd."""
 
 import argparse
 import os
@@ -62,9 +62,30 @@ def english(folder, texts, per_day, questions):
     }
     times = common.compare(actions | peers(box), questions)
     ratios = (f"{name} {ms:.0f} ms ({ms / times['reading']:.1f}x)" for name, ms in times.items())
-    peaks = (f"{common.peak_megabytes(box, query):.0f} MB" for query in (questions[0], "the"))
+    peaks = (
+        f"{common.peak_megabytes(box, 'memory_search', query):.0f} MB"
+        for query in (questions[0], "the")
+    )
     print(f"{size / 1e6:.0f} MB: {', '.join(ratios)}; peak (question, 'the'): {', '.join(peaks)}")
     return box, size
+
+
+def commands(box, questions, messages):
+    other = ["--also", "hobby sport club weekend class lesson joined started"]
+    actions = {
+        "reading": lambda _: tool(box, sys.executable, "-S", "-c", READ_ALL),
+        "memory_search --also": lambda n: box.run("memory_search", questions[n], *other),
+        "recall": lambda n: box.run("recall", "--", messages[n], code=None),
+        "auto_log": lambda n: box.run("auto_log", "--", messages[n]),
+        "init-auto": lambda _: box.run("init-auto"),
+        "review": lambda _: box.run("review", "--on", "yesterday"),
+        "memcheck": lambda _: box.run("memcheck", code=None),
+        "forget": lambda _: box.run("forget", "pottery"),
+    }
+    times = common.compare(actions, range(9))
+    print("  " + ", ".join(f"{name} {ms / times['reading']:.1f}x" for name, ms in times.items()))
+    runs = (["recall", messages[0]], ["auto_log", messages[0]], ["init-auto"])
+    print("  peak:", ", ".join(f"{r[0]} {common.peak_megabytes(box, *r):.0f} MB" for r in runs))
 
 
 def foreign(folder, spell, texts, per_day, size):
@@ -83,6 +104,7 @@ def main():
     parser.add_argument("locomo")
     conversations = common.locomo(parser.parse_args().locomo)
     questions = [text for _, asked in conversations for text, _ in asked][::100]
+    messages = [turn[2] for turns, _ in conversations for turn in turns if turn[2][200:]][::100]
     for days, per_day in ((365, 100), (1825, 200)):
         texts = common.spliced(conversations, days * per_day)
         with tempfile.TemporaryDirectory() as folder:
@@ -99,6 +121,7 @@ def main():
                 "  "
                 + ", ".join(f"{name} {ms / times['English']:.1f}x" for name, ms in times.items())
             )
+            commands(box, questions, messages)
 
 
 if __name__ == "__main__":
