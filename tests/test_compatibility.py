@@ -72,3 +72,13 @@ def test_arguments_exit_codes_and_json_keys_stay(box, released):
 def test_no_record_and_faults_keep_their_exit_codes(box, released):
     codes = [[box.run(*command, code=None).returncode, *command] for _, *command in PINNED["exits"]]
     assert codes == PINNED["exits"]
+
+
+def test_released_corrections_hold_for_notes_that_now_have_a_date(box):
+    box.write("memory/boat.md", "---\ncreated: 2026-03-14\n---\n- Boat is at Birch Farm\n")
+    box.write("memory/van.md", "## 13.03.2026\n- Van is at Elm Yard\n")
+    box.notes(
+        "Sold the boat\n  <!-- replaces:da462f462a24 -->",
+        "Sold the van\n  <!-- replaces:7d833db1c94c -->",
+    )
+    assert sorted(box.texts("Birch Elm")) == ["Sold the boat", "Sold the van"]

@@ -129,10 +129,9 @@ class Entry:
     def digests(self) -> set[str]:
         """All that names it. Words with no subject, as in older marks, stand for any subject."""
         bare = self.identity if self.layer.records or self.project else self.gist
-        # Older marks know no day for a log with a name such as 2025/12/23.md.
-        days = (
-            (self.date, "") if self.layer.log and f"/{self.date}" not in self.path else (self.date,)
-        )
+        # Older marks know no day that comes from front matter or a name such as 2025/12/23.md.
+        is_ours = f"/{self.date}" in self.path or (self.time and not self.layer.log)
+        days = (self.date, "") if self.layer.prose and not is_ours else (self.date,)
         return {self.digest, *(digest(f"{day}\n{bare}") for day in days)}
 
     @property
