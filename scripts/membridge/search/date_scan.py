@@ -84,7 +84,8 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
 def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]:
     months = (m.start() for m in re.finditer(_HAN_MONTH, data)) if 0xE6 in data else ()
     found = [at for at in months if data.endswith(_HAN_NUMBERS, 0, at)]
-    for number in _NUMBER.finditer(data.translate(_NUMBERS)):
+    # Most digits in a log are its entries' times, and the pattern would stop at each.
+    for number in _NUMBER.finditer(data.translate(_NUMBERS).replace(b"00:00", b":::::")):
         at = number.start()
         is_joined = cues.through.search(data, at, number.end() + 24)  # seldom, and quick to tell
         if is_joined and _may_open_range(data, at, number.end(), cues):
