@@ -84,3 +84,32 @@ def test_long_term_files_are_shown_only_where_no_host_loads_them(box):
     assert "Goes by Kim" in text and "before nine" in text and len(text) <= 4000
     JsonlHost(box).say("user", "hello")
     assert "Goes by Kim" not in box.out("init-auto")
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Pay the invoice by 15 May",
+        "Pay the invoice (due: 2026-05-15)",
+        "Invoice, due on the 15th of May",
+        "Die Rechnung bis zum 15. Mai zahlen",
+        "Pagar la factura antes del 15 de mayo",
+        "Payer la facture avant le 15 mai",
+        "Оплатить счёт до 15 мая",
+    ],
+)
+def test_a_deadline_that_had_passed_when_its_task_was_added_is_overdue(box, task):
+    box.now = "2026-05-20 12:00"
+    box.run("task", "add", task)
+    box.run("task", "add", "Answer the letter sent by Ana on 14 May")
+    _, late = section(box.out("init-auto"), "Overdue").split("\n")
+    assert late.startswith(f"- Fri 2026-05-15: {task}")
+
+
+@pytest.mark.parametrize("day", ["15", "18"])
+def test_a_checkbox_that_is_carried_past_its_deadline_stays_overdue(box, day):
+    box.now = "2026-05-20 12:00"
+    box.write("memory/2026-05-10.md", "- [ ] Pay gas bill by 15 May\n")
+    box.write(f"memory/2026-05-{day}.md", "- [ ] Pay gas bill by 15 May\n- [ ] Gym today\n")
+    _, late = section(box.out("init-auto"), "Overdue").split("\n")
+    assert late.startswith("- Fri 2026-05-15: [ ] Pay gas bill")

@@ -11,6 +11,7 @@ from ..core.source import Source
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown
+from ..language import folding, words
 from ..layers import working
 from ..search import agenda, scan, settle
 from ..search.agenda import Due
@@ -36,7 +37,9 @@ def due(ws: Workspace, sources: list[Source], known: Corrections) -> list[Due]:
     notes = [Due(h.due, h.entry) for h in hits if known.chain([h.entry, *h.copies]) is None]
     tasks = list(filter(known.stands, agenda.open_tasks(ws)))
     added = _days_added(ws, sources, tasks)
-    dated = [Due(day, task) for task in tasks if "" < (day := _day_of(ws, task, added)) <= last]
+    for task in tasks:
+        task.date = task.date or added.get(task.gist, "")
+    dated = [Due(day, task) for task in tasks if "" < (day := _day_of(ws, task, task.date)) <= last]
     late = [each for each in _unticked(ws, sources) if known.stands(each.entry)]
     return list({each.entry.identity: each for each in (*late, *notes, *dated)}.values())
 
@@ -73,8 +76,9 @@ def _unticked(ws: Workspace, sources: list[Source]) -> list[Due]:
             for entry in reversed(markdown.read(ws, source)):
                 if entry.text.startswith(_BOXES):
                     boxes.setdefault(entry.gist, entry)
-    dated = (Due(_day_of(ws, box, {}), box) for box in boxes.values() if box.text[1] == " ")
-    return [each for each in dated if each.entry.date < each.day < ws.today]
+    unticked = (box for box in boxes.values() if box.text[1] == " ")
+    dated = (Due(_day_of(ws, box, clock.shift(box.date, 1)), box) for box in unticked)
+    return [each for each in dated if "" < each.day < ws.today]
 
 
 def _days_added(ws: Workspace, sources: list[Source], tasks: list[Entry]) -> dict[str, str]:
@@ -91,11 +95,19 @@ def _days_added(ws: Workspace, sources: list[Source], tasks: list[Entry]) -> dic
     return found
 
 
-def _day_of(ws: Workspace, task: Entry, added: dict[str, str]) -> str:
-    """Return the last day that a task names, unless that was before it was added."""
-    task.date = task.date or added.get(task.gist, "")
-    days = [each.last for each in agenda.named(task, ws.today) if each.last >= task.date]
+def _day_of(ws: Workspace, task: Entry, first: str) -> str:
+    """Return the last day that a task names. One before `first` counts only as a deadline."""
+    named = agenda.named(task, ws.today)
+    days = [each.last for each in named if each.last >= first or _is_deadline(task, each.written)]
     return max(days, default="")
+
+
+def _is_deadline(task: Entry, written: str) -> bool:
+    """Tell "pay by 3 May" from "write up the outage of 3 May"."""
+    languages = words.possible(folding.fold(task.text))
+    cues, stop = words.field(languages, "deadlines"), words.field(languages, "stop")
+    before = reversed(folding.words(task.text.partition(written)[0]))
+    return next((word for word in before if word in cues or word not in stop), "") in cues
 
 
 def _reminders(ws: Workspace, last: str) -> list[tuple[str, str]]:

@@ -47,6 +47,7 @@ class Language(NamedTuple):
     habits: str = ""  # words after which a lone weekday is any such day
     ordinals: str = ""  # the "first" Monday of June
     through: str = ""  # 22 "to" 26 May
+    deadlines: str = ""  # "by" 15 May
     moves: str = ""  # words after which that is an old day and a new one
     lookalikes: str = ""  # names that start like a date
     prepositions: str = ""  # without one before it, "may" or "2000" is just a word

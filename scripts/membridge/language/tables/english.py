@@ -85,6 +85,7 @@ TABLE = Language(
     habits="prefer prefers preferred usually normally typically favourite favorite",
     ordinals="first second third fourth",
     through="to until till through thru",
+    deadlines="by due before deadline",
     moves="""
         move moved moves moving postponed rescheduled changed pushed shifted switched brought
         extended delayed slipped bumped change postpone reschedule push shift switch extend

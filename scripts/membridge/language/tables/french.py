@@ -45,6 +45,7 @@ TABLE = Language(
     end="fin",
     every="chaque les",
     through="au",
+    deadlines="avant echeance",
     moves="reporte reportee deplace deplacee decale decalee",
     prepositions="le en depuis au pour avant",
     links="de du la",

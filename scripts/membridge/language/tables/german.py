@@ -55,6 +55,7 @@ TABLE = Language(
     end="ende",
     every="jeden jede jedes guten",
     through="bis",
+    deadlines="bis fallig frist spatestens",
     moves="verschoben verlegt verlangert",
     prepositions="am im seit bis ab vom zum",
     links="der des den",

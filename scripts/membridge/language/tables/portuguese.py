@@ -47,6 +47,7 @@ TABLE = Language(
     end="fim final",
     every="cada toda todo",
     through="a ate",
+    deadlines="ate antes vence prazo",
     moves="adiado adiada mudou",
     prepositions="em no na desde ate para",
     links="de do da",

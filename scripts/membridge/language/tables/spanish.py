@@ -46,6 +46,7 @@ TABLE = Language(
     edges="principios mediados",
     every="cada los la",
     through="al hasta",
+    deadlines="antes vence plazo",
     moves="aplazado aplazada movido movida cambiado cambiada",
     prepositions="el en desde hasta para",
     links="de del",
