@@ -3,7 +3,7 @@
 import contextlib
 import json
 import tempfile
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 from hypothesis import example, given, settings
@@ -130,10 +130,22 @@ def test_any_query_on_any_file_gives_hits_inside_that_file(content, query):
 def test_parsers_answer_or_refuse_in_their_own_way(text):
     with contextlib.suppress(ValueError):
         json5.loads(text)
-    with contextlib.suppress(UsageError):
-        assert dates.moment(text, Workspace("/nowhere").now).year
     masked = redaction.mask(text, keep_lines=True)
     assert masked.count("\n") == text.count("\n")
+
+
+TIMES = "last|next|may|3|31|week|friday|ago|days|at|9:15|3pm|2026-02-28|9999|yesterday".split("|")
+
+
+@given(texts | st.lists(st.sampled_from(TIMES), max_size=3).map(" ".join))
+@example("yesterday")
+@settings(max_examples=500)
+def test_a_time_is_refused_or_has_a_zone_and_starts_before_it_ends(text):
+    now = datetime(2026, 5, 20, 12).astimezone()
+    with contextlib.suppress(UsageError):
+        start, end = dates.moment(text, now), dates.moment(text, now, end=True)
+        assert start.tzinfo and start <= end
+        assert start == end or (start.time(), end.time()) == (time.min, time.max)
 
 
 @given(values)

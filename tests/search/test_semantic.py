@@ -1,7 +1,7 @@
 import base64
-import json
 import struct
 import threading
+import time
 import zlib
 
 import pytest
@@ -10,7 +10,7 @@ from fake_host import JsonlHost
 from fake_server import Server
 from membridge.core.workspace import Workspace
 from membridge.features import recall
-from membridge.search.semantic import fusion
+from membridge.search.semantic import fusion, pieces
 from membridge.search.semantic.cache import Cache
 from membridge.search.semantic.server import Embedder
 from support import LOG
@@ -98,15 +98,22 @@ def test_speakers_are_left_to_the_keywords(box, server, query, sent):
     assert server.sent()[0] == sent
 
 
-def test_a_cache_of_other_pieces_is_renewed_without_embedding_it_all(box, server):
-    box.run("embed")
-    (shard,) = box.root.glob("memory/.bridge/vectors/*/*.jsonl")
-    first, _, rest = shard.read_text().partition("\n")
-    header = json.loads(first)
-    header["version"] = header["version"].partition("-")[2]
-    header["keys"][2] = "0" * 12
-    shard.write_text(f"{json.dumps(header)}\n{rest}")
-    assert box.json("embed")["embedded"] == 1 and box.texts("faucet")[0] == NOTES[2]
+def test_after_an_upgrade_only_the_notes_that_are_cut_differently_are_embedded(
+    box, server, monkeypatch
+):
+    long = "the boiler hums at night " * 30 + "and rattles"
+    box.notes(*NOTES, long)
+    with monkeypatch.context() as older:
+        older.setattr(pieces, "VERSION", 0)
+        older.setattr(pieces, "_BYTES", 500)
+        older.setenv("EMBEDDING_MODEL", "m")
+        ws = Workspace(str(box.root))
+        cache = Cache(ws, Embedder(ws, server.url))
+        cache.connect([], time.monotonic() + 60)
+        cache.update()
+    assert cache.embedded == len(NOTES) + 2
+    assert box.json("embed")["embedded"] == 1 and server.sent()[-1] == long
+    assert box.texts("faucet")[0] == NOTES[2]
 
 
 def test_logging_starting_and_good_searches_never_call_the_server(box, server):
