@@ -8,6 +8,7 @@ import json
 import re
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import Path
@@ -18,11 +19,13 @@ from support import REPO, copy_tree, epoch
 
 sys.path.insert(0, str(REPO / "scripts"))
 from membridge.core.workspace import Workspace
-from membridge.features import recall
+from membridge.features import lookup, recall
 from membridge.formats import markdown
 from membridge.layers import daily
-from membridge.search import finder, query, report, similar
+from membridge.search import query, report, similar
 from membridge.search.results import Scope
+from membridge.search.semantic.cache import Cache
+from membridge.search.semantic.server import Embedder
 
 DATA = REPO / "tests/data/quality"
 
@@ -35,7 +38,8 @@ def workspace(root, when):
 
 
 def search(ws, text, also="", periods=()):
-    return finder.search(ws, query.parse(text, ws.now.date(), also), Scope(8, periods))
+    asked = query.parse(text, ws.now.date(), also)
+    return lookup.look_up(ws, asked, Scope(8, periods), semantic=False)
 
 
 def letters(text):
@@ -76,6 +80,10 @@ def on_life(folder, also=True):
         old = set(note.get("outdates", ()))
         marks["hinted" if old else "unprompted"].append(bool(hints & old) if old else not hints)
     ws = workspace(folder, life["today"] + " 08:00")
+    if ws.embedding_url:
+        cache = Cache(ws, Embedder(ws, ws.embedding_url))
+        cache.connect([], time.monotonic() + 60)
+        cache.update()
     for message in life["messages"]:
         got, needs = set(named(recall.recall(ws, message["text"]).hits)), set(message["needs"])
         marks["recalled" if needs else "quiet"].append(bool(got & needs) if needs else not got)
@@ -99,11 +107,17 @@ def on_life(folder, also=True):
     return {name: mean(each) for name, each in marks.items()}
 
 
+def show(title, measure, env, **options):
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict("os.environ", env, True, HOME=home):
+        figures = measure(Path(home, "workspace"), **options)
+    print(f"{title}:", ", ".join(f"{name} {n:.2f}" for name, n in sorted(figures.items())))
+
+
+def show_life(env):
+    show("life", on_life, env, also=False)
+    show("life, with --also", on_life, env)
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, mock.patch.dict("os.environ", HOME=scratch):
-        for title, figures in (
-            ("notes", on_notes(Path(scratch, "notes"))),
-            ("life", on_life(Path(scratch, "plain"), also=False)),
-            ("life, with --also", on_life(Path(scratch, "also"))),
-        ):
-            print(f"{title}:", ", ".join(f"{name} {n:.2f}" for name, n in sorted(figures.items())))
+    show("notes", on_notes, {})
+    show_life({})

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Search by meaning: paraphrases found with a real model, and the cost of 36,500 vectors."""
+"""Search by meaning: a life and paraphrases with a real model, and the cost of 36,500 vectors."""
 
 import argparse
 import json
@@ -9,11 +9,18 @@ import tempfile
 from pathlib import Path
 
 import common
+import quality
 from fake_server import Server
 from support import REPO
 
 sys.path.insert(0, str(REPO / "scripts"))
 from membridge.language.words import stems
+
+
+def life():
+    import minilm
+
+    quality.show_life(minilm.serve())
 
 
 def paraphrases(conversations):
@@ -73,7 +80,12 @@ def cost(conversations):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("locomo")
-    parser.add_argument("part", choices=["paraphrases", "cost"])
+    parser.add_argument("part", choices=["life", "paraphrases", "cost"])
+    parser.add_argument("locomo", nargs="?", help="needed by all but life")
     args = parser.parse_args()
-    {"paraphrases": paraphrases, "cost": cost}[args.part](common.locomo(args.locomo))
+    if args.part == "life":
+        life()
+    elif args.locomo:
+        {"paraphrases": paraphrases, "cost": cost}[args.part](common.locomo(args.locomo))
+    else:
+        parser.error(f"{args.part} needs the LoCoMo file")
