@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -17,8 +19,10 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    for name in ("OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_CONFIG_PATH"):
-        monkeypatch.delenv(name, raising=False)
+    # Tests that run in this process must not reach the developer's own hosts or server.
+    for name in list(os.environ):
+        if name.startswith(("OPENCLAW_", "CLAUDE", "CODEX_", "EMBEDDING_", "MEM_BRIDGE_")):
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture
