@@ -68,6 +68,15 @@ def test_meaning_alone_never_outranks_an_answer(box, server):
     assert [hit["text"] for hit in result["hits"][:2]] == ["OPS has a faucet", NOTES[2]]
 
 
+def test_a_note_outweighs_a_turn_that_is_a_little_nearer(box, server):
+    def vector(text):
+        return [1, 0.3] if "kitten" in text else [1, 0] if text in ("cat", said) else [0, 1]
+
+    said, server.embed = "Ana: Felix sneezed", lambda texts: list(map(vector, texts))
+    box.turns(said)
+    assert box.texts("cat")[:2] == [NOTES[1], said]
+
+
 def test_a_reply_is_embedded_with_its_question_until_that_is_forgotten(box, server):
     turns = [
         "Ana: Hi. token=abcd1234efgh5678 ok? How is the kitten?",

@@ -19,7 +19,7 @@ from ...state import vectors
 from ...state.vectors import Shard, Vector
 from .. import confidence
 from ..results import Hit
-from ..scoring import Scored
+from ..scoring import TURN, Scored
 from . import pieces
 from .cache import BATCH, Cache, cosine_with
 from .server import Embedder
@@ -51,8 +51,15 @@ def rescored(
         return None
     # Meaning alone never outranks an answer that the words found.
     answers = [hit.score for hit in shown if hit.confidence >= confidence.FOUND]
-    weight = min(RARE_WORDS, BELOW_ANSWER * max(answers, default=math.inf))
-    return [hit._replace(score=hit.score + weight * near.rank) for hit, near in found]
+    most = BELOW_ANSWER * max(answers, default=math.inf)
+    return [
+        hit._replace(score=hit.score + min(_worth(hit), most) * near.rank) for hit, near in found
+    ]
+
+
+def _worth(hit: Hit) -> float:
+    """A turn's words count for less than a note's, so its meaning does too."""
+    return RARE_WORDS * (TURN if hit.entry.layer.conversation else 1)
 
 
 def nearest(
