@@ -6,9 +6,9 @@ It runs in one process, for speed. docs/benchmarks.md defines the figures.
 
 import json
 import re
+import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import Path
@@ -24,8 +24,6 @@ from membridge.formats import markdown
 from membridge.layers import daily
 from membridge.search import query, report, similar
 from membridge.search.results import Scope
-from membridge.search.semantic.cache import Cache
-from membridge.search.semantic.server import Embedder
 
 DATA = REPO / "tests/data/quality"
 
@@ -81,9 +79,8 @@ def on_life(folder, also=True):
         marks["hinted" if old else "unprompted"].append(bool(hints & old) if old else not hints)
     ws = workspace(folder, life["today"] + " 08:00")
     if ws.embedding_url:
-        cache = Cache(ws, Embedder(ws, ws.embedding_url))
-        cache.connect([], time.monotonic() + 60)
-        cache.update()
+        embed = [sys.executable, REPO / "scripts/mem-bridge", "embed", "--workspace", folder]
+        subprocess.run(embed, check=True, stdout=subprocess.DEVNULL)
     for message in life["messages"]:
         got, needs = set(named(recall.recall(ws, message["text"]).hits)), set(message["needs"])
         marks["recalled" if needs else "quiet"].append(bool(got & needs) if needs else not got)
