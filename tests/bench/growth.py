@@ -10,6 +10,7 @@ import common
 from support import REPO
 
 sys.path.insert(0, str(REPO / "scripts"))
+from membridge.agenda import date_scan
 from membridge.core import redaction
 from membridge.core.source import Source
 from membridge.core.workspace import Workspace
@@ -18,7 +19,7 @@ from membridge.hosts.openclaw import config, speech
 from membridge.hosts.turns import Cursor
 from membridge.language import dates, folding
 from membridge.layers import daily, fresh
-from membridge.search import date_scan, message
+from membridge.search import message
 
 SOURCE = Source(Workspace("/nowhere"), "a.md", daily.LAYER)
 PIECES = [

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from .. import hosts
 from ..core.errors import NoRecord, UsageError
-from ..core.hints import Json
 from ..core.text import clip, count
+from ..core.typed import Json
 from ..features import staleness
 from ..features.staleness import Stale
 from ..hosts.host import Host, Job

@@ -11,8 +11,8 @@ import sys
 from .. import __version__, hosts
 from ..core import redaction
 from ..core.errors import Fault, NoRecord, UsageError, describe
-from ..core.hints import Json
 from ..core.text import one_line, printable
+from ..core.typed import Json
 from ..features import location
 from . import arguments
 from .call import Call, Result

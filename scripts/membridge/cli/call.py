@@ -7,8 +7,8 @@ import sys
 
 from ..core import encoding, limits, redaction
 from ..core.errors import UsageError
-from ..core.hints import Json
 from ..core.text import one_line, tidy
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from .arguments import Options
 

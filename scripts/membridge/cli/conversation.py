@@ -9,8 +9,8 @@ import shlex
 from .. import hosts
 from ..core import clock, redaction
 from ..core.errors import UsageError
-from ..core.hints import Json
 from ..core.text import count, indent
+from ..core.typed import Json
 from ..features import capture as capturing
 from ..features import recovery
 from ..hosts.turns import Turn

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..core import clock
 from ..core.text import clip, count, indent
-from ..features import briefing, notes, packet, start
+from ..features import briefing, notes, outline, start
 from ..formats import markdown
 from ..layers import checkpoints, fresh, quarters
 from .call import Call, Result, number
@@ -74,14 +74,14 @@ def list_quarters(call: Call) -> Result:
             f"No quarter summaries in the last {count(days, 'day')}.{latest}", {"quarters": []}, 1
         )
     sections = [
-        packet.Section(
+        outline.Section(
             s.date,
             s.path,
             [clip(f"Q{quarters.number_of(e)} {e.time} {e.text}", 400) for e in found],
         )
         for s, found in by_day
     ]
-    return Result(packet.fit(f"Quarters since {first}", sections, _CHARS), {"quarters": data})
+    return Result(outline.fit(f"Quarters since {first}", sections, _CHARS), {"quarters": data})
 
 
 def _recap(day: str, extracts: list[str]) -> Result:

@@ -6,9 +6,9 @@ import shlex
 
 from ..core.entry import Entry
 from ..core.errors import UsageError
-from ..core.hints import Json
 from ..core.text import clip, count, one_line, tidy
-from ..features import fact_topics, notes, packet
+from ..core.typed import Json
+from ..features import fact_topics, notes, outline
 from ..formats import markdown, merge
 from ..layers import facts
 from .call import Call, Result
@@ -52,7 +52,7 @@ def _entities(call: Call) -> Result:
         counts[facts.entity_of(source)] += len(active)
     lines = [f"{entity} ({count(n, 'fact')})" for entity, n in counts.items()]
     title = "For one's facts: mem-bridge fact list ENTITY" if lines else "No entities."
-    text = packet.fit(title, [packet.Section("Entities", "life/", lines)], _CHARS)
+    text = outline.fit(title, [outline.Section("Entities", "life/", lines)], _CHARS)
     return Result(text, {"entities": [{"entity": e, "facts": n} for e, n in counts.items()]})
 
 
@@ -71,10 +71,10 @@ def _list(call: Call) -> Result:
     if stored and merge.readings(ws.read(source.file))[1:]:
         ws.notice(f"{source.path} repeats a key, which hides a fact; run memcheck --fix")
     sections = [
-        packet.Section("Facts", source.path, [lines[entry] for entry in active]),
-        packet.Section("Replaced", source.path, [lines[entry] for entry in past]),
+        outline.Section("Facts", source.path, [lines[entry] for entry in active]),
+        outline.Section("Replaced", source.path, [lines[entry] for entry in past]),
     ]
-    text = packet.fit(f"life/{entity}: {clip(summary.lstrip('# '), 1000)}", sections, _CHARS)
+    text = outline.fit(f"life/{entity}: {clip(summary.lstrip('# '), 1000)}", sections, _CHARS)
     shown = [entry for entry in active if call.has("json") or lines[entry] in text]
     with ws.trying("this use was not counted"):
         facts.count_uses(ws, source, {entry.digest: (1, ws.today) for entry in shown})

@@ -5,8 +5,8 @@ from __future__ import annotations
 from .. import hosts
 from ..core.entry import Entry
 from ..core.errors import UsageError
-from ..core.hints import Json
 from ..core.text import clip, count
+from ..core.typed import Json
 from ..features import forget as forgetting
 from ..features import undo
 from ..features.phrase import Phrase

@@ -7,8 +7,8 @@ import sys
 
 from .. import hosts
 from ..core.errors import HostError, UsageError
-from ..core.hints import Json
 from ..core.jsonfile import record
+from ..core.typed import Json
 from ..features import hook as hooking
 from . import arguments
 from .call import Call, Result

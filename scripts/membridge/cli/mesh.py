@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..core.hints import Json
 from ..core.text import clip, count
+from ..core.typed import Json
 from ..layers import mesh
 from .call import Call, Result, number
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..core.errors import UsageError
 from ..core.text import clip, count
-from ..features import capture, packet
+from ..features import capture, outline
 from ..features import dream as dreaming
 from ..features import review as reviewing
 from ..language import dates
@@ -49,9 +49,9 @@ def review(call: Call) -> Result:
     if not any(section.items for section in sections.values()):
         title = f"Nothing to review for {day}."
     data = {"date": day} | {key: _standing_alone(section) for key, section in sections.items()}
-    return Result(packet.fit(title, list(sections.values()), _REVIEW_CHARS), data)
+    return Result(outline.fit(title, list(sections.values()), _REVIEW_CHARS), data)
 
 
-def _standing_alone(section: packet.Section) -> list[str]:
+def _standing_alone(section: outline.Section) -> list[str]:
     headings = [spot.heading for spot in section.spots] or [""] * len(section.items)
     return [f"{h} — {item}" if h else item for h, item in zip(headings, section.items)]

@@ -1,4 +1,4 @@
-"""memory_search and recall."""
+"""memory_search."""
 
 from __future__ import annotations
 
@@ -49,16 +49,6 @@ def memory_search(call: Call) -> Result:
         "hits": [report.as_json(ws, results.query, hit, context) for hit in results.hits],
     }
     return Result("", data, int(not results.hits))
-
-
-def recall(call: Call) -> Result:
-    from ..features import recall as recalling
-
-    lookup.require_workspace(call.ws)
-    results = recalling.recall(call.ws, call.text(0), catch_up=True)
-    hits = [report.as_json(call.ws, results.query, h) for h in results.hits if call.has("json")]
-    text = "" if hits else recalling.quoted(call.ws, results) or "NONE"
-    return Result(text, {"status": results.status, "hits": hits}, int(not results.hits))
 
 
 def _periods(call: Call) -> list[dates.Period]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.hints import NamedTuple
+from ..core.typed import NamedTuple
 
 
 class Command(NamedTuple):
@@ -110,7 +110,7 @@ COMMANDS = {
         "MEMORY.md:1-20",
     ),
     "recall": Command(
-        "search.recall",
+        "recall.recall",
         "MESSAGE...",
         "Print at most three notes that a message needs, or NONE.",
         "'Sam is coming to dinner, what shall I cook?'",

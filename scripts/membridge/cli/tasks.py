@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..core.errors import UsageError
 from ..core.text import clip
-from ..features import packet, tasks
+from ..features import outline, tasks
 from ..layers import projects
 from .call import Call, Result
 from .notes import hinted, note
@@ -42,7 +42,7 @@ def _list(call: Call, project: str) -> Result:
     board = tasks.board(call.ws, project)
     by_state = {state: board.items(state) for state in tasks.OPEN}
     sections = [
-        packet.Section(
+        outline.Section(
             board.layout[state].title, board.source.path, [clip(i.text, 300) for i in items]
         )
         for state, items in by_state.items()
@@ -55,4 +55,4 @@ def _list(call: Call, project: str) -> Result:
     if lists:
         folders = ", ".join(path.removesuffix("/" + projects.TASKS) for path in lists)
         title += f"\nFor a project's own list, add --project: {clip(folders, 300)}"
-    return Result(packet.fit(title, sections, _CHARS), {"tasks": data})
+    return Result(outline.fit(title, sections, _CHARS), {"tasks": data})

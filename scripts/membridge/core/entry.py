@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from .hints import Json
 from .redaction import mask
 from .source import Source
 from .text import digest
+from .typed import Json
 
 # What our writers and MeshMorize put around a statement when they copy it.
 _LABEL = (
@@ -161,29 +161,6 @@ class Entry:
             "time": self.time or None,
             "text": self.shown,
         }
-
-
-def groups(entries: list[Entry]) -> list[list[Entry]]:
-    """Gather the copies of each statement.
-
-    Words with no subject also copy the same words with one, unless that could be several.
-    """
-    found: dict[str, list[Entry]] = {}
-    headed: dict[str, set[str]] = {}
-    for entry in entries:
-        found.setdefault(identity := entry.identity, []).append(entry)
-        if entry.subject and not (entry.layer.records or entry.layer.tasks or entry.project):
-            headed.setdefault(entry.gist, set()).add(identity)
-    for gist, (identity, *others) in headed.items():
-        if not others and identity in found:
-            found[identity] += found.pop(gist, [])
-    # A correction's line in MEMORY.md keeps the subject of the note that it replaced.
-    cited = {e.text.rpartition(SOURCE)[2][:-1]: e for e in entries if SOURCE in e.text[-120:]}
-    for note in entries if cited else ():
-        line = cited.get(note.place)
-        if line and line.gist.endswith(f" — {note.identity}") and note.identity in found:
-            found[note.identity] += found.pop(line.identity, [])
-    return list(found.values())
 
 
 def _plain(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .hints import NamedTuple
+from .typed import NamedTuple
 
 PASS, WARN, FAIL = "pass", "warn", "fail"
 

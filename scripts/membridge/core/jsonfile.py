@@ -6,7 +6,7 @@ import json
 
 from . import encoding, files, limits
 from .errors import Fault, UnreadableFile
-from .hints import Json
+from .typed import Json
 
 
 def parse(text: str, path: str) -> Json:

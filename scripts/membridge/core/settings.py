@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import jsonfile
 from .errors import Fault, reason
-from .hints import Json
+from .typed import Json
 
 PATH = "memory/bridge.json"
 WORKSPACE_VARIABLE = "OPENCLAW_WORKSPACE"

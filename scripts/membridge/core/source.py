@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from . import files
 from .errors import Fault
-from .hints import TYPE_CHECKING, Json, NamedTuple
+from .typed import TYPE_CHECKING, Json, NamedTuple
 from .workspace import Workspace
 
 if TYPE_CHECKING:

@@ -11,15 +11,13 @@ from ..core.entry import SOURCE, Entry
 from ..core.source import Source
 from ..core.text import clip, quote
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
-from ..layers import catalog, checkpoints, daily, decisions, longterm, projects, working
-from ..search import corrections
-from ..search.corrections import Corrections
-from . import exchange, packet, upcoming
-from .packet import ITEM_CHARS, Section
+from ..formats import markdown
+from ..layers import catalog, checkpoints, decisions, longterm, working
+from ..ledger.standing import Ledger
+from . import activity, exchange, outline, upcoming
+from .outline import ITEM_CHARS, Section
 
 _DECISIONS = 5
-_ENTRIES = 12
 
 Filter = Callable[[Entry], bool]
 
@@ -27,8 +25,7 @@ Filter = Callable[[Entry], bool]
 def compose(ws: Workspace, in_turn: bool = False) -> str:
     """`in_turn` says that the host is answering its latest message right now."""
     sources = catalog.sources(ws)
-    logs = [source for source in sources if source.layer is daily.LAYER]
-    known = corrections.Corrections(ws)
+    known = Ledger(ws)
     due = upcoming.due(ws, sources, known)
     listed = {entry.identity for _, entry in due}
 
@@ -40,12 +37,9 @@ def compose(ws: Workspace, in_turn: bool = False) -> str:
         _checkpoint(ws),
         *exchange.sections(ws, in_turn),
         *upcoming.sections(ws, due),
-        _tasks(ws, "In progress", board.source, board.items("in_progress"), known),
-        _tasks(ws, "Pending", board.source, board.items("pending"), known),
-        *_projects(ws, known),
+        *upcoming.task_sections(ws, known),
         _decisions(ws, board.items("decisions"), is_wanted),
-        _day(ws, "Today", daily.entries(ws, logs, ws.today), is_wanted),
-        _day(ws, "Last active day", daily.last_active(ws, logs), is_wanted),
+        *activity.sections(ws, sources, is_wanted),
         *_files(ws, known),
     ]
     title = f"Briefing for {ws.now:%A} {ws.today} {ws.time}"
@@ -55,7 +49,7 @@ def compose(ws: Workspace, in_turn: bool = False) -> str:
             "\nNothing is remembered yet. Log with auto_log; look things up with memory_search."
         )
     room = int(ws.settings["briefing_chars"]) - len(quote("briefing", "")) - 1
-    return quote("briefing", packet.fit(title, sections, room))
+    return quote("briefing", outline.fit(title, sections, room))
 
 
 def _checkpoint(ws: Workspace) -> Section:
@@ -65,28 +59,6 @@ def _checkpoint(ws: Workspace) -> Section:
     node = f" [{record['active_node']}]" if record.get("active_node") else ""
     text = clip(record["context"] + node, 3 * ITEM_CHARS)
     return Section(f"Checkpoint, {record['age']}", record["path"], [text])
-
-
-def _tasks(
-    ws: Workspace, title: str, source: Source, items: list[Entry], known: Corrections
-) -> Section:
-    standing = sorted(filter(known.stands, items), key=lambda e: e.is_elsewhere(ws.project))
-    return Section(title, source.path, [_line(ws, entry, "") for entry in standing])
-
-
-def _projects(ws: Workspace, known: Corrections) -> list[Section]:
-    """The current project's list comes first, whether or not it is registered."""
-    folders = [ws.project_folder, *map(ws.path, ws.settings["projects"])]
-    folders += [source.file.removesuffix("/" + projects.TASKS) for source in projects.lists(ws)]
-    found = []
-    for folder in dict.fromkeys(filter(None, folders)):
-        if os.path.exists(f"{folder}/{projects.TASKS}"):
-            with ws.trying("a project's tasks were left out"):
-                board = projects.board(ws, folder)
-                title = f"Open tasks of {clip(os.path.basename(folder), 60)}"
-                items = [item for state in upcoming.OPEN for item in board.items(state)]
-                found.append(_tasks(ws, title, board.source, items, known))
-    return found
 
 
 def _decisions(ws: Workspace, pinned: list[Entry], is_wanted: Filter) -> Section:
@@ -101,36 +73,13 @@ def _decisions(ws: Workspace, pinned: list[Entry], is_wanted: Filter) -> Section
     distinct = {entry.identity: entry for entry in reversed(standing)}
     newest = sorted(distinct.values(), key=lambda e: (not e.is_elsewhere(ws.project), e.order))
     lines = [
-        _line(ws, e, "" if clock.leading_day(e.text) else e.date) for e in newest[::-1][:_DECISIONS]
+        outline.line(ws, e, "" if clock.leading_day(e.text) else e.date)
+        for e in newest[::-1][:_DECISIONS]
     ]
     return Section("Recent decisions", decisions.FOLDER + "/" if records else "CONTEXT.md", lines)
 
 
-def _day(ws: Workspace, title: str, entries: list[Entry], is_wanted: Filter) -> Section:
-    """Keep the latest notes. Open tasks and decisions have their own sections."""
-    shown = ("Decision: ", "Task added: ", "Task waiting: ")
-    chosen: list[Entry] = []
-    seen = set()
-    looked = 0
-    for entry in sorted(entries, key=lambda entry: not entry.is_elsewhere(ws.project))[::-1]:
-        if len(chosen) == _ENTRIES:
-            break
-        looked += 1
-        repeats = blocks.ECHO in entry.marks and entry.text.startswith(shown)
-        identity = entry.identity
-        if identity not in seen and not repeats and is_wanted(entry):
-            chosen.append(entry)
-        seen.add(identity)
-    return Section(
-        title,
-        entries[-1].path if entries else "",
-        [_line(ws, entry, "" if entry.subject else entry.time) for entry in chosen],
-        len(entries) - looked,
-        [packet.Spot((entry.path, entry.line), clip(entry.subject, 80)) for entry in chosen],
-    )
-
-
-def _files(ws: Workspace, known: Corrections) -> list[Section]:
+def _files(ws: Workspace, known: Ledger) -> list[Section]:
     """Show what must always be in view, unless the host that will read this has loaded it."""
     found = hosts.readable(ws)
     readers = [host for host in found if host.in_turn] or [h for h in found if not h.why_unowned]
@@ -140,7 +89,7 @@ def _files(ws: Workspace, known: Corrections) -> list[Section]:
     return [_file(ws, source, known) for source in (*kept, *current)]
 
 
-def _file(ws: Workspace, source: Source, known: Corrections) -> Section:
+def _file(ws: Workspace, source: Source, known: Ledger) -> Section:
     """What was pinned stands last in its file, but must not be the first to be left out."""
     entries = [entry for entry in markdown.read(ws, source) if known.stands(entry)]
     pinned = [entry for entry in reversed(entries) if SOURCE in entry.text]
@@ -150,14 +99,8 @@ def _file(ws: Workspace, source: Source, known: Corrections) -> Section:
         source.path,
         [clip(entry.text.rpartition(SOURCE)[0] or entry.shown, ITEM_CHARS) for entry in entries],
         spots=[
-            packet.Spot((e.path, e.line), clip(e.headings[-1], 80) if e.headings[1:] else "")
+            outline.Spot((e.path, e.line), clip(e.headings[-1], 80) if e.headings[1:] else "")
             for e in entries
         ],
         is_standing=True,
     )
-
-
-def _line(ws: Workspace, entry: Entry, prefix: str) -> str:
-    project = f"[{entry.project}]" * (entry.project not in ("", ws.project))
-    columns = f"(under {clip(entry.columns, 80)})" * bool(entry.columns)
-    return clip(f"{prefix} {project} {entry.shown} {columns}", ITEM_CHARS)

@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Iterator
 
 from .. import hosts
-from ..core.hints import NamedTuple
 from ..core.text import count
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..hosts.host import Host
 from ..hosts.turns import Cursor, Session, Turn

@@ -8,17 +8,16 @@ import re
 
 from ..core import clock, jsonfile
 from ..core.entry import Entry
-from ..core.hints import Json
 from ..core.text import count
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import folding
 from ..language.words import stems
 from ..layers import daily, facts, longterm
-from ..search import corrections
-from ..search.corrections import Corrections
+from ..ledger import replacing
+from ..ledger.standing import Ledger
 from ..state import recalls
-from . import correct
 
 WEIGHTS = {
     "relevance": 0.30,
@@ -74,12 +73,12 @@ class Candidate:
         return "fails: " + ", ".join(self.failures) if self.failures else f"passes: {passed}"
 
 
-def candidates(ws: Workspace, known: Corrections | None = None) -> list[Candidate]:
+def candidates(ws: Workspace, known: Ledger | None = None) -> list[Candidate]:
     """Stage the recalled notes worth keeping (light phase), and score them (deep phase)."""
     uses = recalls.by_entry(ws)
     logs = daily.sources(ws)
     days = sorted({use["date"] for each in uses.values() for use in each})
-    known = known or corrections.load(ws)
+    known = known or Ledger.load(ws)
     statements: dict[str, list[Entry]] = {}
     for day in days:
         for entry in daily.entries(ws, logs, day):
@@ -100,7 +99,7 @@ def candidates(ws: Workspace, known: Corrections | None = None) -> list[Candidat
 
 
 def apply(ws: Workspace) -> list[Candidate]:
-    known = corrections.load(ws)
+    known = Ledger.load(ws)
     found = candidates(ws, known)
     with ws.writing():
         known.read([s for s in [daily.source(ws, ws.today)] if os.path.exists(s.file)])  # meanwhile
@@ -121,11 +120,11 @@ def apply(ws: Workspace) -> list[Candidate]:
     return found
 
 
-def refresh(ws: Workspace, known: Corrections) -> list[Entry]:
+def refresh(ws: Workspace, known: Ledger) -> list[Entry]:
     """Follow the corrections that MEMORY.md missed, such as another machine's. Return them."""
     heirs = []
     for line in filter(longterm.citation, longterm.lines(ws)):
-        notes = correct.original(ws, line)
+        notes = replacing.original(ws, line)
         if (chain := known.chain(notes or [line])) is not None:
             last = [entry for entry in chain[-1:] if not entry.is_forgotten]
             longterm.replace(ws, notes, last)
@@ -135,7 +134,7 @@ def refresh(ws: Workspace, known: Corrections) -> list[Entry]:
     return heirs
 
 
-def _is_still_there(ws: Workspace, candidate: Candidate, known: Corrections) -> bool:
+def _is_still_there(ws: Workspace, candidate: Candidate, known: Ledger) -> bool:
     """A note may have been corrected or forgotten while the lock was not ours."""
     note = candidate.entry
     if candidate.failures:

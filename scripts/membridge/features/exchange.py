@@ -9,7 +9,7 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import transcripts
 from ..state import cursors
-from .packet import ITEM_CHARS, Section
+from .outline import ITEM_CHARS, Section
 
 _TURNS, _DAYS = 8, 7
 # A message younger than this may be the very one that the agent is answering.

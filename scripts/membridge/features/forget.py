@@ -9,13 +9,13 @@ from collections.abc import Callable
 from ..core import clock, files
 from ..core.entry import Entry
 from ..core.errors import Fault, UnreadableFile
-from ..core.hints import NamedTuple
 from ..core.source import COPY, Source
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..formats import erasure, json_erasure, markdown
 from ..formats.erasure import Erased, Test
 from ..layers import catalog, longterm, rules
-from ..state import forgotten, hints, recalls, vectors
+from ..state import forgotten, recalls, resemblances, vectors
 from . import holdings, hook
 from .phrase import Phrase, is_cut
 
@@ -127,7 +127,7 @@ def drop_traces(ws: Workspace, gone: list[Entry]) -> None:
     digests = {name for entry in gone if entry.layer.searched for name in entry.digests}
     vectors.drop(ws, list({entry.path for entry in gone}))
     recalls.drop(ws, digests)
-    hints.drop(ws, digests)
+    resemblances.drop(ws, digests)
     hook.drop_briefings(ws)
 
 

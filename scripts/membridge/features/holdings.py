@@ -8,7 +8,7 @@ from ..core import bundle, files, settings, twins
 from ..core.source import COPY, Source
 from ..core.workspace import Workspace
 from ..layers import catalog, longterm, transcripts
-from ..state import cursors, forgotten, hints, recalls, vectors
+from ..state import cursors, forgotten, recalls, resemblances, vectors
 
 FOLDERS = ("memory", transcripts.FOLDER, "life")
 _TEXT = (".md", ".txt", ".json", ".jsonl", ".log", ".csv", ".yaml", ".yml", ".bak", "~")
@@ -46,7 +46,9 @@ class _Skip:
 
     def __init__(self, ws: Workspace) -> None:
         self._cursors = ws.cache(cursors.PREFIX)
-        self._paths = {ws.cache(name) for name in (vectors.FOLDER, hints.FOLDER, *recalls.FILES)}
+        self._paths = {
+            ws.cache(name) for name in (vectors.FOLDER, resemblances.FOLDER, *recalls.FILES)
+        }
         self._paths |= {ws.path(forgotten.PATH), ws.path(settings.PATH), bundle.root()}
 
     def __call__(self, path: str) -> bool:

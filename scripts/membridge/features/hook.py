@@ -5,11 +5,11 @@ from __future__ import annotations
 from .. import hosts
 from ..core import files, jsonfile
 from ..core.errors import Fault, describe
-from ..core.hints import Json, NamedTuple
 from ..core.jsonfile import dig
+from ..core.typed import Json, NamedTuple
 from ..core.workspace import CACHE, Workspace
 from ..hosts.host import Event, Host
-from ..state import cursors
+from ..state import cursors, outcomes
 
 _BRIEFINGS = "briefings.json"
 _SESSIONS_KEPT = 20
@@ -31,10 +31,9 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     try:
         event = host.event(payload)
     except Fault as error:
-        _record(ws, host, Event("input"), describe(error))
+        outcomes.record(ws, host, Event("input"), describe(error))
         return Answer()
-    # A hook that is killed, or that crashes, leaves this behind.
-    _record(ws, host, event, "it did not finish")
+    outcomes.begin(ws, host, event)
     for each in hosts.readable(ws):
         each.in_turn = each is host
     ws.project, ws.project_folder = host.project, host.project_folder
@@ -43,17 +42,8 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
         briefing = _keep_up(ws, host, event)
     with ws.trying("no recall"):
         recalled = _recall(ws, host, event) if event.message.strip() else None
-    _record(ws, host, event, "; ".join(ws.notices[known:]))
+    outcomes.record(ws, host, event, "; ".join(ws.notices[known:]))
     return Answer(briefing, recalled)
-
-
-def outcomes(ws: Workspace, host: Host) -> dict[str, Json]:
-    """Map each kind of event to its last run: `at`, `error` and `withheld`."""
-    return jsonfile.load_cache(_status(ws, host))
-
-
-def clear_outcomes(ws: Workspace, host: Host) -> None:
-    files.remove(_status(ws, host))
 
 
 def drop_briefings(ws: Workspace) -> None:
@@ -117,15 +107,3 @@ def _store(ws: Workspace, key: str, value: dict[str, str]) -> None:
     stored = jsonfile.load_cache(ws.cache(_BRIEFINGS))
     others = [(name, each) for name, each in stored.items() if name != key]
     jsonfile.save_cache(ws.cache(_BRIEFINGS), dict([*others[-_SESSIONS_KEPT:], (key, value)]))
-
-
-def _record(ws: Workspace, host: Host, event: Event, error: str) -> None:
-    """Each kind of event has its own record, or a capture would hide a failed briefing."""
-    # An event that could be read shows that the faults of getting here are over.
-    stored = {name: each for name, each in outcomes(ws, host).items() if name != "input"}
-    outcome = {"at": f"{ws.today} {ws.time}", "error": error, "withheld": event.why_withheld}
-    jsonfile.save_cache(_status(ws, host), stored | {event.name: outcome})
-
-
-def _status(ws: Workspace, host: Host) -> str:
-    return ws.cache(f"hook-{host.name}.json")

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from ..core.entry import Entry
 from ..core.errors import Fault
-from ..core.hints import Json, NamedTuple
 from ..core.source import Source
+from ..core.typed import Json, NamedTuple
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
 from ..layers import daily
@@ -48,13 +48,13 @@ def echo(ws: Workspace, label: str, text: str, marks: tuple[str, ...], old: list
 
 def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
     from ..layers import decisions
-    from ..search import corrections
-    from . import correct  # loaded now, and not while others wait for the lock
+    from ..ledger import replacing  # loaded now, and not while others wait for the lock
+    from ..ledger.standing import Ledger
 
-    named = correct.targets(ws, note.replaces) if note.replaces else []
+    named = replacing.targets(ws, note.replaces) if note.replaces else []
     listed = decisions.sources(ws)
     earlier = decisions.on_topic(ws, topic, listed)
-    known = corrections.load(ws) if earlier else corrections.Corrections(ws)
+    known = Ledger.load(ws) if earlier else Ledger(ws)
     standing = [record for record in earlier if known.stands(record)]
     seen = {source.path.rpartition("/")[2] for source in listed}
     with ws.writing():
@@ -130,7 +130,7 @@ def checkpoint(ws: Workspace, note: Note, node: str) -> tuple[Json, Saved]:
 def resembles(ws: Workspace, entry: Entry) -> list[Entry]:
     """Return the earlier entries that a saved one may outdate. The note is safe either way."""
     from ..search import similar
-    from ..state import hints
+    from ..state import resemblances
 
     found: list[Entry] = []
     with ws.trying("saved, but not compared with earlier notes"):
@@ -139,7 +139,7 @@ def resembles(ws: Workspace, entry: Entry) -> list[Entry]:
         )
         alike = {old.identity: old for old in kin + similar.earlier(ws, entry)}.values()
         found = [old for old in alike if not _is_own(old, entry)][:_HINTS]
-        hints.record(ws, entry, found)
+        resemblances.record(ws, entry, found)
     return found
 
 
@@ -154,7 +154,7 @@ def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
     """Return the standing decisions on a topic that is this one's with a word more or less."""
     from ..language.words import stems
     from ..layers import decisions
-    from ..search import corrections
+    from ..ledger.standing import Ledger
 
     topic = decisions.topic_of(decision)
     words, kin = set(stems(topic)), []
@@ -163,16 +163,16 @@ def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
         other = set(stems(name)) if name != topic else set()
         if words & other and len(words ^ other) <= 1:
             kin += markdown.read(ws, source)[:1]
-    return corrections.load(ws).standing(kin) if kin else []
+    return Ledger.load(ws).standing(kin) if kin else []
 
 
 def targets(ws: Workspace, note: Note) -> list[Entry]:
     """Return the entries that a note is to replace."""
     if not note.replaces:
         return []
-    from . import correct
+    from ..ledger import replacing
 
-    return correct.targets(ws, note.replaces)
+    return replacing.targets(ws, note.replaces)
 
 
 def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
@@ -180,16 +180,16 @@ def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> 
     replaced = [entry for entry in old if entry.identity != identity]
     if not replaced:
         return Saved(daily.log(ws, text, marks), [])
-    from . import correct
+    from ..ledger import replacing
 
     with ws.writing():
         if any(entry.layer.tasks or entry.text.startswith("Task ") for entry in replaced):
             from . import tasks
 
             tasks.drop_replaced(ws, replaced)  # first, so that its steps are replaced as well
-        added = (mark for mark in correct.marks(ws, replaced) if mark not in marks)
+        added = (mark for mark in replacing.marks(ws, replaced) if mark not in marks)
         entry = daily.log(ws, text, (*marks, *added))
-        correct.follow(ws, replaced, entry)
+        replacing.follow(ws, replaced, entry)
     return Saved(entry, replaced)
 
 

@@ -15,11 +15,10 @@ from ..formats import markdown
 from ..formats.board import Board
 from ..language.words import stems
 from ..layers import catalog, daily, facts, longterm, projects, transcripts, working
-from ..search import corrections
-from ..search.corrections import Corrections
-from ..state import hints
+from ..ledger.standing import Ledger
+from ..state import resemblances
 from . import budgets, dream, fact_topics, tasks
-from .packet import Section, Spot
+from .outline import Section, Spot
 
 STALLED_DAYS = 7
 _NOTED = 0.5
@@ -28,7 +27,7 @@ _MOST_COMPARED = 200
 
 
 def sections(ws: Workspace, day: str) -> dict[str, Section]:
-    known, logs = corrections.load(ws), daily.sources(ws)
+    known, logs = Ledger.load(ws), daily.sources(ws)
     notes = daily.entries(ws, logs, day)
     durable = [entry for source in longterm.sources(ws) for entry in markdown.read(ws, source)]
     promotable = [each for each in dream.candidates(ws, known) if not each.failures]
@@ -68,12 +67,14 @@ def _entries(day: str, notes: list[Entry]) -> Section:
     return _section("Entries", f"memory_search --on {day}", said)._replace(spots=spots)
 
 
-def _unconfirmed(ws: Workspace, day: str, notes: list[Entry], known: Corrections) -> list[str]:
+def _unconfirmed(ws: Workspace, day: str, notes: list[Entry], known: Ledger) -> list[str]:
     """List each note of a day with what it resembled, if both still stand."""
-    pairs = hints.given(ws, day)
+    pairs = resemblances.given(ws, day)
     named = {key.partition(":")[0] for pair in pairs for key in pair}
-    sources = [s for s in catalog.sources(ws) if hints.file_key(s.path) in named] if pairs else []
-    by_key = {hints.key(e): e for source in sources for e in markdown.read(ws, source)}
+    sources = (
+        [s for s in catalog.sources(ws) if resemblances.file_key(s.path) in named] if pairs else []
+    )
+    by_key = {resemblances.key(e): e for source in sources for e in markdown.read(ws, source)}
     echoes = {note.digest: note for note in notes}  # a long note is whole only in the log
     found = []
     for new_key, old_key in pairs:
@@ -141,7 +142,7 @@ def _conflicts(ws: Workspace) -> list[str]:
     return found
 
 
-def _prunable(entries: list[Entry], known: Corrections) -> list[str]:
+def _prunable(entries: list[Entry], known: Ledger) -> list[str]:
     found = []
     first: dict[str, Entry] = {}
     for entry in entries:

@@ -7,7 +7,7 @@ from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import blocks
 from ..layers import daily, fresh, rules, working
-from ..search import corrections
+from ..ledger.standing import Ledger
 from . import capture
 
 _RECAP_ENTRIES = 15
@@ -34,7 +34,7 @@ def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
     """Put extracts of today, or of the last active day, into today.md. Return the day and them."""
     with ws.writing():
         fresh.rotate(ws)  # it may add to the logs
-    known, logs = corrections.load(ws), daily.sources(ws)
+    known, logs = Ledger.load(ws), daily.sources(ws)
     with ws.writing():
         entries = daily.entries(ws, logs, ws.today) if of_today else daily.last_active(ws, logs)
         if not entries:

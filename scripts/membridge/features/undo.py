@@ -7,15 +7,16 @@ from collections.abc import Callable
 from functools import partial
 
 from ..core.entry import FORGOTTEN, Entry
-from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import one_line, printable
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..formats import blocks, erasure, json_erasure, markdown
 from ..layers import catalog, daily, facts, longterm, mesh, working
-from ..search import corrections
-from ..search.corrections import Corrections
-from . import correct, forget, holdings, notes
+from ..ledger import replacing
+from ..ledger.copies import names
+from ..ledger.standing import Ledger
+from . import forget, holdings, notes
 
 # What LATEST.md, a recap and DREAMS.md put around the words of an entry.
 _EXTRACT = r"(?s)(?:> )?(?:- )?(?:\*\*(\S+ \S+)\*\* — |(\d\d:\d\d) |Promoted: )?(.*)"
@@ -32,10 +33,10 @@ class Plan(NamedTuple):
 
 
 def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
-    entry, known = correct.entry_at(ws, place), corrections.load(ws)
+    entry, known = replacing.entry_at(ws, place), Ledger.load(ws)
     holding = _holding(ws, entry)
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
-    copies = {each.place: each for each in (entry, *correct.original(ws, entry))}
+    copies = {each.place: each for each in (entry, *replacing.original(ws, entry))}
     for _ in range(2):  # from an echo to its record, and from there to the record's other copies
         found = [e for e in said if any(_goes(e, copy, known) for copy in copies.values())]
         copies = {e.place: e for e in found} | copies
@@ -93,7 +94,7 @@ def _is_decision(entry: Entry) -> bool:
     return entry.layer.one_per_file and entry.layer.echoed
 
 
-def _goes(other: Entry, entry: Entry, known: Corrections) -> bool:
+def _goes(other: Entry, entry: Entry, known: Ledger) -> bool:
     """Tell whether one entry is only another's copy, or the original of which that is one."""
     if longterm.citation(other) or longterm.citation(entry):
         return longterm.is_copy(other, entry) and other.date in ("", entry.date)
@@ -131,7 +132,7 @@ def _is_extract(entries: list[Entry], text: str) -> bool:
 
 
 def _replaced(
-    ws: Workspace, copies: list[Entry], known: Corrections, progress: Callable[[str], None]
+    ws: Workspace, copies: list[Entry], known: Ledger, progress: Callable[[str], None]
 ) -> list[Entry]:
     """Find the entries that some marks name. Most are recent, so the logs are read backwards."""
     wanted = {name for entry in copies for name in entry.marked("replaces")}
@@ -147,17 +148,17 @@ def _replaced(
             break
         progress(f"Looking for what it replaced in {printable(source.path)}")
         for entry in markdown.read(ws, source):
-            names = corrections.names(entry) & wanted
+            named = names(entry) & wanted
             is_linked = entry.successor is not None and entry.successor.place in places
-            if (names or is_linked) and entry.place not in places:
+            if (named or is_linked) and entry.place not in places:
                 found.append(entry)
-                missing -= names
+                missing -= named
     # One that has been stated again since holds already.
     restated = {e.identity for e in found if e.date and e.layer.log and known.stands(e)}
     return [entry for entry in found if entry.identity not in restated]
 
 
-def _revived(replaced: list[Entry], going: set[str], known: Corrections) -> list[Entry]:
+def _revived(replaced: list[Entry], going: set[str], known: Ledger) -> list[Entry]:
     found: dict[str, Entry] = {}
     for entry in replaced:
         if all(correction.place in going for correction in known.marking([entry])):
@@ -167,7 +168,7 @@ def _revived(replaced: list[Entry], going: set[str], known: Corrections) -> list
 
 def _hand_over(ws: Workspace, plan: Plan, successor: Entry) -> None:
     """Close the gap in a chain of corrections."""
-    marks = [m for m in correct.marks(ws, plan.replaced) if m.startswith("replaces:")]
+    marks = [m for m in replacing.marks(ws, plan.replaced) if m.startswith("replaces:")]
     facts.reinstate(ws, plan.replaced, successor)
 
     def change(source: Source, text: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..core.hints import NamedTuple
+from ..core.typed import NamedTuple
 from . import fences
 
 STAMP = "- **"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from ..core.entry import Entry
-from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import one_line
+from ..core.typed import NamedTuple
 from . import blocks, markdown, sections
 
 

@@ -8,9 +8,9 @@ from bisect import bisect
 from collections.abc import Callable
 
 from ..core.entry import FORGOTTEN, Entry
-from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import newline
+from ..core.typed import NamedTuple
 from . import blocks, fences, markdown
 
 _COMMENT = r"<!-- ((?:(?:replaces|turn|kind|also|project):\S* )+)-->\s*$"

@@ -6,8 +6,8 @@ import json
 import re
 
 from ..core import limits
-from ..core.hints import Json, NamedTuple
 from ..core.text import newline
+from ..core.typed import Json, NamedTuple
 
 _TOKEN = r"""(?s)\s+|//[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[][{}:,]|[\w$.+-]+)"""
 _ESCAPES = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0")) | {"\n": "", "\r\n": ""}

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from ..core import jsonfile
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile
-from ..core.hints import Json
 from ..core.source import Source
+from ..core.typed import Json
 from . import erasure, json_layout
 from .erasure import Erased, Test
 from .json_layout import Member

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 
 from ..core import files
-from ..core.hints import Json, NamedTuple
 from ..core.jsonfile import dig, dumps, load, parse
 from ..core.text import newline
+from ..core.typed import Json, NamedTuple
 from . import markdown
 
 MARKS = ("also", "project")

@@ -7,9 +7,9 @@ import re
 from ..core import clock, files
 from ..core.entry import SOURCE, Entry
 from ..core.errors import Fault
-from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import gap, indent
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..language import day_names
 from . import blocks, fences, front_matter

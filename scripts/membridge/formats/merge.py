@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from ..core.hints import Json, NamedTuple
 from ..core.text import newline
+from ..core.typed import Json, NamedTuple
 from . import fences
 
 _OURS, _BASE, _THEIRS, _END = "<" * 7, "|" * 7, "=" * 7, ">" * 7

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..core.entry import Entry
-from ..core.hints import NamedTuple
 from ..core.text import gap, newline
+from ..core.typed import NamedTuple
 from . import blocks, fences
 
 

@@ -6,8 +6,8 @@ import os
 
 from ..core import files, jsonfile, twins
 from ..core.errors import UnreadableFile
-from ..core.hints import NamedTuple
 from ..core.source import COPY, Source
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..features.holdings import FOLDERS
 from ..formats import merge

@@ -13,13 +13,13 @@ from ..core.workspace import Workspace
 from ..features import tasks
 from ..formats import json_layout, markdown, merge
 from ..layers import checkpoints, facts, longterm, mesh, projects, working
-from ..search.corrections import Corrections
+from ..ledger.standing import Ledger
 from .conflicts import Conflict
 
 KEPT = "joined"
 
 
-def run(ws: Workspace, conflict: Conflict, known: Corrections) -> str:
+def run(ws: Workspace, conflict: Conflict, known: Ledger) -> str:
     """Return what was done. The twin goes last, so a second run finishes a first."""
     source, twin, _ = conflict
     before = files.read_text(source.file)
@@ -53,7 +53,7 @@ def _markdown(ws: Workspace, source: Source, versions: list[str]) -> str:
     return joined
 
 
-def _json(source: Source, versions: list[str], known: Corrections) -> str:
+def _json(source: Source, versions: list[str], known: Ledger) -> str:
     for text in versions:
         jsonfile.parse(text, source.path)
     values = [value for text in versions for value in merge.readings(text)]

@@ -7,13 +7,12 @@ import re
 
 from ..core import files, jsonfile
 from ..core.errors import UnreadableFile
-from ..core.hints import Json
+from ..core.typed import Json
 from ..core.workspace import CACHE, Workspace
 from ..features import dream
 from ..formats import merge
 from ..layers import daily, fresh, longterm, mesh
-from ..search import corrections
-from ..search.corrections import Corrections
+from ..ledger.standing import Ledger
 from . import conflicts, join, workspace
 from .conflicts import Conflict
 
@@ -26,7 +25,7 @@ def run(ws: Workspace) -> list[str]:
             mesh.load(ws)
         except UnreadableFile:
             done.append(_rebuild_mesh(ws))
-    found, known = conflicts.find(ws), corrections.load(ws)
+    found, known = conflicts.find(ws), Ledger.load(ws)
     with ws.writing():
         done += _join(ws, [each for each in found if each.can_join], known)
         heirs = dream.refresh(ws, known)
@@ -40,7 +39,7 @@ def run(ws: Workspace) -> list[str]:
     return done
 
 
-def _join(ws: Workspace, found: list[Conflict], known: Corrections) -> list[str]:
+def _join(ws: Workspace, found: list[Conflict], known: Ledger) -> list[str]:
     """The logs come first, since they tell how the other files are to be joined."""
     done = []
     for conflict in sorted(found, key=lambda each: not each.source.layer.log):

@@ -11,10 +11,10 @@ from ..core.finding import Finding, passed, some, warned, worst
 from ..core.jsonfile import dig
 from ..core.text import count
 from ..core.workspace import Workspace
-from ..features import capture, hook
+from ..features import capture
 from ..hosts.host import Host
 from ..setup import skill
-from ..state import cursors
+from ..state import cursors, outcomes
 
 
 def commands(ws: Workspace) -> Finding:
@@ -93,7 +93,7 @@ def embeddings(ws: Workspace) -> Finding:
 
 def _outcomes(ws: Workspace, host: Host) -> list[Finding]:
     found = []
-    for event, outcome in hook.outcomes(ws, host).items():
+    for event, outcome in outcomes.load(ws, host).items():
         ran = f"{host.name} {event} at {dig(outcome, 'at', '')}"
         if error := dig(outcome, "error", ""):
             found.append(warned(f"{ran}: {error}", "mend that, or run mem-bridge setup again"))

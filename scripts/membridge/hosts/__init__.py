@@ -9,7 +9,7 @@ import os
 from functools import lru_cache
 
 from ..core.errors import HostError, UsageError
-from ..core.hints import TYPE_CHECKING
+from ..core.typed import TYPE_CHECKING
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:

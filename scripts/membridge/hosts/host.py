@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from ..core.errors import HostError
-from ..core.hints import TYPE_CHECKING, Json, NamedTuple
+from ..core.typed import TYPE_CHECKING, Json, NamedTuple
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:

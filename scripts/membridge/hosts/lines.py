@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from ..core import encoding, files
 from ..core.errors import HostError
-from ..core.hints import Json
 from ..core.jsonfile import record
+from ..core.typed import Json
 
 # Each event and the position after it. An event is None when it cannot be read.
 Events = Iterator[tuple[Json, int]]

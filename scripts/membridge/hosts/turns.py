@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from ..core.hints import Json, NamedTuple
 from ..core.jsonfile import dig
+from ..core.typed import Json, NamedTuple
 
 _IN_CONTEXT = 60
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from .. import hosts
 from ..core.entry import Entry
 from ..core.errors import HostError
-from ..core.hints import TYPE_CHECKING
 from ..core.source import Layer, Source
+from ..core.typed import TYPE_CHECKING
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:

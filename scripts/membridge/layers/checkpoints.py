@@ -7,8 +7,8 @@ import re
 from ..core import clock, files, jsonfile
 from ..core.entry import Entry
 from ..core.errors import Fault, UnreadableFile
-from ..core.hints import Json
 from ..core.source import Layer, Source, names
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import json_layout
 

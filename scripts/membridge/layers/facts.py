@@ -10,8 +10,8 @@ from collections.abc import Callable
 from ..core import clock, files, jsonfile, twins
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UnreadableFile, UsageError
-from ..core.hints import Json
 from ..core.source import Layer, Source
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import json_layout, markdown, sections
 from ..language import day_names, folding

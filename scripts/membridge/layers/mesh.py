@@ -8,8 +8,8 @@ from collections.abc import Callable
 from ..core import clock, jsonfile, twins
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile
-from ..core.hints import Json
 from ..core.source import Layer, Source
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import json_layout
 

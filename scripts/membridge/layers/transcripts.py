@@ -9,8 +9,8 @@ import re
 
 from ..core import clock, files, redaction
 from ..core.entry import Entry
-from ..core.hints import TYPE_CHECKING
 from ..core.source import Layer, Source, names
+from ..core.typed import TYPE_CHECKING
 from ..core.workspace import Workspace
 from ..formats import markdown
 

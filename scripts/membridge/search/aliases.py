@@ -9,8 +9,8 @@ from ..core.errors import Fault
 from ..core.source import Source
 from ..formats import blocks, front_matter
 from ..language import folding, words
+from ..language.alphabet import Alphabet
 from . import query as queries
-from .alphabet import Alphabet
 from .query import Query
 from .terms import Either, Phrase, Term
 

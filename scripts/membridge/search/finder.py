@@ -8,8 +8,8 @@ from ..core.entry import Entry
 from ..core.source import Source
 from ..core.workspace import Workspace
 from ..layers import catalog
+from ..ledger.standing import Ledger
 from . import confidence, likeness, scoring, settle
-from .corrections import Corrections
 from .query import Query
 from .results import Hit, Results, Scope
 from .scan import scan
@@ -66,7 +66,7 @@ def with_aliases(query: Query, sources: list[Source]) -> Query:
     return aliases.widen(query, sources)
 
 
-def with_standing_context(hit: Hit, corrections: Corrections) -> Hit:
+def with_standing_context(hit: Hit, corrections: Ledger) -> Hit:
     """Keep, of the entries around a hit, those that are near and still hold."""
     near = (entry for entry in hit.around if abs(entry.line - hit.entry.line) < 40)
     return hit._replace(around=[e for e in near if not e.is_forgotten and corrections.stands(e)])
@@ -159,10 +159,10 @@ def _is_wanted(ws: Workspace, entry: Entry, scope: Scope) -> bool:
         return False
     if scope.has_day(entry.date):
         return True
-    from . import agenda
+    from ..agenda import days
 
     ahead = scope.reaches(ws.today)
-    return bool(ahead and not entry.speaker and agenda.day_within(entry, ahead, ws.today))
+    return bool(ahead and not entry.speaker and days.day_within(entry, ahead, ws.today))
 
 
 def _on_subject(hits: list[Hit]) -> list[Hit]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from ..core.entry import Entry
-from ..core.hints import NamedTuple
+from ..core.typed import NamedTuple
 from ..language import folding, words
 from .query import Query
 from .results import Hit

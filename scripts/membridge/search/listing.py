@@ -9,7 +9,8 @@ from ..core.source import Source
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
 from ..language.dates import Period
-from . import corrections, settle
+from ..ledger.standing import Ledger
+from . import settle
 from .query import Query
 from .results import Hit, Results, Scope
 
@@ -21,14 +22,14 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
     asked = Scope(scope.limit, query.periods)
     written, left_out = _written(ws, sources, [scope, asked], bool(scope.layers))
     hits = [Hit(entry, 0, {}, {}, confidence=1) for entry in written]
-    known = corrections.Corrections(ws)
+    known = Ledger(ws)
     if ahead := _overlap(asked.reaches(ws.today), scope.reaches(ws.today), query, scope):
-        from . import agenda
+        from ..agenda import days
 
-        due = agenda.due(ws, sources, ahead, known)
+        due = days.due(ws, sources, ahead, known)
         hits += [Hit(entry, 1, {}, {}, confidence=1, due=day) for day, entry in due]
     if hits and (not ahead or scope.layers):  # else every log has just been read
-        known = corrections.load(ws)
+        known = Ledger.load(ws)
     distinct = [h._replace(chain=known.chain([h.entry, *h.copies])) for h in settle.collapse(hits)]
     shown = [hit for hit in distinct if hit.chain is None or scope.history]
     coming = sorted((hit for hit in shown if hit.due), key=lambda hit: (hit.due, hit.entry.order))

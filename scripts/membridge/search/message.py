@@ -8,8 +8,8 @@ from datetime import date
 from ..core.text import sentences, unquoted
 from ..formats import fences
 from ..language import dates, folding, words
+from ..language.alphabet import Alphabet
 from . import query as queries
-from .alphabet import Alphabet
 from .query import Query
 from .terms import Term
 

@@ -7,10 +7,10 @@ from datetime import date, timedelta
 
 from ..core import limits
 from ..core.errors import UsageError
-from ..core.hints import NamedTuple
+from ..core.typed import NamedTuple
 from ..language import dates, folding, words
+from ..language.alphabet import Alphabet
 from ..language.tables import Language
-from .alphabet import Alphabet
 from .terms import Literal, Matches, Name, Phrase, Stem, Term, Word
 
 # What a word lent by --also counts for, beside one that was asked for.

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ..core import redaction
 from ..core.entry import Entry
-from ..core.hints import Json
 from ..core.text import clip, count, one_line
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import blocks
 from ..language import dates
@@ -208,11 +208,11 @@ def _meanings(ws: Workspace, entry: Entry) -> list[tuple[str, str]]:
     """Say what an entry's relative dates meant when it was written."""
     if not entry.date or not dates.may_name_a_day(entry.text[:2000], digits=False):
         return []
-    from . import agenda
+    from ..agenda import days
 
     return [
         (each.written, each.first if each.first == each.last else f"{each.first} to {each.last}")
-        for each in agenda.named(entry, ws.today)
+        for each in days.named(entry, ws.today)
         if not each.is_explicit and not each.first == each.last == entry.date
     ][:3]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..core.entry import Entry
-from ..core.hints import NamedTuple
 from ..core.source import Layer, Source
+from ..core.typed import NamedTuple
 from ..language.dates import Period
 from .query import Query
 

@@ -9,14 +9,13 @@ from __future__ import annotations
 import time
 from math import inf, log
 
-from ..core import encoding, files
 from ..core.entry import Entry
-from ..core.errors import Fault
-from ..core.hints import NamedTuple
 from ..core.source import Source
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
-from .corrections import Corrections
+from ..formats.windows import searchable
+from ..ledger.standing import Ledger
 from .query import Query
 
 _ENTRY_BYTES = 150
@@ -162,7 +161,7 @@ class Scan(NamedTuple):
     notes: Pool
     turns: Pool
     parsed: dict[int, list[Entry]]
-    corrections: Corrections
+    corrections: Ledger
     unread: list[Source]  # when time ran out
 
     @property
@@ -174,7 +173,7 @@ def scan(
     ws: Workspace, sources: list[Source], query: Query, keep: int, deadline: float = inf
 ) -> Scan:
     """Read the sources in order, until they end or the monotonic clock reaches `deadline`."""
-    found = Scan(sources, Pool(query, keep), Pool(query, keep), {}, Corrections(ws), [])
+    found = Scan(sources, Pool(query, keep), Pool(query, keep), {}, Ledger(ws), [])
     for index, source in enumerate(sources):
         if time.monotonic() > deadline:
             return found._replace(unread=sources[index:])
@@ -184,20 +183,6 @@ def scan(
         found.corrections.note(source, data)
         (found.turns if source.layer.conversation else found.notes).add(index, source, data)
     return found
-
-
-def searchable(ws: Workspace, source: Source, entries: list[Entry] | None = None) -> bytes:
-    """Return a file's words as UTF-8. A plain file keeps its lines, and its name comes last."""
-    if source.parse:
-        entries = markdown.read(ws, source) if entries is None else entries
-        text = "\n".join(" ".join((*e.headings, e.text, e.also)).strip() for e in entries)
-        return text.encode("utf-8", "replace")
-    try:
-        data = encoding.to_utf8(files.read_bytes(source.file))
-    except (Fault, OSError) as error:
-        ws.skip(source.file, error)
-        return b""
-    return data + b"\n" + source.name.encode("utf-8", "replace") if source.name else data
 
 
 def _entry_span(low: bytes, offset: int) -> tuple[int, int]:

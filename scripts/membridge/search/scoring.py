@@ -5,8 +5,8 @@ from __future__ import annotations
 from math import inf
 
 from ..core.entry import Entry
-from ..core.hints import NamedTuple
 from ..core.source import Source
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..language import folding
 from . import passages, rank
@@ -77,6 +77,6 @@ def _is_of_the_day(ws: Workspace, entry: Entry, query: Query) -> bool:
     is_written_then = bool(entry.date) and query.names(entry.date)
     if is_written_then or entry.layer.conversation:
         return is_written_then
-    from . import agenda
+    from ..agenda import days
 
-    return bool(agenda.day_within(entry, query.periods, ws.today))
+    return bool(days.day_within(entry, query.periods, ws.today))

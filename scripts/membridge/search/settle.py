@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from ..core.entry import Entry, groups
-from ..formats import blocks
-from ..layers import catalog
-from .corrections import Corrections
+from ..core.entry import Entry
+from ..ledger import copies
+from ..ledger.standing import Ledger
 from .results import Hit
 
 # Of hits this close the newest comes first, so age never buries a better answer.
 NEAR_EQUAL = 0.96
-_LAYER_ORDER = {layer: n for n, layer in enumerate(catalog.LAYERS)}
 
 
 def collapse(hits: list[Hit]) -> list[Hit]:
@@ -18,18 +16,11 @@ def collapse(hits: list[Hit]) -> list[Hit]:
     by_entry: dict[Entry, list[Hit]] = {}
     for hit in sorted(hits, key=lambda hit: -hit.score):
         by_entry.setdefault(hit.entry, []).append(hit)
-    found = [[hit for entry in each for hit in by_entry[entry]] for each in groups(list(by_entry))]
-    records = [group for group in found if any(hit.entry.layer.echoed for hit in group)]
-    for group in found if records else ():
-        if all(blocks.ECHO in hit.entry.marks for hit in group):
-            record = next((each for each in records if _echoes(group[0].entry, each[0].entry)), [])
-            if record:
-                record += group
-                group.clear()
-    return [_merged(group) for group in found if group]
+    groups = copies.gather(list(by_entry))
+    return [_merged([hit for entry in each for hit in by_entry[entry]]) for each in groups]
 
 
-def correct(hits: list[Hit], corrections: Corrections, history: bool) -> tuple[list[Hit], int]:
+def correct(hits: list[Hit], corrections: Ledger, history: bool) -> tuple[list[Hit], int]:
     """Put the current statement in the place of each replaced one, or with `history` beside it.
 
     Also return how many were hidden.
@@ -65,25 +56,12 @@ def _recency(hit: Hit) -> tuple[bool, bool, tuple[str, str, int]]:
     return hit.chain is None, not date, (date, time, line if time or not hit.entry.subject else 0)
 
 
-def _echoes(echo: Entry, record: Entry) -> bool:
-    """An echo may be cut short, or hold several paragraphs of its record."""
-    if echo.date != record.date or len({echo.time, record.time} - {""}) > 1:
-        return False
-    return echo.gist in record.identity or (
-        record.gist in echo.gist and record.subject.rpartition(" / ")[2].lower() in echo.gist
-    )
-
-
 def _merged(group: list[Hit]) -> Hit:
-    def originality(entry: Entry) -> tuple[bool, int, bool, bool, tuple[str, str, int]]:
-        usual = "conflict" not in entry.path, entry.path.endswith("/latest.json")
-        return not entry.replaced, -_LAYER_ORDER[entry.layer], *usual, entry.order
-
     best = max(group, key=lambda hit: hit.score)
     if not group[1:]:
         return best
     entries = {e.place: e for hit in group for e in (hit.entry, *hit.copies)}
-    entry = max(entries.values(), key=originality)
+    entry = max(entries.values(), key=copies.originality)
     return best._replace(
         entry=entry,
         around=next((hit.around for hit in group if hit.entry is entry), ()),

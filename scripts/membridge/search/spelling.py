@@ -7,10 +7,10 @@ import re
 from ..core import encoding
 from ..core.source import Source
 from ..core.workspace import Workspace
+from ..formats.windows import searchable
 from ..language import folding, words
 from . import query as queries
 from .query import Query
-from .scan import searchable
 from .terms import Stem, Term, Word
 
 # Shorter words have too many real neighbours: blood, flood, brood.

@@ -8,12 +8,12 @@ import shlex
 from .. import hosts
 from ..core import bundle, settings
 from ..core.errors import HostError
-from ..core.hints import Json
+from ..core.typed import Json
 from ..core.workspace import Workspace
-from ..features import hook
 from ..formats import json_layout
 from ..hosts.host import Host
 from ..layers import rules
+from ..state import outcomes
 from . import skill
 
 
@@ -24,7 +24,7 @@ def install(ws: Workspace, wanted: list[str]) -> list[str]:
     lines = _place(ws, found, waits=is_waiting(ws) and set(wanted) <= {hosts.USUAL})
     for host in found:
         lines += host.wire(asked=host in asked)
-        hook.clear_outcomes(ws, host)
+        outcomes.clear(ws, host)
         if host.moved_to:
             _note_folder(ws, host.name, host.moved_to)
     return [*lines, _capture_state(ws, found), *_other_hosts(ws, found)]

@@ -9,8 +9,8 @@ import shutil
 
 from ..core import bundle, files, jsonfile
 from ..core.errors import Fault
-from ..core.hints import Json
 from ..core.jsonfile import dig
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..features import start
 from ..layers import daily, mesh, rules

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..core import jsonfile
-from ..core.hints import Json
 from ..core.text import digest
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..hosts.host import Host
 from ..hosts.turns import Cursor

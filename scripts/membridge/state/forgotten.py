@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..core import jsonfile
 from ..core.errors import UnreadableFile
-from ..core.hints import Json
+from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import json_layout
 from ..language import folding

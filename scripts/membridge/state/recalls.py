@@ -8,8 +8,8 @@ import os
 from ..core import files, settings
 from ..core.entry import Entry
 from ..core.errors import Fault
-from ..core.hints import Json
 from ..core.text import digest
+from ..core.typed import Json
 from ..core.workspace import CACHE, Workspace
 
 # When the first file is full it becomes the second, which bounds the log.

@@ -12,8 +12,8 @@ from array import array
 from binascii import a2b_base64, b2a_base64
 
 from ..core import files, jsonfile
-from ..core.hints import Json
 from ..core.text import digest
+from ..core.typed import Json
 from ..core.workspace import Workspace
 
 FOLDER = "vectors"

@@ -6,7 +6,7 @@ import os
 from contextlib import AbstractContextManager, nullcontext
 
 from ...core import bundle, files
-from ...core.hints import TYPE_CHECKING, Json
+from ...core.typed import TYPE_CHECKING, Json
 from ..coding import Program
 from ..coding.host import CodingHost
 from ..host import Event

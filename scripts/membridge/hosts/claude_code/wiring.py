@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...core.finding import Finding, warned
-from ...core.hints import Json
 from ...core.jsonfile import dig
+from ...core.typed import Json
 from ..coding.wiring import PROGRAMS, SUBCOMMANDS, Wiring, list_at
 
 _ALLOW = "permissions.allow"

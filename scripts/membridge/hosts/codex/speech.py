@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...core.hints import Json
 from ...core.jsonfile import dig
+from ...core.typed import Json
 from ..coding.store import Record, texts
 from . import Codex
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ...core import jsonfile
-from ...core.hints import Json, NamedTuple
+from ...core.typed import Json, NamedTuple
 from ...core.workspace import Workspace
 from .. import RECORD, home_of, named, readable
 

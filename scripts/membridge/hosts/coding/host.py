@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from ...core import jsonfile, settings
 from ...core.errors import UsageError
-from ...core.hints import TYPE_CHECKING, Json
 from ...core.jsonfile import dig
+from ...core.typed import TYPE_CHECKING, Json
 from ...core.workspace import Workspace
 from .. import FOLDERS, SIGNS
 from ..host import Event, Host

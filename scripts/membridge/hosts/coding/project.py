@@ -6,8 +6,8 @@ import os
 
 from ...core import files
 from ...core.errors import Fault
-from ...core.hints import NamedTuple
 from ...core.text import tidy
+from ...core.typed import NamedTuple
 from ...core.workspace import Workspace
 
 _NOT_IN_A_MARK = str.maketrans(",;<>", "    ")

@@ -8,9 +8,9 @@ from functools import cache, partial
 
 from ...core import clock
 from ...core.errors import HostError
-from ...core.hints import Json, NamedTuple
 from ...core.jsonfile import dig
 from ...core.text import tidy, unquoted
+from ...core.typed import Json, NamedTuple
 from .. import lines
 from ..turns import Cursor, Session, Turn
 from . import project

@@ -15,8 +15,8 @@ from collections.abc import Callable
 from ...core import bundle, files, jsonfile
 from ...core.errors import HostError
 from ...core.finding import PASS, Finding, failed, warned, worst
-from ...core.hints import Json
 from ...core.jsonfile import dig
+from ...core.typed import Json
 from ...formats import json_layout, managed
 from .. import RECORD, launcher
 from .host import CodingHost

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from ...core.errors import HostError
-from ...core.hints import TYPE_CHECKING, Json
 from ...core.jsonfile import dig, record
+from ...core.typed import TYPE_CHECKING, Json
 from ...core.workspace import Workspace
 from .. import TURN_VARIABLE, named
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...core.hints import Json, NamedTuple
 from ...core.jsonfile import dig
+from ...core.typed import Json, NamedTuple
 from . import senders
 from .config import Config, agent_of
 

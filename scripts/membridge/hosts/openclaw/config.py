@@ -7,8 +7,8 @@ import re
 
 from ...core import files
 from ...core.errors import Fault, HostError, reason
-from ...core.hints import Json
 from ...core.jsonfile import dig
+from ...core.typed import Json
 from ...formats import json5
 from . import config_path, expand, user_home
 

@@ -6,9 +6,9 @@ import os
 
 from ...core import clock, files, jsonfile
 from ...core.errors import HostError
-from ...core.hints import Json
 from ...core.jsonfile import dig, record
 from ...core.text import clip, tidy
+from ...core.typed import Json
 from ..host import Job, Run
 from .config import Config, agent_id, agent_of
 

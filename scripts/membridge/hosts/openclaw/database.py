@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 
 from ...core.errors import HostError
-from ...core.hints import Json
+from ...core.typed import Json
 
 
 class Database:

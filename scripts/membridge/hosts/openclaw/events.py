@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...core.errors import UsageError
-from ...core.hints import Json
 from ...core.jsonfile import dig
+from ...core.typed import Json
 from ..host import Event
 from . import audience
 from .config import Config

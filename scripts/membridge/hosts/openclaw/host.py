@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ...core.hints import TYPE_CHECKING, Json
+from ...core.typed import TYPE_CHECKING, Json
 from ...core.workspace import Workspace
 from ..host import Event, Host, Job, Limits, Run
 from . import config, expand

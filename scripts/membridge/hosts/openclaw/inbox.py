@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ...core.hints import Json
 from ...core.jsonfile import dig, record
 from ...core.text import tidy
+from ...core.typed import Json
 from ..turns import Turn
 from . import audience, speech
 from .config import Config, agent_id, agent_of

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from ...core import files, jsonfile
-from ...core.hints import Json
 from ...core.jsonfile import dig
+from ...core.typed import Json
 from .config import Config
 
 OWNERS = "commands.ownerAllowFrom"

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from ...core import clock
-from ...core.hints import Json, NamedTuple
 from ...core.jsonfile import dig
 from ...core.text import tidy, unquoted
+from ...core.typed import Json, NamedTuple
 from ..lines import Events
 from ..turns import Cursor, Turn
 from . import audience, senders

@@ -7,8 +7,8 @@ import os
 from functools import partial
 
 from ...core import files
-from ...core.hints import Json
 from ...core.jsonfile import dig, record
+from ...core.typed import Json
 from ...formats import zstd
 from ..lines import Events
 from ..turns import Session

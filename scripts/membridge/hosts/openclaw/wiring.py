@@ -8,8 +8,8 @@ import sys
 
 from ...core import bundle, files, jsonfile
 from ...core.errors import HostError
-from ...core.hints import Json
 from ...core.jsonfile import dig
+from ...core.typed import Json
 from ...core.workspace import Workspace
 from ...formats import json5
 from ...formats.json5 import Keys

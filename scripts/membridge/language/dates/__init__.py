@@ -8,7 +8,7 @@ from functools import cache
 
 from ...core import clock
 from ...core.errors import UsageError
-from ...core.hints import NamedTuple
+from ...core.typed import NamedTuple
 from .. import folding, words
 from ..tables import Language
 

@@ -6,8 +6,8 @@ import re
 from datetime import date
 from functools import cache
 
-from ...core.hints import NamedTuple
 from ...core.text import sentences
+from ...core.typed import NamedTuple
 from .. import words
 from ..tables import Language
 from . import FLAG, NOTE, QUERY, Mention, ranges, shapes

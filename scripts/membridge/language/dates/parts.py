@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from ...core.hints import NamedTuple
+from ...core.typed import NamedTuple
 from .. import folding
 from ..tables import Language
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.hints import NamedTuple
+from ...core.typed import NamedTuple
 
 
 class Language(NamedTuple):

@@ -14,10 +14,10 @@ from ...core.source import Source
 from ...core.text import digest
 from ...core.workspace import Workspace
 from ...formats import markdown
+from ...formats.windows import searchable
 from ...layers import catalog
 from ...state import vectors
 from ...state.vectors import Shard, Vector
-from ..scan import searchable
 from . import pieces
 from .pieces import Piece
 from .server import Embedder, RejectedInput

@@ -11,9 +11,9 @@ from itertools import chain
 
 from ...core import redaction
 from ...core.errors import Fault
-from ...core.hints import NamedTuple
 from ...core.source import Source
 from ...core.text import count, digest
+from ...core.typed import NamedTuple
 from ...core.workspace import Workspace
 from ...state import vectors
 from ...state.vectors import Shard, Vector

@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 
 from ...core import limits
 from ...core.errors import ServerError
-from ...core.hints import Json
 from ...core.text import clip
+from ...core.typed import Json
 from ...core.workspace import Workspace
 from ...state import vectors
 from ...state.vectors import Vector

@@ -11,12 +11,13 @@ from ..core.text import digest
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
 from ..layers import daily, decisions
+from .copies import any_day, names
 
 _MARK = b"replaces:"
 _DIGITS = 12
 
 
-class Corrections:
+class Ledger:
     """Knows which logs hold which marks, and parses a log only when an entry needs it."""
 
     def __init__(self, ws: Workspace) -> None:
@@ -27,6 +28,11 @@ class Corrections:
         self._echoes: dict[str, dict[str, dict[int, str]]] = {}
         self._ends: dict[str, Entry] = {}
 
+    @classmethod
+    def load(cls, ws: Workspace) -> Ledger:
+        """Read every correction in the logs."""
+        return cls(ws).read(daily.sources(ws))
+
     def note(self, source: Source, data: bytes) -> None:
         """Look for marks in a file that the caller has read anyway."""
         if source.layer.log and ord("<") in data:  # looking for one byte is far faster
@@ -34,7 +40,7 @@ class Corrections:
                 name = rest[:_DIGITS].decode("latin-1")
                 self._logs.setdefault(name, {})[source.file] = source
 
-    def read(self, sources: list[Source]) -> Corrections:
+    def read(self, sources: list[Source]) -> Ledger:
         for source in sources:
             self._marked.pop(source.file, None)
             self._parsed.pop(source.file, None)
@@ -157,22 +163,7 @@ class Corrections:
         return self._parsed[source.file]
 
 
-def any_day(entry: Entry) -> str:
-    """Name a statement, on whatever day it was noted."""
-    return digest(f"*\n{entry.identity}")
-
-
-def names(entry: Entry) -> set[str]:
-    """Return all by which a mark may name an entry."""
-    return {any_day(entry), *entry.digests}
-
-
 def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:
     """Words alone stand for any subject only in older marks, which named no `any_day`."""
     is_exact = name in (entry.digest, any_day(entry))
     return is_exact or digest(f"*\n{entry.gist}") not in correction.marked("replaces")
-
-
-def load(ws: Workspace) -> Corrections:
-    """Read every correction in the logs."""
-    return Corrections(ws).read(daily.sources(ws))

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from ..core import encoding
-from ..language import folding
+from . import folding
 
 # First bytes of accented Latin letters. Looking for one byte costs almost nothing.
 _ACCENTED = [bytes([lead]) for lead in range(0xC3, 0xC9)]

@@ -9,16 +9,15 @@ from datetime import date
 
 from ..core import clock
 from ..core.entry import SOURCE, Entry
-from ..core.hints import NamedTuple
 from ..core.source import Source
 from ..core.text import sentences
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
-from ..formats import blocks, fences, markdown
+from ..formats import blocks, fences, markdown, windows
 from ..language import dates, english_forms, folding, words
 from ..language.dates import Mention, Period
 from ..layers import projects, working
-from . import passages, scan
-from .corrections import Corrections
+from ..ledger.standing import Ledger
 
 # Against the tense of its sentence, a day without a year is taken only if it is this near.
 # "Booked it for 20 March" looks far ahead, but "is on 20 March" does not look far back.
@@ -95,7 +94,7 @@ def may_name_a_day(entry: Entry) -> bool:
 
 
 def due(
-    ws: Workspace, sources: list[Source], periods: Sequence[Period], known: Corrections
+    ws: Workspace, sources: list[Source], periods: Sequence[Period], known: Ledger
 ) -> list[Due]:
     """Return the notes that name a day in some periods, the soonest first.
 
@@ -124,11 +123,11 @@ def open_tasks(ws: Workspace) -> list[Entry]:
 
 
 def _candidates(
-    ws: Workspace, source: Source, periods: Sequence[Period], known: Corrections
+    ws: Workspace, source: Source, periods: Sequence[Period], known: Ledger
 ) -> list[Entry]:
     from . import date_scan
 
-    data = b"" if source.parse else scan.searchable(ws, source)
+    data = b"" if source.parse else windows.searchable(ws, source)
     known.note(source, data)
     if source.parse or source.date > ws.today:
         return markdown.read(ws, source)
@@ -140,7 +139,7 @@ def _candidates(
     has_heading = any(line[:1] == b"#" for n in numbers for line in lines[n : n + 1])
     return [
         entry
-        for entries in passages.near(source, data, numbers)
+        for entries in windows.near(source, data, numbers)
         for entry in entries
         if has_heading
         or bisect_left(numbers, entry.line - 1) < bisect_left(numbers, entry.end_line)

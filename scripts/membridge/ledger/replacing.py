@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from ..core.entry import Entry, groups
+from ..core.entry import Entry
 from ..core.errors import UsageError
 from ..core.source import Source
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import catalog, daily, facts, longterm, working
-from ..search import corrections
+from .copies import any_day, groups
+from .standing import Ledger
 
 
 def entry_at(ws: Workspace, place: str) -> Entry:
@@ -42,7 +43,7 @@ def targets(ws: Workspace, places: list[str]) -> list[Entry]:
     """Return the entries at some places. What has already corrected one is replaced with it."""
     named = [entry_at(ws, place) for place in places]
     named += [e for line in named for e in original(ws, line)]
-    known = corrections.load(ws)
+    known = Ledger.load(ws)
     latest = [last for entry in named for last in (known.chain([entry]) or [])[-1:]]
     return list({e.place: e for e in named + latest if not e.is_forgotten}.values())
 
@@ -54,7 +55,7 @@ def marks(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
     names = [entry.digest for entry in ahead if entry.identity in identities]
     copies = _in_view(ws, replaced)
     for entry in replaced + copies:
-        names += [name for name in (entry.digest, corrections.any_day(entry)) if name not in names]
+        names += [name for name in (entry.digest, any_day(entry)) if name not in names]
     is_heir = any(longterm.is_copy(line, old) for line in copies for old in replaced)
     return (*(f"replaces:{name}" for name in names), *[longterm.PINNED] * is_heir)
 

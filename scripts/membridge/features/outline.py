@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..core.hints import NamedTuple
+from ..core.entry import Entry
+from ..core.text import clip
+from ..core.typed import NamedTuple
+from ..core.workspace import Workspace
 
 ITEM_CHARS = 240
 _FIRST_SHARE = 3
@@ -67,3 +70,9 @@ def _lines(section: Section, count: int) -> list[str]:
         heading = spot.heading
         lines.append(f"{'  ' * bool(heading)}- {item}")
     return lines
+
+
+def line(ws: Workspace, entry: Entry, prefix: str) -> str:
+    project = f"[{entry.project}]" * (entry.project not in ("", ws.project))
+    columns = f"(under {clip(entry.columns, 80)})" * bool(entry.columns)
+    return clip(f"{prefix} {project} {entry.shown} {columns}", ITEM_CHARS)

@@ -12,11 +12,11 @@ from datetime import date
 from functools import cache
 
 from ..core import clock, encoding
-from ..core.hints import NamedTuple
+from ..core.typed import NamedTuple
 from ..language import dates, folding, words
+from ..language.alphabet import Alphabet
 from ..language.dates import Period
 from ..language.tables import Language
-from .alphabet import Alphabet
 
 # How many days ahead these reach: tomorrow, Friday, Friday next week, Friday 17th, in ten weeks.
 _NEAR, _WEEK, _WEEKS, _MONTHS, _FAR = 2, 7, 14, 62, 92

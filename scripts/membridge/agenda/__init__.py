@@ -1,0 +1,1 @@
+"""The days that notes name, and what is due."""

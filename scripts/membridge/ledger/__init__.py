@@ -1,0 +1,1 @@
+"""Which entries are one statement, and which of them still hold."""
