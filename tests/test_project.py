@@ -12,7 +12,9 @@ from membridge import hosts
 from support import REPO
 
 PACKAGE = REPO / "scripts/membridge"
-DOWNWARDS = "cli health setup features search agenda ledger layers state hosts formats language core".split()
+DOWNWARDS = """
+    cli health setup features search agenda ledger layers state hosts formats language core
+""".split()
 COMMAND = r"(?:mem-bridge|auto_log|memory_search|memcheck)\b"
 
 

@@ -81,12 +81,22 @@ def _run(program: str, argv: list[str]) -> int:
     if why := hosts.why_refused(ws):
         raise Fault(f"memory is withheld from this turn: {why}; carry on without it")
     call = Call(ws, words, options)
+    if call.has("everywhere"):
+        _cross_walls(call, usage)
     module, function = target.split(".")
     result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(
         call
     )
     _report(call, result)
     return result.code
+
+
+def _cross_walls(call: Call, usage: str) -> None:
+    """With `--everywhere`, a note that is written is personal, and a reader sees behind walls."""
+    if call.ws.is_scripted:
+        raise UsageError("a scripted run has only its project's memory; leave out --everywhere")
+    call.ws.writes_to = ""
+    call.ws.everywhere = "--when" not in usage or call.words[:1] == ["list"]
 
 
 def _explain(name: str, options: arguments.Options) -> int:

@@ -9,7 +9,7 @@ from ..features.notes import Note, Saved
 from ..formats import markdown
 from .call import Call, Result
 
-_ALSO_CHARS = 500
+_WORDS_CHARS = 500
 _AGAIN = "send the same command again with --replaces PATH:LINE"
 
 
@@ -34,12 +34,9 @@ def remember(call: Call) -> Result:
 
 def note(call: Call, text: str) -> Note:
     """Gather a text and the options that go with it."""
-    also = " ".join(call.masked(tidy(words)) for words in call.values("also"))
-    also = also.replace(redaction.MASK, "")
-    if len(also) > _ALSO_CHARS:
-        call.ws.notice(f"only the first {_ALSO_CHARS} characters of --also were kept")
-        also = also[:_ALSO_CHARS].rsplit(" ", 1)[0]
-    marks = markdown.mark("also", also) + markdown.mark("project", call.ws.project)
+    marks = markdown.mark("also", _words(call, "also"))
+    marks += markdown.mark("when", _words(call, "when"))
+    marks += markdown.mark("project", call.ws.writes_to)
     return Note(text, marks, call.values("replaces"))
 
 
@@ -76,3 +73,12 @@ def _on_topic(call: Call) -> tuple[str, Note]:
 def _log(call: Call, text: str) -> Result:
     saved = notes.log(call.ws, note(call, text), call.has("pin"))
     return hinted(call, place(saved), saved)
+
+
+def _words(call: Call, flag: str) -> str:
+    said = " ".join(call.masked(tidy(words)) for words in call.values(flag))
+    said = said.replace(redaction.MASK, "")
+    if len(said) > _WORDS_CHARS:
+        call.ws.notice(f"only the first {_WORDS_CHARS} characters of --{flag} were kept")
+        said = said[:_WORDS_CHARS].rsplit(" ", 1)[0]
+    return said

@@ -18,7 +18,7 @@ SYNONYMS = {"search": "memory_search", "daily": "init"}
 COMMANDS = {
     "auto_log": Command(
         "notes.auto_log",
-        "TEXT [REPLY] [--also WORDS]... [--replaces PATH:LINE]... [--pin]",
+        "TEXT [REPLY] [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--pin]",
         "Log one note. --also: other words to find it by. --replaces: the entry that it corrects.",
         "'Moved the staging port to 9090' --also 'server test environment'",
     ),
@@ -43,14 +43,14 @@ COMMANDS = {
     "wrap": Command("days.wrap", "", "Put a recap of today into today.md."),
     "checkpoint": Command(
         "days.checkpoint",
-        "TEXT [NODE] [--also WORDS]... [--replaces PATH:LINE]...",
+        "TEXT [NODE] [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
         "Save where the work stands.",
         "'Importing the catalogue: row 412 is next'",
     ),
     "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
     "quarter": Command(
         "days.quarter",
-        "1-4 TEXT... [--also WORDS]... [--replaces PATH:LINE]...",
+        "1-4 TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
         "Sum up a quarter of today.",
         "2 'Sorted the seed trays'",
     ),
@@ -59,32 +59,33 @@ COMMANDS = {
     ),
     "log": Command(
         "notes.log",
-        "TEXT... [--also WORDS]... [--replaces PATH:LINE]... [--pin]",
+        "TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--pin]",
         "Add one entry to today's log.",
         "Moved the staging port to 9090",
     ),
     "decision": Command(
         "notes.decision",
-        "TOPIC BODY... [--also WORDS]... [--replaces PATH:LINE]... [--keep]",
+        "TOPIC BODY... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--keep]",
         "Record a decision. It replaces earlier ones on the topic, unless --keep.",
         "Database 'Postgres, for its JSON support'",
     ),
     "remember": Command(
         "notes.remember",
-        "TOPIC TEXT... [--also WORDS]... [--replaces PATH:LINE]...",
+        "TOPIC TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
         "Add a dated note to memory/<topic>.md.",
         "travel 'Prefers an aisle seat'",
     ),
     "task": Command(
         "tasks.task",
-        "add|wait|done|drop|list [TEXT...] [--also WORDS]... [--replaces PATH:LINE]..."
+        "add|wait|done|drop|list [TEXT...] [--also WORDS]... [--when WORDS]..."
+        " [--replaces PATH:LINE]..."
         " [--project DIR]",
         "Keep the work in progress and pending, or a project's task list.",
         "add 'Renew the lease'",
     ),
     "fact": Command(
         "facts.fact",
-        "add|list [ENTITY] [TEXT...] [--also WORDS]... [--category C] "
+        "add|list [ENTITY] [TEXT...] [--also WORDS]... [--when WORDS]... [--category C] "
         "[--replaces ID]... [--history]",
         "Keep facts about a person, project or thing, such as areas/people/sam.",
         "add areas/people/sam 'Sam lives at 4 Mill Lane'",

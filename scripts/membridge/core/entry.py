@@ -17,6 +17,10 @@ _LABEL = (
 _LABEL_STARTS = ("[", "1", "2", "Decision", "Fact", "Note", "User", "Agent", "Task", "Quarter")
 SOURCE = " (source: "
 FORGOTTEN = "(forgotten)"
+# On a log entry that is always in view.
+PINNED = "kind:pin"
+# On captured turns: of a headless run, taken back by the person, and the session's short name.
+SCRIPTED, WITHDRAWN, SESSION = "kind:scripted", "kind:withdrawn", "kind:in@"
 
 
 class Entry:
@@ -26,7 +30,8 @@ class Entry:
     `labels`, the `lead_in` above its list and a row's `columns`.
     `marks` are our hidden `name:value` comments. `subject` is
     the heading, entity or topic without which the text would say something else. A layer that
-    tracks corrections itself sets `replaced` and `successor`.
+    tracks corrections itself sets `replaced` and `successor`. `owner` is the project of the file or
+    section around it, and `state` is that of an item in a list of tasks.
     """
 
     __slots__ = (
@@ -39,8 +44,10 @@ class Entry:
         "lead_in",
         "line",
         "marks",
+        "owner",
         "path",
         "replaced",
+        "state",
         "subject",
         "successor",
         "text",
@@ -62,7 +69,8 @@ class Entry:
         self.path, self.layer, self.line, self.end_line = source.path, source.layer, line, end_line
         self.text, self.date, self.time = text, date, time
         self.headings, self.marks, self.subject = headings, marks, subject
-        self.labels = self.lead_in = self.columns = ""
+        self.labels = self.lead_in = self.columns = self.state = ""
+        self.owner = source.project
         self.replaced = False
         self.successor: Entry | None = None
 
@@ -118,7 +126,8 @@ class Entry:
     def identity(self) -> str:
         """What is stated, and of what. A record, its echo and its promotion share it."""
         said = f"{_plain(self.subject)} — {self.gist}" if self.subject else self.gist
-        return f"{_plain(self.project)} — {said}" if self.marks and self.project else said
+        marked = self.marked("project") if self.marks else ()
+        return f"{_plain(marked[0])} — {said}" if marked and marked[0] else said
 
     @property
     def digest(self) -> str:
@@ -128,7 +137,7 @@ class Entry:
     @property
     def digests(self) -> set[str]:
         """All that names it. Words with no subject, as in older marks, stand for any subject."""
-        bare = self.identity if self.layer.records or self.project else self.gist
+        bare = self.identity if self.layer.records or self.marked("project") else self.gist
         # Older marks know no day that comes from front matter or a name such as 2025/12/23.md.
         is_ours = f"/{self.date}" in self.path or (self.time and not self.layer.log)
         days = (self.date, "") if self.layer.prose and not is_ours else (self.date,)
@@ -140,13 +149,27 @@ class Entry:
         return " ".join(self.marked("also")).replace(",", " ") if self.marks else ""
 
     @property
+    def occasions(self) -> str:
+        """The words of the occasions on which its writer said that it should come up."""
+        return " ".join(self.marked("when")).replace(",", " ") if self.marks else ""
+
+    @property
     def project(self) -> str:
-        """The project in which a coding host wrote it, if any."""
-        return "".join(self.marked("project")[:1])
+        """The project that it belongs to. With none, it is personal."""
+        return (self.marks and "".join(self.marked("project")[:1])) or self.owner
+
+    @property
+    def session(self) -> str:
+        """The short name of a turn's session. Older turns have none."""
+        return next((mark[len(SESSION) :] for mark in self.marks if mark.startswith(SESSION)), "")
+
+    @property
+    def is_open_task(self) -> bool:
+        return self.state in ("in_progress", "pending")
 
     def is_elsewhere(self, project: str) -> bool:
         """Tell whether it belongs to another project than the current one, if there is one."""
-        return bool(project and self.marks) and self.project not in ("", project)
+        return bool(project) and self.project not in ("", project)
 
     def marked(self, name: str) -> list[str]:
         return [mark[len(name) + 1 :] for mark in self.marks if mark.startswith(name + ":")]

@@ -42,9 +42,10 @@ class Source:
 
     With no `parse` the file is plain Markdown, so a search may scan its bytes and parse only
     the lines around a match. With no `file`, `parse` reads the entries from elsewhere.
+    With a `project`, all that is in the file belongs to it.
     """
 
-    __slots__ = ("date", "file", "layer", "name", "parse", "path")
+    __slots__ = ("date", "file", "layer", "name", "parse", "path", "project")
 
     def __init__(
         self,
@@ -54,9 +55,10 @@ class Source:
         parse: Callable[[Source, str], list[Entry]] | None = None,
         date: str = "",
         name: str = "",
+        project: str = "",
     ) -> None:
         self.file, self.path, self.layer = file, ws.relative(file), layer
-        self.parse, self.date, self.name = parse, date, name
+        self.parse, self.date, self.name, self.project = parse, date, name, project
 
 
 def names(ws: Workspace, folder: str, suffix: str) -> list[str]:

@@ -20,8 +20,12 @@ class Workspace:
         self.settings, problems = settings.load(self.root)
         self.notices: list[str] = problems
         self.skipped: dict[str, str] = {}
-        # The project that a coding host is working in, if one started this command.
-        self.project = self.project_folder = ""
+        # Where this command runs, which decides what it may show: see walls.py.
+        self.project = self.project_folder = ""  # where a coding host's session began
+        self.is_scripted = False  # a coding host's headless run
+        self.everywhere = False  # the caller crosses the walls on purpose
+        self.ignored: frozenset[str] = frozenset()  # the projects that are shown nowhere
+        self.writes_to = ""  # the project of the notes that it writes
         self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)
         self.read_clock()
 

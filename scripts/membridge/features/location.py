@@ -32,6 +32,7 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
     for host in found:
         if host.project:
             ws.project, ws.project_folder = host.project, host.project_folder
+            ws.writes_to = host.project
     for name in filter(None, (ws.settings["timezone"], *(host.zone for host in found))):
         if clock.use_zone(name):
             break

@@ -5,7 +5,7 @@ What grows with history is read before the lock is taken. Layers load as they ar
 
 from __future__ import annotations
 
-from ..core.entry import Entry
+from ..core.entry import PINNED, Entry
 from ..core.errors import Fault
 from ..core.source import Source
 from ..core.typed import Json, NamedTuple
@@ -34,7 +34,7 @@ def log(ws: Workspace, note: Note, pin: bool) -> Saved:
     from ..layers import longterm
 
     with ws.writing():
-        saved = _log(ws, note.text, (*note.marks, longterm.PINNED), replaced)
+        saved = _log(ws, note.text, (*note.marks, PINNED), replaced)
         with ws.trying("saved, but not pinned"):
             if not longterm.promote(ws, saved.entry):
                 raise Fault(longterm.FULL)

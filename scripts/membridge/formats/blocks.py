@@ -15,7 +15,7 @@ _ITEM = re.compile(
     r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\*[ \xa0]+[—–-][ \xa0])?"
 )
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
-_MARKS = ("replaces:", "turn:", "kind:", "also:", "project:")
+_MARKS = ("replaces:", "turn:", "kind:", "also:", "when:", "project:")
 _CONFLICT = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
 _LABEL_CHARS = 60
 

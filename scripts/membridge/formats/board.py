@@ -28,6 +28,7 @@ class Board:
         found = markdown.parse(self.source, self.text)
         for entry in filter(self.state, found):
             entry.subject = self.source.name
+            entry.state = "done" if entry.text.lower().startswith("[x]") else self.state(entry)
         return found
 
     def items(self, *states: str) -> list[Entry]:

@@ -12,7 +12,7 @@ from ..core.text import newline
 from ..core.typed import Json, NamedTuple
 from . import markdown
 
-MARKS = ("also", "project")
+MARKS = ("also", "when", "project")
 _DECODER = json.JSONDecoder()
 _FILLER = re.compile(r"[\s,:]*")
 

@@ -73,7 +73,9 @@ class Event(NamedTuple):
     briefs: bool = False
     period: str = ""  # if set, the session's briefing stays the same until this changes
     resets: bool = False  # the period ends now
+    compacted: bool = False  # the session goes on, from a summary
     message: str = ""  # to recall for
+    failure: str = ""  # what a tool call failed with
     margin: str = ""  # goes before each recalled line
     captures: bool = False
     why_withheld: str = ""
@@ -87,6 +89,8 @@ class Host:
     # The workspace's files that it puts in the model's context by itself.
     loads: tuple[str, ...] = ()
     limits = Limits()
+    # Whether what a hook injects stays in the context, until a compaction.
+    keeps_injected = False
     # The most that it takes from a hook.
     hook_bytes = float("inf")
     # What it keeps that `forget` cannot clean.
@@ -127,6 +131,10 @@ class Host:
     def event(self, payload: Json) -> Event:
         """Read what its hook sent, and decide what this turn may have."""
         raise NotImplementedError
+
+    def reply(self, event: Event, text: str, line: str) -> str:
+        """Return a hook's output: `text` for the model, and maybe a `line` for the person."""
+        return text
 
     def drives(self, name: str) -> list[str]:
         """List the folders in which it runs another host on behalf of its own callers."""

@@ -6,9 +6,15 @@ import re
 from collections.abc import Callable, Iterator
 
 from ..core.jsonfile import dig
+from ..core.text import digest
 from ..core.typed import Json, NamedTuple
 
 _IN_CONTEXT = 60
+
+
+def short_name(session: str) -> str:
+    """Return the name by which captured turns tell their session."""
+    return digest(session)[:6]
 
 
 class Turn(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from . import english_forms, folding
@@ -130,6 +130,12 @@ def stems(text: str) -> list[str]:
         for word in folding.words(text)
         if word not in stop
     ]
+
+
+def overlap(a: Collection[str], b: Collection[str]) -> float:
+    """Return the part of the shorter of two lists of stems that the other has too."""
+    first, second = set(a), set(b)
+    return len(first & second) / (min(len(first), len(second)) or 1)
 
 
 @cache

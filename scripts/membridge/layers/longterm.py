@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from ..core import files, limits, twins
-from ..core.entry import SOURCE, Entry
+from ..core.entry import PINNED, SOURCE, Entry
 from ..core.source import Layer, Source
 from ..core.text import clip, newline, one_line
 from ..core.workspace import Workspace
@@ -19,8 +19,6 @@ LAYER = Layer("longterm", prose=True, in_view=True)
 MEMORY = "MEMORY.md"
 NAMES = (MEMORY, "CORE.md", "USER.md")
 DREAMS = "DREAMS.md"
-# On a log entry that was put in MEMORY.md when it was written.
-PINNED = "kind:pin"
 FULL = f"{MEMORY} would pass the 20,000 characters that the host loads; prune it"
 _SECTION = "Promoted from daily notes"
 _REPORTED_CHARS = 160

@@ -8,14 +8,11 @@ from __future__ import annotations
 import re
 
 from ..core import clock, files, redaction
-from ..core.entry import Entry
+from ..core.entry import SESSION, Entry
 from ..core.source import Layer, Source, names
-from ..core.typed import TYPE_CHECKING
 from ..core.workspace import Workspace
 from ..formats import markdown
-
-if TYPE_CHECKING:
-    from ..hosts.turns import Turn
+from ..hosts.turns import Turn, short_name
 
 LAYER = Layer("transcript", appended=True, conversation=True)
 FOLDER = "memory-transcripts"
@@ -60,5 +57,9 @@ def _path(ws: Workspace, day: str) -> str:
 
 def _item(turn: Turn) -> str:
     text = f"{turn.speaker}: {redaction.mask(turn.text)}"
-    marks = (f"turn:{turn.mark}", *markdown.mark("project", turn.project))
+    marks = (
+        f"turn:{turn.mark}",
+        SESSION + short_name(turn.session),
+        *markdown.mark("project", turn.project),
+    )
     return markdown.item(text, clock.day_and_time(turn.ms)[1], marks)

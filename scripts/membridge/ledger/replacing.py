@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.entry import Entry
+from ..core.entry import PINNED, Entry
 from ..core.errors import UsageError
 from ..core.source import Source
 from ..core.workspace import Workspace
@@ -57,7 +57,7 @@ def marks(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
     for entry in replaced + copies:
         names += [name for name in (entry.digest, any_day(entry)) if name not in names]
     is_heir = any(longterm.is_copy(line, old) for line in copies for old in replaced)
-    return (*(f"replaces:{name}" for name in names), *[longterm.PINNED] * is_heir)
+    return (*(f"replaces:{name}" for name in names), *[PINNED] * is_heir)
 
 
 def follow(ws: Workspace, replaced: list[Entry], new: Entry) -> None:

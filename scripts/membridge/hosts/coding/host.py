@@ -25,6 +25,7 @@ class CodingHost(Host):
     program: Program
     # Both cut a hook's output at 10,000, and masking can still lengthen it a little.
     hook_bytes = 9_500
+    keeps_injected = True
     # Why this turn's project has no memory. Empty if it has.
     why_left_out = ""
 
@@ -71,7 +72,13 @@ class CodingHost(Host):
             return Event(name, session, why_withheld=self.why_left_out)
         if name == "UserPromptSubmit":  # the person is waiting, so capture is left for later
             return Event(name, session, message=self.typed(dig(payload, "prompt", "")))
-        return Event(name, session, briefs=is_start, captures=True)
+        return Event(
+            name,
+            session,
+            briefs=is_start,
+            compacted=is_start and not self.is_starting,
+            captures=True,
+        )
 
     def why_machine(self, payload: Json, folder: str) -> str:
         """Say why an event is not part of a person's conversation. Empty if it is."""

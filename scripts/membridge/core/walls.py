@@ -1,0 +1,52 @@
+"""Who sees what. Every command and hook that prints memory asks `allows`.
+
+An entry belongs to a project, or to none and is then personal. docs/walls.md has the table.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+
+from .entry import PINNED, Entry
+from .workspace import Workspace
+
+# How an entry would reach the model: unasked at a start, unasked beside a message, or looked up.
+BRIEFING, RECALL, SEARCH = "briefing", "recall", "search"
+
+
+def allows(
+    ws: Workspace, entry: Entry, use: str = SEARCH, named: Container[str] = (), due: str = ""
+) -> bool:
+    """Tell whether an entry may be shown where this command runs.
+
+    `named` has the projects that a message names, and `due` is the entry's day on the agenda.
+    """
+    project, is_turn = entry.project, entry.layer.conversation
+    if project in ws.ignored:
+        return False
+    if ws.is_scripted:
+        return bool(project) and project == ws.project
+    if ws.everywhere or project == ws.project:
+        return True
+    if not project:  # personal, and seen from a project
+        is_always_in_view = entry.layer.in_view or PINNED in entry.marks or due == ws.today
+        return not is_turn and (use != BRIEFING or is_always_in_view)
+    if use == RECALL:
+        return not is_turn and project in named
+    if ws.project:
+        return False
+    return use == SEARCH or entry.is_open_task
+
+
+def visible(ws: Workspace, entries: Iterable[Entry], use: str = SEARCH) -> list[Entry]:
+    return [entry for entry in entries if allows(ws, entry, use)]
+
+
+def is_counted(ws: Workspace, entry: Entry) -> bool:
+    """Tell whether an entry is withheld here, but `--everywhere` would show it."""
+    return not (allows(ws, entry) or ws.is_scripted or entry.project in ws.ignored)
+
+
+def hide_anything(ws: Workspace) -> bool:
+    """Tell whether a lookup from here can meet a wall at all."""
+    return bool(ws.ignored or ws.is_scripted or (ws.project and not ws.everywhere))
