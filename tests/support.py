@@ -75,6 +75,15 @@ class Box:
     def texts(self, *args, **options):
         return [hit["text"] for hit in self.search(*args, **options)["hits"]]
 
+    def briefing(self, key="agent:main:main"):
+        """Return what OpenClaw's plugin is given at the start of a turn."""
+        return self.out(
+            "hook",
+            "--host",
+            "openclaw",
+            stdin=json.dumps({"event": "bootstrap", "key": key, "parties": [{"key": key}]}),
+        )
+
     def check(self, name):
         return next(each for each in self.json("memcheck")["checks"] if each["name"] == name)
 

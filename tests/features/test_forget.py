@@ -31,7 +31,8 @@ def test_no_copy_is_left_and_none_comes_back(box, host):
         ["quarter", "1"],
     ):
         box.run(*command, SAID)
-    for command in (["wrap"], ["hook", "bootstrap", MAIN], ["memory_search", "wrenfield"]):
+    box.briefing(MAIN)
+    for command in (["wrap"], ["memory_search", "wrenfield"]):
         box.run(*command)
     for path in (
         "memory/RAW_LOG.txt",

@@ -142,7 +142,7 @@ def test_the_rest_of_a_handwritten_decision_stays(box):
 def test_the_cached_briefing_goes_and_the_days_other_decisions_stay(box, host):
     box.run("decision", "Database", "Use Postgres, not the others")
     box.run("decision", "Backups", "Use Postgres, not the others, daily")
-    box.run("hook", "bootstrap", MAIN)
+    box.briefing(MAIN)
     assert any(".bridge" in path for path in box.holding("Database"))
     undo(box, "database")
     assert box.holding("database") == [] and "Backups" in box.read("memory/CONTEXT.md")

@@ -76,7 +76,7 @@ def _run(program: str, argv: list[str]) -> int:
     if options.keys() & {"help", "version"}:
         return _explain(name, options)
     arguments.check(words, usage, title(name))
-    wiring = options.get("host", []) + [hosts.USUAL] * ("hook" in options)
+    wiring = options.get("host", [])
     ws = location.open_workspace(options.get("workspace", [""])[-1], wiring)
     if why := hosts.why_refused(ws):
         raise Fault(f"memory is withheld from this turn: {why}; carry on without it")

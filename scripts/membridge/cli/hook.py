@@ -10,29 +10,23 @@ from ..core.errors import HostError, UsageError
 from ..core.jsonfile import record
 from ..core.typed import Json
 from ..features import hook as hooking
-from . import arguments
 from .call import Call, Result
-
-_USAGE = "bootstrap|capture|reset SESSION_KEY [SESSION_ID]"
 
 
 def hook(call: Call) -> Result:
     ws, name = call.ws, call.option("host")
-    payload = _piped() if name else _from_words(call.words)
-    if name and not os.path.isdir(ws.root):
+    if not name:
+        raise UsageError("--host is missing; run install.sh again to replace an older hook")
+    payload = _piped()
+    if not os.path.isdir(ws.root):
         raise UsageError(f"there is no workspace at {ws.root}; run mem-bridge setup")
-    hosts.package(name or hosts.USUAL)  # an unknown name is an error
-    host = next((h for h in hosts.readable(ws) if h.name == (name or hosts.USUAL)), None)
-    if name and (not host or host.why_unowned):
+    hosts.package(name)  # an unknown name is an error
+    host = next((h for h in hosts.readable(ws) if h.name == name), None)
+    if not host or host.why_unowned:
         raise HostError(f"{name} is not wired to {ws.root}; run mem-bridge setup --host {name}")
-    briefing, recall = hooking.handle(ws, host, payload) if host else hooking.Answer()
+    briefing, recall = hooking.handle(ws, host, payload)
     data = {"text": briefing, "recall": recall or "", "recalled": recall is not None}
     return Result("\n".join(filter(None, (briefing, recall))), data)
-
-
-def _from_words(words: list[str]) -> Json:
-    arguments.check(words, _USAGE, "mem-bridge hook")
-    return dict(zip(("event", "key", "session"), words))
 
 
 def _piped() -> Json:

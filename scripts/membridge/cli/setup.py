@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from .. import hosts
 from ..core.finding import PASS
 from ..features import briefing, start
 from ..health import surroundings
@@ -14,7 +13,7 @@ _CATCH_UP_SECONDS = 5.0
 
 def setup(call: Call) -> Result:
     ws = call.ws
-    wanted = call.options.get("host", []) + [hosts.USUAL] * call.has("hook")
+    wanted = call.options.get("host", [])
     if call.has("uninstall"):
         lines = install.uninstall(ws, wanted)
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})

@@ -155,15 +155,15 @@ COMMANDS = {
     ),
     "setup": Command(
         "setup.setup",
-        "[--host NAME]... [--hook] [--uninstall]",
+        "[--host NAME]... [--uninstall]",
         "Install or upgrade the skill in a workspace. With --host, wire that host to it.",
         "--host openclaw",
     ),
     "hook": Command(
         "hook.hook",
-        "[EVENT] [SESSION_KEY] [SESSION_ID] [--host NAME]",
-        "What a host's hooks run. It prints the text to inject. --host reads the event as JSON.",
-        "bootstrap agent:main:main",
+        "[--host NAME]",
+        "What a host's hooks run. It reads the event as JSON, and prints the text to inject.",
+        "--host codex",
     ),
 }
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # Each host, and the variable that it sets for the commands of a turn.
 SIGNS = {"openclaw": "OPENCLAW_SHELL", "claude-code": "CLAUDECODE", "codex": "CODEX_THREAD_ID"}
 NAMES = tuple(SIGNS)
-# The host that is read without being wired, and that `--hook` and `hook EVENT` mean.
+# The host that is read without being wired.
 USUAL = "openclaw"
 # What the plugin of that host tells a command about its turn.
 TURN_VARIABLE = "MEM_BRIDGE_TURN"

@@ -156,7 +156,7 @@ def test_an_open_channel_is_named_as_the_cause():
 )
 def test_the_older_hook_gets_nothing_where_others_may_read(box, host, key, text):
     host.configure(text)
-    assert box.out("hook", "bootstrap", key) == ""
+    assert box.briefing(key) == ""
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_the_older_hook_gets_nothing_where_others_may_read(box, host, key, text)
 )
 def test_the_older_hook_briefs_the_owner(box, host, key, text):
     host.configure(text)
-    assert NOTE in box.out("hook", "bootstrap", key)
+    assert NOTE in box.briefing(key)
 
 
 @pytest.mark.parametrize("kind", [JsonlHost, SqliteHost])
@@ -179,9 +179,9 @@ def test_a_paired_stranger_makes_the_main_session_shared(box, kind):
     host.configure(SOLE)
     host.pair("111")
     box.write("../credentials/another-program.json", "not ours to read")
-    assert box.out("hook", "bootstrap", MAIN)
+    assert box.briefing(MAIN)
     host.pair("222")
-    assert box.out("hook", "bootstrap", MAIN) == ""
+    assert box.briefing(MAIN) == ""
     assert "paired sender" in box.check("hook")["detail"]
 
 
@@ -193,7 +193,7 @@ def test_an_unknown_event_gets_nothing(box, host):
 
 def test_a_new_day_renews_the_briefing(box, host):
     texts = {
-        box.out("hook", "bootstrap", MAIN)
+        box.briefing(MAIN)
         for box.now in ("2030-01-01 08:00", "2030-01-01 20:00", "2030-01-02 08:00")
     }
     assert len(texts) == 2
@@ -263,7 +263,7 @@ def test_channels_with_no_owner(text, channels):
 
 def test_memcheck_says_why_memory_is_withheld_and_what_to_set(box, host):
     host.configure("channels: {telegram: {allowFrom: ['111', '222']}}")
-    assert "Warning: memory is withheld" in box.out("setup", "--hook")
+    assert "Warning: memory is withheld" in box.out("setup", "--host=openclaw")
     check = box.check("hook")
     assert check["status"] == "warn" and "everyone on telegram" in check["detail"]
     assert "commands.ownerAllowFrom" in check["remedy"] and "dmScope" in check["remedy"]

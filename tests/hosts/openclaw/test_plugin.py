@@ -221,7 +221,7 @@ def test_each_agents_commands_reach_its_own_workspace(box, gateway):
 @pytest.mark.parametrize("fault", ["no python", "bad json", "hangs", "unwritable", "held lock"])
 def test_a_fault_never_fails_the_turn_and_memcheck_shows_it(box, host, gateway, fault):
     host.configure(CONFIG + ", session: {dmScope: 'per-channel-peer'}")
-    box.run("setup", "--hook")
+    box.run("setup", "--host=openclaw")
     assert box.check("hook")["status"] == "pass"
     script = "skills/mem-bridge/scripts/mem-bridge"
     with open(box.root / "memory/.bridge/lock.jsonl") as lock:

@@ -42,7 +42,7 @@ def linked(box, *words, cwd=None, **env):
 def test_twice_in_and_once_out_restores_the_config(box, host, file, text):
     host.configure(text)
     original, before = file.read_text(), values(file).get("plugins", {})
-    for flags in (["--hook"], ["--host", "openclaw"], []):
+    for flags in (["--host=openclaw"], ["--host", "openclaw"], []):
         box.run("setup", *flags)
     plugins = values(file)["plugins"]
     assert plugins["entries"] == before.get("entries", {}) | {"mem-bridge": ENTRY}
@@ -56,7 +56,7 @@ def test_twice_in_and_once_out_restores_the_config(box, host, file, text):
 def test_uninstall_after_the_host_has_laid_the_config_out_anew(box, host, file, text):
     host.configure(text)
     before = values(file)
-    box.run("setup", "--hook")
+    box.run("setup", "--host=openclaw")
     file.write_text(json.dumps(values(file) | {"later": 1}, indent=2, sort_keys=True))
     box.run("setup", "--uninstall")
     assert json.loads(file.read_text()) == before | {"later": 1}
@@ -66,7 +66,7 @@ def test_an_included_file_is_edited_in_its_place(box, host, file):
     host.configure("plugins: {$include: './plugins.json5'}")
     included = box.write("../plugins.json5", "{allow: ['a']}")
     original = file.read_text()
-    box.run("setup", "--hook")
+    box.run("setup", "--host=openclaw")
     assert values(included) == {"allow": ["mem-bridge", "a"], "entries": {"mem-bridge": ENTRY}}
     box.run("setup", "--uninstall")
     assert (file.read_text(), included.read_text()) == (original, "{allow: ['a']}")
@@ -77,20 +77,20 @@ def test_an_included_file_is_edited_in_its_place(box, host, file):
 )
 def test_the_users_own_switch_is_left_off_and_named(box, host, text):
     host.configure(f"plugins: {{{text}}}")
-    assert "it will not run" in box.out("setup", "--hook")
+    assert "it will not run" in box.out("setup", "--host=openclaw")
     assert "the plugin is off" in box.check("hook")["detail"]
 
 
 def test_a_setting_of_the_wrong_kind_is_named_and_kept(box, host, file):
     host.configure("plugins: 'none'")
     original = file.read_text()
-    assert "plugins is not an object" in box.fault("setup", "--hook")
+    assert "plugins is not an object" in box.fault("setup", "--host=openclaw")
     assert file.read_text() == original
 
 
 def test_an_older_host_gets_no_key_that_it_would_reject(box, file):
     JsonlHost(box).say("user", "hello")
-    box.run("setup", "--hook")
+    box.run("setup", "--host=openclaw")
     assert values(file)["plugins"]["entries"] == {"mem-bridge": {"enabled": True}}
     file.write_text(json.dumps(values(file) | {"meta": {"lastTouchedVersion": "2026.9.6"}}))
     assert "setup --host openclaw" in box.check("hook")["remedy"]
@@ -102,7 +102,7 @@ def test_a_plain_install_edits_no_config_and_names_the_command(box, host, file):
 
 
 @pytest.mark.parametrize("others", [{}, {"mine": {"enabled": True}}])
-@pytest.mark.parametrize("flag", ["--hook", "--uninstall"])
+@pytest.mark.parametrize("flag", ["--host=openclaw", "--uninstall"])
 def test_the_older_hook_goes_however_its_entry_is_laid_out(box, host, file, others, flag):
     entries = {"mem-bridge": {"enabled": True}}
     added = ['\n      "enabled": true,', f'\n  "hooks": {json.dumps({"internal": entries})},']
@@ -112,12 +112,12 @@ def test_the_older_hook_goes_however_its_entry_is_laid_out(box, host, file, othe
         json.dumps({"hooks": {"internal": {"entries": others | entries, "enabled": True}}})
     )
     box.run("setup")
-    assert box.out("hook", "bootstrap", MAIN) and "older hook" in box.check("hook")["detail"]
+    assert box.briefing(MAIN) and "older hook" in box.check("hook")["detail"]
     box.run("setup", flag)
     assert values(file).get("hooks") == (
         {"internal": {"entries": others, "enabled": True}} if others else None
     )
-    assert ("plugins" in values(file)) == (flag == "--hook")
+    assert ("plugins" in values(file)) == (flag == "--host=openclaw")
     assert not (box.state / "hooks/mem-bridge").exists()
 
 
@@ -127,7 +127,7 @@ def test_two_agents_keep_to_their_own_memory(box, host, file, order):
     work, project = Box(box.home, ".openclaw/workspace-work"), box.home / "proj/src"
     project.mkdir(parents=True)
     for each in (box, work)[::order]:
-        each.run("setup", "--hook")
+        each.run("setup", "--host=openclaw")
     linked(box, "auto_log", "from the project", cwd=project, OPENCLAW_SHELL="exec")
     linked(box, "auto_log", "from a terminal")
     assert "--workspace" in linked(box, "auto_log", "from nowhere", OPENCLAW_SHELL="exec").stderr
@@ -139,15 +139,15 @@ def test_two_agents_keep_to_their_own_memory(box, host, file, order):
 
 def test_the_hosts_first_run_comes_first(box, file):
     file.write_text("{}")
-    assert "first-run" in box.out("setup", "--hook")
+    assert "first-run" in box.out("setup", "--host=openclaw")
     box.write("BOOTSTRAP.md", "Ask who you are.")
-    assert box.out("hook", "bootstrap", MAIN) == ""
+    assert box.briefing(MAIN) == ""
     # The host skips its first run for any of memory/, or a real folder in skills/.
     assert sorted(path.name for path in box.root.iterdir()) == [".agents", "BOOTSTRAP.md", "skills"]
     assert (box.root / "skills/mem-bridge").is_symlink()
     box.write("AGENTS.md", "The host's own rules\n")
     (box.root / "BOOTSTRAP.md").unlink()
-    assert box.out("hook", "bootstrap", MAIN)
+    assert box.briefing(MAIN)
     assert box.read("AGENTS.md").startswith("The host's own rules\n\n<!-- mem-bridge:begin")
     assert linked(box, "mem-bridge", "setup").returncode == 0
     assert box.read("skills/mem-bridge/SKILL.md") == (REPO / "SKILL.md").read_text()
