@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..core import files, redaction
+from ..core import walls
 from ..core.errors import NoRecord, UsageError
+from ..formats import visible
 from ..layers import catalog
 from .call import Call, Result
 
@@ -16,8 +17,7 @@ def get(call: Call) -> Result:
     place = re.fullmatch(r"(?s)(.*?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", call.words[0])
     assert place
     source = catalog.locate(call.ws, place[1])
-    text = redaction.mask(files.read_text(source.file), keep_lines=True)
-    lines = [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")]
+    lines = visible.lines(call.ws, source)
     first = int(place[2] or 1)
     last = int(place[3] or place[2] or len(lines))
     if place[2] and not place[3] and (entry := catalog.entry_at(call.ws, source, first)):
@@ -27,6 +27,8 @@ def get(call: Call) -> Result:
     if first > len(lines):
         raise NoRecord(f"{source.path} has only {len(lines)} lines")
     last = min(last, len(lines))
+    if walls.hide_anything(call.ws) and not any(lines[first - 1 : last]):
+        raise NoRecord("nothing there can be seen from here; --everywhere crosses the walls")
     shown: list[str] = []
     size = 0
     for line in lines[first - 1 : last]:

@@ -9,7 +9,7 @@ from .call import Call, Result, number
 
 
 def show(call: Call) -> Result:
-    graph, most = mesh.load(call.ws), number(call.text(0), "N", 20)
+    graph, most = mesh.visible(call.ws), number(call.text(0), "N", 20)
     nodes = sorted(graph["nodes"], key=mesh.seen)[::-1][:most]
     names = [node.get("id") for node in nodes]
     edges = [e for e in graph["edges"] if e.get("source") in names or e.get("target") in names]

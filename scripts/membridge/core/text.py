@@ -63,7 +63,7 @@ def quote(kind: str, body: str) -> str:
 
 def unquoted(text: str) -> str:
     """Remove the blocks that `quote` made, so that recalled text is not stored again."""
-    for kind in ("briefing", "recall"):
+    for kind in ("briefing", "recall", "reminder"):
         opening, closing = f"<{_TAG}-{kind}>", f"</{_TAG}-{kind}>"
         *blocks, rest = text.split(closing)
         text = (

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..core import clock, jsonfile, twins
+from ..core import clock, jsonfile, twins, walls
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile
 from ..core.source import Layer, Source
 from ..core.typed import Json
 from ..core.workspace import Workspace
-from ..formats import json_layout
+from ..formats import json_layout, markdown
+from . import decisions
 
 
 def _said(record: Json) -> str:
@@ -19,7 +20,9 @@ def _said(record: Json) -> str:
 
 
 _MEMBERS = "nodes edges id type file note source target relation label createdAt updatedAt lastSeen"
-LAYER = Layer("mesh", records=True, members=f"{_MEMBERS} touched last_updated", describe=_said)
+LAYER = Layer(
+    "mesh", records=True, members=f"{_MEMBERS} touched last_updated project", describe=_said
+)
 PATH = "memory/mesh.json"
 EMPTY: Json = {"nodes": [], "edges": []}
 
@@ -33,9 +36,29 @@ def load(ws: Workspace) -> Json:
     return _checked(jsonfile.load(ws.path(PATH), EMPTY))
 
 
-def put_node(ws: Workspace, name: str, **fields: str) -> Json:
+def visible(ws: Workspace) -> Json:
+    """Return the nodes and edges that are not behind a wall."""
+    source, graph = Source(ws, ws.path(PATH), LAYER), load(ws)
+    if not walls.hide_anything(ws):
+        return graph
+    owners = {
+        os.path.basename(record.path): record.project
+        for each in decisions.sources(ws)
+        for record in markdown.read(ws, each)[:1]
+    }
+
+    def is_allowed(record: Json) -> bool:
+        entry = Entry(source, 0, 0, "", marks=json_layout.as_marks(record))
+        entry.owner = owners.get(str(record.get("file")), "")  # older nodes have no project
+        return walls.allows(ws, entry)
+
+    return {key: list(filter(is_allowed, graph[key])) for key in EMPTY}
+
+
+def put_node(ws: Workspace, name: str, project: str | None = None, **fields: str) -> Json:
     """Create a node or mark it as seen, and set the fields that are given."""
-    return _update(ws, lambda mesh: _put(mesh, name, fields, _stamp(ws)))
+    owner = ws.writes_to if project is None else project
+    return _update(ws, lambda mesh: _put(mesh, name, owner, fields, _stamp(ws)))
 
 
 def drop_file(ws: Workspace, file: str) -> None:
@@ -55,11 +78,12 @@ def drop_file(ws: Workspace, file: str) -> None:
 def link(ws: Workspace, source: str, relation: str, target: str, label: str) -> Json:
     def change(mesh: Json) -> Json:
         for name in (source, target):
-            _put(mesh, name, {}, _stamp(ws))
+            _put(mesh, name, ws.writes_to, {}, _stamp(ws))
         ends = {"source": source, "target": target, "relation": relation}
-        edge = next((e for e in mesh["edges"] if ends.items() <= e.items()), None)
+        edge = _find(mesh["edges"], ends, ws.writes_to)
         if edge is None:
-            mesh["edges"].append(edge := ends | {"label": "", "createdAt": _stamp(ws)})
+            edge = ends | {"label": "", "createdAt": _stamp(ws)} | _owned(ws.writes_to)
+            mesh["edges"].append(edge)
         edge["label"] = label or edge.get("label", "")
         return edge
 
@@ -71,9 +95,8 @@ def joined(versions: list[Json]) -> Json:
     from ..formats import merge
 
     def name(record: Json) -> str:
-        return str(
-            [jsonfile.dig(record, key, None) for key in ("id", "source", "relation", "target")]
-        )
+        keys = ("id", "source", "relation", "target", "project")
+        return str([jsonfile.dig(record, key, None) for key in keys])
 
     whole: Json = {}
     for version in map(_checked, versions):
@@ -120,10 +143,21 @@ def _update(ws: Workspace, change: Callable[[Json], Json]) -> Json:
     return results[-1]
 
 
-def _put(mesh: Json, name: str, fields: dict[str, str], stamp: str) -> Json:
-    node = next((node for node in mesh["nodes"] if node.get("id") == name), None)
+def _find(records: list[Json], members: dict[str, str], project: str) -> Json:
+    own = (record for record in records if record.get("project", "") == project)
+    return next((record for record in own if members.items() <= record.items()), None)
+
+
+def _owned(project: str) -> dict[str, str]:
+    return {"project": project} if project else {}
+
+
+def _put(mesh: Json, name: str, project: str, fields: dict[str, str], stamp: str) -> Json:
+    """Each project has its own node of a name, so that its words never land in another's."""
+    node = _find(mesh["nodes"], {"id": name}, project)
     if node is None:
         node = {"id": name, "type": "concept", "file": None, "note": "", "createdAt": stamp}
+        node |= _owned(project)
         mesh["nodes"].append(node)
     node.update({key: value for key, value in fields.items() if value})
     node.update(lastSeen=stamp, updatedAt=stamp)
@@ -140,17 +174,18 @@ def _checked(mesh: Json) -> Json:
 
 def _entries(source: Source, text: str) -> list[Entry]:
     mesh = jsonfile.parse(text, source.path)
-    links: dict[str, list[str]] = {}
+    links: dict[tuple[str, str], list[str]] = {}
     for edge in _checked(mesh)["edges"]:
         for end in ("source", "target"):
-            links.setdefault(str(edge.get(end)), []).append("link:" + edge_text(edge))
+            node = str(edge.get(end)), str(edge.get("project"))
+            links.setdefault(node, []).append("link:" + edge_text(edge))
     found = []
     for key in EMPTY:
         for line, end_line, record in json_layout.records(text, key) if key in mesh else []:
             name = str(record.get("id"))
-            marks = tuple(links.get(name, ()))
+            marks = tuple(links.get((name, str(record.get("project"))), ()))
             # The node that `decision` makes only repeats its record, until it is linked.
             if marks or not (name.startswith("decision-") and record.get("type") == "decision"):
-                when = seen(record)
+                when, marks = seen(record), marks + json_layout.as_marks(record)
                 found.append(Entry(source, line, end_line, _said(record), *when, (), marks))
     return found
