@@ -16,6 +16,11 @@ class Language(NamedTuple):
     frame: str = ""  # words that frame a question, and seldom appear in its answer
     answers: str = ""  # question words, a colon, and the labels that notes put on their answers
     everyday: str = ""  # words so common in messages that they point to no note
+    steering: str = ""  # words of a message that only tells the agent to get on: "commit and push"
+    lasting: str = ""  # phrases that state a rule, a correction or a decision: "from now on"
+    orders: str = ""  # words that open a standing order: "never push to main"
+    tastes: str = ""  # after "I", words that state a preference: "I prefer"
+    enjoys: str = ""  # and words that do so with a negation: "I don't eat"
     own: str = ""  # I, my, we
     questions: str = ""  # words that open a question
     agenda: str = ""  # beside a day, words that ask what is on

@@ -57,6 +57,26 @@ TABLE = Language(
         summarise summarize recap notes log logged need needs
     """,
     upcoming="coming_up upcoming overdue",
+    steering="""
+        continue proceed ahead carry resume retry commit push merge ship lgtm approved agreed looks
+        sounds lets status progress going cancel undo
+    """,
+    lasting="""
+        from_now_on from_here_on going_forward in_future in_the_future henceforth from_today
+        next_time every_time as_a_rule by_default i_told_you i_already_said i_already_told
+        how_many_times remember_that remember_to keep_in_mind we_decided i_decided we_ve_decided
+        i_ve_decided we_have_decided i_have_decided we_agreed let_s_go_with lets_go_with
+        we_ll_go_with we_re_going_with no_longer anymore should_always should_never must_always
+        must_never we_always we_never i_always i_never i_only we_only the_rule_is our_convention
+    """,
+    orders="""
+        always never don_t_ever do_not_ever dont_ever avoid prefer only_ever only_use stop_using
+    """,
+    tastes="""
+        prefer preference dislike hate detest despise loathe avoid refuse aversion averse allergic
+        allergy intolerant intolerance vegan vegetarian phobia favourite favorite insist
+    """,
+    enjoys="like enjoy eat drink wear watch stand tolerate interest interested fan keen",
     own="i me my mine we us our ours im ive",
     negations="not no never without nor neither cannot t none",
     polar="on off up down before after over under from to",

@@ -24,6 +24,13 @@ TABLE = Language(
     changes="maintenant desormais change remplace annule annulee reporte reportee demenage",
     doings="fait faire passe parle ai avons resume",
     upcoming="a_venir",
+    steering="continue continuez vas y allez",
+    lasting="""
+        desormais dorenavant a_partir_de_maintenant a_l_avenir souviens_toi avons_decide ai_decide
+    """,
+    orders="toujours jamais",
+    tastes="prefere preferons deteste evite allergique vegetarien vegetarienne",
+    enjoys="aime mange bois supporte",
     own="je j me moi mon ma mes nous notre nos",
     negations="pas jamais sans aucun aucune ni",
     endings="""

@@ -30,6 +30,16 @@ TABLE = Language(
         gemacht getan machen passiert los besprochen gearbeitet vor zusammenfassung
     """,
     upcoming="steht_an ansteht demnachst",
+    steering="weiter weitermachen mach los passt",
+    lasting="""
+        ab_jetzt ab_sofort von_nun_an kunftig zukunftig in_zukunft merk_dir merke_dir entschieden
+        beschlossen doch_gesagt
+    """,
+    orders="immer nie niemals",
+    tastes="""
+        bevorzuge bevorzugen lieber hasse vermeide allergisch allergie vegan vegetarier vegetarierin
+    """,
+    enjoys="mag mogen esse essen trinke trinken trage vertrage",
     own="ich mich mir mein meine meinen meinem meiner wir uns unser unsere",
     negations="nicht kein keine keinen nie niemals ohne",
     endings="ungen ung ern est ten en em er es et te st e n s t",

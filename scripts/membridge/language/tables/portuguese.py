@@ -23,6 +23,12 @@ TABLE = Language(
     changes="agora mudou trocou alterado cancelado cancelada adiado adiada",
     doings="fiz fizemos fez fazer aconteceu falamos tenho temos resumo",
     upcoming="proximos_compromissos",
+    steering="continua continue segue prossiga",
+    lasting="""
+        de_agora_em_diante a_partir_de_agora daqui_em_diante lembre_se decidimos ja_disse prefiro
+        odeio evito nao_gosto sou_alergico sou_alergica nao_como
+    """,
+    orders="sempre nunca jamais",
     own="eu me mim meu minha meus minhas nosso nossa tenho temos",
     negations="nao nunca sem nem jamais",
     endings="""

@@ -24,6 +24,12 @@ TABLE = Language(
     changes="ahora ya cambio cambiado mudo cancelado cancelada aplazado aplazada",
     doings="hice hicimos hizo hacer paso hablamos tengo tenemos resumen",
     upcoming="proximamente",
+    steering="continua sigue adelante dale",
+    lasting="""
+        de_ahora_en_adelante a_partir_de_ahora en_el_futuro recuerda_que hemos_decidido decidimos
+        te_dije prefiero odio evito no_me_gusta no_me_gustan soy_alergico soy_alergica ya_no_como
+    """,
+    orders="siempre nunca jamas",
     own="yo me mi mis nos nuestro nuestra tengo tenemos",
     negations="no nunca sin ni jamas",
     endings="""
