@@ -8,13 +8,20 @@ from __future__ import annotations
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import digest
+from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
 from ..layers import daily, decisions
-from .copies import any_day, names
+from .copies import any_day, gather, names
 
 _MARK = b"replaces:"
 _DIGITS = 12
+
+
+class Statement(NamedTuple):
+    entry: Entry  # the original, which is the one to show
+    copies: list[Entry]
+    chain: list[Entry] | None  # what replaced it, oldest first; None while it stands
 
 
 class Ledger:
@@ -48,6 +55,10 @@ class Ledger:
         self._echoes.clear()
         self._ends.clear()
         return self
+
+    def statements(self, entries: list[Entry]) -> list[Statement]:
+        """Return each statement once, in the order of its first entry."""
+        return [Statement(group[0], group[1:], self.chain(group)) for group in gather(entries)]
 
     def chain(self, copies: list[Entry]) -> list[Entry] | None:
         """Return what replaced a statement, oldest first, or None if it still stands.
