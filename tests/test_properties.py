@@ -113,6 +113,25 @@ def test_a_json_edit_gives_the_new_value_and_keeps_the_rest(kept, new, indent):
         assert box.read("a.json").startswith(before[: before.index('"edited"')])
 
 
+GAPS = st.sampled_from(["", " ", "\n  ", " // a, b\n", " /* , */ ", "// c\r\n\t"])
+
+
+@given(st.lists(st.tuples(GAPS, GAPS, GAPS, st.booleans()), max_size=4), st.booleans(), values)
+@settings(max_examples=300)
+def test_a_json5_edit_keeps_every_comment(members, has_last_comma, new):
+    written = [f"{a}k{n}: ['v']{b},{c}" for n, (a, b, c, _) in enumerate(members)]
+    if members and not has_last_comma:
+        written[-1] = f"{members[-1][0]}k{len(members) - 1}: ['v']{members[-1][1]}"
+    before = "/* top */ {" + "".join(written) + "}"
+    kept = {f"k{n}": ["v"] for n, member in enumerate(members) if member[3]}
+    for value in (kept, kept | {"new": new}):
+        after = json_layout.patched(before, value)
+        assert json5.loads(after) == value
+        for comment in ("// a, b", "/* , */", "// c", "/* top */"):
+            assert after.count(comment) == before.count(comment)
+        assert after.count("['v']") == len(kept)
+
+
 @given(texts, texts)
 @example("a", "\u0301")
 @settings(max_examples=300)

@@ -1,4 +1,4 @@
-"""JSON5, the syntax of the host's config."""
+"""Reading JSON5, the syntax of OpenClaw's config, with the place of each member. JSON is JSON5."""
 
 from __future__ import annotations
 
@@ -6,146 +6,99 @@ import json
 import re
 
 from ..core import limits
-from ..core.text import newline
 from ..core.typed import Json, NamedTuple
 
-_TOKEN = r"""(?s)\s+|//[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[][{}:,]|[\w$.+-]+)"""
+_SPACE = r"(?s)(?:\s+|//[^\n]*|/\*.*?\*/)*"
+_WORD = r"""(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\w$.+-]+"""
 _ESCAPES = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0")) | {"\n": "", "\r\n": ""}
 _CONSTANTS = {"true": True, "false": False, "null": None}
-
-Token = tuple[str, int]
-Keys = tuple[str, ...]
+_DECODER = json.JSONDecoder()
 
 
-class _Place(NamedTuple):
-    """Offsets in the text: of a member's key, of its value, and just after that."""
+class Member(NamedTuple):
+    """A member of an object or an item of a list, with its offsets in the text."""
 
+    key: str | None  # None in a list
     start: int
-    value: int
+    value_start: int
     end: int
-    comma: int | None  # the one after it
+    value: Json
 
 
 def loads(text: str) -> Json:
     """Raise ValueError, naming the place, if the text is not JSON5."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return _document(text, {})
+    return document(text).value
 
 
-def insert(text: str, keys: Keys, value: Json) -> str:
-    """Add a missing member, or with a last key of "0" a first item. All else stays as it is."""
-    places: dict[Keys, _Place] = {}
-    root = _document(text, places)
-    depth = max(n for n in range(len(keys)) if keys[:n] in places)
-    parent = _at(root, keys[:depth])
-    for key in reversed(keys[depth + 1 :]):
-        value = [value] if key == "0" else {key: value}
-    if isinstance(parent, list) and keys[depth:] == ("0",):
-        added = json.dumps(value)
-    elif isinstance(parent, dict):
-        added = f"{newline(text)}{'  ' * (depth + 1)}{json.dumps(keys[depth])}: {json.dumps(value)}"
-    else:
-        raise ValueError(f"{'.'.join(keys[:depth]) or 'the file'} is not an object")
-    position = places[keys[:depth]].value + 1
-    return text[:position] + added + "," * bool(parent) + text[position:]
+def document(text: str) -> Member:
+    """Return the one value of a text, and its place among the space and comments around it."""
+    start = skip(text, 0)
+    value, end = _value(text, start, 0)
+    if skip(text, end) < len(text):
+        raise _unexpected(text, skip(text, end))
+    return Member(None, start, start, end, value)
 
 
-def remove(text: str, keys: Keys, kept: int) -> str:
-    """Take a member out, or a list's item by its value, however the text is now laid out.
-
-    A parent that it leaves empty goes too, unless it is among the first `kept` keys.
-    """
-    places: dict[Keys, _Place] = {}
-    root = _document(text, places)
-    if keys[:-1] not in places:
-        return text
-    parent = _at(root, keys[:-1])
-    if isinstance(parent, list) and keys[-1] in parent:
-        keys = (*keys[:-1], str(parent.index(keys[-1])))
-    if keys not in places:
-        return text
-    if len(parent) == 1 and len(keys) - 1 > kept:
-        return remove(text, keys[:-1], kept)
-    start, _, end, comma = places[keys]
-    # The space before it goes too, unless that would join what follows to a comment.
-    before = text[:start].rstrip()
-    if "//" in before.rpartition("\n")[2] and text[end:].partition("\n")[0].strip(", \t\r"):
-        before = text[:start]
-    if comma is not None:
-        return before + text[end:comma] + text[comma + 1 :]
-    siblings = (place for each, place in places.items() if each and each[:-1] == keys[:-1])
-    if last := max((place.comma or 0 for place in siblings), default=0):
-        before = before[:last] + before[last + 1 :]
-    return before + text[end:]
-
-
-def _at(value: Json, keys: Keys) -> Json:
-    for key in keys:
-        value = value[int(key) if isinstance(value, list) else key]
-    return value
-
-
-def _document(text: str, places: dict[Keys, _Place]) -> Json:
-    tokens = _tokens(text)
-    places[()] = _Place(0, tokens[-1][1], len(text), None)
-    value, _ = _value(tokens, (), places)
-    if len(tokens) > 1:
-        raise _unexpected(tokens[-1])
-    return value
-
-
-def _tokens(text: str) -> list[Token]:
-    """Return the tokens and their offsets as a stack, with an empty one at the bottom."""
-    pattern, found, position = re.compile(_TOKEN), [], 0
-    while match := pattern.match(text, position):
-        if match[1]:
-            found.append((match[1], position))
-        position = match.end()
-    if position < len(text):
-        raise _unexpected((text[position], position))
-    return [("", position), *reversed(found)]
-
-
-def _value(tokens: list[Token], keys: Keys, places: dict[Keys, _Place]) -> tuple[Json, int]:
-    """Return the next value, and the offset just after it."""
-    token = tokens.pop()
-    if len(keys) > limits.JSON_DEPTH:
+def members(text: str, start: int, depth: int = 0) -> tuple[list[Member], int]:
+    """Read the object or list that opens at `start`. Return its members and where it ends."""
+    if depth > limits.JSON_DEPTH:
         raise ValueError(f"nested deeper than {limits.JSON_DEPTH} levels")
-    if token[0] not in ("{", "["):
-        return _scalar(token), token[1] + len(token[0])
-    closing = "}" if token[0] == "{" else "]"
-    members: dict[str, Json] = {}
-    while tokens[-1][0] != closing:
-        start = tokens[-1][1]
-        key = _key(tokens) if closing == "}" else str(len(members))
-        value_start = tokens[-1][1]
-        members[key], end = _value(tokens, (*keys, key), places)
-        if tokens[-1][0] not in (",", closing):
-            raise _unexpected(tokens[-1])
-        comma = tokens.pop()[1] if tokens[-1][0] == "," else None
-        places[(*keys, key)] = _Place(start, value_start, end, comma)
-    return members if closing == "}" else list(members.values()), tokens.pop()[1] + 1
+    closing = "}" if text[start] == "{" else "]"
+    found = []
+    position = skip(text, start + 1)
+    while not text.startswith(closing, position):
+        key, value_start = None, position
+        if closing == "}":
+            word = _word(text, position)
+            key = _string(word) if word[0] in "\"'" else word
+            value_start = _after(":", text, skip(text, position + len(word)))
+        value, end = _value(text, value_start, depth + 1)
+        found.append(Member(key, position, value_start, end, value))
+        position = skip(text, end)
+        if not text.startswith(closing, position):
+            position = _after(",", text, position)
+    return found, position + 1
 
 
-def _key(tokens: list[Token]) -> str:
-    name = tokens.pop()
-    if name[0] in "[]{}:," or tokens.pop()[0] != ":":
-        raise _unexpected(name)
-    return _string(name[0]) if name[0][0] in "\"'" else name[0]
+def skip(text: str, position: int) -> int:
+    """Return the position after any space and comments."""
+    space = re.compile(_SPACE).match(text, position)
+    return space.end() if space else position
 
 
-def _scalar(token: Token) -> Json:
-    word = token[0]
+def _value(text: str, start: int, depth: int) -> tuple[Json, int]:
+    if text.startswith(("{", "[", '"'), start):
+        try:
+            return _DECODER.raw_decode(text, start)  # plain JSON, at the speed of C
+        except (ValueError, RecursionError):
+            pass
+    if text.startswith(("{", "["), start):
+        found, end = members(text, start, depth)
+        if text[start] == "[":
+            return [member.value for member in found], end
+        return {member.key: member.value for member in found}, end
+    word = _word(text, start)
+    end = start + len(word)
     if word in _CONSTANTS:
-        return _CONSTANTS[word]
-    if word.startswith(('"', "'")):
-        return _string(word)
+        return _CONSTANTS[word], end
+    if word[0] in "\"'":
+        return _string(word), end
     try:
-        return int(word, 0) if re.fullmatch(r"[+-]?(\d+|0[xX]\w+)", word) else float(word)
+        return int(word, 0) if re.fullmatch(r"[+-]?(\d+|0[xX]\w+)", word) else float(word), end
     except ValueError:
-        raise _unexpected(token) from None
+        raise _unexpected(text, start) from None
+
+
+def _word(text: str, start: int) -> str:
+    if not (word := re.compile(_WORD).match(text, start)):
+        raise _unexpected(text, start)
+    return word[0]
+
+
+def _after(sign: str, text: str, position: int) -> int:
+    if not text.startswith(sign, position):
+        raise _unexpected(text, position)
+    return skip(text, position + 1)
 
 
 def _string(quoted: str) -> str:
@@ -157,6 +110,46 @@ def _string(quoted: str) -> str:
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-def _unexpected(token: Token) -> ValueError:
-    # The token itself is not shown: the config holds credentials.
-    return ValueError(f"unexpected {'text' if token[0] else 'end'} at character {token[1] + 1}")
+def _unexpected(text: str, position: int) -> ValueError:
+    # The text itself is not shown: the config holds credentials.
+    what = "text" if position < len(text) else "end"
+    return ValueError(f"unexpected {what} at character {position + 1}")
+
+
+Keys = tuple[str, ...]
+
+
+def insert(text: str, keys: tuple[str, ...], value: Json) -> str:
+    """Add a missing member, or with a last key of "0" an item."""
+    from .json_layout import patched
+
+    root = parent = loads(text)
+    for depth, key in enumerate(keys):
+        if isinstance(parent, list) and keys[depth:] == ("0",):
+            parent.append(value)
+        elif not isinstance(parent, dict):
+            raise ValueError(f"{'.'.join(keys[:depth]) or 'the file'} is not an object")
+        elif depth == len(keys) - 1:
+            parent[key] = value
+        else:
+            parent = parent.setdefault(key, [] if keys[depth + 1] == "0" else {})
+    return patched(text, root)
+
+
+def remove(text: str, keys: tuple[str, ...], kept: int) -> str:
+    """Take a member out, or a list's item by its value, with the parents that it leaves empty.
+
+    The first `kept` keys stay.
+    """
+    from .json_layout import patched
+
+    chain = [loads(text)]
+    for key in keys[:-1]:
+        chain.append(chain[-1].get(key) if isinstance(chain[-1], dict) else None)
+    for depth, parent in reversed(list(enumerate(chain))):
+        if not isinstance(parent, (dict, list)) or keys[depth] not in parent:
+            break
+        parent.pop(keys[depth] if isinstance(parent, dict) else parent.index(keys[depth]))
+        if parent or depth <= kept:
+            break
+    return patched(text, chain[0])

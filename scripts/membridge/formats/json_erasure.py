@@ -12,7 +12,7 @@ from ..core.source import Source
 from ..core.typed import Json
 from . import erasure, json_layout
 from .erasure import Erased, Test
-from .json_layout import Member
+from .json5 import Member
 
 # A phrase here costs the label, not the record.
 _LABELS = ("category", "type", "relation", *json_layout.MARKS)
@@ -58,27 +58,8 @@ def without_records(source: Source, text: str, gone: list[Entry]) -> str | None:
 
 
 def _without(source: Source, text: str, goes: Callable[[Member], bool]) -> Erased:
-    """Remove some members, at any depth, from valid JSON."""
-    gone: list[Member] = []
-
-    def cleaned(start: int, end: int) -> str:
-        members = json_layout.members(text, start) if text[start] in "[{" else []
-        if not members:
-            return text[start:end]
-        parts, comma = [], ""
-        for member, following in zip(members, [*members[1:], members[-1]]):
-            if goes(member):
-                gone.append(member)
-            else:
-                name = text[member.start : member.value_start]
-                parts.append(comma + name + cleaned(member.value_start, member.end))
-                comma = text[member.end : following.start]
-        if not parts:
-            return text[start] + text[end - 1]
-        return text[start : members[0].start] + "".join(parts) + text[members[-1].end : end]
-
-    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
-    new = text[:start] + cleaned(start, end) + text[end:]
+    """Remove some members from valid JSON, and give each as an entry."""
+    new, gone = json_layout.without(text, goes)
     entries, line, counted = [], 1, 0
     for member in gone:
         line, counted = line + text.count("\n", counted, member.start), member.start

@@ -1,4 +1,4 @@
-"""JSON files that people also edit: where each record stands, and edits that keep the layout."""
+"""The one way to edit JSON or JSON5 in place: what does not change keeps its text and comments."""
 
 from __future__ import annotations
 
@@ -9,20 +9,11 @@ from collections.abc import Callable
 from ..core import files
 from ..core.jsonfile import dig, dumps, load, parse
 from ..core.text import newline
-from ..core.typed import Json, NamedTuple
-from . import markdown
+from ..core.typed import Json
+from . import json5, markdown
+from .json5 import Member
 
 MARKS = ("also", "when", "project")
-_DECODER = json.JSONDecoder()
-_FILLER = re.compile(r"[\s,:]*")
-
-
-class Member(NamedTuple):
-    key: str | None  # None in a list
-    start: int
-    value_start: int
-    end: int
-    value: Json
 
 
 def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
@@ -38,18 +29,37 @@ def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
 
 def patched(text: str, value: Json) -> str:
     """Return a value as JSON, in the layout of a valid text."""
-    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
-    return text[:start] + _patch(text, start, end, json.loads(text), value) + text[end:]
+    whole = json5.document(text)
+    return text[: whole.start] + _patch(text, whole, value) + text[whole.end :]
+
+
+def without(text: str, goes: Callable[[Member], bool]) -> tuple[str, list[Member]]:
+    """Remove some members, at any depth. Return the new text, and those that went."""
+    gone = []
+
+    def cleaned(parent: Member) -> str:
+        if not parent.value or not isinstance(parent.value, (dict, list)):
+            return text[parent.value_start : parent.end]
+        members, kept = json5.members(text, parent.value_start)[0], {}
+        for i, member in enumerate(members):
+            if goes(member):
+                gone.append(member)
+            else:
+                kept[i] = cleaned(member)
+        return _rebuilt(text, parent, members, kept, [])
+
+    whole = json5.document(text)
+    return text[: whole.start] + cleaned(whole) + text[whole.end :], gone
 
 
 def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:
     """Return (first line, last line, record) for a valid file's list, at the top or under a key."""
     start = len(text) - len(text.lstrip())
     if key is not None:
-        start = {member.key: member.value_start for member in members(text, start)}[key]
+        start = {member.key: member.value_start for member in json5.members(text, start)[0]}[key]
     found = []
     line, counted = 1, 0
-    for _, begin, _, end, value in members(text, start):
+    for _, begin, _, end, value in json5.members(text, start)[0]:
         line += text.count("\n", counted, begin)
         counted = begin
         found.append((line, line + text.count("\n", begin, end), value))
@@ -65,59 +75,90 @@ def as_marks(record: Json) -> tuple[str, ...]:
     return tuple(mark for name in MARKS for mark in markdown.mark(name, dig(record, name, "")))
 
 
-def members(text: str, start: int) -> list[Member]:
-    found = []
-    position = _skip(text, start + 1)
-    while text[position] not in "]}":
-        key, value_start = None, position
-        if text[start] == "{":
-            key, after_key = _DECODER.raw_decode(text, position)
-            value_start = _skip(text, after_key)
-        value, end = _DECODER.raw_decode(text, value_start)
-        found.append(Member(key, position, value_start, end, value))
-        position = _skip(text, end)
-    return found
-
-
-def _skip(text: str, position: int) -> int:
-    filler = _FILLER.match(text, position)
-    return filler.end() if filler else position
-
-
-def _patch(text: str, start: int, end: int, old: Json, new: Json) -> str:
-    """Return the text for `new`, reusing the text of every part of `old` that is unchanged."""
+def _patch(text: str, parent: Member, new: Json) -> str:
+    """Return the text for a member's new value, reusing that of every part that is unchanged."""
+    old, start = parent.value, parent.value_start
     if old == new:
-        return text[start:end]
-    if not (old and new and type(old) is type(new) and isinstance(new, (dict, list))):
+        return text[start : parent.end]
+    if type(old) is not type(new) or not isinstance(new, (dict, list)):
         return _fresh(text, start, new, spread="\n" in text.strip() or not old)
-    kept = members(text, start)
-    opening, closing = text[start : kept[0].start], text[kept[-1].end : end]
-    comma = text[kept[0].end : kept[1].start] if kept[1:] else "," + (opening[1:] or " ")
-    _, last_start, _, last_end, last = kept[-1]
+    members = json5.members(text, start)[0]
+    if not members:
+        comments = text[start + 1 : parent.end - 1]
+        fresh = _fresh(text, start, new, spread=True)
+        return fresh[:-1] + comments + fresh[-1] if comments.strip() else fresh
+    continued, added = _match(members, new)
+    kept = {i: _patch(text, members[i], value) for i, value in continued.items()}
     # A new record is laid out like the one before it.
-    spread = "\n" in (text[last_start:last_end] if isinstance(last, dict) else opening)
-    parts = []
-    for key, value, member in _pair(kept, new):
-        if member:
-            _, begin, value_start, stop, was = member
-            parts.append(text[begin:value_start] + _patch(text, value_start, stop, was, value))
-        else:
-            name = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
-            parts.append(name + _fresh(text, last_start, value, spread))
-    return opening + comma.join(parts) + closing
+    last = members[-1]
+    is_record = isinstance(last.value, dict)
+    spread = "\n" in (text[last.start : last.end] if is_record else text[start : members[0].start])
+    written = []
+    for key, value in added:
+        name = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
+        written.append(name + _fresh(text, last.start, value, spread))
+    return _rebuilt(text, parent, members, kept, written)
 
 
-def _pair(members: list[Member], new: Json) -> list[tuple[Json, Json, Member | None]]:
-    """Match each new member with the old one that it continues."""
+def _match(members: list[Member], new: Json) -> tuple[dict[int, Json], list[tuple[Json, Json]]]:
+    """Return the new value of each member that stays, by index, and the keys and values to add."""
     if isinstance(new, dict):
-        by_key = {member.key: member for member in members}
+        last = {member.key: i for i, member in enumerate(members)}
         # A key that is repeated hides its earlier values from us, but they stay in the file.
-        hidden = [(m.key, m.value, m) for m in members if m.key in new and by_key[m.key] is not m]
-        return [*hidden, *((key, value, by_key.get(key)) for key, value in new.items())]
-    if len(new) >= len(members):
-        return [(None, v, members[i] if i < len(members) else None) for i, v in enumerate(new)]
-    by_value = {repr(member.value): member for member in members}
-    return [(None, value, by_value.get(repr(value))) for value in new]
+        continued = {i: member.value for i, member in enumerate(members) if member.key in new}
+        continued |= {i: new[key] for key, i in last.items() if key in new}
+        return continued, [(key, value) for key, value in new.items() if key not in last]
+    continued, spare = {}, len(members) - len(new)
+    for i, member in enumerate(members):
+        following = new[len(continued) : len(continued) + 1]
+        if spare > 0 and following != [member.value]:  # the list is shorter by this item
+            spare -= 1
+        else:
+            continued[i] = following[0]
+    return continued, [(None, value) for value in new[len(members) :]]
+
+
+def _rebuilt(
+    text: str, parent: Member, members: list[Member], kept: dict[int, str], added: list[str]
+) -> str:
+    """Write an object or list with the values that are `kept`, and then the `added` members.
+
+    Every comment stays. A member that goes takes the space before it and one comma along.
+    """
+    inside, closing = parent.value_start + 1, parent.end - 1
+    starts = [member.start for member in members] + [closing]
+    gaps = [text[end:start] for end, start in zip([inside, *(m.end for m in members)], starts)]
+    spaces = [gap[len(gap.rstrip()) :] for gap in gaps]
+    has_last_comma = text[json5.skip(text, members[-1].end)] == ","
+    total = len(kept) + len(added)
+    parts, written = [text[inside - 1], gaps[0].rstrip()], 0
+    comments = gaps[0]  # the gap that was last written, if no member has followed it
+
+    def add(part: str) -> None:
+        """What follows a `//` comment must start a new line, as it did."""
+        is_new_line = "\n" in part[: len(part) - len(part.lstrip())]
+        if "//" in comments.rstrip().rpartition("\n")[2] and not is_new_line:
+            parts.append(comments[len(comments.rstrip()) :])
+        parts.append(part)
+
+    for i in range(len(members) + len(added)):
+        if i < len(members):
+            space, gap = spaces[i], gaps[i + 1]
+            member = text[starts[i] : members[i].value_start] + kept[i] if i in kept else ""
+        else:
+            space = spaces[-2] if members[1:] else spaces[0] or " "
+            gap, member = "", added[i - len(members)]
+        if member:
+            add((space if written or "/" in comments else spaces[0]) + member)
+            written, comments = written + 1, ""
+        comma = "," if member and (written < total or has_last_comma) else ""
+        at = json5.skip(gap, 0)  # where its old comma is, if it has one
+        gap = gap[:at] + comma + gap[at + 1 :] if gap[at:] else comma + gap
+        if gap.strip():
+            add(gap.rstrip())
+            comments = gap
+    add((spaces[-1] if total or "/" in comments else "") + text[closing])
+    return "".join(parts)
 
 
 def _fresh(text: str, position: int, value: Json, spread: bool) -> str:
