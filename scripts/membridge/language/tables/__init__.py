@@ -21,6 +21,9 @@ class Language(NamedTuple):
     orders: str = ""  # words that open a standing order: "never push to main"
     tastes: str = ""  # after "I", words that state a preference: "I prefer"
     enjoys: str = ""  # and words that do so with a negation: "I don't eat"
+    requests: str = ""  # phrases with which a person asks for something, with no question mark
+    disclaimers: str = ""  # phrases with which an agent says that it has no answer yet
+    articles: str = ""
     own: str = ""  # I, my, we
     questions: str = ""  # words that open a question
     agenda: str = ""  # beside a day, words that ask what is on

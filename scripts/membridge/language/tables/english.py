@@ -77,6 +77,21 @@ TABLE = Language(
         allergy intolerant intolerance vegan vegetarian phobia favourite favorite insist
     """,
     enjoys="like enjoy eat drink wear watch stand tolerate interest interested fan keen",
+    requests="""
+        what_s what_is what_are what_was what_were what_do what_does what_did which_is who_s who_is
+        who_was where_s where_is where_are where_was where_do where_did when_s when_is when_was
+        when_do when_does when_did why_is why_do why_does why_did how_is how_do how_does how_did
+        how_many how_much do_you do_i do_we did_you did_i did_we can_you can_i could_you would_you
+        tell_me show_me remind_me_what remind_me_where remind_me_when remind_me_how remind_me_of
+    """,
+    disclaimers="""
+        no_record no_note no_mention no_information no_memory nothing_on nothing_about nothing_in_my
+        not_sure t_have t_know t_find t_see t_recall t_remember t_told t_mentioned t_shared not_have
+        not_know not_find not_see not_told not_mentioned never_told never_mentioned unable_to_find
+        let_me_check let_me_search let_me_look let_me_see ll_check ll_search ll_look if_you_tell
+        if_you_share once_you_tell once_you_share
+    """,
+    articles="the a an",
     own="i me my mine we us our ours im ive",
     negations="not no never without nor neither cannot t none",
     polar="on off up down before after over under from to",

@@ -31,6 +31,7 @@ TABLE = Language(
     orders="toujours jamais",
     tastes="prefere preferons deteste evite allergique vegetarien vegetarienne",
     enjoys="aime mange bois supporte",
+    articles="le la les un une",
     own="je j me moi mon ma mes nous notre nos",
     negations="pas jamais sans aucun aucune ni",
     endings="""

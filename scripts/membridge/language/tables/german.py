@@ -40,6 +40,7 @@ TABLE = Language(
         bevorzuge bevorzugen lieber hasse vermeide allergisch allergie vegan vegetarier vegetarierin
     """,
     enjoys="mag mogen esse essen trinke trinken trage vertrage",
+    articles="der die das den dem des ein eine einen einem einer",
     own="ich mich mir mein meine meinen meinem meiner wir uns unser unsere",
     negations="nicht kein keine keinen nie niemals ohne",
     endings="ungen ung ern est ten en em er es et te st e n s t",

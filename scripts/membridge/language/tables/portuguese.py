@@ -29,6 +29,7 @@ TABLE = Language(
         odeio evito nao_gosto sou_alergico sou_alergica nao_como
     """,
     orders="sempre nunca jamais",
+    articles="o a os as um uma",
     own="eu me mim meu minha meus minhas nosso nossa tenho temos",
     negations="nao nunca sem nem jamais",
     endings="""

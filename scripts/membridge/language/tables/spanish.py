@@ -30,6 +30,7 @@ TABLE = Language(
         te_dije prefiero odio evito no_me_gusta no_me_gustan soy_alergico soy_alergica ya_no_como
     """,
     orders="siempre nunca jamas",
+    articles="el la los las un una",
     own="yo me mi mis nos nuestro nuestra tengo tenemos",
     negations="no nunca sin ni jamas",
     endings="""
