@@ -128,3 +128,21 @@ def test_a_task_that_starts_with_the_words_wins_and_closing_it_gives_no_hint(box
     assert "resembles" not in box.out("task", "drop", "Café order: 40 mugs")
     assert list(states(box)) == ["Café order: 60 mugs (raised from 40)"]
     box.fault("task", "done", "mugs", "--replaces", f"{LOG}:3")
+
+
+@pytest.mark.parametrize("path", ["memory/tasks.md", "TASKS.md", "TODO.md"])
+def test_a_list_that_is_kept_by_hand_is_read_and_ticked_in_place(box, path):
+    kept = "# Mine\r\n- House\r\n  - [ ] Fix the tap\r\n- [x] Sweep\r\n- just a remark\r\n"
+    kept += "## Garden\r\n* [ ] Prune the pear\r\n## Waiting\r\n- [ ] New fence\r\n"
+    box.write(path, kept)
+    assert states(box) == {
+        "[ ] Fix the tap": "in_progress",
+        "[ ] Prune the pear": "in_progress",
+        "[ ] New fence": "pending",
+    }
+    briefing = box.out("init-auto")
+    assert briefing.count("Fix the tap") == 1 and "Sweep" not in briefing
+    box.run("task", "done", "tap")
+    box.run("task", "drop", "pear")
+    assert box.read(path) == kept.replace("[ ] Fix", "[x] Fix").replace("[ ] Prune", "[-] Prune")
+    assert list(states(box)) == ["[ ] New fence"] and len(box.texts("tap")) == 1

@@ -16,14 +16,13 @@ from ..core.workspace import Workspace
 from ..formats import blocks, fences, markdown, windows
 from ..language import dates, english_forms, folding, words
 from ..language.dates import Mention, Period
-from ..layers import projects, working
 from ..ledger.standing import Ledger
+from . import tasks
 
 # Against the tense of its sentence, a day without a year is taken only if it is this near.
 # "Booked it for 20 March" looks far ahead, but "is on 20 March" does not look far back.
 _AHEAD_OF_TENSE, _BEHIND_TENSE = 120, 21
 _LONGEST = 4000
-OPEN = ("in_progress", "pending")
 _OPENED, _CLOSED = ("Task added: ", "Task waiting: "), ("Task done: ", "Task dropped: ")
 TASK_ECHOES = _OPENED + _CLOSED
 
@@ -109,17 +108,9 @@ def due(
                 found.append(Due(day, entry))
     # Only its echo says when a task's "Friday" was written, but that outlives the task.
     if any(entry.text.startswith(_OPENED) for _, entry in found):
-        gists = {task.gist for task in open_tasks(ws)}
+        gists = {tasks.wording(task) for task in tasks.open_in(ws, tasks.every_list(ws))}
         found = [d for d in found if not d.entry.text.startswith(_OPENED) or d.entry.gist in gists]
     return sorted(found, key=lambda each: (each.day, each.entry.order))
-
-
-def open_tasks(ws: Workspace) -> list[Entry]:
-    found = working.board(ws).items(*OPEN)
-    for source in projects.lists(ws):
-        with ws.trying("a project's tasks were left out"):
-            found += projects.board(ws, source.file.removesuffix(projects.TASKS)).items(*OPEN)
-    return found
 
 
 def _candidates(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from ..agenda import tasks as task_lists
+from ..core import walls
 from ..core.errors import UsageError
-from ..core.text import clip
+from ..core.text import clip, count
 from ..features import outline, tasks
-from ..layers import projects
+from ..formats.board import OPEN
+from ..layers import projects, working
 from .call import Call, Result
 from .notes import hinted, note
 
@@ -19,40 +22,44 @@ def task(call: Call) -> Result:
         return _list(call, project)
     if not call.words[1:]:
         raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
-    is_open = tasks.STEPS[action][0] in tasks.OPEN
+    is_open = tasks.STEPS[action][0] in OPEN
     if call.has("replaces") and not is_open:
         raise UsageError("--replaces goes with task add and task wait")
-    text, is_new, saved = tasks.move(call.ws, action, note(call, call.note(1)), project)
-    path = tasks.board(call.ws, project).source.path
+    text, source, is_new, saved = tasks.move(call.ws, action, note(call, call.note(1)), project)
     data = {
         "text": text,
         "state": tasks.STEPS[action][0],
-        "path": path,
+        "path": source.path,
         "logged": saved.entry.place,
     }
-    said = f"{_STATES[action]}{', as a new task' * is_new}: {clip(text, 200)} ({path})"
-    return (
-        hinted(call, Result(said, data), saved)
-        if is_open
-        else Result(said, data | {"resembles": []})
-    )
+    new = ", as a new task" if is_new else ""
+    said = f"{_STATES[action]}{new}: {clip(text, 200)} ({source.path})"
+    if is_open:
+        return hinted(call, Result(said, data), saved)
+    return Result(said, data | {"resembles": []})
 
 
 def _list(call: Call, project: str) -> Result:
-    board = tasks.board(call.ws, project)
-    by_state = {state: board.items(state) for state in tasks.OPEN}
-    sections = [
-        outline.Section(
-            board.layout[state].title, board.source.path, [clip(i.text, 300) for i in items]
-        )
-        for state, items in by_state.items()
-    ]
-    data = [
-        item.as_json() | {"state": state} for state, items in by_state.items() for item in items
-    ]
+    ws, sources = call.ws, tasks.lists(call.ws, project)
+    sections, data, elsewhere = [], [], 0
+    for source in sources:
+        items = task_lists.open_in(ws, [source])
+        elsewhere += sum(walls.is_counted(ws, item) for item in items)
+        layout = working.LAYOUT if source.layer is working.LAYER else projects.LAYOUT
+        for state in OPEN:
+            shown = [item for item in walls.visible(ws, items) if item.state == state]
+            lines = [outline.line(ws, item, "") for item in shown]
+            sections.append(outline.Section(layout[state].title, source.path, lines))
+            data += [item.as_json() | {"state": state} for item in shown]
+
     title = "Open tasks" if data else "No open tasks."
-    lists = [] if project else [source.path for source in projects.lists(call.ws)]
-    if lists:
-        folders = ", ".join(path.removesuffix("/" + projects.TASKS) for path in lists)
-        title += f"\nFor a project's own list, add --project: {clip(folders, 300)}"
-    return Result(outline.fit(title, sections, _CHARS), {"tasks": data})
+    if elsewhere:
+        title += f"\n{count(elsewhere, 'task')} of other projects; add --everywhere to see them."
+    folders = []
+    for source in [] if project else projects.lists(ws):
+        is_listed = any(source.file == each.file for each in sources)
+        if not is_listed and walls.visible(ws, task_lists.open_in(ws, [source])):
+            folders.append(source.path.removesuffix("/" + projects.TASKS))
+    if folders:
+        title += f"\nFor a project's own list, add --project: {clip(', '.join(folders), 300)}"
+    return Result(outline.fit(title, sections, _CHARS), {"tasks": data, "elsewhere": elsewhere})

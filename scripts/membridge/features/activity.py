@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ..core import walls
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import clip
@@ -20,10 +21,9 @@ Filter = Callable[[Entry], bool]
 
 def sections(ws: Workspace, sources: list[Source], is_wanted: Filter) -> list[Section]:
     logs = [source for source in sources if source.layer is daily.LAYER]
-    return [
-        _day(ws, "Today", daily.entries(ws, logs, ws.today), is_wanted),
-        _day(ws, "Last active day", daily.last_active(ws, logs), is_wanted),
-    ]
+    today = walls.visible(ws, daily.entries(ws, logs, ws.today), walls.BRIEFING)
+    earlier = next(daily.earlier_days(ws, logs, walls.BRIEFING), [])
+    return [_day(ws, "Today", today, is_wanted), _day(ws, "Last active day", earlier, is_wanted)]
 
 
 def _day(ws: Workspace, title: str, entries: list[Entry], is_wanted: Filter) -> Section:
@@ -32,7 +32,7 @@ def _day(ws: Workspace, title: str, entries: list[Entry], is_wanted: Filter) -> 
     chosen: list[Entry] = []
     seen = set()
     looked = 0
-    for entry in sorted(entries, key=lambda entry: not entry.is_elsewhere(ws.project))[::-1]:
+    for entry in reversed(entries):
         if len(chosen) == _ENTRIES:
             break
         looked += 1

@@ -1,15 +1,20 @@
-"""Move a task through CONTEXT.md, or through a project's list, and log the step."""
+"""Move a task through its list, and log the step."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 
+from ..agenda import tasks
+from ..core import files, walls
 from ..core.entry import Entry
 from ..core.errors import NoRecord, UsageError
 from ..core.source import Source
 from ..core.text import clip, one_line
 from ..core.workspace import Workspace
-from ..formats.board import Board, Layout
+from ..formats import markdown
+from ..formats.board import OPEN as OPEN
+from ..formats.board import UNTICKED, Board, Checklist, Layout
 from ..language import folding
 from ..language.words import stems
 from ..layers import daily, projects, working
@@ -17,7 +22,6 @@ from . import notes
 from .notes import Note, Saved
 
 _DAYS_READ = 90
-OPEN = ("in_progress", "pending")
 # An action's state, and its word in the log.
 STEPS = {
     "add": ("in_progress", "added"),
@@ -27,80 +31,91 @@ STEPS = {
 }
 
 
-def board(ws: Workspace, project: str) -> Board:
-    return projects.board(ws, project) if project else working.board(ws)
+def lists(ws: Workspace, folder: str) -> list[Source]:
+    """Return the lists that a command works on. A new task goes into the first."""
+    if folder:
+        return [projects.list_of(ws, folder)]
+    found = [working.find(ws, "CONTEXT.md"), *projects.checklists(ws)]
+    if ws.project_folder and os.path.exists(f"{ws.project_folder}/{projects.TASKS}"):
+        found.append(projects.list_of(ws, ws.project_folder))
+    return found
 
 
-def move(
-    ws: Workspace, action: str, note: Note, project: str, old: Entry | None = None
-) -> tuple[str, bool, Saved]:
-    """Return the task's text, whether it is a new one, and its entry in the log."""
-    state, label = STEPS[action]
+def move(ws: Workspace, action: str, note: Note, folder: str) -> tuple[str, Source, bool, Saved]:
+    """Return the task's text, its list, whether it is a new one, and its entry in the log."""
     named = notes.targets(ws, note)
-    logs = daily.sources(ws) if state in OPEN else []
+    logs = daily.sources(ws) if STEPS[action][0] in OPEN else []
     with ws.writing():
-        tasks = board(ws, project)
-        old = old or _choose(tasks, action, note.text, ws.project)
-        was = tasks.state(old) if old else state
-        text = _reworded(old, was, action, note.text) if old else note.text
-        replaced = _echoes(ws, logs, old) if old and text != _bare(old) else []
-        marks = _marks(old, note)
-
-        # A closed task is ticked off, then logged, then removed. Wherever that is cut short, it is
-        # on record, and the log never says done of a task that is still open.
-        is_archived = bool(project) and action == "done"
-        ticked = f"[x] {text} ({ws.today if is_archived else label})"
-
-        def change(tasks: Board) -> None:
-            same = (item for item in tasks.items(*OPEN) if old and item.text == old.text)
-            listed = [item for item in same if old and item.project == old.project][:1]
-            if [(tasks.state(e), _bare(e), e.marks) for e in listed] == [(state, text, marks)]:
-                return
-            tasks.remove(listed)
-            if state in OPEN:
-                tasks.add(state, f"[ ] {text}" if project else text, marks)
-            else:
-                tasks.add("done" if is_archived else was, ticked, marks, top=True)
-
-        def clear(tasks: Board) -> None:
-            tasks.remove([item for item in tasks.entries() if item.text == ticked][:1])
-
-        _edit(ws, project, change)
-        said = f"{tasks.source.name} — {text}" if tasks.source.name else text
-        logged = notes.echo(ws, f"Task {label}", said, marks, named + replaced)
-        if not (state in OPEN or is_archived):
-            with ws.trying("saved, but still listed as ticked off"):
-                _edit(ws, project, clear)
-    return text, old is None, logged
+        sources = lists(ws, folder)
+        files.read_text(sources[0].file)  # a list that cannot be read is not an empty one
+        items = walls.visible(ws, tasks.open_in(ws, sources))
+        if action == "add":  # another project's task of the same name is another task
+            items = [item for item in items if item.project in ("", ws.writes_to, item.owner)]
+        old = _choose(items, action, note.text)
+        source = next((each for each in sources if old and each.path == old.path), sources[0])
+        text = _reworded(old, action, note.text) if old else note.text
+        if old and text != _bare(old):
+            named += _steps(ws, logs, old)
+        logged = _step(ws, source, old, action, Note(text, _marks(source, old, note), []), named)
+    return text, source, old is None, logged
 
 
 def drop_replaced(ws: Workspace, replaced: list[Entry]) -> None:
     """Take the tasks that a note replaces off their lists, with a step in the log."""
-    identities = {entry.identity for entry in replaced}
-    folders = [source.file.removesuffix("/" + projects.TASKS) for source in projects.lists(ws)]
-    for project in ("", *folders):
-        for item in board(ws, project).items(*OPEN):
-            if item.identity in identities:
-                move(ws, "drop", Note(_bare(item), (), []), project, item)
+    for source in tasks.every_list(ws):
+        for item in tasks.open_in(ws, [source]):
+            if any(tasks.is_step(entry, item) for entry in replaced):
+                _step(ws, source, item, "drop", Note(_bare(item), item.marks, []), [])
+
+
+def reopen(ws: Workspace, step: Entry) -> None:
+    """Put back the task that a step of the log closed. It logs nothing, and is safe to repeat."""
+    if not step.text.startswith(tasks.CLOSED):
+        return
+    text = step.text.partition(": ")[2]
+    marks = tuple(mark for mark in step.marks if not mark.startswith(("kind:", "replaces:")))
+    source = working.find(ws, "CONTEXT.md")
+    for each in tasks.every_list(ws):
+        if any(item.state and tasks.is_step(step, item) for item in markdown.read(ws, each)) or (
+            each.project and each.project == step.project and text.startswith(each.name + " — ")
+        ):
+            source = each
+    if source.layer is not working.LAYER:
+        text = UNTICKED + text.removeprefix(source.name + " — ")
+    if source.project:
+        marks = tuple(mark for mark in marks if not mark.startswith("project:"))
+
+    def change(board: Board) -> None:
+        listed = [item for item in board.entries() if item.state and tasks.is_step(step, item)]
+        if any(item.is_open_task for item in listed):
+            return
+        if isinstance(board, Checklist) and listed:
+            board.tick(listed[0], "[ ]")
+        else:
+            board.remove(listed[:1])
+            board.add("in_progress", text, marks)
+
+    _edit(ws, source, change)
 
 
 def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: list[str]) -> str:
     """Where joined versions of a list disagree on a task, go by its last step in the log."""
     boards = [Board(source, layout, version) for version in versions]
-    listed = [{(each.state(item), item.identity) for item in each.items(*OPEN)} for each in boards]
+    listed = [{(item.state, item.identity) for item in each.items(*OPEN)} for each in boards]
     agreed = set.intersection(*listed)
     labels = {f"Task {label}": state for state, label in STEPS.values()}
-    last: dict[str, str] = {}
-    for entry in (entry for day in _recent_days(ws, daily.sources(ws)) for entry in reversed(day)):
-        if state := labels.get(entry.text.partition(":")[0]):
-            last.setdefault(entry.identity, state)
+    recent = (entry for day in _recent_days(ws, daily.sources(ws)) for entry in reversed(day))
+    steps = [entry for entry in recent if entry.text.startswith(tasks.OPENED + tasks.CLOSED)]
     joined = Board(source, layout, text)
-    items = {item: (joined.state(item), item.identity) for item in joined.items(*OPEN)}
-    present, seen, stale = set(items.values()), set(), []
-    for item, (state, task) in items.items():
-        now = last.get(task, state)
-        has_moved = now != state and (now not in OPEN or (now, task) in present)
-        if (state, task) not in agreed and (has_moved or task in seen):
+    items = joined.items(*OPEN)
+    present = {(item.state, item.identity) for item in items}
+    seen, stale = set(), []
+    for item in items:
+        task = item.identity
+        last = next((step for step in steps if tasks.is_step(step, item)), None)
+        now = labels[last.text.partition(":")[0]] if last else item.state
+        has_moved = now != item.state and (now not in OPEN or (now, task) in present)
+        if (item.state, task) not in agreed and (has_moved or task in seen):
             stale.append(item)
         else:
             seen.add(task)
@@ -108,32 +123,75 @@ def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: 
     return joined.text
 
 
-def _edit(ws: Workspace, project: str, change: Callable[[Board], None]) -> None:
-    if project:
-        projects.edit(ws, project, change)
-    else:
+def _step(
+    ws: Workspace, source: Source, old: Entry | None, action: str, new: Note, replaced: list[Entry]
+) -> Saved:
+    """Change a list, and log it.
+
+    A closed task is ticked off, then logged, and only then removed from CONTEXT.md. Wherever that
+    is cut short, it is on record, and the log never says done of a task that is still open.
+    """
+    state, label = STEPS[action]
+    is_context = source.layer is working.LAYER
+    is_archived = action == "done" and not is_context
+    ticked = f"[x] {new.text} ({ws.today if is_archived else label})"
+
+    def change(board: Board) -> None:
+        listed = [item for item in board.items(*OPEN) if old and item.identity == old.identity][:1]
+        if [(item.state, _bare(item), item.marks) for item in listed] == [(state, *new[:2])]:
+            return
+        if isinstance(board, Checklist) and listed and state not in OPEN:
+            board.tick(listed[0], "[x]" if action == "done" else "[-]")
+            return
+        board.remove(listed)
+        if state in OPEN:
+            board.add(state, new.text if is_context else UNTICKED + new.text, new.marks)
+        else:
+            board.add("done" if is_archived or not old else old.state, ticked, new.marks, top=True)
+
+    def clear(board: Board) -> None:
+        board.remove([item for item in board.entries() if item.text == ticked][:1])
+
+    _edit(ws, source, change)
+    subject = old.subject if old else source.name
+    said = f"{subject} — {new.text}" if subject else new.text
+    marks = tuple(dict.fromkeys(new.marks + markdown.mark("project", source.project)))
+    logged = notes.echo(ws, f"Task {label}", said, marks, replaced)
+    if not (state in OPEN or is_archived):
+        with ws.trying("saved, but still listed as ticked off"):
+            _edit(ws, source, clear)
+    return logged
+
+
+def _edit(ws: Workspace, source: Source, change: Callable[[Board], None]) -> None:
+    if source.layer is working.LAYER:
         working.edit(ws, change)
+    else:
+        projects.edit(ws, source, change)
 
 
-def _marks(old: Entry | None, note: Note) -> tuple[str, ...]:
+def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
     """A task stays in the project where it began, and keeps its other words unless given new."""
-    marks = old.marks + tuple(m for m in note.marks if m.startswith("also:")) if old else note.marks
+    marks = note.marks
+    if old or source.project:
+        marks = tuple(mark for mark in marks if not mark.startswith("project:"))
+    if old:
+        marks = old.marks + marks
     return tuple({mark.partition(":")[0]: mark for mark in marks}.values())
 
 
-def _reworded(old: Entry, state: str, action: str, words: str) -> str:
+def _reworded(old: Entry, action: str, words: str) -> str:
     """What a task waits for joins its first line, and leaves it when the wait is over."""
     rest = _bare(old)[len(_title(old)) :]
     if action == "wait" and not _stems(words) <= _stems(_bare(old)):
         return words + rest
     name = _title(old).partition(":")[0]
-    is_resumed = action == "add" and state == "pending" and _plain(name) == _plain(words)
+    is_resumed = action == "add" and old.state == "pending" and _plain(name) == _plain(words)
     return name + rest if is_resumed else _bare(old)
 
 
-def _choose(tasks: Board, action: str, words: str, project: str) -> Entry | None:
+def _choose(items: list[Entry], action: str, words: str) -> Entry | None:
     """Find the task that some words mean. `add` and `wait` may also mean a new one."""
-    items = [item for item in tasks.items(*OPEN) if not item.is_elsewhere(project)]
     name = _plain(words)
     exact = [item for item in items if name in (_plain(_title(item)), _plain(_bare(item)))]
     # What follows a colon is what the task waits for, which need not be repeated to resume it.
@@ -165,10 +223,10 @@ def _choose(tasks: Board, action: str, words: str, project: str) -> Entry | None
     return found[0] if found else None
 
 
-def _echoes(ws: Workspace, logs: list[Source], item: Entry) -> list[Entry]:
+def _steps(ws: Workspace, logs: list[Source], item: Entry) -> list[Entry]:
     """Find where the log has a task's old wording."""
     for day in _recent_days(ws, logs):
-        if found := [entry for entry in day if entry.identity in (item.identity, item.gist)]:
+        if found := [entry for entry in day if tasks.is_step(entry, item)]:
             return found
     return []
 
@@ -179,7 +237,7 @@ def _recent_days(ws: Workspace, logs: list[Source]) -> Iterator[list[Entry]]:
 
 
 def _bare(item: Entry) -> str:
-    return item.text.removeprefix("[ ] ")
+    return item.text.removeprefix(UNTICKED)
 
 
 def _title(item: Entry) -> str:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import os
+from collections.abc import Sequence
 from datetime import date
 
 from .. import hosts
 from ..agenda import days
+from ..agenda import tasks as task_lists
 from ..agenda.days import Due
-from ..core import clock
+from ..core import clock, walls
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown, windows
 from ..language import folding, words
-from ..layers import projects, working
+from ..layers import working
 from ..ledger.standing import Ledger
 from ..search import settle
 from ..search.results import Hit
@@ -23,7 +24,6 @@ from . import outline
 from .outline import Section
 
 _DAYS = 7
-OPEN = days.OPEN
 _CHARS = 200
 _BOX_DAYS = 30
 _BOXES = ("[ ]", "[x]", "[X]")
@@ -38,13 +38,14 @@ def due(ws: Workspace, sources: list[Source], known: Ledger) -> list[Due]:
     found = days.due(ws, [s for s in sources if s.file], [(ws.today, last)], known)
     hits = settle.collapse([Hit(e, 1, {}, {}, due=day) for day, e in found if _is_plan(ws, e, day)])
     notes = [Due(h.due, h.entry) for h in hits if known.chain([h.entry, *h.copies]) is None]
-    tasks = list(filter(known.stands, days.open_tasks(ws)))
+    tasks = list(filter(known.stands, task_lists.open_in(ws, task_lists.lists(sources))))
     added = _days_added(ws, sources, tasks)
     for task in tasks:
         task.date = task.date or added.get(task.gist, "")
     dated = [Due(day, task) for task in tasks if "" < (day := _day_of(ws, task, task.date)) <= last]
     late = [each for each in _unticked(ws, sources) if known.stands(each.entry)]
-    return list({each.entry.identity: each for each in (*late, *notes, *dated)}.values())
+    found = list({each.entry.identity: each for each in (*late, *notes, *dated)}.values())
+    return [each for each in found if walls.allows(ws, each.entry, walls.BRIEFING, due=each.day)]
 
 
 def sections(ws: Workspace, listed: list[Due]) -> list[Section]:
@@ -119,7 +120,8 @@ def _reminders(ws: Workspace, last: str) -> list[tuple[str, str]]:
         with ws.trying("the host's reminders were left out"):
             for job in host.jobs():
                 day = f"{job.fires:%Y-%m-%d}" if job.enabled and job.fires else ""
-                if ws.today <= day <= last:
+                personal = Entry(Source(ws, "", working.LAYER), 0, 0, job.text)
+                if ws.today <= day <= last and walls.allows(ws, personal, walls.BRIEFING, due=day):
                     said = clip(f"{job.name}: {job.text}", _CHARS)
                     found.append((day, f"{_name(day)} {job.fires:%H:%M} reminder: {said}"))
     return found
@@ -135,30 +137,19 @@ def _name(day: str) -> str:
     return f"{date.fromisoformat(day):%a} {day}"
 
 
-def task_sections(ws: Workspace, known: Ledger) -> list[Section]:
-    board = working.board(ws)
-    return [
-        _tasks(ws, "In progress", board.source, board.items("in_progress"), known),
-        _tasks(ws, "Pending", board.source, board.items("pending"), known),
-        *_projects(ws, known),
-    ]
-
-
-def _tasks(ws: Workspace, title: str, source: Source, items: list[Entry], known: Ledger) -> Section:
-    standing = sorted(filter(known.stands, items), key=lambda e: e.is_elsewhere(ws.project))
-    return Section(title, source.path, [outline.line(ws, entry, "") for entry in standing])
-
-
-def _projects(ws: Workspace, known: Ledger) -> list[Section]:
-    """The current project's list comes first, whether or not it is registered."""
-    folders = [ws.project_folder, *map(ws.path, ws.settings["projects"])]
-    folders += [source.file.removesuffix("/" + projects.TASKS) for source in projects.lists(ws)]
+def task_sections(ws: Workspace, known: Ledger, listed: Sequence[Due] = ()) -> list[Section]:
+    """Lay out the open tasks that are not `listed` as due already, this project's list first."""
+    places = {each.entry.place for each in listed}
     found = []
-    for folder in dict.fromkeys(filter(None, folders)):
-        if os.path.exists(f"{folder}/{projects.TASKS}"):
-            with ws.trying("a project's tasks were left out"):
-                board = projects.board(ws, folder)
-                title = f"Open tasks of {clip(os.path.basename(folder), 60)}"
-                items = [item for state in OPEN for item in board.items(state)]
-                found.append(_tasks(ws, title, board.source, items, known))
+    for source in sorted(task_lists.every_list(ws), key=lambda each: each.project != ws.project):
+        items = walls.visible(ws, task_lists.open_in(ws, [source]), walls.BRIEFING)
+        items = [item for item in items if item.place not in places and known.stands(item)]
+        pending = [outline.line(ws, item, "") for item in items if item.state == "pending"]
+        current = [outline.line(ws, item, "") for item in items if item.state != "pending"]
+        if source.layer is working.LAYER:
+            found.append(Section("In progress", source.path, current))
+            found.append(Section("Pending", source.path, pending))
+        else:
+            title = f"Open tasks of {clip(source.project, 60)}" if source.project else "Open tasks"
+            found.append(Section(title, source.path, current + pending))
     return found

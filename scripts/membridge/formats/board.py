@@ -17,6 +17,8 @@ class Column(NamedTuple):
 
 
 Layout = dict[str, Column]
+OPEN = ("in_progress", "pending")
+UNTICKED, TICKED = "[ ] ", ("[x]", "[X]", "[-]")
 
 
 class Board:
@@ -26,24 +28,22 @@ class Board:
     def entries(self) -> list[Entry]:
         """An item is the same one in whichever state it is, so a state is not its subject."""
         found = markdown.parse(self.source, self.text)
-        for entry in filter(self.state, found):
-            entry.subject = self.source.name
-            entry.state = "done" if entry.text.lower().startswith("[x]") else self.state(entry)
+        lines = self.text.split("\n")
+        for entry in found:
+            if self._column(entry):
+                entry.subject = self.source.name
+            if blocks.is_item(lines[entry.line - 1]):
+                entry.state = self.state(entry)
         return found
 
     def items(self, *states: str) -> list[Entry]:
-        """List the items in some states, without those that are ticked off."""
-        lines = self.text.split("\n")
-        return [
-            entry
-            for entry in self.entries()
-            if self.state(entry) in states and blocks.is_item(lines[entry.line - 1])
-            if not entry.text.lower().startswith("[x]")
-        ]
+        return [entry for entry in self.entries() if entry.state in states]
 
     def state(self, entry: Entry) -> str:
-        """The nearest heading that names a state decides."""
-        return next(filter(None, map(self._named, reversed(entry.headings))), "")
+        """An open box is a task wherever it stands, unless its heading says otherwise."""
+        if entry.text.startswith(TICKED):
+            return "done"
+        return self._column(entry) or ("in_progress" if entry.text.startswith(UNTICKED) else "")
 
     def add(self, state: str, text: str, marks: tuple[str, ...] = (), top: bool = False) -> None:
         def fits(heading: str) -> bool:
@@ -56,7 +56,28 @@ class Board:
     def remove(self, entries: list[Entry]) -> None:
         self.text = sections.remove(self.text, entries)
 
+    def _column(self, entry: Entry) -> str:
+        """The nearest heading that names a state decides."""
+        return next(filter(None, map(self._named, reversed(entry.headings))), "")
+
     def _named(self, heading: str) -> str:
         patterns = ((state, rf"(?i)\W*(?:{known})\b") for state, (_, known) in self.layout.items())
         title = one_line(heading)
         return next((state for state, pattern in patterns if re.match(pattern, title)), "")
+
+
+class Checklist(Board):
+    """A list that a person keeps in their own way. Only its boxes are tasks, nested ones too."""
+
+    def entries(self) -> list[Entry]:
+        unnested = re.sub(r"(?m)^[ \t]+(?=[-*+] \[[ xX-]\] )", "", self.text)
+        found = markdown.parse(self.source, unnested)
+        for entry in found:
+            if entry.text.startswith((UNTICKED, *TICKED)):
+                entry.state = self.state(entry)
+        return found
+
+    def tick(self, entry: Entry, box: str) -> None:
+        lines = self.text.split("\n")
+        lines[entry.line - 1] = lines[entry.line - 1].replace(entry.text[:3], box, 1)
+        self.text = "\n".join(lines)

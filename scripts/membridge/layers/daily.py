@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
 
-from ..core import clock, files
+from ..core import clock, files, walls
 from ..core.entry import Entry
 from ..core.source import Layer, Source, names
 from ..core.text import digest
@@ -14,7 +16,7 @@ from ..language import day_names
 
 LAYER = Layer("daily", appended=True, log=True, prose=True, named=True)
 # The subfolders of memory/ that hold other layers, or a host's drafts.
-OTHER_FOLDERS = ("fresh", "checkpoints", "decisions", "quarters", "dreaming")
+OTHER_FOLDERS = ("fresh", "checkpoints", "decisions", "quarters", "dreaming", "project-pins")
 LATEST = "memory/LATEST.md"
 LATEST_TITLE = "Latest entries"
 _LATEST_COUNT = 50
@@ -76,12 +78,20 @@ def entries(ws: Workspace, listed: list[Source], day: str) -> list[Entry]:
     return sorted((e for e in found if blocks.START not in e.marks), key=lambda e: e.order)
 
 
+def earlier_days(ws: Workspace, listed: list[Source], use: str) -> Iterator[list[Entry]]:
+    """Yield what may be shown of each day before today that has any, the latest first."""
+    is_projects_only = use == walls.BRIEFING and ws.project and not ws.everywhere
+    mark = f"project:{ws.project}".encode()
+    past = (source for source in listed if source.date < ws.today)
+    for day, same_day in groupby(past, lambda source: source.date):
+        logs = [log for log in same_day if not is_projects_only or mark in ws.read_utf8(log.file)]
+        if found := walls.visible(ws, entries(ws, logs, day), use):
+            yield found
+
+
 def last_active(ws: Workspace, listed: list[Source]) -> list[Entry]:
     """Return the entries of the latest day before today on which something was noted."""
-    for day in dict.fromkeys(each.date for each in listed if each.date < ws.today):
-        if found := entries(ws, listed, day):
-            return found
-    return []
+    return next(earlier_days(ws, listed, walls.SEARCH), [])
 
 
 def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
@@ -99,10 +109,11 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
             return gap + added
 
         files.append(today.file, addition)
+        end = lines[0] + added.count("\n") - 1
+        entry = Entry(today, lines[0], end, text, ws.today, ws.time, (), marks)
         if blocks.START not in marks:
-            _copy_to_latest(ws, text)
-    end = lines[0] + added.count("\n") - 1
-    return Entry(today, lines[0], end, text, ws.today, ws.time, (), marks)
+            _copy_to_latest(ws, entry)
+    return entry
 
 
 def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:
@@ -110,9 +121,13 @@ def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:
     target = source(ws, day)
 
     def addition(old: str) -> str:
-        known = {entry.gist for entry in markdown.parse(target, old)}
-        new = {note.gist: note for note in notes if note.gist not in known}
-        items = "".join(markdown.item(note.text, note.time, note.marks) for note in new.values())
+        known = {(entry.project, entry.gist) for entry in markdown.parse(target, old)}
+        items = ""
+        for note in notes:
+            if (note.project, note.gist) not in known:
+                known.add((note.project, note.gist))
+                marks = dict.fromkeys(note.marks + markdown.mark("project", note.project))
+                items += markdown.item(note.text, note.time, tuple(marks))
         return items and markdown.separator(old, day) + items
 
     if notes:
@@ -129,9 +144,9 @@ def _slug(rest: str) -> str:
     return rest[1:-3].replace("-", " ") if rest[:1] in "-_ " and rest[1:2].isalpha() else ""
 
 
-def _copy_to_latest(ws: Workspace, text: str) -> None:
-    short = text if len(text) <= _LATEST_CHARS else text[:_LATEST_CHARS] + "…"
-    added = markdown.item(short, f"{ws.today} {ws.time}")
+def _copy_to_latest(ws: Workspace, entry: Entry) -> None:
+    short = entry.text if len(entry.text) <= _LATEST_CHARS else entry.text[:_LATEST_CHARS] + "…"
+    added = markdown.item(short, entry.when, markdown.mark("project", entry.project))
 
     def change(old: str) -> str:
         new = old + markdown.separator(old, LATEST_TITLE) + added

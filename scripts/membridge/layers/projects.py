@@ -1,40 +1,55 @@
-"""A project's .claude/tasks.md and IDEA.md."""
+"""A project's .claude/tasks.md and IDEA.md, and the workspace's own TASKS.md or TODO.md."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 
 from ..core import files, settings, twins
 from ..core.entry import Entry
 from ..core.errors import UnreadableFile, UsageError
-from ..core.source import Layer, Source
+from ..core.source import Layer, Source, names
 from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import json_layout
-from ..formats.board import Board, Column
+from ..formats.board import Board, Checklist, Column
 from . import topics
 
 LAYER = Layer("task", tasks=True)
 TASKS = ".claude/tasks.md"
 LAYOUT = {
     "in_progress": Column("Current", "current|in.progress|active"),
-    "pending": Column("Backlog", "backlog|pending|waiting"),
+    "pending": Column("Backlog", "backlog|pending|waiting|blocked|someday"),
     "done": Column("Completed", "(?:recently )?completed|done"),
 }
+NAMES = ("tasks.md", "todo.md", "todos.md")
 _NOT_PROJECTS = {"memory", "memory-transcripts", "skills", "node_modules", files.SECRETS}
 
 
 def sources(ws: Workspace) -> list[Source]:
     near = _subfolders(ws.root)
     folders = [ws.root, *near, *(sub for folder in near for sub in _subfolders(folder))]
-    found = []
-    for folder in dict.fromkeys([*folders, *map(ws.path, ws.settings["projects"])]):
+    folders += [*map(ws.path, ws.settings["projects"]), ws.project_folder or ws.root]
+    found = checklists(ws)
+    for folder in dict.fromkeys(folders):
         if os.path.isdir(f"{folder}/.claude"):
-            paths = twins.family(*os.path.split(f"{folder}/{TASKS}"))
-            found += [Source(ws, path, LAYER, _entries, name=_name(ws, folder)) for path in paths]
+            for path in twins.family(*os.path.split(f"{folder}/{TASKS}")):
+                found.append(_source(ws, folder, path))
         if os.path.lexists(idea := folder + "/IDEA.md"):
-            found.append(Source(ws, idea, topics.LAYER, name=_name(ws, folder)))
+            name, project = _names(ws, folder)
+            found.append(Source(ws, idea, topics.LAYER, name=name, project=project))
+    return found
+
+
+def checklists(ws: Workspace) -> list[Source]:
+    """Return the task files that people keep by hand, in the root or in memory/."""
+    found = []
+    for folder in ("", "memory"):
+        for name in sorted(names(ws, folder, ".md")):
+            if name.lower() in NAMES:
+                path = ws.path(os.path.join(folder, name))
+                found.append(Source(ws, path, LAYER, _entries, name=name[:-3]))
     return found
 
 
@@ -43,39 +58,53 @@ def lists(ws: Workspace) -> list[Source]:
     return [source for source in sources(ws) if source.path.endswith(TASKS)]
 
 
-def board(ws: Workspace, project: str) -> Board:
-    source = _list(ws, _folder(ws, project))
-    return Board(source, LAYOUT, files.read_text(source.file))
+def list_of(ws: Workspace, project: str) -> Source:
+    """Return a folder's task list. A relative path counts from here, or else from the workspace."""
+    for folder in (os.path.abspath(os.path.expanduser(project)), ws.path(project)):
+        if os.path.isdir(folder):
+            return _source(ws, folder, f"{folder}/{TASKS}")
+    raise UsageError(f"no project folder {project}; create it first")
 
 
-def edit(ws: Workspace, project: str, change: Callable[[Board], object]) -> None:
-    """Change a project's task list, and register the project for search."""
-    source = board(ws, project).source
+def board(source: Source, text: str) -> Board:
+    is_projects = os.path.dirname(source.file).endswith("/.claude")
+    return Board(source, LAYOUT, text) if is_projects else Checklist(source, LAYOUT, text)
+
+
+def edit(ws: Workspace, source: Source, change: Callable[[Board], object]) -> None:
+    """Change a task list. A project's is also registered for search."""
 
     def changed(text: str) -> str:
         empty = "# Tasks\n" + "".join(f"\n## {title}\n" for title, _ in LAYOUT.values())
-        tasks = Board(source, LAYOUT, text or empty)
+        tasks = board(source, text or empty)
         change(tasks)
         return tasks.text
 
     with ws.writing():
-        folder = _folder(ws, project)
-        if folder not in map(ws.path, ws.settings["projects"]):
+        folder = source.file.removesuffix("/" + TASKS)
+        if folder != source.file and folder not in map(ws.path, ws.settings["projects"]):
             name = ws.relative(folder)
             json_layout.update(ws.path(settings.PATH), {}, lambda stored: _register(stored, name))
         files.rewrite(source.file, changed)
 
 
-def _list(ws: Workspace, folder: str) -> Source:
-    return Source(ws, f"{folder}/{TASKS}", LAYER, _entries, name=_name(ws, folder))
+def _source(ws: Workspace, folder: str, path: str) -> Source:
+    name, project = _names(ws, folder)
+    return Source(ws, path, LAYER, _entries, name=name, project=project)
 
 
 def _entries(source: Source, text: str) -> list[Entry]:
-    return Board(source, LAYOUT, text).entries()
+    return board(source, text).entries()
 
 
-def _name(ws: Workspace, folder: str) -> str:
-    return "" if folder == ws.root else os.path.basename(folder)
+def _names(ws: Workspace, folder: str) -> tuple[str, str]:
+    """Return a folder's own name, and that of its project. The workspace is no project."""
+    if folder == ws.root:
+        return "", ""
+    name = os.path.basename(folder)
+    if os.path.realpath(folder) == ws.project_folder:
+        return name, ws.project
+    return name, "-".join(re.findall(r"[^\s,;<>]+", name))
 
 
 def _register(stored: Json, name: str) -> None:
@@ -83,14 +112,6 @@ def _register(stored: Json, name: str) -> None:
     if not isinstance(listed, list):
         raise UnreadableFile(settings.PATH, "projects must be a list; mend it")
     stored["projects"] = [*listed, name]
-
-
-def _folder(ws: Workspace, project: str) -> str:
-    """A relative path counts from the current folder, or else from the workspace."""
-    for folder in (os.path.abspath(os.path.expanduser(project)), ws.path(project)):
-        if os.path.isdir(folder):
-            return folder
-    raise UsageError(f"no project folder {project}; create it first")
 
 
 def _subfolders(folder: str) -> list[str]:

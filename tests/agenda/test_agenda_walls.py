@@ -1,0 +1,48 @@
+import pytest
+
+from fake_coding import Claude, coding_box
+from support import LOG
+
+
+@pytest.fixture
+def box(tmp_path):
+    return coding_box(tmp_path)
+
+
+@pytest.fixture
+def agent(box):
+    agent = Claude(box)
+    agent.connect()
+    return agent
+
+
+def test_a_briefing_has_its_projects_days_and_todays_agenda(box, agent):
+    mark = "\n  <!-- project:{} -->".format
+    box.notes(
+        "Oven relined" + mark("bakery"), "Flour comes on 22 May" + mark("bakery"), day="2026-05-11"
+    )
+    box.notes("Takeover vote on 20 May" + mark("acme"), day="2026-05-18")
+    box.notes("Scan on 20 May", "Therapy on 21 May", day="2026-05-19")
+    box.notes("Felt dizzy")
+    text = agent.hook("SessionStart", source="startup")
+    for shown in ("Last active day (memory/2026-05-11.md)", "Oven", "Flour", "Scan on"):
+        assert shown in text
+    for hidden in ("Takeover", "2026-05-18", "Therapy", "dizzy", "## Today", "Left out"):
+        assert hidden not in text
+    personal = box.out("init-auto")
+    assert "Therapy" in personal and "Flour" not in personal and "Takeover" not in personal
+
+
+def test_another_projects_tasks_are_neither_listed_nor_matched(box, agent):
+    (box.home / "acme").mkdir()
+    box.run("task", "add", "Draft takeover letter", "--project", box.home / "acme")
+    agent.begin("mill").shell("task", "add", "Hide the merger")
+    agent.begin("bakery").shell("task", "add", "Fix the till")
+    assert box.read(LOG).count("project:acme") == box.read("memory/LATEST.md").count(":acme") == 1
+    listed = agent.shell("task", "list").stdout
+    assert "Fix the till" in listed and "1 task of other projects" in listed
+    refused = agent.shell("task", "done", "hide", code=1)
+    seen = listed + refused.stdout + refused.stderr + agent.hook("SessionStart", source="startup")
+    assert "merger" not in seen and "acme" not in seen and "takeover" not in seen
+    personal = box.out("init-auto")
+    assert "takeover" in personal and "[mill] Hide the merger" in personal
