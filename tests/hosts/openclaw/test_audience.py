@@ -154,7 +154,7 @@ def test_an_open_channel_is_named_as_the_cause():
         (THEIRS, SOLE + APART),
     ],
 )
-def test_the_older_hook_gets_nothing_where_others_may_read(box, host, key, text):
+def test_a_turn_with_no_sender_gets_nothing_where_others_may_read(box, host, key, text):
     host.configure(text)
     assert box.briefing(key) == ""
 
@@ -168,7 +168,7 @@ def test_the_older_hook_gets_nothing_where_others_may_read(box, host, key, text)
         (MAIN, "channels: {telegram: {enabled: false, dmPolicy: 'open'}}"),
     ],
 )
-def test_the_older_hook_briefs_the_owner(box, host, key, text):
+def test_a_turn_with_no_sender_is_briefed_where_only_the_owner_writes(box, host, key, text):
     host.configure(text)
     assert NOTE in box.briefing(key)
 
@@ -199,11 +199,6 @@ def test_a_new_day_renews_the_briefing(box, host):
     assert len(texts) == 2
 
 
-@pytest.mark.parametrize("words", [[], ["bootstrap"], ["start", MAIN]])
-def test_the_older_form_still_refuses_bad_usage(box, words):
-    assert "usage" in box.fault("hook", *words)
-
-
 @pytest.mark.parametrize(
     "command",
     [
@@ -213,7 +208,7 @@ def test_the_older_form_still_refuses_bad_usage(box, words):
         ["get", "memory/2026-05-20.md"],
         ["recover"],
         ["forget", "private", "--apply"],
-        ["hook", "bootstrap", MAIN],
+        ["hook", "--json"],
         ["memcheck", "--fix"],
     ],
 )

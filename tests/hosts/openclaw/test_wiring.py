@@ -102,7 +102,7 @@ def test_a_plain_install_edits_no_config_and_names_the_command(box, host, file):
 
 
 @pytest.mark.parametrize("others", [{}, {"mine": {"enabled": True}}])
-@pytest.mark.parametrize("flag", ["--host=openclaw", "--uninstall"])
+@pytest.mark.parametrize("flag", ["--host=openclaw", "--json", "--uninstall"])
 def test_the_older_hook_goes_however_its_entry_is_laid_out(box, host, file, others, flag):
     entries = {"mem-bridge": {"enabled": True}}
     added = ['\n      "enabled": true,', f'\n  "hooks": {json.dumps({"internal": entries})},']
@@ -111,13 +111,11 @@ def test_the_older_hook_goes_however_its_entry_is_laid_out(box, host, file, othe
     file.write_text(
         json.dumps({"hooks": {"internal": {"entries": others | entries, "enabled": True}}})
     )
-    box.run("setup")
-    assert box.briefing(MAIN) and "older hook" in box.check("hook")["detail"]
     box.run("setup", flag)
     assert values(file).get("hooks") == (
         {"internal": {"entries": others, "enabled": True}} if others else None
     )
-    assert ("plugins" in values(file)) == (flag == "--host=openclaw")
+    assert ("plugins" in values(file)) == (flag != "--uninstall")
     assert not (box.state / "hooks/mem-bridge").exists()
 
 

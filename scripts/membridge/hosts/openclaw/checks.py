@@ -36,15 +36,12 @@ def store(config: Config) -> Finding:
 
 def hook(ws: Workspace, config: Config) -> Finding:
     registered = wiring.registration(config, wiring.PLUGIN)
-    if not registered and wiring.registration(config, wiring.OLD_HOOK):
-        return warned("the older hook cannot recall or tell who is speaking", _SETUP)
     if not registered:
         return passed("not installed; mem-bridge setup --host openclaw adds it")
     if why := wiring.switched_off(config):
         return warned(f"the plugin is off, because {why}", "change that in openclaw.json")
-    if wiring.missing(config) or not os.path.isfile(
-        wiring.folder(config, wiring.PLUGIN) + "/index.mjs"
-    ):
+    program = wiring.folder(config, wiring.PLUGIN) + "/index.mjs"
+    if wiring.missing(config) or not os.path.isfile(program):
         return warned("the plugin is not fully installed", _SETUP)
     return worst([launcher.check(ws, dig(registered, "python", ""), _SETUP), *privacy(config)])
 

@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from ...core.errors import UsageError
+from ...core.jsonfile import dig
 from ...core.typed import TYPE_CHECKING, Json
 from ...core.workspace import Workspace
 from ..host import Event, Host, Job, Limits, Run
@@ -71,9 +73,27 @@ class OpenClaw(Host):
         return inbox.queued(self.config)
 
     def event(self, payload: Json) -> Event:
-        from . import events
+        from . import audience
 
-        return events.read(self.config, payload, self.ws.today)
+        name, key = dig(payload, "event", ""), dig(payload, "key", "")
+        if name in ("capture", "reset"):
+            return Event(name, key, captures=True, resets=name == "reset")
+        if name not in ("bootstrap", "dispatch"):
+            raise UsageError(f"unknown event {name[:30]!r}")
+        everyone = audience.parties(payload)
+        if why := audience.why_withheld(self.config, everyone):
+            return Event(name, key, captures=name == "bootstrap", why_withheld=why)
+        is_typed = not (everyone[0].is_scheduled or everyone[0].is_relayed)
+        message = dig(payload, "message", "") if is_typed else ""
+        if name == "bootstrap":
+            period = f"{dig(payload, 'session', '')} {self.ws.today}"
+            return Event(name, key, briefs=True, period=period, message=message, captures=True)
+        # What is found now waits in the session's queue for whichever turn comes next. So a shared
+        # session, and a command that starts no turn, leave recall to the prompt.
+        if message.startswith("/") or audience.why_shared(self.config, key):
+            return Event(name, key)
+        # The host puts "System:" before each line, and that must not lend a note its voice.
+        return Event(name, key, message=message, margin="> ")
 
     def drives(self, name: str) -> list[str]:
         if name != "claude-code" or "claude-cli" not in str(self.config.values):
@@ -115,13 +135,14 @@ class OpenClaw(Host):
     def wire(self, asked: bool) -> list[str]:
         from . import checks, wiring
 
+        asked = asked or bool(wiring.registration(self.config, wiring.OLD_HOOK))
         if not asked and not self.is_wired():
             return []
         wiring.install(self.ws, self.config)
         lines = [f"The OpenClaw plugin is in {wiring.folder(self.config, wiring.PLUGIN)}."]
         if asked and (added := wiring.switch_on(self.config)):
             lines.append(f"Added to {self.config.path}: {', '.join(added)}.")
-        if asked and wiring.remove_old_hook(self.config):
+        if wiring.remove_old_hook(self.config):
             lines.append("It replaces the older hook.")
         if why := wiring.switched_off(self.config):
             lines.append(f"Warning: it will not run while {why}.")
@@ -134,7 +155,7 @@ class OpenClaw(Host):
         was_wired = self.is_wired()
         wiring.uninstall(self.config)
         wiring.remove_old_hook(self.config)
-        return [f"Unwired OpenClaw's agent {self.config.agent}."] * was_wired
+        return [f"Unwired OpenClaw's agent {self.config.agent}."] if was_wired else []
 
     def checks(self) -> dict[str, Callable[[], Finding]]:
         from . import checks
