@@ -7,7 +7,7 @@ import pytest
 
 from fake_host import GROUP, MAIN, JsonlHost, SqliteHost, job
 from membridge.formats import json5
-from membridge.hosts.openclaw import audience, config, home, senders
+from membridge.hosts.openclaw import audience, config, home
 from support import TODAY
 
 NOTE = "a private note"
@@ -131,7 +131,7 @@ def test_a_workspace_that_no_agent_owns_briefs_nobody():
 
 def test_an_open_channel_is_named_as_the_cause():
     found = loaded(NAMED + "channels: {telegram: {dmPolicy: 'open'}}")
-    assert senders.why_strangers(found) == "channels.telegram takes direct messages from anyone"
+    assert audience.why_strangers(found) == "channels.telegram takes direct messages from anyone"
 
 
 @pytest.mark.parametrize(
@@ -253,7 +253,7 @@ def test_a_job_that_was_made_in_a_group_is_that_groups(box, host):
     ],
 )
 def test_channels_with_no_owner(text, channels):
-    assert senders.ownerless(loaded(text)) == channels
+    assert audience.ownerless(loaded(text)) == channels
 
 
 def test_memcheck_says_why_memory_is_withheld_and_what_to_set(box, host):

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import os
+
+from ...core import files, jsonfile
 from ...core.jsonfile import dig
 from ...core.typed import Json, NamedTuple
-from . import senders
 from .config import Config, agent_of
 
 PRIVATE, GROUP, MACHINE = "private", "group", "machine"
+OWNERS = "commands.ownerAllowFrom"
+_PAIRED = "channel_pairing_allow_entries"
+# Words that the host lets stand before an id.
+_PREFIXES = {"user", "tg"}
 _GROUPS = {"group", "channel", "room"}
 _MACHINES = {"cron", "subagent", "hook", "acp", "heartbeat"}
 # Only someone who holds the gateway's own credentials can use this channel.
@@ -57,7 +63,10 @@ def is_call(key: str) -> bool:
 
 def why_refused(config: Config, everyone: list[Party]) -> str:
     """Say why a turn's commands may not use memory. Empty if they may."""
-    return next(filter(None, (_why_not(config, party) for party in everyone)), "")
+    for party in everyone:
+        if why := _why_not(config, party):
+            return why
+    return ""
 
 
 def why_withheld(config: Config, everyone: list[Party]) -> str:
@@ -67,27 +76,22 @@ def why_withheld(config: Config, everyone: list[Party]) -> str:
         return "it is not a session of this workspace's agent"
     if session_kind(own.key) != PRIVATE:
         return "it is not a private chat"
+    if why := why_refused(config, everyone):
+        return why
     # A heartbeat may report to whoever wrote last.
-    return why_refused(config, everyone) or (
-        why_shared(config, own.key) if own.is_scheduled else ""
-    )
+    return why_shared(config, own.key) if own.is_scheduled else ""
 
 
 def why_shared(config: Config, key: str) -> str:
     """Say why a private session may not be the owner's alone. Empty if it is."""
     if peer := _peer(key):
-        return "" if _is_owners(config, *peer) else f"its peer is not in {senders.OWNERS}"
+        return "" if _is_owners(config, *peer) else f"its peer is not in {OWNERS}"
     if not agent_of(key):
         return "the session belongs to no one agent"
     if why := _why_groups(config, key):
         return why
     scopes = [config.get("session.dmScope", "main"), *_bound(config, key, "dmScope")]
-    return senders.why_strangers(config) if "main" in scopes else ""
-
-
-def is_stranger(config: Config, channel: str, sender: str) -> bool:
-    """Judge a sender id that the host stored without saying whether it is the owner's."""
-    return not senders.is_owner(config, channel, sender) and bool(senders.why_strangers(config))
+    return why_strangers(config) if "main" in scopes else ""
 
 
 def _why_not(config: Config, party: Party) -> str:
@@ -99,16 +103,18 @@ def _why_not(config: Config, party: Party) -> str:
     if is_call(key) or party.channel == "voice":
         return "it is a phone call"
     if party.sender and party.channel != _OPERATOR:
-        if not (party.is_owner or senders.is_owner(config, party.channel, party.sender)):
-            return f"{party.channel}:{party.sender} is not in {senders.OWNERS}"
+        if not (party.is_owner or is_owner(config, party.channel, party.sender)):
+            return f"{party.channel}:{party.sender} is not in {OWNERS}"
         if session_kind(key) == PRIVATE:
             return "" if party.chat == party.sender else _why_groups(config, key)
     if "subagent" in _parts(key) and not party.is_traced:
         return "it is not known who started this subagent"
     if session_kind(key) == MACHINE:
         return _why_not_job(config, key)
-    if party.is_scheduled or party.is_traced:
-        return why_shared(config, key) if _peer(key) else _why_groups(config, key) * party.is_traced
+    if party.is_traced:
+        return why_shared(config, key) if _peer(key) else _why_groups(config, key)
+    if party.is_scheduled:
+        return why_shared(config, key) if _peer(key) else ""
     if party.is_owner is False and not party.is_relayed:
         return "the host says that the sender is not the owner"
     is_operator = party.is_owner or (party.channel == _OPERATOR and not party.is_relayed)
@@ -143,17 +149,101 @@ def _bound(config: Config, key: str, setting: str) -> list[str]:
 def _peer(key: str) -> tuple[str, str] | None:
     """Return the channel, if named, and the person, for a session that one person has alone."""
     parts = _parts(key)
-    at = next((n for n, part in enumerate(parts[:-1]) if part in ("direct", "dm")), None)
-    if at is None:
-        return None
-    return parts[0] if at else "", ":".join(parts[at + 1 :]).partition(":thread:")[0]
+    for at, part in enumerate(parts[:-1]):  # as in telegram:direct:111:thread:5, or dm:111
+        if part in ("direct", "dm"):
+            return parts[0] if at else "", ":".join(parts[at + 1 :]).partition(":thread:")[0]
+    return None
 
 
 def _is_owners(config: Config, channel: str, peer: str) -> bool:
     links = {name.lower(): ids for name, ids in config.get("session.identityLinks", {}).items()}
     linked = [str(each).partition(":")[::2] for each in links.get(peer) or []]
-    return all(senders.is_owner(config, *each) for each in linked or [(channel, peer)])
+    return all(is_owner(config, *each) for each in linked or [(channel, peer)])
 
 
 def _parts(key: str) -> list[str]:
     return key.split(":")[2 if key.startswith("agent:") else 0 :]
+
+
+def is_owner(config: Config, channel: str, sender: str) -> bool:
+    """With no owner named, a channel's only sender is one. With no channel, any may match."""
+    if not channel and any(is_owner(config, name, sender) for name in channels(config)):
+        return True
+    owners = [_id(entry, channel) for entry in config.get(OWNERS, []) if entry != "*"]
+    if not owners and len(allowed := _allowed(config, channel)) == 1:
+        owners = [*allowed]
+    return _id(sender, channel) in owners and _is_one(_id(sender, channel))
+
+
+def why_strangers(config: Config) -> str:
+    """Name what lets someone other than the owner send direct messages."""
+    for channel in channels(config):
+        allowed = _allowed(config, channel)
+        if "*" in allowed:
+            return f"channels.{channel} takes direct messages from anyone"
+        if not all(is_owner(config, channel, sender) for sender in allowed):
+            return f"channels.{channel}.allowFrom has senders who are not in {OWNERS}"
+    for channel, sender in _paired(config):
+        if not is_owner(config, channel, sender):
+            return f"{channel} has a paired sender who is not in {OWNERS}"
+    return ""
+
+
+def ownerless(config: Config) -> list[str]:
+    """List the channels on which nobody counts as the owner."""
+    named = [str(entry) for entry in config.get(OWNERS, [])]
+    return [
+        channel
+        for channel in channels(config)
+        if not any(is_owner(config, channel, sender) for sender in _allowed(config, channel))
+        if not any(entry.lower().startswith(channel + ":") or _is_bare(entry) for entry in named)
+    ]
+
+
+def channels(config: Config) -> list[str]:
+    found = config.get("channels", {}).items()
+    shared = ("defaults", "modelByChannel")
+    return [name for name, each in found if name not in shared and dig(each, "enabled", True)]
+
+
+def _allowed(config: Config, channel: str) -> set[str]:
+    """Return the ids that a channel's accounts let in, with `*` for anyone."""
+    settings = config.get("channels", {}).get(channel)
+    found: set[str] = set()
+    for account in (settings, *dig(settings, "accounts", {}).values()):
+        listed = dig(account, "allowFrom", []) + dig(account, "dm.allowFrom", [])
+        found.update(_id(entry, channel) for entry in listed)
+        if "open" in (dig(account, "dmPolicy", ""), dig(account, "dm.policy", "")):
+            found.add("*")
+    return found
+
+
+def _paired(config: Config) -> list[tuple[str, str]]:
+    if os.path.exists(config.state_database):
+        from .database import Database
+
+        with Database(config.state_database) as db:
+            return db.rows_if_present(_PAIRED, f"SELECT channel_key, entry FROM {_PAIRED}")
+    folder = config.state + "/credentials"
+    return [
+        (name.partition("-")[0], str(sender))
+        for name in files.names(folder)
+        if name.endswith("-allowFrom.json")
+        for sender in dig(jsonfile.load(f"{folder}/{name}", {}), "allowFrom", [])
+    ]
+
+
+def _id(entry: Json, channel: str) -> str:
+    """Drop this channel's prefix. Another's stays, so the same number there matches nobody."""
+    parts = str(entry).strip().lower().split(":")
+    while parts[1:] and (parts[0] == channel or parts[0] in _PREFIXES):
+        del parts[0]
+    return ":".join(parts).lstrip("+").removesuffix("@s.whatsapp.net")
+
+
+def _is_one(sender: str) -> bool:
+    return sender not in ("", "*") and not sender.startswith("accessgroup:")
+
+
+def _is_bare(entry: str) -> bool:
+    return _is_one(entry) and (":" not in entry or entry[0] == "@")

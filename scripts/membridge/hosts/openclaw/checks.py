@@ -8,7 +8,7 @@ from ...core.finding import Finding, passed, warned, worst
 from ...core.jsonfile import dig
 from ...core.workspace import Workspace
 from .. import launcher
-from . import audience, jsonl_store, senders, wiring
+from . import audience, jsonl_store, wiring
 from .config import Config
 
 _SETUP = "run mem-bridge setup --host openclaw"
@@ -51,9 +51,9 @@ def privacy(config: Config) -> list[Finding]:
     found = [
         warned(
             f"memory is withheld from everyone on {channel}, where no sender is known as the owner",
-            f'add "{channel}:<your id>" to {senders.OWNERS} in openclaw.json',
+            f'add "{channel}:<your id>" to {audience.OWNERS} in openclaw.json',
         )
-        for channel in senders.ownerless(config)
+        for channel in audience.ownerless(config)
     ]
     if why := audience.why_shared(config, f"agent:{config.agent}:main"):
         remedy = (

@@ -15,11 +15,13 @@ from .config import Config, agent_id, agent_of
 
 def jobs(config: Config) -> list[Job]:
     """List this agent's jobs, without those that the host made for itself."""
-    return [
-        _job(job)
-        for job in _stored(config)
-        if dig(job, "id", "") and _agent(config, job) == config.agent and not _is_hosts_own(job)
-    ]
+    found = []
+    for job in _stored(config):
+        named = dig(job, "agentId", "").strip() or agent_of(dig(job, "sessionKey", ""))
+        agent = agent_id(named) if named else config.default_agent
+        if dig(job, "id", "") and agent == config.agent and not _is_hosts_own(job):
+            found.append(_job(job))
+    return found
 
 
 def session_of(config: Config, name: str) -> str:
@@ -71,11 +73,6 @@ def _stored(config: Config) -> list[Json]:
     if not isinstance(stored, list):
         raise HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
     return stored
-
-
-def _agent(config: Config, job: Json) -> str:
-    named = dig(job, "agentId", "").strip() or agent_of(dig(job, "sessionKey", ""))
-    return agent_id(named) if named else config.default_agent
 
 
 def _job(stored: Json) -> Job:

@@ -49,15 +49,13 @@ class OpenClaw(Host):
 
     @contextmanager
     def sessions(self) -> Iterator[list[Session]]:
-        from . import jsonl_store
+        from . import jsonl_store, sqlite_store
+        from .database import Database
 
         found = jsonl_store.sessions(self.config)
         if not os.path.exists(self.config.database):
             yield found
             return
-        from . import sqlite_store
-        from .database import Database
-
         with Database(self.config.database) as db:
             yield found + sqlite_store.sessions(db, self.config)
 
@@ -68,9 +66,9 @@ class OpenClaw(Host):
         return [database, database + "-wal", *jsonl_store.paths(self.config)]
 
     def queued(self) -> list[Turn]:
-        from . import inbox
+        from . import sqlite_store
 
-        return inbox.queued(self.config)
+        return sqlite_store.queued(self.config)
 
     def event(self, payload: Json) -> Event:
         from . import audience

@@ -12,7 +12,7 @@ from ...core.text import tidy, unquoted
 from ...core.typed import Json, NamedTuple
 from ..lines import Events
 from ..turns import Cursor, Turn
-from . import audience, senders
+from . import audience
 from .config import Config
 
 _SYSTEM_LINES = re.compile(r"(?:System(?: \(untrusted\))?: \[\d{4}-.*\n(?:System\b.*\n)*\s*)+")
@@ -122,9 +122,10 @@ def _opened(
         return Exchange(sender=last.sender)
     if details.get("senderIsOwner") is False:  # as it is for everyone while no owner is named
         channel, sender = dig(details, "transport.channel", ""), str(details.get("senderId", ""))
-        return Exchange(sender="" if senders.is_owner(config, channel, sender) else name)
-    sender = str(wrapper.get("sender_id", ""))
-    return Exchange(sender=name if sender and audience.is_stranger(config, "", sender) else "")
+        return Exchange(sender="" if audience.is_owner(config, channel, sender) else name)
+    sender = str(wrapper.get("sender_id", ""))  # 2026.4 gives an id, but no verdict
+    is_stranger = sender and not audience.is_owner(config, "", sender)
+    return Exchange(sender=name if is_stranger and audience.why_strangers(config) else "")
 
 
 def _is_relayed(message: Json) -> bool:

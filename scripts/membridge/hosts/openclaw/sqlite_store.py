@@ -8,12 +8,13 @@ from functools import partial
 
 from ...core import files
 from ...core.jsonfile import dig, record
+from ...core.text import tidy
 from ...core.typed import Json
 from ...formats import zstd
 from ..lines import Events
-from ..turns import Session
+from ..turns import Session, Turn
 from . import audience, speech
-from .config import Config, agent_of
+from .config import Config, agent_id, agent_of
 from .database import Database
 
 _PAGE = 500
@@ -41,6 +42,10 @@ _TEXT_BY_INDEX = """
     WHERE r.session_id = ?1 AND r.message_id = ?2 AND c.c2 = ?2"""
 _TEXT_BY_SCAN = "SELECT c0 FROM session_transcript_fts_content WHERE c1 = ? AND c2 = ?"
 _GROUPS = "SELECT conversation_id FROM conversations WHERE kind != 'direct'"
+_PENDING = """SELECT session_key, input_id, accepted_at, message_json FROM session_pending_inputs
+              WHERE state != 'cancelled' AND consumed_event_id IS NULL"""
+_INGRESS = """SELECT coalesce(lane_key, channel_id), event_id, received_at, payload_json
+              FROM channel_ingress_events WHERE status IN ('pending', 'claimed')"""
 _COLD = "session_transcript_cold_archives"
 _ARCHIVES = "session_transcript_archives"
 
@@ -68,12 +73,12 @@ def sessions(db: Database, config: Config) -> list[Session]:
         turns = partial(speech.turns, config, key, False, read)
         deleted = why == "deleted"
         found.append(Session(f"{name}.{generation}", key, generation, 1, turns, deleted=deleted))
-    return [
-        each
-        for each in found
-        if audience.session_kind(each.key) != audience.MACHINE
-        if agent_of(each.key) in (config.agent, "")  # agents can share a store
-    ]
+    return [each for each in found if _is_read(config, each.key)]
+
+
+def _is_read(config: Config, key: str) -> bool:
+    """Tell whether people speak to our agent in a session. Agents can share a store."""
+    return audience.session_kind(key) != audience.MACHINE and agent_of(key) in (config.agent, "")
 
 
 def _events(db: Database, name: str, successor: str | None, last: int, position: int) -> Events:
@@ -136,3 +141,49 @@ def _archive(
             wrapped = dig(event, "row.event_json", "")
             yield record(wrapped) if wrapped else event, 0
     yield {}, 1
+
+
+def queued(config: Config) -> list[Turn]:
+    """List the messages that the host has accepted but not yet put in a transcript."""
+    found = []
+    for key, name, ms, message in _rows(config.database, "session_pending_inputs", _PENDING):
+        if _is_read(config, key):
+            text = tidy(speech.content(record(message)))
+            group = audience.session_kind(key) == audience.GROUP
+            found.append(Turn(key, name, ms, "user", text, ms, group))
+    for lane, name, ms, payload in _rows(config.state_database, "channel_ingress_events", _INGRESS):
+        if _route(config, lane) == config.agent:
+            update = record(payload)
+            group = dig(update, "update.message.chat.type", "private") != "private"
+            found.append(Turn(lane, str(name), ms, "user", tidy(_text(update)), ms, group))
+    return [turn for turn in found if turn.text]
+
+
+def _rows(path: str, table: str, sql: str) -> list[Json]:
+    if not os.path.exists(path):
+        return []
+    with Database(path) as db:
+        return db.rows_if_present(table, sql)
+
+
+def _route(config: Config, lane: str) -> str:
+    """The queue names no agent, so follow the bindings by channel and peer."""
+    channel, _, peer = lane.partition(":")
+    bindings = [b for b in config.get("bindings", []) if dig(b, "match.channel", "") == channel]
+    for wanted in (peer, ""):
+        for binding in bindings:
+            if str(dig(binding, "match.peer.id", None) or "") == wanted:
+                return agent_id(dig(binding, "agentId", ""))
+    return config.default_agent
+
+
+def _text(payload: Json) -> str:
+    """Each channel has its own payload. Take the outermost field that holds words."""
+    level = [payload] if payload else []
+    while level:
+        for key in ("text", "caption", "content", "body"):
+            for part in level:
+                if text := dig(part, key, ""):
+                    return str(text)
+        level = [child for part in level for child in part.values() if isinstance(child, dict)]
+    return ""

@@ -19,6 +19,8 @@ NAME = "mem-bridge"
 PLUGIN, OLD_HOOK = "extensions", "hooks"
 ENTRY = ("plugins", "entries", NAME)
 _ALLOW = ("plugins", "allow")
+_ENABLED = (*ENTRY, "enabled")
+_INJECTION = (*ENTRY, "hooks", "allowPromptInjection")
 _ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
 _HOOK_ENTRY = ("hooks", "internal", "entries", NAME)
 
@@ -47,16 +49,17 @@ def install(ws: Workspace, config: Config) -> None:
 
 def missing(config: Config) -> list[tuple[Keys, Json]]:
     """List what the config lacks. A last key of "0" adds to a list."""
-    wanted = [(*ENTRY, "enabled"), *[_ACCESS] * config.gates_conversations]
+    wanted = [_ENABLED, _ACCESS] if config.gates_conversations else [_ENABLED]
     found: list[tuple[Keys, Json]] = [(k, True) for k in wanted if _get(config, k) is None]
     allowed = config.get("plugins.allow", [])
-    return found + [((*_ALLOW, "0"), NAME)] * bool(allowed and NAME not in allowed)
+    if allowed and NAME not in allowed:
+        found.append(((*_ALLOW, "0"), NAME))
+    return found
 
 
 def switched_off(config: Config) -> str:
     """Name the user's own setting that stops the plugin, if there is one."""
-    switches = (("plugins", "enabled"), (*ENTRY, "enabled"), _ACCESS)
-    for keys in (*switches, (*ENTRY, "hooks", "allowPromptInjection")):
+    for keys in (("plugins", "enabled"), _ENABLED, _ACCESS, _INJECTION):
         if _get(config, keys) is False:
             return f"{'.'.join(keys)} is false"
     return f"plugins.deny lists {NAME}" if NAME in config.get("plugins.deny", []) else ""
