@@ -136,19 +136,3 @@ def test_agent_dir_does_not(box):
     SqliteHost(box).say("user", "mine")
     (box.state / "openclaw.json").write_text("{agents: {entries: {main: {agentDir: '~/auth'}}}}")
     assert box.json("capture")["captured"] == 1
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("{a: 1, b: {c: 2}}", "{a: 1}"),
-        ("{b: {c: 2} /* x */, a: 1,}", "{ /* x */ a: 1,}"),
-        ("{a: 1, // why\n b: {c: 2}}", "{a: 1 // why\n }"),
-        ("{a: 1, // why\n b: {c: 2},\n}", "{a: 1, // why\n}"),
-        ("{b: {d: ['c'], c: 2}}", "{b: {d: ['c']}}"),
-        ("{b: ['d', 'c']}", "{b: ['d']}"),
-        ("{b: 1}", "{b: 1}"),
-    ],
-)
-def test_removing_a_member_keeps_the_rest(before, after):
-    assert json5.remove(before, ("b", "c"), 0) == after

@@ -12,6 +12,7 @@ ENTRY = {"enabled": True, "hooks": {"allowConversationAccess": True}}
 CONFIGS = [
     "",
     "plugins: {}",
+    "plugins: {enabled: true, /* why */ deny: ['a'], // and why\n}",
     "plugins: {allow: [], entries: {}}",
     "plugins: { // mine\n allow: ['a', 'b'], entries: {a: {enabled: true}} }",
 ]
@@ -46,7 +47,7 @@ def test_twice_in_and_once_out_restores_the_config(box, host, file, text):
         box.run("setup", *flags)
     plugins = values(file)["plugins"]
     assert plugins["entries"] == before.get("entries", {}) | {"mem-bridge": ENTRY}
-    assert plugins.get("allow") == (before.get("allow") and ["mem-bridge", "a", "b"])
+    assert plugins.get("allow") == (before.get("allow") and ["a", "b", "mem-bridge"])
     assert box.check("hook")["status"] == "pass"
     box.run("setup", "--uninstall")
     assert file.read_text() == original and not (box.state / "extensions/mem-bridge").exists()
@@ -67,7 +68,7 @@ def test_an_included_file_is_edited_in_its_place(box, host, file):
     included = box.write("../plugins.json5", "{allow: ['a']}")
     original = file.read_text()
     box.run("setup", "--host=openclaw")
-    assert values(included) == {"allow": ["mem-bridge", "a"], "entries": {"mem-bridge": ENTRY}}
+    assert values(included) == {"allow": ["a", "mem-bridge"], "entries": {"mem-bridge": ENTRY}}
     box.run("setup", "--uninstall")
     assert (file.read_text(), included.read_text()) == (original, "{allow: ['a']}")
 

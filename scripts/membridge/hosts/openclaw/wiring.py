@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+from functools import partial
 
 from ...core import bundle, files, jsonfile
 from ...core.errors import HostError
 from ...core.jsonfile import dig
 from ...core.typed import Json
 from ...core.workspace import Workspace
-from ...formats import json5
-from ...formats.json5 import Keys
+from ...formats import json5, json_layout
 from .config import Config
+
+Keys = tuple[str, ...]
 
 NAME = "mem-bridge"
 PLUGIN, OLD_HOOK = "extensions", "hooks"
 ENTRY = ("plugins", "entries", NAME)
-_ALLOW = ("plugins", "allow")
+_ALLOWED = ("plugins", "allow", NAME)
 _ENABLED = (*ENTRY, "enabled")
 _INJECTION = (*ENTRY, "hooks", "allowPromptInjection")
 _ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
@@ -47,14 +49,12 @@ def install(ws: Workspace, config: Config) -> None:
     _save(config, PLUGIN, registry)
 
 
-def missing(config: Config) -> list[tuple[Keys, Json]]:
-    """List what the config lacks. A last key of "0" adds to a list."""
+def missing(config: Config) -> list[Keys]:
+    """List the switches that the config lacks, and our name if a list must have it."""
     wanted = [_ENABLED, _ACCESS] if config.gates_conversations else [_ENABLED]
-    found: list[tuple[Keys, Json]] = [(k, True) for k in wanted if _get(config, k) is None]
+    found: list[Keys] = [keys for keys in wanted if _get(config, keys) is None]
     allowed = config.get("plugins.allow", [])
-    if allowed and NAME not in allowed:
-        found.append(((*_ALLOW, "0"), NAME))
-    return found
+    return [*found, _ALLOWED] if allowed and NAME not in allowed else found
 
 
 def switched_off(config: Config) -> str:
@@ -67,14 +67,13 @@ def switched_off(config: Config) -> str:
 
 def switch_on(config: Config) -> list[str]:
     """Return the settings that were added. Each file is written once, as the host watches it."""
-    by_file: dict[str, list[tuple[Keys, Json]]] = {}
-    additions = missing(config)
-    for keys, value in additions:
+    by_file: dict[str, list[Keys]] = {}
+    for keys in missing(config):
         path, within = _holder(config.path, keys)
-        by_file.setdefault(path, []).append((within, value))
+        by_file.setdefault(path, []).append(within)
     for path, wanted in by_file.items():
-        _add(path, wanted)
-    return [".".join(keys).removesuffix(".0") for keys, _ in additions]
+        files.rewrite(path, partial(_added, path, wanted))
+    return [".".join(keys).removesuffix("." + NAME) for keys in missing(config)]
 
 
 def uninstall(config: Config) -> None:
@@ -82,7 +81,7 @@ def uninstall(config: Config) -> None:
     if registry := _leave(config, PLUGIN):
         allowed = config.get("plugins.allow", [])
         if NAME in allowed and allowed[1:]:  # an empty list would let every plugin in
-            _remove(config, (*_ALLOW, NAME), len(_ALLOW))
+            _remove(config, _ALLOWED, 2)
         _remove(config, ENTRY, dig(registry, "kept", 0))
         shutil.rmtree(folder(config, PLUGIN))
 
@@ -113,22 +112,40 @@ def _leave(config: Config, kind: str) -> Json:
     return None
 
 
-def _add(path: str, wanted: list[tuple[Keys, Json]]) -> None:
-    def change(text: str) -> str:
-        for keys, value in wanted:
-            text = json5.insert(text or "{}\n", keys, value)
-        return text
-
-    try:
-        files.rewrite(path, change)
-    except ValueError as error:
-        raise HostError(f"cannot add the plugin to {path}: {error}") from None
+def _added(path: str, wanted: list[Keys], text: str) -> str:
+    text = text or "{}\n"
+    values = json5.loads(text)
+    for keys in wanted:
+        parent = values
+        for depth, key in enumerate(keys):
+            if isinstance(parent, list) and keys[depth:] == (NAME,):
+                parent.append(NAME)
+            elif isinstance(parent, dict):
+                parent = parent.setdefault(key, {} if keys[depth + 1 :] else True)
+            else:
+                name = ".".join(keys[:depth]) or "the file"
+                raise HostError(f"cannot add the plugin to {path}: {name} is not an object")
+    return json_layout.patched(text, values)
 
 
 def _remove(config: Config, keys: Keys, kept: int) -> None:
+    """Take a setting out, with the parents that it leaves empty. The first `kept` keys stay."""
     path, within = _holder(config.path, keys)
-    kept = max(0, kept - (len(keys) - len(within)))
-    files.rewrite(path, lambda text: text and json5.remove(text, within, kept))
+    kept -= len(keys) - len(within)
+
+    def change(text: str) -> str:
+        values = json5.loads(text)
+        for depth in reversed(range(len(within))):
+            parent = dig(values, ".".join(within[:depth]), None) if depth else values
+            if isinstance(parent, list) and within[depth] in parent:
+                parent.remove(within[depth])
+            elif isinstance(parent, dict):
+                parent.pop(within[depth], None)
+            if parent != {} or depth <= kept:
+                break
+        return json_layout.patched(text, values)
+
+    files.rewrite(path, lambda text: text and change(text))
 
 
 def _holder(path: str, keys: Keys) -> tuple[str, Keys]:
