@@ -9,6 +9,7 @@ import time
 import pytest
 
 from fake_host import GROUP, MAIN, JsonlHost, SqliteHost
+from membridge.hosts.turns import short_name
 from support import Box
 
 DAY = "memory-transcripts/2026-05-20.md"
@@ -34,7 +35,7 @@ def test_a_late_capture_goes_to_the_day_it_was_said(box, host):
     box.run("capture")
     assert box.read("memory-transcripts/2026-05-18.md") == (
         "# 2026-05-18\n\n- **23:59** — User: two\n\n  lines, token=[masked]\n"
-        "  <!-- turn:e1@1779148740000 -->\n"
+        f"  <!-- turn:e1@1779148740000 kind:in@{short_name(MAIN)} -->\n"
     )
 
 

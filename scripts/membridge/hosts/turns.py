@@ -9,12 +9,28 @@ from ..core.jsonfile import dig
 from ..core.text import digest
 from ..core.typed import Json, NamedTuple
 
+# The marks of what the person chose in a question dialog, and of a plan that they approved.
+ANSWER, PLAN = "kind:answer", "kind:plan"
 _IN_CONTEXT = 60
+_PRIVATE_TAG = r"(?i)<\s?(/?)\s?private\s?>"
 
 
 def short_name(session: str) -> str:
     """Return the name by which captured turns tell their session."""
     return digest(session)[:6]
+
+
+def without_private(text: str) -> str:
+    """Remove what is between <private> and </private>. Spans nest, and an open one has no end."""
+    kept, start, depth = [], 0, 0
+    for tag in re.finditer(_PRIVATE_TAG, text) if "<" in text else ():
+        if not tag[1]:
+            if not depth:
+                kept.append(text[start : tag.start()])
+            depth += 1
+        elif depth:
+            depth, start = depth - 1, tag.end()
+    return "".join(kept if depth else [*kept, text[start:]])
 
 
 class Turn(NamedTuple):
@@ -29,6 +45,7 @@ class Turn(NamedTuple):
     group: bool = False
     sender: str = ""
     project: str = ""
+    kinds: tuple[str, ...] = ()  # the marks that say what sort of turn it is
 
     @property
     def mark(self) -> str:

@@ -60,6 +60,7 @@ def _item(turn: Turn) -> str:
     marks = (
         f"turn:{turn.mark}",
         SESSION + short_name(turn.session),
+        *turn.kinds,
         *markdown.mark("project", turn.project),
     )
     return markdown.item(text, clock.day_and_time(turn.ms)[1], marks)

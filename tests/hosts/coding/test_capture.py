@@ -141,3 +141,20 @@ def test_a_moved_folder_is_found_without_its_variable(box, agent):
     agent.talk("in the other profile")
     assert box.json("capture", "--workspace", box.root)["captured"] == 2
     assert not (box.home / agent.usual).exists()
+
+
+def test_a_headless_runs_turns_are_marked_and_wait_for_no_reply(box, agent):
+    agent.connect()
+    agent.talk("typed by hand")
+    agent.begin()
+    if isinstance(agent, Claude):
+        agent.say("user", "sent by a script", entrypoint="sdk-cli")
+    else:
+        agent.record("session_meta", source="exec", originator="codex_exec")
+        agent.say("user", "sent by a script")
+    box.now = "2026-05-20 13:00"
+    assert "without a reply" not in agent.begin().hook("SessionStart", source="startup")
+    assert re.findall(r"(.*)\n.*kind:scripted", box.read(TRANSCRIPT)) == [
+        "- **12:00** — User: sent by a script"
+    ]
+    assert len(set(re.findall(r"kind:in@\w+", box.read(TRANSCRIPT)))) == 2

@@ -18,6 +18,7 @@ def read(_session: str, event: Json) -> Record:
     if kind not in ("user", "assistant", "attachment") or any(map(event.get, _NOT_SPEECH)):
         return _NOTHING
     record = Record(id=dig(event, "uuid", ""), folder=dig(event, "cwd", ""))
+    record = record._replace(is_scripted=dig(event, "entrypoint", "").startswith("sdk-"))
     message, attached = dig(event, "message", {}), dig(event, "attachment", {})
     if kind == "user":
         return _asked(record, event, message.get("content"))

@@ -25,7 +25,8 @@ def read(host: Codex, session: str, event: Json) -> Record:
             or "subagent" in dig(payload, "source", {})
             or host.is_own_memory(folder)
         )
-        return Record(folder=folder, moves=True, is_machine=is_machine)
+        is_scripted = payload.get("source") == "exec" if kind == "session_meta" else None
+        return Record(folder=folder, moves=True, is_scripted=is_scripted, is_machine=is_machine)
     if kind != "event_msg":
         return Record(compacts=kind == "compacted")
     if payload.get("type") == "task_started":

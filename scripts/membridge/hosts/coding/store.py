@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from ...core import clock
+from ...core.entry import SCRIPTED
 from ...core.errors import HostError
 from ...core.jsonfile import dig
 from ...core.text import tidy, unquoted
@@ -30,6 +31,7 @@ class Record(NamedTuple):
     settles: bool = False  # no message is waiting for a reply any more
     compacts: bool = False
     copies: bool | None = None  # whether the speech from here on repeats another file's
+    is_scripted: bool | None = None  # whether a program speaks from here on, and not a person
     is_machine: bool = False  # no person speaks anywhere in this file
 
 
@@ -41,6 +43,7 @@ class _Progress(NamedTuple):
     asked_ms: int = 0
     said: int = 0
     is_copy: bool = False
+    is_scripted: bool = False
 
 
 def sessions(
@@ -104,6 +107,8 @@ def _turn(
     folder = record.folder or progress.folder
     started = folder if record.moves else progress.started or folder
     is_copy = progress.is_copy if record.copies is None else record.copies
+    if record.is_scripted is not None:
+        progress = progress._replace(is_scripted=record.is_scripted)
     cursor.exchange = progress = progress._replace(started=started, folder=folder, is_copy=is_copy)
     text, moment = tidy(unquoted(record.text)), clock.parse(event.get("timestamp"))
     if not (text and moment) or (is_copy and not record.id):
@@ -115,6 +120,8 @@ def _turn(
         return None
     event_id = record.id or f"{key}.{progress.said}"
     turn = Turn(key, event_id, ms, record.role, text, asked, project=name)
+    if progress.is_scripted:  # nobody waits for its reply
+        return turn._replace(kinds=(SCRIPTED,))
     cursor.active_ms = ms
     cursor.note(turn)
     return turn
