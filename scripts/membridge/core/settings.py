@@ -23,29 +23,38 @@ DEFAULTS: dict[str, Json] = {
     "briefing_chars": 4000,
     "recall_seconds": 1.0,
     "capture": "private",
+    "status_line": True,
     "embedding": {"url": "", "model": "", "api": "", "transcripts": False},
     "dream": {"min_score": 0.75, "min_recalls": 3, "min_queries": 3},
 }
+_CLOSED: dict[str, Json] = {"capture": "off", "ignored_projects": ["*"]}
+_MEANWHILE = "capture is paused and no project's memory is shown"
 
 
-def load(root: str) -> tuple[dict[str, Json], list[str]]:
-    """Return every setting, and what is wrong with the file. No fault here stops a command."""
+def load(root: str) -> tuple[dict[str, Json], list[str], str]:
+    """Return every setting, what is wrong with the file, and why projects are closed, if they are.
+
+    A list of ignored projects that cannot be read may name any project, so all are left out.
+    """
     problems: list[str] = []
     try:
         stored = jsonfile.load(f"{root}/{PATH}", {})
         if not isinstance(stored, dict):
             raise Fault("not a JSON object")
     except (Fault, OSError) as error:
-        # The unreadable file may well say "off".
-        return {**DEFAULTS, "capture": "off"}, [f"{PATH}: {reason(error)}; capture is paused"]
+        why = f"{PATH}: {reason(error)}"
+        return DEFAULTS | _CLOSED, [f"{why}; {_MEANWHILE}"], why
     values = _merge(DEFAULTS, stored, "", problems)
     if stored.get("capture", "off") not in CAPTURE_MODES:
         values["capture"] = "off"
         problems.append("capture must be private, all or off; it is paused")
-    if _kind(stored.get("ignored_projects", [])) != _kind([]):
-        values["capture"] = "off"  # or what was meant to stay out would come in
-        problems.append("capture is paused until ignored_projects is mended")
-    return values, [f"{PATH}: {problem}" for problem in problems]
+    why = ""
+    is_misspelt = any(problem.endswith("'ignored_projects'?") for problem in problems)
+    if is_misspelt or _kind(stored.get("ignored_projects", [])) != _kind([]):
+        values |= _CLOSED
+        why = f"{PATH}: ignored_projects must be spelt so, and be a list of strings"
+        problems.append(f"until ignored_projects is mended, {_MEANWHILE}")
+    return values, [f"{PATH}: {problem}" for problem in problems], why
 
 
 def _merge(

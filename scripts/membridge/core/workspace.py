@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container
 
 from . import clock, encoding, files, limits, settings
 from .errors import Fault, describe, reason
@@ -10,21 +11,25 @@ from .lock import Lock
 
 CACHE = "memory/.bridge"
 _ATTRIBUTES = "# When two machines add to one of these files, keep the lines of both.\n" + "".join(
-    f"/{pattern} merge=union\n" for pattern in ("[0-9]*.md", "LATEST.md", "fresh/*", "quarters/*")
+    f"/{pattern} merge=union\n"
+    for pattern in ("[0-9]*.md", "LATEST.md", "fresh/*", "quarters/*", "bridge-*.jsonl")
 )
 
 
 class Workspace:
     def __init__(self, root: str) -> None:
         self.root = os.path.abspath(root)
-        self.settings, problems = settings.load(self.root)
-        self.notices: list[str] = problems
+        # `why_closed` is set while the settings cannot say which projects are left out.
+        self.settings, self.notices, self.why_closed = settings.load(self.root)
         self.skipped: dict[str, str] = {}
         # Where this command runs, which decides what it may show: see walls.py.
         self.project = self.project_folder = ""  # where a coding host's session began
+        self.aliases: list[str] = []  # other names under which that project's notes were stored
+        self.session = ""  # the coding host's own id for that session
+        self.in_coding_turn = False
         self.is_scripted = False  # a coding host's headless run
         self.everywhere = False  # the caller crosses the walls on purpose
-        self.ignored: frozenset[str] = frozenset()  # the projects that are shown nowhere
+        self.ignored: Container[str] = frozenset()  # the projects that are shown nowhere
         self.writes_to = ""  # the project of the notes that it writes
         self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)
         self.read_clock()

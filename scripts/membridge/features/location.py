@@ -29,10 +29,10 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
         owners = {host.name for host in found if not host.why_unowned}
         if owners and hosts.USUAL not in owners:
             return open_workspace(hosts.package(hosts.USUAL).default_workspace())
-    for host in found:
-        if host.project:
-            ws.project, ws.project_folder = host.project, host.project_folder
-            ws.writes_to = host.project
+    if ws.settings["ignored_projects"]:
+        from ..hosts import ignored
+
+        ws.ignored = ignored.of(ws)
     for name in filter(None, (ws.settings["timezone"], *(host.zone for host in found))):
         if clock.use_zone(name):
             break

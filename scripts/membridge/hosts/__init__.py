@@ -9,11 +9,11 @@ import os
 from functools import lru_cache
 
 from ..core.errors import HostError, UsageError
-from ..core.typed import TYPE_CHECKING
+from ..core.typed import TYPE_CHECKING, Json
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
-    from .host import Host, Limits, Package
+    from .host import Event, Host, Limits, Package
 
 # Each host, and the variable that it sets for the commands of a turn.
 SIGNS = {"openclaw": "OPENCLAW_SHELL", "claude-code": "CLAUDECODE", "codex": "CODEX_THREAD_ID"}
@@ -22,6 +22,9 @@ NAMES = tuple(SIGNS)
 USUAL = "openclaw"
 # What the plugin of that host tells a command about its turn.
 TURN_VARIABLE = "MEM_BRIDGE_TURN"
+# "off" keeps a run out of memory, and "full" makes a scripted run count as the person's own.
+MODE_VARIABLE = "MEM_BRIDGE"
+WHY_OFF = f"{MODE_VARIABLE} is off"
 # The other hosts' folders: the variable that moves each, and its usual place.
 FOLDERS = {"claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude"), "codex": ("CODEX_HOME", "~/.codex")}
 # What set-up leaves there. Not in the workspace: that may be synced to a machine that nobody wired.
@@ -77,12 +80,36 @@ def limits(ws: Workspace) -> Limits:
     return next((host.limits for host in readable(ws) if host.loads), Host.limits)
 
 
-def why_refused(ws: Workspace) -> str:
-    """Say why the turn that started this command may not use memory. Empty if it may."""
+def mode() -> str:
+    """Return "off", "full" or "", as the environment asks. A word that we do not know is "off"."""
+    asked = os.environ.get(MODE_VARIABLE, "").strip().lower()
+    return "" if asked in ("", "on", "1", "true", "yes") else "full" if asked == "full" else "off"
+
+
+def why_refused(ws: Workspace, is_setup: bool = False) -> str:
+    """Tell the workspace where a command runs. Say why it may not use memory. Empty if it may."""
     if TURN_VARIABLE in os.environ and (why := package(USUAL).why_refused(ws)):
         return why
-    others = (name for name in FOLDERS if SIGNS[name] in os.environ and _reading(ws, name))
-    return next(filter(None, (package(name).why_refused(ws) for name in others)), "")
+    for name in FOLDERS:
+        if SIGNS[name] not in os.environ:
+            continue
+        if host := _reading(ws, name):
+            # One host can run another. If either run is a script's, that one counts.
+            if why := "" if ws.is_scripted else host.enter():
+                return why
+        elif not is_setup and (wired := package(name).turn_workspace()):
+            return f"{name} is wired to {wired}, and its turns reach no other workspace"
+    return WHY_OFF if mode() == "off" else ""
+
+
+def event(ws: Workspace, host: Host, payload: Json) -> Event:
+    """Read what a host's hook sent, and tell the workspace where the hook runs."""
+    for each in readable(ws):
+        each.in_turn = each is host
+    found = host.event(payload)
+    if mode() == "off":
+        return type(found)(found.name, found.session, why_withheld=WHY_OFF)
+    return found
 
 
 def sandbox_remedy() -> str:

@@ -79,6 +79,7 @@ class Event(NamedTuple):
     margin: str = ""  # goes before each recalled line
     captures: bool = False
     why_withheld: str = ""
+    warning: str = ""  # what the person must be told, whatever the settings say
 
 
 class Host:
@@ -104,7 +105,7 @@ class Host:
     # Folders that it puts before PATH, and how to add ours.
     path: tuple[str, ...] = ()
     path_remedy = ""
-    # Whether this process was started by one of its turns, and the project of that turn.
+    # Whether this process was started by one of its turns.
     in_turn = False
     project = ""
     project_folder = ""
@@ -126,6 +127,14 @@ class Host:
 
     def queued(self) -> list[Turn]:
         """List the messages that it has accepted but not yet stored."""
+        return []
+
+    def enter(self) -> str:
+        """Tell the workspace where a command of its turn runs. Say why it has no memory, if so."""
+        return ""
+
+    def memory_folders(self) -> list[tuple[str, str]]:
+        """List the folders in which it keeps notes of its own, each with its project."""
         return []
 
     def event(self, payload: Json) -> Event:

@@ -7,7 +7,7 @@ import os
 from ...core import jsonfile
 from ...core.typed import Json, NamedTuple
 from ...core.workspace import Workspace
-from .. import RECORD, home_of, named, readable
+from .. import RECORD, home_of, readable
 
 
 class Program(NamedTuple):
@@ -34,7 +34,7 @@ class Program(NamedTuple):
         return root if root and not self.is_driven(Workspace(root), here()) else ""
 
     def why_refused(self, ws: Workspace) -> str:
-        return str(getattr(named(ws, self.name), "why_left_out", ""))
+        return ""
 
     def is_driven(self, ws: Workspace, folder: str) -> bool:
         """Tell whether another host runs this one there, for callers whom only it knows."""

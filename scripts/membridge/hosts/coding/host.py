@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable
+from functools import cached_property
 
-from ...core import jsonfile, settings
+from ...core import files, jsonfile, redaction, settings, twins
 from ...core.errors import UsageError
 from ...core.jsonfile import dig
+from ...core.text import printable
 from ...core.typed import TYPE_CHECKING, Json
 from ...core.workspace import Workspace
-from .. import FOLDERS, SIGNS
+from .. import FOLDERS, MODE_VARIABLE, SIGNS, WHY_OFF, mode, projects
 from ..host import Event, Host
-from . import Program, here, project, record
+from . import Program, here, record, starts
 
 if TYPE_CHECKING:
     from ...core.finding import Finding
     from .wiring import Wiring
 
 _SESSIONS_KEPT = 100
+# Not in the cache: capture must still know of these sessions when that has been deleted.
+_MODES = "memory/bridge-sessions.jsonl"
+_TOLD = "names-told.json"
+_CLOSED = "mem-bridge: memory is off until its settings are mended. %s"
 
 
 class CodingHost(Host):
@@ -26,8 +33,6 @@ class CodingHost(Host):
     # Both cut a hook's output at 10,000, and masking can still lengthen it a little.
     hook_bytes = 9_500
     keeps_injected = True
-    # Why this turn's project has no memory. Empty if it has.
-    why_left_out = ""
 
     def __init__(self, ws: Workspace) -> None:
         super().__init__(ws)
@@ -45,9 +50,6 @@ class CodingHost(Host):
         self.since_ms = dig(self.record, "since_ms", 0) or ws.now.timestamp() * 1000
         self.scope = self.folder
         self.in_turn = SIGNS[self.name] in os.environ
-        if self.in_turn:
-            session = os.environ.get(self.program.session_variable, "")
-            self._work_in(here(), str(self._starts().get(session, "")))
 
     def is_wired(self) -> bool:
         root: str = dig(self.record, "workspace", "")
@@ -55,30 +57,88 @@ class CodingHost(Host):
             return bool(root)
         return os.path.realpath(root) == os.path.realpath(self.ws.root)
 
+    def enter(self) -> str:
+        session = self.session_of_turn()
+        start = self._starts().get(session)
+        if not isinstance(start, dict):  # its hooks do not run, or the cache was deleted
+            start = _start(start, self.transcript(session), here())
+        if self.program.is_driven(self.ws, start["folder"]):
+            return ""
+        return self._enter(session, start, here())
+
     def event(self, payload: Json) -> Event:
         name, session = dig(payload, "hook_event_name", ""), dig(payload, "session_id", "")
         if not name:
             raise UsageError("the hook's input is not an event in JSON")
-        folder = dig(payload, "cwd", "") or here()
-        if why := self.why_machine(payload, folder):
-            return Event(name, session, why_withheld=why)
         is_start = name == "SessionStart"
         self.is_starting = is_start and payload.get("source") != "compact"
-        started = str(self._starts().get(session, ""))
-        if not started or self.is_starting:
-            self._note_start(session, started := folder)
-        self._work_in(folder, started)
-        if self.why_left_out:
-            return Event(name, session, why_withheld=self.why_left_out)
+        folder, stored = dig(payload, "cwd", "") or here(), self._starts().get(session)
+        start = _start(stored, payload.get("transcript_path", ""), folder)
+        if start != stored:
+            self._note_start(session, start)
+        if why := self.why_machine(payload, start["folder"]) or self._enter(session, start, folder):
+            is_told = why == self.ws.why_closed and is_start
+            return Event(name, session, why_withheld=why, warning=_CLOSED % why if is_told else "")
         if name == "UserPromptSubmit":  # the person is waiting, so capture is left for later
             return Event(name, session, message=self.typed(dig(payload, "prompt", "")))
+        if name == "PostToolUseFailure":
+            error = "" if payload.get("is_interrupt") else dig(payload, "error", "")
+            return Event(name, session, failure=error)
+        if not is_start:
+            return Event(name, session, captures=True)
         return Event(
             name,
             session,
-            briefs=is_start,
-            compacted=is_start and not self.is_starting,
+            briefs=True,
+            compacted=not self.is_starting,
             captures=True,
+            warning=self._warning(session),
         )
+
+    def reply(self, event: Event, text: str, line: str) -> str:
+        is_watched = self.ws.settings["status_line"] and not self.ws.is_scripted
+        line = " ".join(filter(None, (line if is_watched else "", event.warning)))
+        # Plain text reaches the model only from these two events.
+        if not line and (not text or event.name in ("SessionStart", "UserPromptSubmit")):
+            return text
+        output: dict[str, Json] = {"systemMessage": redaction.mask(line)} if line else {}
+        if text:
+            context = printable(redaction.mask(text))
+            output["hookSpecificOutput"] = {
+                "hookEventName": event.name,
+                "additionalContext": context,
+            }
+        return json.dumps(output, ensure_ascii=False)
+
+    def project_of(self, started: str, current: str) -> str | None:
+        """Return the project of what is said or written at `current`, in a session begun at
+        `started`. It is empty if that is personal, and None if it is left out."""
+        if projects.is_ignored(self.ws, started) or projects.is_ignored(self.ws, current):
+            return None
+        if self.program.is_driven(self.ws, started):
+            return None
+        place = projects.locate(self.ws, started) or projects.locate(self.ws, current, loose=False)
+        return projects.claim(self.ws, place)[0] if place else ""
+
+    @cached_property
+    def modes(self) -> dict[str, str]:
+        """Map the sessions that ever ran with the variable set to "off" or "full". Off wins."""
+        found: dict[str, str] = {}
+        for path in twins.family(*os.path.split(self.ws.path(_MODES))):
+            for row in map(jsonfile.record, self.ws.read(path).split("\n")):
+                if found.get(session := dig(row, "session", "")) != "off":
+                    found[session] = dig(row, "mode", "")
+        return found
+
+    def session_of_turn(self) -> str:
+        """A subagent of Codex has a thread of its own, within the person's session."""
+        shared = os.environ.get("CODEX_SESSION_ID") if self.name == "codex" else ""
+        return shared or os.environ.get(self.program.session_variable, "")
+
+    def transcript(self, session: str) -> str | None:
+        """Find a session's file, for a command whose hooks have left no word of it."""
+        paths = self.stores() if session else []
+        return next((path for path in paths if session in os.path.basename(path)), "")
 
     def why_machine(self, payload: Json, folder: str) -> str:
         """Say why an event is not part of a person's conversation. Empty if it is."""
@@ -107,15 +167,64 @@ class CodingHost(Host):
     def checks(self) -> dict[str, Callable[[], Finding]]:
         return {"hook": lambda: self.wiring().check()}
 
-    def _work_in(self, current: str, started: str) -> None:
-        self.project, self.project_folder, is_ignored = project.find(self.ws, current, started)
-        self.why_left_out = f"the project is in ignored_projects of {settings.PATH}" * is_ignored
+    def _enter(self, session: str, start: Json, current: str) -> str:
+        # A host may keep the variable from its shell, so what the hook saw counts too.
+        ws, began, asked = self.ws, start["folder"], mode() or start["mode"]
+        if asked and session and self.modes.get(session) not in (asked, "off"):
+            self.modes[session] = asked
+            line = json.dumps({"session": session, "mode": asked})
+            with ws.trying(f"{MODE_VARIABLE} was not recorded for this session"):
+                files.append(ws.path(_MODES), lambda _: line + "\n")
+        if asked == "off":
+            return WHY_OFF
+        if ws.why_closed:
+            return ws.why_closed
+        if projects.is_ignored(ws, began) or projects.is_ignored(ws, current):
+            return f"the project is in ignored_projects of {settings.PATH}"
+        ws.session, ws.in_coding_turn = session, True
+        ws.is_scripted = asked != "full" and starts.is_headless(self.name, start["transcript"])
+        ws.project = ws.project_folder = ""
+        if place := projects.locate(ws, began):
+            ws.project, *ws.aliases = projects.claim(ws, place)
+            ws.project_folder = place.folder
+        ws.writes_to = ws.project or self.project_of(began, current) or ""
+        self.project, self.project_folder = ws.project, ws.project_folder
+        return ""
+
+    def _warning(self, session: str) -> str:
+        """Say, at a start, what the person would not expect."""
+        ws = self.ws
+        if ws.is_scripted:
+            return ""
+        if self.modes.get(session) == "off":
+            return (
+                f"mem-bridge: this session once ran with {MODE_VARIABLE}=off, and is not captured."
+            )
+        if not (place := projects.locate(ws, ws.project_folder)):
+            return ""
+        usual, told = projects.plain_name(place.main), jsonfile.load_cache(ws.cache(_TOLD))
+        if usual in (ws.project, *ws.aliases) or told.get(ws.project) == usual:
+            return ""
+        if all(project.name.casefold() != usual.casefold() for project in projects.load(ws)):
+            return ""  # a renamed folder
+        jsonfile.save_cache(ws.cache(_TOLD), told | {ws.project: usual})
+        return (
+            f"mem-bridge: another repository has the name {usual}, with all that was stored under "
+            f"it. This one is project {ws.project}."
+        )
 
     def _starts(self) -> dict[str, Json]:
         """Map sessions to where they began, which their shell is not told and may have left."""
         return jsonfile.load_cache(self.ws.cache(f"starts-{self.name}.json"))
 
-    def _note_start(self, session: str, folder: str) -> None:
+    def _note_start(self, session: str, start: Json) -> None:
         others = [pair for pair in self._starts().items() if pair[0] != session]
-        latest = dict([*others[-_SESSIONS_KEPT:], (session, folder)])
+        latest = dict([*others[-_SESSIONS_KEPT:], (session, start)])
         jsonfile.save_cache(self.ws.cache(f"starts-{self.name}.json"), latest)
+
+
+def _start(stored: Json, transcript: str | None, folder: str) -> dict[str, Json]:
+    """A session stays where it began, through `cd` and a resume. The release stored only that."""
+    began = stored if isinstance(stored, str) else dig(stored, "folder", "")
+    began = began or starts.folder(transcript) or folder
+    return {"folder": began, "transcript": transcript, "mode": mode()}
