@@ -86,7 +86,7 @@ def mode() -> str:
     return "" if asked in ("", "on", "1", "true", "yes") else "full" if asked == "full" else "off"
 
 
-def why_refused(ws: Workspace, is_setup: bool = False) -> str:
+def enter(ws: Workspace, is_setup: bool = False) -> str:
     """Tell the workspace where a command runs. Say why it may not use memory. Empty if it may."""
     if TURN_VARIABLE in os.environ and (why := package(USUAL).why_refused(ws)):
         return why
@@ -100,6 +100,9 @@ def why_refused(ws: Workspace, is_setup: bool = False) -> str:
         elif not is_setup and (wired := package(name).turn_workspace()):
             return f"{name} is wired to {wired}, and its turns reach no other workspace"
     return WHY_OFF if mode() == "off" else ""
+
+
+why_refused = enter
 
 
 def event(ws: Workspace, host: Host, payload: Json) -> Event:
