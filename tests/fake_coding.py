@@ -16,16 +16,26 @@ def coding_box(folder):
     return box
 
 
+def read_reply(output):
+    """Split a hook's output into the model's text and the person's line."""
+    if not output.startswith("{"):
+        return output, ""
+    reply = json.loads(output)
+    text = reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+    return text and text + "\n", reply.get("systemMessage", "")
+
+
 class Agent:
     def __init__(self, box, project="bakery"):
         self.box, self.folder = box, box.home / self.usual
         self.seconds = epoch(box.now)
         self.begin(project)
 
-    def begin(self, project="bakery"):
-        """Start a new session in a project's folder."""
+    def begin(self, project="bakery", scripted=False):
+        """Start a new session in a project's folder. The home folder, ".", is no project."""
         self.cwd, self.session = self.box.home / project, self.new_id()
         self.cwd.mkdir(parents=True, exist_ok=True)
+        self.scripted = scripted
         return self
 
     def new_id(self):
@@ -60,7 +70,16 @@ class Agent:
 
     def hook(self, event, env=None, **fields):
         words = ("hook", "--host", self.name, "--workspace", self.box.root)
+        env = self.hook_env | (env or {})
         return self.box.out(*words, stdin=self.payload(event, **fields), cwd=self.cwd, env=env)
+
+    def injected(self, event, **fields):
+        """Return what a hook gives the model."""
+        return read_reply(self.hook(event, **fields))[0]
+
+    def shown(self, event, **fields):
+        """Return the line that a hook shows to the person."""
+        return read_reply(self.hook(event, **fields))[1]
 
     def installed_hook(self, event, **fields):
         """Run the command that set-up wrote, as the host does."""
@@ -68,9 +87,9 @@ class Agent:
         options = {"env": self.box.env, "cwd": self.cwd, "capture_output": True, "text": True}
         return subprocess.run(command, shell=True, input=self.payload(event, **fields), **options)
 
-    def shell(self, *args, cwd=None, **options):
+    def shell(self, *args, cwd=None, env=None, **options):
         """Run one of our commands from the agent's shell tool."""
-        return self.box.run(*args, env=self.env, cwd=cwd or self.cwd, **options)
+        return self.box.run(*args, env=self.env | (env or {}), cwd=cwd or self.cwd, **options)
 
     def settings(self):
         return json.loads((self.folder / self.hooks_file).read_text(encoding="utf-8-sig"))
@@ -85,8 +104,16 @@ class Claude(Agent):
         return self.folder / f"projects/-slug/{self.session}.jsonl"
 
     @property
+    def entrypoint(self):
+        return "sdk-cli" if self.scripted else "cli"
+
+    @property
+    def hook_env(self):
+        return {"CLAUDE_CODE_ENTRYPOINT": self.entrypoint}
+
+    @property
     def env(self):
-        return {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": self.session}
+        return self.hook_env | {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": self.session}
 
     def say(self, role, content, message=None, **fields):
         if role == "assistant" and isinstance(content, str):
@@ -94,7 +121,8 @@ class Claude(Agent):
         self.record(role, message={"role": role, "content": content} | (message or {}), **fields)
 
     def record(self, kind, **fields):
-        self.write({"type": kind, "uuid": str(uuid.uuid4()), "cwd": str(self.cwd)} | fields)
+        usual = {"uuid": str(uuid.uuid4()), "cwd": str(self.cwd), "entrypoint": self.entrypoint}
+        self.write({"type": kind} | usual | fields)
 
     def compact(self):
         self.record("system", subtype="compact_boundary")
@@ -128,6 +156,16 @@ class Claude(Agent):
 class Codex(Agent):
     name, usual, variable = "codex", ".codex", "CODEX_HOME"
     hooks_file, instructions = "hooks.json", "AGENTS.md"
+
+    @property
+    def hook_env(self):
+        return {}
+
+    def begin(self, project="bakery", scripted=False):
+        super().begin(project, scripted)
+        if scripted:  # only its transcript says so
+            self.record("session_meta", source="exec", originator="codex_exec")
+        return self
 
     @property
     def path(self):

@@ -86,10 +86,12 @@ def mode() -> str:
     return "" if asked in ("", "on", "1", "true", "yes") else "full" if asked == "full" else "off"
 
 
-def enter(ws: Workspace, is_setup: bool = False) -> str:
+def enter(ws: Workspace, command: str = "") -> str:
     """Tell the workspace where a command runs. Say why it may not use memory. Empty if it may."""
     if TURN_VARIABLE in os.environ and (why := package(USUAL).why_refused(ws)):
         return why
+    if command == "hook":  # its event says where it runs
+        return ""
     for name in FOLDERS:
         if SIGNS[name] not in os.environ:
             continue
@@ -97,7 +99,7 @@ def enter(ws: Workspace, is_setup: bool = False) -> str:
             # One host can run another. If either run is a script's, that one counts.
             if why := "" if ws.is_scripted else host.enter():
                 return why
-        elif not is_setup and (wired := package(name).turn_workspace()):
+        elif command != "setup" and (wired := package(name).turn_workspace()):
             return f"{name} is wired to {wired}, and its turns reach no other workspace"
     return WHY_OFF if mode() == "off" else ""
 

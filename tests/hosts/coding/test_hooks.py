@@ -3,7 +3,7 @@ import shutil
 import subprocess
 import sys
 
-from fake_coding import Claude, Codex
+from fake_coding import Claude, Codex, read_reply
 from support import REPO
 
 NOTE = "Spare key is under the blue flowerpot."
@@ -12,17 +12,18 @@ ASKED = "Where is the spare key?"
 
 def test_a_briefing_at_each_start_and_recall_on_each_message(box, agent):
     agent.wire()
-    box.notes(NOTE)
+    agent.shell("auto_log", "The oven is fired at five.")
+    box.notes(NOTE, day="2026-04-01")
     for source in ("startup", "compact"):
-        assert NOTE in agent.hook("SessionStart", source=source)
-    done = agent.installed_hook("UserPromptSubmit", prompt=ASKED)
-    assert done.stdout.startswith("<mem-bridge-recall>") and NOTE in done.stdout
+        assert "fired at five" in agent.injected("SessionStart", source=source)
+    text, _ = read_reply(agent.installed_hook("UserPromptSubmit", prompt=ASKED).stdout)
+    assert text.startswith("<mem-bridge-recall>") and NOTE in text
     assert agent.hook("UserPromptSubmit", prompt="thanks") == ""
     assert agent.hook("UserPromptSubmit", prompt=ASKED, agent_id="a1") == ""
 
 
 def test_what_one_host_was_told_reaches_the_other(box):
-    claude, codex = Claude(box), Codex(box, "bikeshop")
+    claude, codex = Claude(box), Codex(box)
     claude.connect()
     codex.connect()
     claude.talk(NOTE)
@@ -71,7 +72,7 @@ def test_the_briefing_fits_the_hosts_limit(box, agent):
     box.settings(briefing_chars=50_000)
     for day in ("2026-05-19", "2026-05-20"):
         box.notes(*(f"{day} {n} " + "麺包" * 110 for n in range(30)), day=day)
-    briefing = agent.hook("SessionStart")
+    briefing = agent.begin(".").injected("SessionStart")
     assert 5000 < len(briefing.encode()) <= 10_000 and briefing.endswith("</mem-bridge-briefing>\n")
 
 

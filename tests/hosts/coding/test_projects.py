@@ -61,7 +61,7 @@ def test_a_mistyped_setting_lets_nothing_in(box, agent):
     assert "capture is paused" in box.run("capture").stderr and box.holding("embargo") == []
 
 
-def test_hits_show_the_project_and_the_current_one_comes_first(box, agent):
+def test_hits_show_the_project_and_a_session_gets_its_own(box, agent):
     agent.connect()
     ports = {"bakery": "The staging port is 8080", "bikeshop": "The staging server uses port 9090"}
     for project, note in ports.items():
@@ -71,7 +71,7 @@ def test_hits_show_the_project_and_the_current_one_comes_first(box, agent):
     assert {hit["project"]: hit["text"] for hit in hits} == ports
     for project, other in (ports, reversed(ports)):
         briefing = agent.begin(project).hook("SessionStart", source="startup")
-        assert f"Paint the {project}" in briefing and f"[{other}] {ports[other]}" in briefing
+        assert f"Paint the {project}" in briefing and ports[other] not in briefing
         recalled = agent.shell("recall", "--json", "Which port is staging on?").stdout
         assert json.loads(recalled)["hits"][0]["project"] == project
 

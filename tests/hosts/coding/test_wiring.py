@@ -56,7 +56,7 @@ def test_it_shares_openclaws_workspace_and_leaves_it_working(tmp_path):
     agent.folder.mkdir()
     assert "mem-bridge setup --host claude-code" in box.out("setup") and not tree(agent.folder)
     agent.wire()
-    assert "told to OpenClaw" in agent.hook("SessionStart")
+    assert "told to OpenClaw" in agent.begin(".").hook("SessionStart")
     assert "The skill stays" in agent.wire("--uninstall") and not tree(agent.folder)
 
 
@@ -83,7 +83,7 @@ def test_another_workspace_takes_over_each_hook_where_it_stands(box, agent):
     other = box.home / "it's $HOME `x` é"
     assert f"{box.root}, which stays" in agent.wire("--workspace", other)
     assert agent.settings()["hooks"]["Stop"][1:] == [MINE]
-    assert agent.installed_hook("SessionStart").stdout.startswith("<mem-bridge-briefing>")
+    assert "<mem-bridge-briefing>" in agent.installed_hook("SessionStart").stdout
     agent.talk("for the new one")
     assert box.json("capture", "--workspace", box.root)["captured"] == 0
     assert ("moved up" in agent.wire("--uninstall")) == (agent.name == "codex")
