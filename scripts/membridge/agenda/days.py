@@ -34,6 +34,8 @@ class Named(NamedTuple):
     is_explicit: bool  # a reader needs no help with it
     is_yearly: bool
     is_range: bool
+    before: str  # the words of its sentence
+    after: str
 
 
 class Due(NamedTuple):
@@ -60,8 +62,45 @@ def named(entry: Entry, today: str) -> list[Named]:
             if not is_explicit:
                 around = _said_to_be(before, after[len(written) :])
             is_yearly = first == last and bool(around) and _is_yearly(around)
-            found.append(Named(written, first, last, is_explicit, is_yearly, mention.is_range))
+            kind = is_explicit, is_yearly, mention.is_range
+            found.append(Named(written, first, last, *kind, before, after[len(written) :]))
     return found
+
+
+def passed(entry: Entry, today: str) -> str:
+    """Return the last day that a note looked ahead to, if all of them are over."""
+    if not "" < entry.date < today or entry.is_open_task:
+        return ""
+    found = named(entry, today)
+    last = max((each.last for each in found), default="")
+    return last if entry.date < last < today and not any(e.is_yearly for e in found) else ""
+
+
+def ended(entry: Entry, today: str) -> str:
+    """Return the last day of a note that held until then, if that day is over.
+
+    Only its first sentence can end a note: "Allergic to nuts. On pills until Friday" still holds.
+    """
+    languages = words.possible(folding.fold(entry.text[:_LONGEST]))
+    if not words.has_any(entry.text[:_LONGEST], words.field(languages, "until")):
+        return ""
+    last = passed(entry, today)
+    for each in named(entry, today) if last else ():
+        is_first = each.written in sentences(entry.text)[0] or entry.text.startswith(each.before)
+        goes_on = words.has_any(each.after, words.field(languages, "then"))
+        if each.last == last and is_first and is_led_by(each, "until") and not goes_on:
+            return last
+    return ""
+
+
+def is_led_by(day: Named, field: str) -> bool:
+    """Tell whether one of a table's words governs a date: "by the 3rd", "until Friday"."""
+    languages = words.possible(folding.fold(day.before + day.written))
+    cues, stop = words.field(languages, field), words.field(languages, "stop")
+    if day.written[-1] > "\u3000":  # with no spaces, and in Japanese the word follows
+        return day.before.endswith(tuple(cues)) or day.after.startswith(tuple(cues))
+    before = reversed(folding.words(day.before)[-3:])
+    return next((word for word in before if word in cues or word not in stop), "") in cues
 
 
 def day_within(entry: Entry, periods: Sequence[Period], today: str) -> str:

@@ -63,3 +63,5 @@ class Language(NamedTuple):
     past: str = ""  # words that put a date near them in the past
     future: str = ""
     yearly: str = ""  # words that make a date come round each year
+    until: str = ""  # words before the last day on which something holds
+    then: str = ""  # words that say what follows that day

@@ -41,4 +41,6 @@ TABLE = Language(
     past="已 了",
     future="要 将 会",
     yearly="生日 纪念日",
+    until="到 至",
+    then="之后 然后",
 )

@@ -134,4 +134,6 @@ TABLE = Language(
         begins ends expires closes opens arrives leaves needs wants must should cancelled canceled
     """,
     yearly="birthday bday anniversary born dob birthdate date_of_birth",
+    until="until till til through thru",
+    then="then thereafter afterwards after_that",
 )

@@ -60,4 +60,6 @@ TABLE = Language(
     past="etait etaient ete avait eu depuis",
     future="sera est sont pour avant va doit prevu prevue",
     yearly="anniversaire",
+    until="jusqu",
+    then="puis ensuite",
 )

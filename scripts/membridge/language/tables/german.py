@@ -73,4 +73,6 @@ TABLE = Language(
     past="war waren hatte hatten wurde wurden seit geboren",
     future="wird werden ist sind bis ab zum fur soll muss kommt steht fallig",
     yearly="geburtstag hochzeitstag jahrestag geboren geburtsdatum",
+    until="bis",
+    then="dann danach",
 )

@@ -41,4 +41,6 @@ TABLE = Language(
     past="した だった",
     future="予定 まで",
     yearly="誕生日 記念日",
+    until="まで",
+    then="その後",
 )

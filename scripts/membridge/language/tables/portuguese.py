@@ -61,4 +61,6 @@ TABLE = Language(
     past="foi foram era esteve teve desde nasceu",
     future="sera sao ate para vai vence marcado marcada",
     yearly="aniversario nasceu",
+    until="ate",
+    then="depois",
 )

@@ -60,4 +60,6 @@ TABLE = Language(
     past="fue fueron era estuvo tuvo hubo desde nacio",
     future="sera es son hasta para va vence toca viene",
     yearly="cumpleanos cumple aniversario nacio",
+    until="hasta",
+    then="luego despues",
 )
