@@ -29,9 +29,10 @@ def test_every_kind_of_file_reads_the_same(tmp_path, save):
     box.write("memory/bridge.json", save('{\n"timezone": "Asia/Tokyo"}'))
     assert sorted(box.texts("cafe")) == ["café fact", "café note", "café task", "n: café node"]
     assert [task["text"] for task in box.json("task", "list")["tasks"]] == ["café task"]
-    for command in (["task", "add", "né"], ["fact", "add", "a", "né"], ["add-node", "né", "t"]):
+    new = "zebra" if save is SAVERS["cp1252"] else "né"
+    for command in (["task", "add", new], ["fact", "add", "a", new], ["add-node", new, "t"]):
         box.run(*command)
-    assert {hit["layer"] for hit in box.search("né")["hits"]} == {"working", "fact", "mesh"}
+    assert {hit["layer"] for hit in box.search(new)["hits"]} == {"working", "fact", "mesh"}
     assert len(box.texts("cafe")) == 4
     assert "**21:00**" in box.read(LOG)
 
@@ -43,7 +44,7 @@ def test_classic_mac_endings_and_pasted_spaces(box, text):
     assert [box.search(word)["hits"][0]["line"] for word in ("one", "two", "three")] == [2, 3, 4]
 
 
-@saved
+@pytest.mark.parametrize("save", [SAVERS[name] for name in SAVERS if name != "cp1252"])
 def test_appending_keeps_the_old_bytes_and_their_encoding(box, save):
     old = save("- déjà vu\n")
     file = box.write(LOG, old)
@@ -52,11 +53,44 @@ def test_appending_keeps_the_old_bytes_and_their_encoding(box, save):
     assert save("crème brûlée")[6:] in file.read_bytes()
 
 
-def test_text_that_windows_1252_cannot_hold_converts_the_file_and_keeps_the_original(box):
-    box.write(LOG, "- déjà vu\n".encode("cp1252"))
-    box.run("auto_log", "京都")
-    assert box.read(LOG) == "- déjà vu\n- **12:00** — 京都\n"
-    assert box.files()[LOG + ".original-20260520"] == "- déjà vu\n".encode("cp1252")
+@pytest.mark.parametrize(
+    ("codec", "said"),
+    [("shift_jis", "表の鍵は有料の箱"), ("gbk", "钥匙在蓝色盒子里"), ("cp1252", "déjà vu")],
+)
+def test_a_file_of_unknown_encoding_keeps_its_bytes_and_is_named(box, codec, said):
+    old = f"# Memory\r\n- {said}\r\n".encode(codec)
+    file = box.write("MEMORY.md", old + b"- Wrenfield\r\n")
+    refused = box.run("auto_log", "京都に住んでいる", "--pin", code=None).stderr
+    assert "MEMORY.md is not UTF-8" in refused and "iconv" in refused
+    assert file.read_bytes() == old + b"- Wrenfield\r\n" and "京都" in box.read(LOG)
+    assert "MEMORY.md" in box.check("readable")["detail"]
+    box.run("forget", "wrenfield", "--apply")
+    assert file.read_bytes() == old
+    box.run("auto_log", "Bins on Monday", "--pin")
+    assert file.read_bytes().startswith(old) and "Bins" in file.read_bytes().decode(codec)
+    log = box.write(LOG, old)
+    assert "not UTF-8" in box.fault("auto_log", "Kyoto") and log.read_bytes() == old
+
+
+def test_a_windows_log_of_an_earlier_release_takes_new_notes(box):
+    old = "- **09:00** — déjà vu\n".encode("cp1252")
+    file = box.write(LOG, old)
+    box.run("auto_log", "Bins")
+    assert file.read_bytes() == old + "- **12:00** — Bins\n".encode("cp1252")
+
+
+def test_a_file_of_two_encodings_keeps_both(box):
+    old = "- 表の鍵\n".encode("shift_jis") + "- Café — closed\n".encode()
+    file = box.write("MEMORY.md", old)
+    box.run("auto_log", "京都", "--pin")
+    assert file.read_bytes().startswith(old) and "京都".encode() in file.read_bytes()
+
+
+def test_a_log_that_a_crash_cut_inside_a_letter_takes_new_notes(box):
+    old = "- **09:00** — 京都".encode()[:-1]
+    file = box.write(LOG, old)
+    box.run("auto_log", "大阪")
+    assert file.read_bytes().startswith(old) and box.texts("大阪") == ["大阪"]
 
 
 @saved

@@ -5,12 +5,15 @@ from __future__ import annotations
 import codecs
 import re
 
-_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
-_DASH = "—".encode()
-_UNMARKED: dict[tuple[bool, ...], str] = {
-    (False, True) * 2: "utf-16-le",
-    (True, False) * 2: "utf-16-be",
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
 }
+# Which of the first bytes are NUL, in UTF-16 that has no mark.
+_UNMARKED = {"x0x0": "utf-16-le", "0x0x": "utf-16-be"}
 
 
 def _as_windows(error: UnicodeError) -> tuple[str, int]:
@@ -23,19 +26,18 @@ codecs.register_error("membridge.windows", _as_windows)
 
 
 def form(data: bytes) -> tuple[bytes, str]:
-    """Return the byte order mark, if any, and the codec in which to add to a file."""
-    mark = data[:3] if data[:3] in _MARKS else data[:2]
-    if mark in _MARKS:
-        return mark, _MARKS[mark]
-    is_windows = not data.isascii() and data.decode("utf-8", "ignore").isascii()
-    return b"", _UNMARKED.get(tuple(not b for b in data[:4]), "cp1252" if is_windows else "utf-8")
+    """Return a file's byte order mark, if any, and its form of Unicode."""
+    for mark, codec in _MARKS.items():
+        if data.startswith(mark):
+            return mark, codec
+    return b"", _UNMARKED.get("".join("x" if byte else "0" for byte in data[:4]), "utf-8")
 
 
 def decode(data: bytes) -> str:
     """Never fails. Drops a byte order mark or the NULs that a crash leaves; a lone CR is a LF."""
-    mark, codec = form(data[:4])
+    mark, codec = form(data)
     body = data[len(mark) :]
-    text = body.decode(codec, "replace") if "16" in codec else from_utf8(body).lstrip("\0")
+    text = from_utf8(body).lstrip("\0") if codec == "utf-8" else body.decode(codec, "replace")
     return re.sub("\r(?!\n)", "\n", text) if "\r" in text else text
 
 
@@ -46,7 +48,7 @@ def from_utf8(data: bytes) -> str:
 
 def to_utf8(data: bytes) -> bytes:
     """The same as `decode`, at no cost for the usual file."""
-    is_utf8 = data.find(_DASH, 0, 200) >= 0 or data.isascii()  # our logs start with a dash
+    is_utf8 = data.find("—".encode(), 0, 200) >= 0 or data.isascii()  # our logs start with a dash
     return (
         data if is_utf8 and data[:2] in (b"# ", b"- ") and 13 not in data else decode(data).encode()
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import stat
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,13 @@ TEMPORARY = ".mem-bridge-tmp"
 ORIGINAL = ".original-"
 SECRETS = "secrets"
 APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK
+CONVERT = "convert it, as with iconv -f SHIFT_JIS -t UTF-8, giving its own encoding after -f"
+_DASH = "—".encode()
+# In Shift-JIS and GBK, the last byte of a letter may look like ASCII.
+_BEYOND_ASCII = rb"[\x80-\xff]+[0-9@-~]?"
+
+# The files that this process has read and that are not Unicode, for the command to name.
+not_utf8: set[str] = set()
 
 
 def read_bytes(path: str) -> bytes:
@@ -35,8 +43,17 @@ def read_bytes(path: str) -> bytes:
 
 
 def read_text(path: str) -> str:
-    """Read a file in whatever encoding it has. A missing file is empty."""
-    return encoding.decode(_current(path))
+    """A missing file is empty."""
+    return _decoded(path, _current(path))
+
+
+def read_utf8(path: str) -> bytes:
+    """Return a file's text as UTF-8, at no cost for the usual file."""
+    data = read_bytes(path)
+    is_utf8 = data.find(_DASH, 0, 200) >= 0 or data.isascii()  # our logs start with a dash
+    if is_utf8 and data[:2] in (b"# ", b"- ") and 13 not in data:  # 13 is CR
+        return data
+    return _decoded(path, data).encode()
 
 
 def names(folder: str) -> list[str]:
@@ -126,7 +143,7 @@ def write(path: str, data: bytes, durable: bool = True) -> None:
 
 
 def rewrite(path: str, change: Callable[[str], str]) -> bool:
-    """Edit a file's text, in its own encoding. Return whether anything changed.
+    """Edit a file's text. Return whether anything changed.
 
     Editors and the host ignore our lock, so `change` runs again if the file moved under us.
     """
@@ -135,13 +152,7 @@ def rewrite(path: str, change: Callable[[str], str]) -> bool:
         text = encoding.decode(old)
         if (changed := change(text)) == text:
             return False
-        mark, codec = encoding.form(old)
-        try:
-            new = mark + changed.encode(codec)
-        except UnicodeEncodeError:
-            # Windows-1252 cannot hold the new text. It was only a guess, so the old bytes stay too.
-            keep_original(path)
-            new = changed.encode()
+        new = encoding.form(old)[0] + _encoded(path, changed, old)
         _check_size(path, len(new))
         if _swap(path, new, expected=old):
             return True
@@ -149,17 +160,10 @@ def rewrite(path: str, change: Callable[[str], str]) -> bool:
 
 
 def append(path: str, addition: Callable[[str], str]) -> None:
-    """Add to a file in its own encoding and line ending. `addition` is given the text so far."""
-
-    def added(text: str) -> str:
-        return addition(text).replace("\n", newline(text))
-
+    """Add to a file with its own line ending. `addition` is given the text so far."""
     old = _current(path)
-    try:
-        data = added(encoding.decode(old)).encode(encoding.form(old)[1])
-    except UnicodeEncodeError:
-        rewrite(path, lambda text: text + added(text))
-        return
+    text = encoding.decode(old)
+    data = _encoded(path, addition(text).replace("\n", newline(text)), old)
     if not data:
         return
     _check_size(path, len(old) + len(data))
@@ -193,6 +197,34 @@ def keep_original(path: str) -> str:
     copy = unused(path + ORIGINAL + time.strftime("%Y%m%d", time.localtime(time.time())), "")
     write(copy, read_bytes(path))
     return copy
+
+
+def _decoded(path: str, data: bytes) -> str:
+    # A file with our dash in it is UTF-8, even if a crash or a script has left stray bytes.
+    if _DASH not in data and not _is_unicode(data):
+        not_utf8.add(path)
+    return encoding.decode(data)
+
+
+def _is_unicode(data: bytes) -> bool:
+    if data.isascii() or encoding.form(data) != (b"", "utf-8"):
+        return True
+    return data.decode("utf-8", "ignore").encode() == data
+
+
+def _encoded(path: str, text: str, old: bytes) -> bytes:
+    """Encode text for a file. One of unknown encoding takes only ASCII and what it holds."""
+    if _is_unicode(old):
+        return text.encode(encoding.form(old)[1])
+    runs = sorted(set(re.findall(_BEYOND_ASCII, old)), key=len)
+    stored = {encoding.from_utf8(run).encode(): run for run in runs}
+
+    def as_stored(run: re.Match[bytes]) -> bytes:
+        if run[0] not in stored and _DASH not in old:
+            raise Fault(f"{path} is not UTF-8, so it was left as it is; {CONVERT}")
+        return stored.get(run[0], run[0])
+
+    return re.sub(_BEYOND_ASCII, as_stored, text.encode())
 
 
 def _current(path: str) -> bytes:

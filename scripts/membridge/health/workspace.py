@@ -142,11 +142,11 @@ def readable(ws: Workspace) -> Finding:
     broken = [
         f"{path} ({why.partition(';')[0]})" for path, why in ws.skipped.items() if path != mesh.PATH
     ]
-    return (
-        failed(some(broken), "mend them by hand; search skips them")
-        if broken
-        else passed("every file can be read")
-    )
+    if broken:
+        return failed(some(broken), "mend them by hand; search skips them")
+    if files.not_utf8:
+        return warned(f"not UTF-8: {some(sorted(map(ws.relative, files.not_utf8)))}", files.CONVERT)
+    return passed("every file can be read")
 
 
 def settings_valid(ws: Workspace) -> Finding:
