@@ -78,7 +78,7 @@ def _run(program: str, argv: list[str]) -> int:
     arguments.check(words, usage, title(name))
     wiring = options.get("host", [])
     ws = location.open_workspace(options.get("workspace", [""])[-1], wiring)
-    if why := hosts.why_refused(ws):
+    if why := hosts.enter(ws, name):
         raise Fault(f"memory is withheld from this turn: {why}; carry on without it")
     call = Call(ws, words, options)
     if call.has("everywhere"):

@@ -24,9 +24,10 @@ def allows(
     project, is_turn = entry.project, entry.layer.conversation
     if project in ws.ignored:
         return False
+    is_own = project == ws.project or project in ws.aliases
     if ws.is_scripted:
-        return bool(project) and project == ws.project
-    if ws.everywhere or project == ws.project:
+        return bool(project) and is_own
+    if ws.everywhere or is_own:
         return True
     if not project:  # personal, and seen from a project
         is_always_in_view = entry.layer.in_view or PINNED in entry.marks or due == ws.today

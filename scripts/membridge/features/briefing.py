@@ -27,7 +27,7 @@ def compose(ws: Workspace, in_turn: bool = False) -> str:
     sources = catalog.sources(ws)
     known = Ledger(ws)
     due = upcoming.due(ws, sources, known)
-    listed = {entry.identity for _, entry in due}
+    listed = {each.entry.identity for each in due}
 
     def is_wanted(entry: Entry) -> bool:
         return not entry.is_forgotten and entry.identity not in listed and known.stands(entry)
@@ -37,7 +37,7 @@ def compose(ws: Workspace, in_turn: bool = False) -> str:
         _checkpoint(ws),
         *exchange.sections(ws, in_turn),
         *upcoming.sections(ws, due),
-        *upcoming.task_sections(ws, known),
+        *upcoming.task_sections(ws, known, due),
         _decisions(ws, board.items("decisions"), is_wanted),
         *activity.sections(ws, sources, is_wanted),
         *_files(ws, known),

@@ -29,14 +29,11 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     files.make_ignored_folder(ws.path(CACHE))
     known = len(ws.notices)
     try:
-        event = host.event(payload)
+        event = hosts.event(ws, host, payload)
     except Fault as error:
         outcomes.record(ws, host, Event("input"), describe(error))
         return Answer()
     outcomes.begin(ws, host, event)
-    for each in hosts.readable(ws):
-        each.in_turn = each is host
-    ws.project, ws.project_folder = host.project, host.project_folder
     briefing, recalled = "", None
     with ws.trying("no briefing or capture"):
         briefing = _keep_up(ws, host, event)
