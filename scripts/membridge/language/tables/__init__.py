@@ -65,3 +65,6 @@ class Language(NamedTuple):
     yearly: str = ""  # words that make a date come round each year
     until: str = ""  # words before the last day on which something holds
     then: str = ""  # words that say what follows that day
+    projects: str = ""  # words beside a name that show it to be a project's
+    concerning: str = ""  # words after which a bare word is a name: "in" acme
+    uses: str = ""  # verbs of a note that states a choice: we "use" npm

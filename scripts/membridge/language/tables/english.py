@@ -51,6 +51,7 @@ TABLE = Language(
     changes="""
         now instead longer anymore moved switched changed replaced renamed swapped cancelled
         canceled postponed rescheduled stopped dropped raised lowered reverted upgraded updated
+        switch
     """,
     doings="""
         work worked working talk talked discuss discussed going got get happening summary
@@ -136,4 +137,7 @@ TABLE = Language(
     yearly="birthday bday anniversary born dob birthdate date_of_birth",
     until="until till til through thru",
     then="then thereafter afterwards after_that",
+    projects="project repo repository codebase",
+    concerning="in for about of on at from with",
+    uses="use uses using prefer prefers",
 )

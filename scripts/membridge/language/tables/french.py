@@ -62,4 +62,7 @@ TABLE = Language(
     yearly="anniversaire",
     until="jusqu",
     then="puis ensuite",
+    projects="projet depot repo",
+    concerning="dans pour sur de chez avec",
+    uses="utilise utilisons prefere",
 )

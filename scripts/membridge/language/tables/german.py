@@ -33,7 +33,7 @@ TABLE = Language(
     steering="weiter weitermachen mach los passt",
     lasting="""
         ab_jetzt ab_sofort von_nun_an kunftig zukunftig in_zukunft merk_dir merke_dir entschieden
-        beschlossen doch_gesagt
+        beschlossen doch_gesagt nicht_mehr nie_wieder
     """,
     orders="immer nie niemals",
     tastes="""
@@ -75,4 +75,7 @@ TABLE = Language(
     yearly="geburtstag hochzeitstag jahrestag geboren geburtsdatum",
     until="bis",
     then="dann danach",
+    projects="projekt repo repository",
+    concerning="in fur bei von uber mit",
+    uses="nutzen nutzt verwenden verwendet benutzen bevorzugt",
 )

@@ -43,4 +43,6 @@ TABLE = Language(
     yearly="誕生日 記念日",
     until="まで",
     then="その後",
+    projects="プロジェクト リポジトリ",
+    uses="使う 使って",
 )

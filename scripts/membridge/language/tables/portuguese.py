@@ -63,4 +63,7 @@ TABLE = Language(
     yearly="aniversario nasceu",
     until="ate",
     then="depois",
+    projects="projeto repositorio repo",
+    concerning="em para sobre de com",
+    uses="usa usamos uso prefere",
 )

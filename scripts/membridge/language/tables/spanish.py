@@ -62,4 +62,7 @@ TABLE = Language(
     yearly="cumpleanos cumple aniversario nacio",
     until="hasta",
     then="luego despues",
+    projects="proyecto repositorio repo",
+    concerning="en para sobre de con",
+    uses="usa usamos uso prefiere",
 )
