@@ -1,0 +1,5 @@
+"""What is due."""
+
+from .days import due as within
+
+__all__ = ["within"]
