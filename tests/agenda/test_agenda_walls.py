@@ -46,3 +46,10 @@ def test_another_projects_tasks_are_neither_listed_nor_matched(box, agent):
     assert "merger" not in seen and "acme" not in seen and "takeover" not in seen
     personal = box.out("init-auto")
     assert "takeover" in personal and "[mill] Hide the merger" in personal
+
+
+def test_a_coding_turn_adds_no_task_to_another_folder(box, agent):
+    (box.home / "other").mkdir()
+    refused = agent.shell("task", "add", "x", "--project", box.home / "other", code=2)
+    assert "not this session's project" in refused.stderr
+    assert list((box.home / "other").iterdir()) == []

@@ -15,6 +15,7 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.board import OPEN as OPEN
 from ..formats.board import UNTICKED, Board, Checklist, Layout
+from ..hosts.projects import check_reach
 from ..language import folding
 from ..language.words import stems
 from ..layers import daily, projects, working
@@ -34,7 +35,9 @@ STEPS = {
 def lists(ws: Workspace, folder: str) -> list[Source]:
     """Return the lists that a command works on. A new task goes into the first."""
     if folder:
-        return [projects.list_of(ws, folder)]
+        source = projects.list_of(ws, folder)
+        check_reach(ws, source.file.removesuffix("/" + projects.TASKS))
+        return [source]
     found = [working.find(ws, "CONTEXT.md"), *projects.checklists(ws)]
     if ws.project_folder and os.path.exists(f"{ws.project_folder}/{projects.TASKS}"):
         found.append(projects.list_of(ws, ws.project_folder))

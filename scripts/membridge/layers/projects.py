@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable
 
 from ..core import files, settings, twins
@@ -14,6 +13,7 @@ from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import json_layout
 from ..formats.board import Board, Checklist, Column
+from ..hosts.projects import name_of, plain_name
 from . import topics
 
 LAYER = Layer("task", tasks=True)
@@ -104,7 +104,7 @@ def _names(ws: Workspace, folder: str) -> tuple[str, str]:
     name = os.path.basename(folder)
     if os.path.realpath(folder) == ws.project_folder:
         return name, ws.project
-    return name, "-".join(re.findall(r"[^\s,;<>]+", name))
+    return name, name_of(ws, folder) or plain_name(folder)
 
 
 def _register(stored: Json, name: str) -> None:
