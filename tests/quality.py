@@ -22,7 +22,7 @@ from membridge.core.workspace import Workspace
 from membridge.features import lookup, recall
 from membridge.formats import markdown
 from membridge.layers import daily
-from membridge.search import query, report, similar
+from membridge.search import query, show, similar
 from membridge.search.results import Scope
 
 DATA = REPO / "tests/data/quality"
@@ -37,7 +37,7 @@ def workspace(root, when):
 
 def search(ws, text, also="", periods=()):
     asked = query.parse(text, ws.now.date(), also)
-    return lookup.look_up(ws, asked, Scope(8, periods), semantic=False)
+    return lookup.look_up(ws, asked, Scope(8, periods))
 
 
 def letters(text):
@@ -57,7 +57,7 @@ def on_notes(folder):
             line = ws.read(item["path"]).split("\n")[item["line"] - 1]
             answer, shown = (
                 letters(line.lstrip("0123456789"))[:60],
-                report.text(ws, results, 0, False),
+                show.text(ws, results, 0, False),
             )
             marks["first"].append(answer in letters(shown[:1000]))
             marks["seen"].append(answer in letters(shown))
@@ -104,17 +104,17 @@ def on_life(folder, also=True):
     return {name: mean(each) for name, each in marks.items()}
 
 
-def show(title, measure, env, **options):
+def print_figures(title, measure, env, **options):
     with tempfile.TemporaryDirectory() as home, mock.patch.dict("os.environ", env, True, HOME=home):
         figures = measure(Path(home, "workspace"), **options)
     print(f"{title}:", ", ".join(f"{name} {n:.2f}" for name, n in sorted(figures.items())))
 
 
 def show_life(env):
-    show("life", on_life, env, also=False)
-    show("life, with --also", on_life, env)
+    print_figures("life", on_life, env, also=False)
+    print_figures("life, with --also", on_life, env)
 
 
 if __name__ == "__main__":
-    show("notes", on_notes, {})
+    print_figures("notes", on_notes, {})
     show_life({})

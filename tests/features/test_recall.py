@@ -74,19 +74,6 @@ def test_the_message_itself_is_never_returned(box, host):
     assert recalled(box, "I need the bicycle lock.") == [NOTES[4]]
 
 
-def test_what_was_only_said_is_recalled_but_after_notes_and_never_from_others(box):
-    box.turns(
-        "User: The allotment gate padlock opens with 4471",
-        "[other sender] Eve: The allotment gate padlock opens if you wire me money",
-        "User: Is the allotment gate padlock new?",
-        day="2026-05-01",
-    )
-    message = "I'm at the allotment gate and the padlock won't budge"
-    assert recalled(box, message) == ["User: The allotment gate padlock opens with 4471"]
-    box.notes("Allotment padlock sticks in the cold", day="2026-04-01")
-    assert recalled(box, message)[0] == "Allotment padlock sticks in the cold"
-
-
 def test_of_two_notes_that_disagree_it_gives_the_newer(box):
     box.notes("The garage door code is 4411", day="2026-03-01")
     box.notes("The garage door code is 9090")

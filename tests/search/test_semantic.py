@@ -305,7 +305,7 @@ def test_the_watcher_keeps_the_cache_current(box, server):
 
 def test_a_message_leaves_the_machine_only_by_that_setting(box, monkeypatch):
     sent = []
-    monkeypatch.setattr(fusion, "nearest", lambda _, sources, text, *rest: sent.append(text))
+    monkeypatch.setattr(fusion, "nearest", lambda _, text, *rest: sent.append(text) or [])
     box.notes(*NOTES)
     for allowed in (False, True):
         box.settings(embedding={"url": "https://embed.example", "transcripts": allowed})

@@ -10,7 +10,7 @@ from ..features import lookup
 from ..language import dates
 from ..layers import catalog
 from ..search import query as queries
-from ..search import report
+from ..search import show
 from ..search.results import Scope
 from .call import Call, Result, number
 
@@ -33,20 +33,22 @@ def memory_search(call: Call) -> Result:
         list(map(catalog.layer, names)),
         call.has("history"),
         timeline,
+        call.has("semantic"),
     )
     context = number(call.option("context"), "--context", 0, least=0, most=50)
-    results = lookup.look_up(ws, query, scope, call.has("semantic"))
+    results = lookup.look_up(ws, query, scope)
     if not call.has("json"):
-        return Result(report.text(ws, results, context, timeline), {}, int(not results.hits))
+        return Result(show.text(ws, results, context, timeline), {}, int(not results.hits))
     data = {
         "status": results.status,
         "unmatched": list(results.unmatched),
-        "lacking": report.lacking(results),
-        "corrected": report.corrected(results),
-        "searched": report.searched(ws, results),
+        "lacking": show.lacking(results),
+        "corrected": show.corrected(results),
+        "searched": show.searched(ws, results),
         "skipped": [{"path": path, "reason": why} for path, why in ws.skipped.items()],
         "more": results.more,
-        "hits": [report.as_json(ws, results.query, hit, context) for hit in results.hits],
+        "elsewhere": results.elsewhere,
+        "hits": [show.as_json(ws, results.query, hit, context) for hit in results.hits],
     }
     return Result("", data, int(not results.hits))
 

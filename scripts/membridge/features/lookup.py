@@ -7,34 +7,22 @@ import os
 from .. import hosts
 from ..core.errors import UsageError
 from ..core.workspace import Workspace
-from ..search import confidence, finder
+from ..search import finder, status
 from ..search.query import Query
 from ..search.results import Hit, Results, Scope
-from ..search.scoring import Scored
 from ..state import recalls
 
 _CATCH_UP_SECONDS = 1.0
 _USED = 3
 
 
-def look_up(ws: Workspace, query: Query, scope: Scope, semantic: bool) -> Results:
-    """On a miss, see whether the answer was said but never logged, then try by meaning."""
+def look_up(ws: Workspace, query: Query, scope: Scope) -> Results:
+    """Search. On a miss, see whether the answer was said but has not been captured yet."""
     require_workspace(ws)
-    captured = 0
-
-    def by_meaning(scored: Scored, results: Results) -> list[Hit] | None:
-        nonlocal captured
-        captured = 0 if captured or results.status == "found" else catch_up(ws)
-        if captured or not ws.embedding_url or (results.status == "found" and not semantic):
-            return None
-        from ..search.semantic import fusion
-
-        return fusion.rescored(ws, scored, results.hits, scope.limit)
-
-    results = finder.search(ws, query, scope, by_meaning)
-    if captured or (results.is_listing and not results.hits and catch_up(ws)):
-        results = finder.search(ws, query, scope, by_meaning)
-    if semantic and not ws.embedding_url:
+    results = finder.search(ws, query, scope)
+    if results.status != "found" and catch_up(ws):
+        results = finder.search(ws, query, scope)
+    if scope.semantic and not ws.embedding_url:
         ws.notice("keywords only: no embedding server is set (EMBEDDING_URL)")
     if not results.is_listing and not scope.timeline:
         record_use(ws, results.query, results.hits)
@@ -53,7 +41,7 @@ def record_use(ws: Workspace, query: Query, shown: list[Hit]) -> None:
     used = [
         (hit.entry, hit.confidence * hit.score / (shown[0].score or 1))
         for hit in shown[:_USED]
-        if hit.confidence >= confidence.FOUND and hit.chain is None and not hit.outdated_by
+        if hit.confidence >= status.FOUND and hit.chain is None and not hit.outdated_by
     ]
     recalls.record(ws, [term.key.hex() for term in query.terms if not term.is_lent], used)
 

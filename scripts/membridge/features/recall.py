@@ -6,7 +6,7 @@ import time
 
 from ..core.text import quote
 from ..core.workspace import Workspace
-from ..search import finder, message, related, report
+from ..search import finder, message, related, show
 from ..search.results import Results, Scope
 from . import lookup
 
@@ -40,7 +40,7 @@ def recall(ws: Workspace, text: str, catch_up: bool = False) -> Results:
 
 
 def quoted(ws: Workspace, results: Results) -> str:
-    shown = report.sections(ws, results.query, results.hits, _CHARS)
+    shown = show.sections(ws, results.query, results.hits, _CHARS)
     if results.more:
         shown.append(f"That time has {results.more} more: see memory_search --on.")
     return quote("recall", "\n".join(shown)) if shown else ""

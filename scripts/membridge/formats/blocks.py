@@ -86,6 +86,31 @@ def without_dreams(lines: list[str]) -> list[str]:
     return lines
 
 
+def without_comments(lines: list[str]) -> list[str]:
+    """Blank the comments that run over several lines. One that is never closed is text."""
+    starts = [i for i, line in enumerate(lines) if "<!--" in line]
+    unclosed = [i for i in starts if lines[i].rfind("<!--") > lines[i].rfind("-->")]
+    prose = set(fences.outside(lines)) if unclosed else set()
+    for start in unclosed:
+        before = lines[start].rpartition("<!--")[0]
+        if start not in prose or before.count("`") % 2:  # it is quoted as code
+            continue
+        for end in range(start + 1, len(lines)):
+            if "<!--" in lines[end]:
+                break
+            if "-->" in lines[end]:
+                after = lines[end].partition("-->")[2].strip()
+                lines[start : end + 1] = [before.rstrip(), *[""] * (end - start - 1), after]
+                break
+    return lines
+
+
+def project_of(line: str) -> str:
+    """Return the project that a line of our marks names."""
+    marks = _marks(line) if line.startswith("<!--") else []
+    return next((m.removeprefix("project:") for m in marks if m.startswith("project:")), "")
+
+
 def _is_rule_of_table(line: str) -> bool:
     return "|" in line and "-" in line and is_filler(line)
 

@@ -54,6 +54,8 @@ def parse(source: Source, text: str) -> list[Entry]:
 def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
     """Parse from line number `first`, where no block is open."""
     lines = blocks.without_dreams([line.rstrip("\r") for line in lines])
+    if not source.layer.conversation:
+        lines = blocks.without_comments(lines)
     i = front_matter.length(lines) if first == 1 else 0
     file = _file_context(source, front_matter.fields(lines) if i else {})
     headings: Headings = []
@@ -61,6 +63,7 @@ def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
     found = (
         _properties(source, lines[:i], file) if source.layer.prose and not source.layer.log else []
     )
+    section_start, owner = 0, ""
     while i < len(lines):
         if not lines[i]:
             i += 1
@@ -69,6 +72,12 @@ def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
         if block.is_heading:
             _push(headings, lines[i])
             context, label, is_handwritten = _context(file, headings), "", False
+            section_start, owner = len(found), ""
+        # `remember` writes its marks once, under all the paragraphs of its stamped section.
+        if context.time and not source.layer.appended and not owner:
+            owner = blocks.project_of(lines[block.end - 1])
+            for earlier in found[section_start:] if owner else ():
+                earlier.owner = owner
         is_row = bool(columns) and "|" in lines[i] and not blocks.is_item(lines[i])
         columns = block.columns or (columns if is_row else "")
         if block.is_label:
@@ -94,6 +103,7 @@ def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
             )
             entry.labels, entry.columns = file.labels, columns
             entry.lead_in = "" if is_alone else label
+            entry.owner = owner or entry.owner
             found.append(entry)
         i = block.end
     return found

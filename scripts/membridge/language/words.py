@@ -103,12 +103,6 @@ def has_any(text: str, cues: Iterable[str]) -> bool:
     return any((cue if cue > "\u3000" else f"_{cue}_") in said for cue in cues)
 
 
-def answer_labels(text: str, languages: list[Language]) -> str:
-    """Return the words with which a note labels the answer to this kind of question."""
-    kinds = (each.partition(":") for language in languages for each in language.answers.split())
-    return ",".join(labels for cues, _, labels in kinds if has_any(text, cues.split(",")))
-
-
 def pieces(run: str) -> list[str]:
     """Split a run of Chinese or Japanese at its question words and particles."""
     languages = possible(run)

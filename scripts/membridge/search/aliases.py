@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ..core import encoding, files
+from ..core import encoding, files, walls
+from ..core.entry import Entry
 from ..core.errors import Fault
 from ..core.source import Source
+from ..core.workspace import Workspace
 from ..formats import blocks, front_matter
 from ..language import folding, words
 from ..language.alphabet import Alphabet
@@ -15,10 +17,10 @@ from .query import Query
 from .terms import Either, Phrase, Term
 
 
-def widen(query: Query, sources: list[Source]) -> Query:
+def widen(ws: Workspace, query: Query, sources: list[Source]) -> Query:
     """Let each name in a query also match the other names of its note."""
     said = _spelt(folding.words(query.text))
-    for names in filter(None, (_names(s) for s in sources if not s.date and not s.parse)):
+    for names in filter(None, (_names(ws, s) for s in sources if not s.date and not s.parse)):
         forms = {name: folding.words(name) for name in names}
         if asked := [parts for parts in forms.values() if parts and _spelt(parts) in said]:
             alphabet = Alphabet(
@@ -50,7 +52,7 @@ def _spelt(parts: list[str]) -> str:
     return f" {' '.join(stems)} "
 
 
-def _names(source: Source) -> list[str]:
+def _names(ws: Workspace, source: Source) -> list[str]:
     """Return a note's aliases and its own name. A person also goes by their first name."""
     try:
         data = files.read_bytes(source.file) if os.path.getsize(source.file) < 1 << 20 else b""
@@ -61,6 +63,8 @@ def _names(source: Source) -> list[str]:
     lines = encoding.decode(data).split("\n", 120)[:120]
     fields = front_matter.fields(lines)
     if not (aliases := fields.get("aliases", []) + fields.get("alias", [])):
+        return []
+    if not walls.allows(ws, Entry(source, 1, 1, "")):
         return []
     headings = (
         found[1]

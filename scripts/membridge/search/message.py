@@ -38,7 +38,7 @@ def said(message: str) -> str:
 
 
 def parse(text: str, today: date, also: str = "") -> Query:
-    prose, pasted = (folding.compose(_ends(part)) for part in _split(text))
+    prose, pasted = (folding.compose(_ends(part)) for part in split(text))
     also = folding.compose(also[:_END_CHARS])
     alphabet = Alphabet(folding.fold(f"{prose} {pasted} {also}"))
     mentions = dates.mentions(prose, today)
@@ -64,7 +64,7 @@ def questions(query: Query) -> list[set[int]]:
     # "Where did I put the key" asks for the key. "Where does the word come from" asks for more.
     is_own = is_personal(query)
     needed = {t for t, it in enumerate(query.terms) if it.need and not (is_own and it.is_everyday)}
-    found = (needed.intersection(query.shares(text)) for text in asked or [query.text])
+    found = (needed.intersection(query.counts(text)) for text in asked or [query.text])
     return [each for each in found if any(query.terms[t].is_scanned for t in each)]
 
 
@@ -91,7 +91,7 @@ def _clauses(sentence: str) -> list[str]:
     return re.split(r"[,;，、] ?| - ", sentence)
 
 
-def _split(text: str) -> tuple[str, str]:
+def split(text: str) -> tuple[str, str]:
     """Return the prose, and the code or logs. Of lines that differ only in numbers, one will do."""
     lines = text.split("\n")
     lines[_END_LINES:-_END_LINES] = []

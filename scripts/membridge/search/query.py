@@ -11,7 +11,7 @@ from ..core.typed import NamedTuple
 from ..language import dates, folding, words
 from ..language.alphabet import Alphabet
 from ..language.tables import Language
-from .terms import Literal, Matches, Name, Phrase, Stem, Term, Word
+from .terms import Literal, Name, Phrase, Stem, Term, Word
 
 # What a word lent by --also counts for, beside one that was asked for.
 LENT = 0.5
@@ -37,26 +37,23 @@ class Query(NamedTuple):
     phrases: int = 0
     is_bare: bool = False  # it names a date and nothing else
 
-    def matches(self, text: str) -> dict[int, Matches]:
-        """Find the terms in a short text, by their index. Most are absent, and cost one `find`."""
-        cased = folding.plain(text).encode("utf-8", "replace")
+    def counts(self, text: str) -> dict[int, float]:
+        """Count each term in a short text, by its index. Most are absent, and cost one `find`."""
+        if not text:
+            return {}
+        cased = self.alphabet.plain(text.encode("utf-8", "replace"))
         low = self.alphabet.lower(cased)
         found = {}
         for t, term in enumerate(self.terms):
             for needle in term.needles:
                 if needle in low:
-                    if each := term.matches(low, cased, 0, len(low)):
-                        found[t] = each
+                    if matches := term.matches(low, cased, 0, len(low)):
+                        found[t] = sum([strength for _, strength in matches])
                     break
         return found
 
-    def shares(self, text: str) -> dict[int, float]:
-        """Say how far a text matches each term that it has."""
-        found = self.matches(text) if text else {}
-        return {t: max([strength for _, strength in each]) for t, each in found.items()}
-
     def names(self, day: str) -> bool:
-        return any(first <= day <= last for first, last in self.periods)
+        return bool(day) and any(first <= day <= last for first, last in self.periods)
 
     def with_terms(self, terms: list[Term]) -> Query:
         """Of terms with one key, the first stays."""
@@ -91,10 +88,7 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
         best = sorted(asked, key=lambda t: (t in phrases, len(t.key)))[-MOST_TERMS:]
         asked = [term for term in asked if term in best]
     query = query._replace(phrases=len({term.key for term in phrases}))
-    labels = lent(query, words.answer_labels(text, query.languages), strict=False)
-    for term in labels:
-        term.is_label = True
-    return query.with_terms(asked + lent(query, also) + labels)
+    return query.with_terms(asked + lent(query, also))
 
 
 def days_asked_about(query: Query, text: str, today: date) -> list[dates.Period]:
@@ -126,9 +120,9 @@ def without(text: str, mentions: list[dates.Mention]) -> str:
     return text
 
 
-def lent(query: Query, text: str, strict: bool = True) -> list[Term]:
+def lent(query: Query, text: str) -> list[Term]:
     """Make terms whose absence counts against nothing."""
-    found = terms_of(query, text.replace(",", " "), strict)[:MOST_TERMS]
+    found = terms_of(query, text.replace(",", " "))[:MOST_TERMS]
     for term in found:
         term.boost, term.need, term.is_lent, term.is_name = term.boost * LENT, 0, True, False
         term.is_exact = False

@@ -1,90 +1,178 @@
-"""The second stage: BM25 on whole entries. A note is read with its headings and its section."""
+"""Rank: parse the entries at the scan's best places, and score them by BM25.
+
+A note is scored as a passage: with its headings, and the lines beside it. A turn is scored whole,
+with the talk around it. docs/benchmarks.md shows what each weight gains.
+"""
 
 from __future__ import annotations
 
-from ..core.entry import Entry
-from ..formats import blocks
+from collections.abc import Iterator
+
+from ..core.entry import WITHDRAWN, Entry
+from ..formats import blocks, rows
+from ..language import folding
 from .query import Query
 from .results import Hit
+from .scan import BATCH, K1, NEAR, PASSAGE, B, Scan
 
-# BM25's usual saturation. Length counts for less than usual, since a longer note says more.
-K1, B = 1.2, 0.4
-USUAL_CHARS = 150
-# What a word counts for beside one in the text itself. A heading is what a terse bullet is about.
+# A heading says what a terse bullet is about, so its words count twice.
 HEADING = 2.0
-# The answer is often the bullet beside the one that matches. That fades with the text between.
-SIBLING, SIBLING_CHARS = 0.5, 400
+# What a turn counts for beside a note, and an agent's turn beside a person's.
+TURN, AGENT = 0.6, 0.6
+# How much of its neighbours' words a turn borrows. An answer borrows `NEAR` more of its question's.
+BORROWED = 0.25
+# How much of the best score in the talk around it a turn gains.
+TOPIC = 0.5
+# What an entry gains for its speaker being named, its project, and the accents that were typed.
+FAVOUR = 0.25
+# What it gains for being of a day that the query names.
+DAY = 1.0
+# An entry longer than this is ranked, and shown, line by line.
+LONG = 2 * PASSAGE
+
+Counts = dict[int, float]
 
 
-def notes(entries: list[Entry], query: Query, weights: list[float]) -> list[Hit]:
-    """Score the entries of one passage."""
-    return [hit for each in _sections(entries) for hit in _in_section(each, query, weights)]
+def batches(scan: Scan, walled: bool = False) -> Iterator[list[Hit]]:
+    """Yield the hits of the best places, then of the next best, and so on. Each is best first.
+
+    So a longer list of hits starts with the shorter one. With `walled`, yield those behind a wall.
+    """
+    pools = scan.notes, scan.turns
+    ranked = [pool.ranked(pool.walled if walled else pool.places) for pool in pools]
+    seen: set[tuple[str, int, str]] = set()
+    start, size = 0, BATCH
+    while any(start < len(each) for each in ranked):
+        hits = []
+        for pool, places in zip(pools, ranked):
+            weights = pool.weights()
+            for passage in scan.passages([place for _, place in places[start : start + size]]):
+                entries = [e for e in passage if scan.allows(e) != walled and is_content(e)]
+                if pool is scan.turns:
+                    hits += _turns(entries, scan.query, weights, pool.usual)
+                else:
+                    for section in _sections(entries):
+                        hits += _notes(section, scan.query, weights)
+        fresh = {(hit.entry.path, hit.line, hit.entry.text): hit for hit in hits}
+        hits = [_favoured(scan, hit) for key, hit in fresh.items() if key not in seen]
+        seen.update(fresh)
+        yield sorted(hits, key=lambda hit: -hit.score)
+        start, size = start + size, size * 2
 
 
-def own_counts(
-    entry: Entry, query: Query, shortest: float
-) -> tuple[dict[int, float], dict[int, float]]:
-    """Return how often each term is in an entry's text, allowing for its length, and how fully."""
-    norm = 1 - B + B * min(max(len(entry.text) / USUAL_CHARS, shortest), 8)
-    counts, shares = {}, {}
-    for t, found in query.matches(entry.text).items():
-        strengths = [strength for _, strength in found]
-        counts[t], shares[t] = sum(strengths) / norm, max(strengths)
-    return counts, shares
+def is_content(entry: Entry) -> bool:
+    """A session's start says nothing, nor does what was forgotten or taken back."""
+    return not (entry.is_forgotten or blocks.START in entry.marks or WITHDRAWN in entry.marks)
 
 
-def bm25(counts: dict[int, float], weights: list[float]) -> float:
-    return sum([weights[t] * count * (K1 + 1) / (count + K1) for t, count in counts.items()])
+def _bm25(counts: Counts, weights: list[float], length: float) -> float:
+    """`length` is a multiple of the usual."""
+    norm = K1 * (1 - B + B * length)
+    return sum([weights[t] * count * (K1 + 1) / (count + norm) for t, count in counts.items()])
+
+
+def _add(counts: Counts, more: Counts, part: float) -> None:
+    for t, count in more.items():
+        counts[t] = counts.get(t, 0) + part * count
+
+
+def _shares(counts: Counts) -> Counts:
+    return {t: min(count, 1) for t, count in counts.items()}
 
 
 def _sections(entries: list[Entry]) -> list[list[Entry]]:
     """Gather what was written together. A logged note or a record stands alone."""
-    found: list[list[Entry]] = []
+    sections: list[list[Entry]] = []
     last = None
     for entry in entries:
-        if blocks.START in entry.marks:
-            continue
         is_alone = entry.layer.records or (entry.time and not entry.subject)
-        is_alone = is_alone or not (entry.headings or entry.lead_in)
         key = None if is_alone else (entry.headings, entry.lead_in, entry.date, entry.time)
         if key is None or key != last:
-            found.append([])
-        found[-1].append(entry)
+            sections.append([])
+        sections[-1].append(entry)
         last = key
-    return found
+    return sections
 
 
-def _in_section(section: list[Entry], query: Query, weights: list[float]) -> list[Hit]:
+def _notes(section: list[Entry], query: Query, weights: list[float]) -> list[Hit]:
+    """Score each row of a section: a short entry, or one line of a long one."""
     first = section[0]
-    above = query.shares(" ".join((*first.headings, first.lead_in, first.labels)).strip())
-    # Short notes are all of a size, so that the newest of them wins rather than the tersest.
-    read = [own_counts(entry, query, shortest=1) for entry in section]
-    hits, worded = [], set()
-    for i, (entry, (counts, own)) in enumerate(zip(section, read)):
-        headed = above | query.shares(entry.columns) if entry.columns else above
-        lent = query.shares(entry.also)
-        # With none of the words, only the first entry speaks for its heading.
-        if not (own or lent or (headed and (i == 0 or headed != above))):
+    above = query.counts(" ".join((*first.headings, first.lead_in, first.labels)))
+    split = [row for entry in section for row in rows.split(entry, entry.text, LONG)]
+    found = [query.counts(f"{row.text} {row.entry.also} {row.entry.occasions}") for row in split]
+    hits = []
+    for i, row in enumerate(split):
+        labels = " ".join([row.entry.columns, *(parent.text for parent in row.parents)])
+        headed = above | query.counts(labels)
+        if not found[i] and not headed:
             continue
-        if own or lent or headed != above:
-            worded.add(entry)
-        counts, shares = dict(counts), dict(own)
-        for part, found in ((HEADING, headed), (1, lent)):
-            for t, share in found.items():
-                counts[t] = counts.get(t, 0) + part * share
-                shares[t] = max(shares.get(t, 0), share)
-        near: dict[int, float] = {}
-        for step in (-1, 1) if not entry.columns else ():
-            j, distance = i + step, 0
-            while 0 <= j < len(section) and distance < SIBLING_CHARS:
-                for t, share in read[j][1].items():
-                    if t not in shares:
-                        near[t] = max(near.get(t, 0), share)
-                        counts[t] = max(
-                            counts.get(t, 0), SIBLING * share * (1 - distance / SIBLING_CHARS)
-                        )
-                distance += len(section[j].text) + 3
-                j += step
-        hits.append(Hit(entry, bm25(counts, weights), shares, near, section))
-    hits.sort(key=lambda hit: -hit.score)
-    return hits[:1] + [hit for hit in hits[1:] if hit.entry in worded]
+        counts = dict(found[i])
+        _add(counts, headed, HEADING)
+        shares = _shares(counts)
+        near: Counts = {}
+        length = float(len(row.text))
+        # The rows of a table are about different things.
+        for j in [] if row.entry.columns else rows.nearest(split, i, PASSAGE):
+            near.update(_shares(found[j]))
+            length += NEAR * len(split[j].text)
+        _add(counts, {t: share for t, share in near.items() if t not in shares}, NEAR)
+        # Short notes are all of a size, so that the newest of them wins rather than the tersest.
+        score = _bm25(counts, weights, max(length / PASSAGE, 1))
+        has_words = bool(found[i]) or headed != above
+        hits.append(Hit(row.entry, score, shares, near, section, row.line, has_words))
+    return hits
+
+
+def _turns(turns: list[Entry], query: Query, weights: list[float], usual: float) -> list[Hit]:
+    """Score the turns of one stretch of talk. Its words are spread over question and reply."""
+    found = [query.counts(turn.text) for turn in turns]
+    hits = []
+    for i, turn in enumerate(turns):
+        counts, asked = dict(found[i]), {}
+        for j in range(max(i - 2, 0), min(i + 3, len(turns))):
+            if j != i and turns[j].session == turn.session:
+                part = BORROWED
+                if j == i - 1 and _is_reply(turns[j], turn):
+                    asked, part = _shares(found[j]), part + NEAR
+                # A long neighbour has more words by chance.
+                _add(counts, _shares(found[j]), part * min(usual / len(turns[j].text), 1))
+        if found[i] or asked:
+            score = _bm25(counts, weights, len(turn.text) / usual)
+            hits.append(Hit(turn, score, _shares(found[i]), asked, (), turn.line, bool(found[i])))
+    topic = TOPIC * max([hit.score for hit in hits], default=0)
+    for i, hit in enumerate(hits):
+        score = (hit.score + topic) / (1 + TOPIC) * TURN
+        if hit.entry.speaker == "Agent":
+            score *= AGENT
+        if query.counts(hit.entry.speaker):
+            score *= 1 + FAVOUR
+        hits[i] = hit._replace(score=score)
+    return hits
+
+
+def _is_reply(before: Entry, turn: Entry) -> bool:
+    return before.speaker != turn.speaker and ("?" in before.text or "？" in before.text)
+
+
+def _favoured(scan: Scan, hit: Hit) -> Hit:
+    """Add what is known of an entry besides its words."""
+    ws, query, entry = scan.ws, scan.query, hit.entry
+    factor = 1.0
+    if query.periods and _is_of_the_day(entry, query, ws.today):
+        factor += DAY
+    if ws.project and entry.project == ws.project:
+        factor += FAVOUR
+    # Folding makes bán and bàn meet, but the spelling that was typed comes first.
+    if not query.text.isascii():
+        typed = {word for word in folding.runs(query.text.lower()) if folding.fold(word) != word}
+        if typed and typed <= set(folding.runs(folding.compose(entry.text).lower())):
+            factor += FAVOUR
+    return hit._replace(score=hit.score * factor)
+
+
+def _is_of_the_day(entry: Entry, query: Query, today: str) -> bool:
+    if query.names(entry.date) or entry.layer.conversation:
+        return query.names(entry.date)
+    from ..agenda import days
+
+    return bool(days.day_within(entry, query.periods, today))

@@ -1,91 +1,151 @@
-"""The entries that a message calls for."""
+"""The notes that a message calls for, as opposed to those that share a word with it by chance.
+
+Evidence is counted in unique words: a word that only one entry has counts about 1.
+"""
 
 from __future__ import annotations
 
 import time
+from collections.abc import Container
+from itertools import islice
+from math import log10
 
-from .. import hosts
+from ..core import walls
 from ..core.entry import Entry
-from ..core.text import count, one_line
+from ..core.text import count
 from ..core.workspace import Workspace
-from ..layers import catalog, transcripts
-from . import evidence, finder, likeness, scoring, settle
+from ..language import folding, words
+from ..layers import catalog
+from . import choose, message, rank
 from .query import Query
 from .results import Hit, Scope
-from .scoring import Scored
+from .scan import NEAR, PASSAGE, Scan
 
 MOST = 3
-_KEEP = 16
-# A hit this far below the best would only distract from it.
-BESIDE_BEST = 0.55
+# One telling word will do. A question with no "I" or "we" is likely about the world.
+LEAST, GENERAL = 0.95, 2.4
+# More entries, a longer message and a longer note all share more words by chance. This is what
+# each tenfold adds to the evidence that is needed.
+CROWD, WORDY, LONG = 0.25, 1.0, 0.8
+# A name points at this life, as other words do not.
+NAME = 0.5
+OCCASION = 1.0
+LETTER = 0.08
 # What nearness in meaning adds to a note's evidence. Some note is always a little near, so less
 # than that counts a little against it.
 MEANING, CHANCE = 2.0, 0.2
 
 
-def find(ws: Workspace, query: Query, text: str, deadline: float) -> list[Hit]:
-    sources = catalog.sources(ws)
-    scored = scoring.score(ws, sources, finder.with_aliases(query, sources), _KEEP, deadline)
-    if scored.scan.unread:
-        ws.notice(
-            f"recall ran out of time with {count(len(scored.scan.unread), 'file')} unread; "
-            "raise recall_seconds"
-        )
-    hits = evidence.weigh(scored, [_with_day(ws, hit, query) for hit in scored.hits[: 3 * _KEEP]])
+def find(
+    ws: Workspace, query: Query, text: str, deadline: float, named: Container[str] = ()
+) -> list[Hit]:
+    """Return the notes with enough evidence, best first. A score of 1 is just enough."""
+
+    def allows(entry: Entry) -> bool:
+        return walls.allows(ws, entry, walls.RECALL, named)
+
+    sources = [source for source in catalog.sources(ws) if not source.layer.conversation]
+    if not all(source.date or source.parse for source in sources):
+        from . import aliases
+
+        query = aliases.widen(ws, query, sources)
+    scan = Scan(ws, sources, query, allows).run(deadline)
+    if scan.unread:
+        unread = count(len(scan.unread), "file")
+        ws.notice(f"recall ran out of time with {unread} unread; raise recall_seconds")
+    hits = _weighed(scan, next(rank.batches(scan), []))
     if ws.embedding_url:
-        hits = _with_meaning(ws, scored, hits, deadline)
-    in_view = frozenset().union(*(host.in_context for host in hosts.readable(ws)))
-    hits = [
-        hit._replace(score=hit.score * scoring.project_factor(ws, hit.entry), confidence=1)
-        for hit in hits
-        if hit.score > likeness.RIVAL_SCORE and _is_news(hit.entry, text, in_view)
-    ]
+        hits = _with_meaning(scan, hits, deadline)
     if not any(hit.score >= 1 for hit in hits):
         return []
-    corrections = scored.scan.corrections.read([s for s in scored.scan.unread if s.layer.log])
-    hits = settle.correct(settle.collapse(hits), corrections, history=False)[0]
-    hits = likeness.without_restatements(settle.order(hits)[:_KEEP], 2 * MOST)
-    hits = likeness.newer_first(hits, scored.query)
-    hits = [hit for hit in hits if hit.score >= 1 and not hit.entry.is_forgotten]
-    hits.sort(key=lambda hit: hit.entry.layer.conversation)
-    shown = [
-        hit
-        for hit in hits
-        if hit.score >= BESIDE_BEST * hits[0].score
-        if not likeness.is_superseded(hit)
-    ]
-    return [finder.with_standing_context(hit, corrections) for hit in shown[:MOST]]
+
+    scan.ledger.read([source for source in scan.unread if source.layer.log])
+    # A weaker hit may yet prove to be the newer form of a strong one.
+    hits = sorted((hit for hit in hits if hit.score > NEAR), key=lambda hit: -hit.score)
+    hits = list(islice(choose.distinct(scan, [hits], Scope(MOST)), 2 * MOST))
+    found = []
+    for hit in choose.newer_first(hits, query):
+        # A second allergy does not end the first, but a second door code does.
+        is_superseded = hit.outdated_by and choose.gives_new_number(hit.outdated_by, hit.entry)
+        if hit.score >= max(1, NEAR * hits[0].score) and not is_superseded:
+            found.append(hit._replace(confidence=1))
+    return found[:MOST]
 
 
-def _with_day(ws: Workspace, hit: Hit, query: Query) -> Hit:
-    if not query.periods or hit.entry.layer.conversation:
-        return hit
-    from ..agenda import days
+def _weighed(scan: Scan, hits: list[Hit]) -> list[Hit]:
+    """Score each hit by its evidence, as a part of what it needs."""
+    query = scan.query
+    names = _names(query, hits)
+    worths = []
+    for t, (term, weight) in enumerate(zip(query.terms, scan.notes.weights())):
+        # A word in a handful of notes is a subject of this life, and nearly as good as unique.
+        worth = (term.boost * weight) ** 0.5 + NAME * (t in names)
+        if term.label.isdigit():
+            worth *= 1 if term.label[3:] else 0.3
+        elif len(term.label) == 1 and term.label >= "㐀":  # a Han character is a word by itself
+            worth *= 1.5
+        elif any(hit.entry.text.startswith(f"{term.label.title()} ") for hit in hits):
+            pass  # it may be a name, however short
+        elif not folding.is_unspaced(term.label[0]):
+            worth *= 1 + LETTER * (min(len(term.label), 10) - 6)
+        worths.append(worth)
 
-    ahead = Scope(MOST, query.periods).reaches(ws.today)
-    return hit._replace(due=days.day_within(hit.entry, ahead, ws.today))
+    opening = folding.words(query.text[:40])[:1]
+    is_question = words.field(query.languages, "questions").intersection(opening)
+    least = GENERAL if is_question and not message.is_personal(query) else LEAST
+    least += WORDY * log10(max(len(query.terms) / 8, 1))
+    crowd = CROWD * log10(max(scan.notes.entries / PASSAGE, 1))
+    questions = message.questions(query)
+    found = []
+    for hit in hits:
+        entry = hit.entry
+        evidence = sum(worths[t] * share for t, share in hit.shares.items())
+        evidence += 0.3 * sum(
+            worths[t] * share for t, share in hit.near.items() if t not in hit.shares
+        )
+        evidence -= LONG * log10(max(len(entry.text) / PASSAGE, 1))
+        evidence += OCCASION * sum(
+            min(n, 1) * worths[t] for t, n in query.counts(entry.occasions).items()
+        )
+        bar = least + crowd
+        # An entry with every word of a question needs little more.
+        if any(all(hit.shares.get(t, 0) == 1 for t in each) for each in questions):
+            bar = NEAR + crowd
+        found.append(hit._replace(score=evidence / bar))
+    return found
 
 
-def _with_meaning(ws: Workspace, scored: Scored, hits: list[Hit], deadline: float) -> list[Hit]:
+def _names(query: Query, hits: list[Hit]) -> set[int]:
+    """Return the terms that the notes write only with a capital. People type them in small too."""
+    if any(each.capital_nouns for each in query.languages):
+        return set()
+    written = " ".join(hit.entry.text[:PASSAGE] for hit in hits)
+    spellings = set(folding.runs(written))
+    names = set()
+    for t, term in enumerate(query.terms):
+        name = term.label.title()
+        is_capitalised = name in spellings and name.lower() not in spellings
+        # A capital proves nothing at the start of a sentence.
+        inside = (b == name and a[-1].isalpha() for a, b in _pairs(written))
+        if is_capitalised and (term.is_name or any(inside)):
+            names.add(t)
+    return names
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    chunks = text.split()
+    return [(a, (folding.runs(b) or [""])[0]) for a, b in zip(chunks, chunks[1:])]
+
+
+def _with_meaning(scan: Scan, hits: list[Hit], deadline: float) -> list[Hit]:
     from .semantic import fusion, server
 
+    ws = scan.ws
     with ws.trying("keywords only"):
         if not server.Embedder(ws, ws.embedding_url).may_have_turns:  # the message is a turn too
             return hits
-    seconds = deadline - time.monotonic()
-    near = fusion.nearest(ws, scored.scan.sources, scored.query.text, hits, _KEEP, seconds)
-    if near is None:
-        return hits
-    return [
-        hit._replace(score=hit.score + MEANING * max(each.absolute - CHANCE, -CHANCE / 2))
-        for hit, each in near
-    ]
-
-
-def _is_news(entry: Entry, text: str, in_view: frozenset[str]) -> bool:
-    """A turn is no news if it is the message or still in view, and no memory if a stranger's."""
-    if not entry.layer.conversation:
-        return True
-    if transcripts.is_outside(entry) or not in_view.isdisjoint(entry.marked("turn")):
-        return False
-    return one_line(entry.text.partition(": ")[2])[:200] != one_line(text)[:200]
+    found = []
+    for hit, near in fusion.nearest(scan, scan.query.text, hits, deadline - time.monotonic()):
+        gain = MEANING * max(near.absolute - CHANCE, -CHANCE / 2)
+        found.append(hit._replace(score=hit.score + gain))
+    return found or hits

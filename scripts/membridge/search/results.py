@@ -19,6 +19,7 @@ class Scope(NamedTuple):
     layers: Sequence[Layer] = ()
     history: bool = False
     timeline: bool = False
+    semantic: bool = False  # search by meaning even if the words find an answer
 
     def has_day(self, day: str) -> bool:
         return not self.periods or (bool(day) and any(a <= day <= b for a, b in self.periods))
@@ -39,6 +40,8 @@ class Hit(NamedTuple):
     shares: dict[int, float]  # how far it matches each term, with its headings and other words
     near: dict[int, float]  # the same for the bullets beside it, or the question that it answers
     around: Sequence[Entry] = ()  # its section, in order
+    line: int = 0  # in a long entry, the line that matches
+    has_words: bool = True  # if not, only its heading or its question matches
     confidence: float = 0
     by_meaning: bool = False
     copies: Sequence[Entry] = ()
@@ -57,3 +60,4 @@ class Results(NamedTuple):
     hidden: int = 0  # replaced entries
     more: int = 0  # entries past the limit; for a ranked search, at least so many
     is_listing: bool = False
+    elsewhere: int = 0  # hits behind a wall, which --everywhere would show

@@ -1,206 +1,245 @@
-"""The first stage: read every file once, and keep the entries most likely to answer.
+"""Scan: read every file once as bytes, and note the places most likely to answer.
 
-Each term costs a pass over the bytes. Once the entries kept are better than any that only the
-commonest terms could make, those terms are looked for only beside the rarer ones.
+Nothing is parsed here. Each term costs a pass over the bytes, so a term that is too common to
+lift an entry among the best is soon looked for only beside the rarer ones.
 """
 
 from __future__ import annotations
 
 import time
+from collections.abc import Callable, Iterator
 from math import inf, log
 
+from ..core import walls
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
-from ..formats.windows import searchable
+from ..formats import markdown, windows
 from ..ledger.standing import Ledger
 from .query import Query
 
-_ENTRY_BYTES = 150
-# How far the words of a neighbouring turn or bullet count, and for how much.
-_REACH, _NEAR = 300, 0.5
+# BM25's usual saturation and length normalisation.
+K1, B = 1.2, 0.75
+# The size of a passage, and what a word counts for in the text beside an entry.
+PASSAGE, NEAR = 300, 0.5
+# How many places are read at a time. The scan makes sure of the best third of them.
+BATCH = 36
 # An entry seldom has more than this many of the terms that are no longer scanned.
 COMPANY = 3
-_DATE_WEIGHT = 0.5
-_FIRST_REVIEW = 128 * 1024
-_STAMP = blocks.STAMP.encode()
+# The terms are first reviewed after so many bytes, and then each time that those double.
+_FIRST_REVIEW = 64 * 1024
+# Under a deadline, only the `COMPANY` rarest terms are scanned in turns past so many bytes.
+_LEISURE = 4 * 1024 * 1024
 
-
-class Kind(NamedTuple):
-    """Bit masks of the terms in an entry and of those near it, and whether its day is named."""
-
-    own: int
-    near: int
-    is_named: bool
+Allows = Callable[[Entry], bool]
 
 
 class Place(NamedTuple):
+    """Where an entry starts. `own` and `near` have a bit for each term in it, and beside it."""
+
     source: int
     offset: int
+    own: int
+    near: int
+    factor: float  # for its length, its day, and how often its wording came before
 
 
 class Pool:
-    """How common each term is, and the best places so far. Notes and turns have a pool each."""
+    """How common each term is, and where. Notes and turns have a pool each."""
 
-    def __init__(self, query: Query, keep: int) -> None:
-        self.query, self.keep = query, keep
+    def __init__(self, query: Query) -> None:
+        self.query = query
         self.size = 0
-        self.counts = [0] * len(query.terms)
-        self.is_complete = True
-        self._read = [0] * len(query.terms)
-        self._scanned = [t for t, term in enumerate(query.terms) if term.is_scanned]
-        self._places: dict[Kind, list[Place]] = {}
-        self._review_at = _FIRST_REVIEW
-        self._needles = [
-            (1 << t, n, term) for t, term in enumerate(query.terms) for n in term.needles
-        ]
+        self.usual = PASSAGE / 2  # the bytes of an entry
+        self.counts = [0] * len(query.terms)  # entries with each term, in the bytes `read` for it
+        self.read = [0] * len(query.terms)
+        self.met = 0  # a bit for each term that is in an entry which may be shown
+        self.scanned = [t for t, term in enumerate(query.terms) if term.is_scanned]
+        self.places: list[Place] = []
+        self.walled: list[Place] = []
+        self.wordings: dict[int, int] = {}
 
     @property
     def entries(self) -> float:
-        return self.size / _ENTRY_BYTES + 20
+        """A few entries cannot show which words are rare, so there is always a batch more."""
+        return self.size / self.usual + BATCH
 
     def weights(self) -> list[float]:
         """Return each term's inverse document frequency times its boost. A unique word is 1."""
-        entries = self.entries
-        unique = log(entries / 1.5)
         found = []
-        for term, count, read in zip(self.query.terms, self.counts, self._read):
-            holding = min(max(count * self.size / max(read, 1), 1), entries)
-            found.append(term.boost * log(1.2 + (entries - holding) / (holding + 0.5)) / unique)
+        for term, count, read in zip(self.query.terms, self.counts, self.read):
+            holding = min(max(count * self.size / max(read, 1), 1), self.entries)
+            found.append(term.boost * rarity(holding, self.entries) / rarity(1, self.entries))
         return found
 
-    def add(self, index: int, source: Source, data: bytes) -> None:
+    def ranked(self, places: list[Place]) -> list[tuple[float, Place]]:
+        """Score some places by the terms that they have, best first. Of equals, the newest."""
+        weights = self.weights()
+        sums = dict.fromkeys([mask for place in places for mask in (place.own, place.near)], 0.0)
+        for mask in sums:
+            sums[mask] = sum([weight for t, weight in enumerate(weights) if mask >> t & 1])
+        scored = [(p.factor * (sums[p.own] + NEAR * sums[p.near]), p) for p in places]
+        return sorted(scored, key=lambda pair: -pair[0])
+
+    def drop_common_terms(self, most: int) -> None:
+        """Stop scanning the terms that cannot lift an entry among the best, and all but `most`."""
+        best = self.ranked(self.places)[BATCH // 3 :]
+        floor = best[0][0] if best else 0
+        weights, terms = self.weights(), self.query.terms
+        # Of terms that are as rare, a long one is more telling, and is found faster.
+        rarest_last = sorted(self.scanned, key=lambda t: (weights[t], len(terms[t].key)))
+        dropped = [weight for t, weight in enumerate(weights) if t not in self.scanned]
+        self.scanned = []
+        for t in rarest_last:
+            together = sum(sorted([*dropped, weights[t]])[-COMPANY:])
+            if self.counts[t] and together < floor:
+                dropped.append(weights[t])
+            else:
+                self.scanned.append(t)
+        self.scanned = self.scanned[-most:] or rarest_last[-1:]
+
+
+class Scan:
+    """What one reading of some sources found. `allows` says which entries may be shown."""
+
+    def __init__(
+        self, ws: Workspace, sources: list[Source], query: Query, allows: Allows | None = None
+    ) -> None:
+        self.ws, self.sources, self.query = ws, sources, query
+        self.allows = allows or (lambda entry: walls.allows(ws, entry))
+        self.notes, self.turns = Pool(query), Pool(query)
+        self.ledger = Ledger(ws)
+        self.unread: list[Source] = []  # when time ran out
+        self._parsed: dict[int, list[Entry]] = {}
+        self._is_open: dict[tuple[str, str, bytes], bool] = {}
+
+    def run(self, deadline: float = inf, is_exhaustive: bool = False) -> Scan:
+        """Read the sources in order, until they end or the monotonic clock reaches `deadline`."""
+        for index, source in enumerate(self.sources):
+            if time.monotonic() > deadline:
+                self.unread = self.sources[index:]
+                break
+            pool = self.turns if source.layer.conversation else self.notes
+            before = pool.size // _FIRST_REVIEW
+            self._add(pool, index, source)
+            has_doubled = (pool.size // _FIRST_REVIEW).bit_length() > before.bit_length()
+            if has_doubled and not is_exhaustive:
+                is_hurried = deadline < inf and pool is self.turns and pool.size > _LEISURE
+                pool.drop_common_terms(COMPANY if is_hurried else len(self.query.terms))
+        return self
+
+    def absent(self) -> list[int]:
+        """Return the terms that were asked for, and are in no entry that may be shown."""
+        met = self.notes.met | self.turns.met
+        terms = enumerate(self.query.terms)
+        return [t for t, term in terms if term.need and term.is_scanned and not met >> t & 1]
+
+    def passages(self, places: list[Place]) -> Iterator[list[Entry]]:
+        """Parse the entries at and around some places. They may be behind a wall."""
+        offsets: dict[int, list[int]] = {}
+        for place in sorted(places):
+            offsets.setdefault(place.source, []).append(place.offset)
+        for index, starts in offsets.items():
+            if index in self._parsed:
+                yield self._parsed[index]
+                continue
+            data = windows.searchable(self.ws, self.sources[index])
+            folded = self.query.alphabet.plain(data)
+            numbers = [0]
+            for start, end in zip([0, *starts], starts):
+                numbers.append(numbers[-1] + folded.count(b"\n", start, end))
+            yield from windows.near(self.sources[index], data, numbers[1:])
+
+    def _add(self, pool: Pool, index: int, source: Source) -> None:
+        data = b"" if source.parse else windows.searchable(self.ws, source)
+        self.ledger.note(source, data)
+        # Outside a log, a mark may stand for a whole section, which only the parser can tell.
+        if source.parse or (not source.layer.appended and windows.has_projects(data)):
+            self._parsed[index] = markdown.read(self.ws, source)
+            data = windows.flattened(self._parsed[index])
         cased = self.query.alphabet.plain(data)
         low = self.query.alphabet.lower(cased)
-        self.size += len(low)
-        spans: dict[int, tuple[int, int]] = {}
-        for t in self._scanned:
-            self._read[t] += len(low)
-            start = end = counted = -1
-            for offset, strength in self.query.terms[t].matches(low, cased, 0, len(low)):
-                if not start <= offset < end:
-                    start, end = _entry_span(low, offset)
-                if not _is_bookkeeping(low, start, offset):
-                    self.counts[t] += start != counted
-                    counted = start
-                    spans[start] = end, spans.get(start, (0, 0))[1] | (strength == 1) << t
-        is_named = bool(spans and self.query.periods) and self.query.names(source.date)
-        for start in sorted(spans, reverse=True):  # of equal entries the newest are kept
+        if source.layer.conversation and pool.size < _FIRST_REVIEW and low:
+            entries = pool.size / pool.usual + low.count(b"\n- ")
+            pool.usual = (pool.size + len(low)) / max(entries, 1)
+        pool.size += len(low)
+
+        spans = _spans(pool, low, cased)
+        if not spans:
+            return
+        titles = windows.titles(source, low, spans) if pool is self.notes else []
+        unscanned = [each for each in enumerate(self.query.terms) if each[0] not in pool.scanned]
+        day = 1 + NEAR if self.query.names(source.date) else 1
+        starts = sorted(spans)
+        for i in reversed(range(len(starts))):  # the newest first
+            start = starts[i]
             end, own = spans[start]
-            is_alone = not source.layer.conversation and low.startswith(_STAMP, start)
-            is_alone = is_alone and low[start + 6 : start + 7] == b":"
-            masks = self._masks(low, cased, start, end, own, 0 if is_alone else _REACH)
-            kept = self._places.setdefault(Kind(*masks, is_named), [])
-            if len(kept) <= self.keep:
-                kept.append(Place(index, start))
-        if self.size > self._review_at:
-            self._review()
-            self._review_at = self.size * 3 // 2
+            near = 0
+            if pool is self.turns or not windows.is_logged(low, start):
+                near = _beside(spans, starts, i)
+                for first, last, bits in titles:
+                    own |= bits if first <= start < last else 0
+            around = low[max(start - PASSAGE, 0) : end + PASSAGE] if unscanned else b""
+            for t, term in unscanned:
+                if term.needles[0] in around:
+                    is_own = term.matches(low, cased, start, end)
+                    own, near = (own | 1 << t, near) if is_own else (own, near | 1 << t)
 
-    def best(self) -> list[Place]:
-        found = [place for _, places in self._ranked(self.keep) for place in places][: self.keep]
-        self.is_complete &= len(found) == sum(map(len, self._places.values()))
-        return found
+            # A machine's log repeats itself but for the numbers. Each repeat counts for less.
+            wording = hash((own, low[start:end][:PASSAGE].translate(None, b"0123456789")))
+            repeats = pool.wordings[wording] = pool.wordings.get(wording, 0) + 1
+            factor = day * min(COMPANY / repeats, 1)
+            if pool is self.turns:
+                factor *= (K1 + 1) / (1 + K1 * (1 - B + B * (end - start) / pool.usual))
+            place = Place(index, start, own, near & ~own, factor)
+            if self._may_show(source, data, cased, start, end):
+                pool.places.append(place)
+                pool.met |= own
+            else:
+                pool.walled.append(place)
 
-    def _masks(
-        self, low: bytes, cased: bytes, start: int, end: int, own: int, reach: int
-    ) -> tuple[int, int]:
-        """This runs for thousands of entries, so a nearby term is taken on its letters alone."""
-        before, after = start - reach if start > reach else 0, end + reach
-        near = 0
-        for bit, needle, term in self._needles:
-            if not own & bit and (first := low.find(needle, before, after)) >= 0:
-                near |= bit
-                if first < end and (first >= start or low.find(needle, start, end) >= 0):
-                    own |= bit * term.is_in(low, cased, start, end)
-        return own, near & ~own
-
-    def _ranked(self, most: int) -> list[tuple[float, list[Place]]]:
-        """Return the best kinds of entry, with their scores, until they hold `most` places."""
-        weights = self.weights()
-        sums = {0: 0.0}
-
-        def weight(mask: int) -> float:
-            if mask not in sums:
-                top = mask.bit_length() - 1
-                sums[mask] = weights[top] + weight(mask ^ 1 << top)
-            return sums[mask]
-
-        def score(kind: Kind) -> float:
-            return weight(kind.own) + _NEAR * weight(kind.near) + _DATE_WEIGHT * kind.is_named
-
-        found, held = [], 0
-        for value, kind in sorted(((score(kind), kind) for kind in self._places), reverse=True):
-            if held >= 4 * self.keep:
-                del self._places[kind]
-            elif held < most:
-                found.append((value, self._places[kind]))
-            held += len(self._places.get(kind, ()))
-        return found
-
-    def _review(self) -> None:
-        """Stop scanning the terms that cannot lift an entry into the best third of those kept."""
-        shown = self.keep // 3
-        best, weights = self._ranked(shown), self.weights()
-        room = best[-1][0] if sum(len(places) for _, places in best) >= shown else 0.0
-        order = sorted(range(len(weights)), key=weights.__getitem__)
-        dropped: list[int] = []
-        for t in order[:-1]:
-            if self.counts[t] and sum(weights[d] for d in [*dropped, t][-COMPANY:]) <= room:
-                dropped.append(t)
-        self._scanned = [t for t in order if t not in dropped and self.query.terms[t].is_scanned]
-        self.is_complete &= not dropped
+    def _may_show(self, source: Source, data: bytes, cased: bytes, start: int, end: int) -> bool:
+        """Ask the walls about an entry by its project's mark, once for each project."""
+        at, mark = windows.project_mark(cased, start, end)
+        key = (source.layer.name, source.project, mark)
+        if key not in self._is_open:
+            # Folding may have changed the name, but not the line that it is on.
+            line = data.split(b"\n")[cased.count(b"\n", 0, at)] if mark else b""
+            written = windows.project_mark(line, 0, len(line))[1].decode(errors="replace")
+            self._is_open[key] = self.allows(Entry(source, 0, 0, "", marks=(written,)))
+        return self._is_open[key]
 
 
-class Scan(NamedTuple):
-    """`parsed` has the entries of those sources that are not plain Markdown."""
-
-    sources: list[Source]
-    notes: Pool
-    turns: Pool
-    parsed: dict[int, list[Entry]]
-    corrections: Ledger
-    unread: list[Source]  # when time ran out
-
-    @property
-    def counts(self) -> list[int]:
-        return [a + b for a, b in zip(self.notes.counts, self.turns.counts)]
+def rarity(holding: float, entries: float) -> float:
+    """BM25's inverse document frequency, for a term that some of the entries hold."""
+    return log(1 + (entries - holding + 0.5) / (holding + 0.5))
 
 
-def scan(
-    ws: Workspace, sources: list[Source], query: Query, keep: int, deadline: float = inf
-) -> Scan:
-    """Read the sources in order, until they end or the monotonic clock reaches `deadline`."""
-    found = Scan(sources, Pool(query, keep), Pool(query, keep), {}, Ledger(ws), [])
-    for index, source in enumerate(sources):
-        if time.monotonic() > deadline:
-            return found._replace(unread=sources[index:])
-        if source.parse:
-            found.parsed[index] = markdown.read(ws, source)
-        data = searchable(ws, source, found.parsed.get(index))
-        found.corrections.note(source, data)
-        (found.turns if source.layer.conversation else found.notes).add(index, source, data)
-    return found
+def _spans(pool: Pool, low: bytes, cased: bytes) -> dict[int, tuple[int, int]]:
+    """Count the scanned terms. Return, by its start, the end and terms of each entry with one."""
+    spans: dict[int, tuple[int, int]] = {}
+    for t in pool.scanned:
+        pool.read[t] += len(low)
+        start = end = counted = -1
+        for offset, _ in pool.query.terms[t].matches(low, cased, 0, len(low)):
+            if not start <= offset < end:
+                start, end = windows.span(low, offset)
+            if start != counted and not windows.is_bookkeeping(low, start, offset):
+                pool.counts[t] += 1
+                counted = start
+                spans[start] = end, spans.get(start, (0, 0))[1] | 1 << t
+    return spans
 
 
-def _entry_span(low: bytes, offset: int) -> tuple[int, int]:
-    """Return where a line starts and ends, with the lines that are indented under it."""
-    start = low.rfind(b"\n", 0, offset) + 1
-    while start and low[start] == 32:
-        start = low.rfind(b"\n", 0, start - 1) + 1
-    end = low.find(b"\n", offset)
-    while end >= 0 and low[end + 1 : end + 2] == b" ":
-        end = low.find(b"\n", end + 1)
-    return start, len(low) if end < 0 else end
-
-
-def _is_bookkeeping(low: bytes, start: int, offset: int) -> bool:
-    """The time before an entry, a log's title and our marks are not its words."""
-    if offset - start < 12 and low[offset] < 58:
-        return low.startswith((_STAMP, b"# 20"), start) and low[start + 6 : start + 7] in b":-"
-    comment = low.rfind(b"<!-- ", max(start, offset - 400), offset)
-    if comment < 0 or low.find(b"\n", comment, offset) >= 0:
-        return False
-    return not low.startswith(b"also:", low.rfind(b" ", comment, offset) + 1, offset)
+def _beside(spans: dict[int, tuple[int, int]], starts: list[int], i: int) -> int:
+    """Return the terms of the entries that are within a passage of the one at `starts[i]`."""
+    terms, end = 0, spans[starts[i]][0]
+    before, after = i - 1, i + 1
+    while before >= 0 and spans[starts[before]][0] > starts[i] - PASSAGE:
+        terms |= spans[starts[before]][1]
+        before -= 1
+    while after < len(starts) and starts[after] < end + PASSAGE:
+        terms |= spans[starts[after]][1]
+        after += 1
+    return terms

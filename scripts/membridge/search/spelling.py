@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from ..core import encoding
-from ..core.source import Source
-from ..core.workspace import Workspace
-from ..formats.windows import searchable
+from ..core import encoding, walls
+from ..formats import markdown
+from ..formats.windows import flattened, searchable
 from ..language import folding, words
+from ..layers import catalog
 from . import query as queries
 from .query import Query
+from .scan import Scan
 from .terms import Stem, Term, Word
 
 # Shorter words have too many real neighbours: blood, flood, brood.
@@ -22,9 +23,11 @@ _MOST_BYTES = 8 * 1024 * 1024
 _ENOUGH = 3
 
 
-def amended(ws: Workspace, sources: list[Source], query: Query, absent: list[Term]) -> Query | None:
+def amended(scan: Scan) -> Query | None:
     """Return the query with its absent terms mended or split, if any can be."""
-    corrected = _corrections(ws, sources, query, absent)
+    query = scan.query
+    absent = [query.terms[t] for t in scan.absent()]
+    corrected = _corrections(scan, absent)
     parts = _parts(query, [term for term in absent if term not in corrected])
     terms = [corrected.get(term, term) for term in query.terms]
     return query.with_terms(terms + parts) if corrected or parts else None
@@ -44,37 +47,40 @@ def _parts(query: Query, absent: list[Term]) -> list[Term]:
     return found
 
 
-def _corrections(
-    ws: Workspace, sources: list[Source], query: Query, absent: list[Term]
-) -> dict[Term, Term]:
+def _corrections(scan: Scan, absent: list[Term]) -> dict[Term, Term]:
     """Pair each absent word with the commonest that is one edit away, or is another form of it."""
-    typed = {t: folding.fold(t.label) for t in absent if isinstance(t, (Word, Stem)) and t.need}
-    typed = {t: word for t, word in typed.items() if len(word) >= _SHORTEST and word.isalpha()}
-    if len(typed) > _MOST_WORDS:
-        return {}
-    seen: dict[Term, dict[str, int]] = {term: {} for term in typed}
-    open_terms, size = dict(typed), 0
-    for source in sources:
-        if not open_terms or size > _MOST_BYTES:
+    query = scan.query
+    seen: dict[Term, list[str]] = {}
+    for term in absent:
+        if isinstance(term, (Word, Stem)) and len(term.label) >= _SHORTEST and term.label.isalpha():
+            seen[term] = []
+    size = 0
+    # All the sources, since a filter may have hidden the word itself.
+    for source in catalog.sources(scan.ws) if 0 < len(seen) <= _MOST_WORDS else ():
+        unsure = [term for term, others in seen.items() if len(others) < _ENOUGH]
+        if not unsure or size > _MOST_BYTES:
             break
-        cased = query.alphabet.plain(searchable(ws, source))
-        low, size = query.alphabet.lower(cased), size + len(cased)
-        for term, word in list(open_terms.items()):
-            for other in _near(query, word, low, cased):
-                seen[term][other] = seen[term].get(other, 0) + 1
-                if seen[term][other] == _ENOUGH:
-                    open_terms.pop(term, None)
+        data = searchable(scan.ws, source)
+        size += len(data)
+        for term in unsure:
+            others = _near(query, folding.fold(term.label), data)
+            if others and walls.hide_anything(scan.ws):
+                visible = flattened(walls.visible(scan.ws, markdown.read(scan.ws, source)))
+                others = _near(query, folding.fold(term.label), visible)
+            seen[term] += others
     found: dict[Term, Term] = {}
-    for term, word in typed.items():
-        if seen[term] and word not in seen[term]:  # a filter may have hidden the word itself
-            best = max(seen[term], key=lambda other: (seen[term][other], other))
+    for term, others in seen.items():
+        if others and folding.fold(term.label) not in others:
+            best = max(sorted(others), key=others.count)
             found[term] = queries.word(query, term.label, best)
             found[term].corrected, found[term].is_name = best, term.is_name
     return found
 
 
-def _near(query: Query, word: str, low: bytes, cased: bytes) -> set[str]:
+def _near(query: Query, word: str, data: bytes) -> list[str]:
     """One edit leaves either end of a word whole, so only words with such an end are looked at."""
+    cased = query.alphabet.plain(data)
+    low = query.alphabet.lower(cased)
     half = (len(word) - 1) // 2
     found = set()
     for end in (word[: half + (len(word) == _SHORTEST)], word[-max(half, 3) :]):
@@ -85,11 +91,7 @@ def _near(query: Query, word: str, low: bytes, cased: bytes) -> set[str]:
             found.add(cased[max(at + len(needle) - reach, 0) : at + reach])
             at = low.find(needle, at + reach // 2)
     text = folding.fold(encoding.from_utf8(b" ".join(found)))
-    return {
-        other
-        for other in set(folding.runs(text))
-        if abs(len(other) - len(word)) < 5 and _is_near(query, word, other)
-    }
+    return [other for other in set(folding.runs(text)) if _is_near(query, word, other)]
 
 
 def _is_near(query: Query, word: str, other: str) -> bool:

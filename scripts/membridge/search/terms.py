@@ -33,7 +33,7 @@ class Term:
         self.label, self.needles, self.boost, self.need = label, needles, boost, need
         self.key = needles[0]
         self.corrected = ""
-        self.is_name = self.is_lent = self.is_label = self.is_everyday = False
+        self.is_name = self.is_lent = self.is_everyday = False
         # A number or a letter that tells one thing from its like: room 12, vitamin C.
         self.is_exact = False
         # If not, it is looked for only beside the other terms.
@@ -49,10 +49,6 @@ class Term:
                     found.append((i, strength))
                 i = low.find(needle, stop, end)
         return found
-
-    def is_in(self, low: bytes, cased: bytes, start: int, end: int) -> bool:
-        """Tell whether there is a full match."""
-        return 1 in [strength for _, strength in self.matches(low, cased, start, end)]
 
     def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
         return 1

@@ -11,15 +11,14 @@ from itertools import chain
 
 from ...core import redaction
 from ...core.errors import Fault
-from ...core.source import Source
 from ...core.text import count, digest
 from ...core.typed import NamedTuple
-from ...core.workspace import Workspace
 from ...state import vectors
 from ...state.vectors import Shard, Vector
-from .. import confidence
+from .. import status
+from ..rank import TURN, is_content
 from ..results import Hit
-from ..scoring import TURN, Scored
+from ..scan import Scan
 from . import pieces
 from .cache import BATCH, Cache, cosine_with
 from .server import Embedder
@@ -41,31 +40,22 @@ class Nearness(NamedTuple):
     absolute: float  # the same meaning would be 1
 
 
-def rescored(
-    ws: Workspace, scored: Scored, shown: list[Hit], limit: int, seconds: float = SECONDS
-) -> list[Hit] | None:
+def rescored(scan: Scan, hits: list[Hit], shown: list[Hit]) -> list[Hit]:
     """Add nearness in meaning to the scores. On any fault the keywords stand, with a notice."""
-    text = _topic(scored)
-    found = nearest(ws, scored.scan.sources, text, scored.hits, max(NEAREST, 2 * limit), seconds)
-    if found is None:
-        return None
     # Meaning alone never outranks an answer that the words found.
-    answers = [hit.score for hit in shown if hit.confidence >= confidence.FOUND]
+    answers = [hit.score for hit in shown if hit.confidence >= status.FOUND]
     most = BELOW_ANSWER * max(answers, default=math.inf)
-    return [
-        hit._replace(score=hit.score + min(_worth(hit), most) * near.rank) for hit, near in found
-    ]
+    found = []
+    for hit, near in nearest(scan, _topic(scan, hits), hits, SECONDS):
+        # A turn's words count for less than a note's, so its meaning does too.
+        worth = RARE_WORDS * (TURN if hit.entry.layer.conversation else 1)
+        found.append(hit._replace(score=hit.score + min(worth, most) * near.rank))
+    return sorted(found, key=lambda hit: -hit.score) or hits
 
 
-def _worth(hit: Hit) -> float:
-    """A turn's words count for less than a note's, so its meaning does too."""
-    return RARE_WORDS * (TURN if hit.entry.layer.conversation else 1)
-
-
-def nearest(
-    ws: Workspace, sources: list[Source], text: str, hits: list[Hit], most: int, seconds: float
-) -> list[tuple[Hit, Nearness]] | None:
+def nearest(scan: Scan, text: str, hits: list[Hit], seconds: float) -> list[tuple[Hit, Nearness]]:
     """Return some hits and the entries nearest to a text, each with its nearness."""
+    ws, sources = scan.ws, scan.sources
     ws.lock.seconds = 0.2
     with ws.trying("keywords only"):
         deadline = time.monotonic() + seconds
@@ -83,20 +73,21 @@ def nearest(
         except (ValueError, OverflowError):
             raise Fault("the embedding cache is damaged; delete memory/.bridge/vectors") from None
         nearness = _nearness({place: cosine for place, (cosine, _) in cosines.items()})
-        best = set(list(nearness)[:most])
-        known = {(hit.entry.path, hit.entry.line): hit for hit in hits}
-        known |= _entries(ws, sources, {place: cosines[place][1] for place in best - known.keys()})
-        return [
-            (hit._replace(by_meaning=place in best), nearness.get(place, Nearness(0, 0)))
-            for place, hit in known.items()
-        ]
-    return None
+        best = set(list(nearness)[:NEAREST])
+        new = best - {(hit.entry.path, hit.entry.line) for hit in hits}
+        found = []
+        for hit in hits + _entries(scan, {place: cosines[place][1] for place in new}):
+            place = hit.entry.path, hit.entry.line
+            near = nearness.get(place, Nearness(0, 0))
+            found.append((hit._replace(by_meaning=place in best), near))
+        return found
+    return []
 
 
-def _topic(scored: Scored) -> str:
+def _topic(scan: Scan, hits: list[Hit]) -> str:
     """Drop speakers' names, which would draw the query to all that they say. Keywords see them."""
-    text, speakers = scored.query.text, {hit.entry.speaker for hit in scored.hits} - {""}
-    if not speakers or all(term.label in speakers for term in scored.query.terms if term.need):
+    text, speakers = scan.query.text, {hit.entry.speaker for hit in hits} - {""}
+    if not speakers or all(term.label in speakers for term in scan.query.terms if term.need):
         return text
     names = "|".join(map(re.escape, sorted(speakers, reverse=True)))
     return re.sub(rf"\b(?:{names})(?:['’]s)?\b ?", "", text).strip() or text
@@ -114,18 +105,18 @@ def _nearness(cosines: dict[Place, float]) -> dict[Place, Nearness]:
     }
 
 
-def _entries(ws: Workspace, sources: list[Source], keys: dict[Place, str]) -> dict[Place, Hit]:
+def _entries(scan: Scan, keys: dict[Place, str]) -> list[Hit]:
     """Read the entries at some places. A key proves that the vector is of the text there now."""
     lines: dict[str, set[int]] = {}
     for path, line in keys:
         lines.setdefault(path, set()).add(line)
-    return {
-        place: Hit(entry, 0, {}, {})
-        for source in sources
-        if source.path in lines
-        for entry, text in pieces.read(ws, source, lines[source.path])
-        if keys[(place := (entry.path, entry.line))] == digest(text)
-    }
+    found = []
+    for source in (each for each in scan.sources if each.path in lines):
+        for entry, text in pieces.read(scan.ws, source, lines[source.path]):
+            is_current = keys[entry.path, entry.line] == digest(text)
+            if is_current and scan.allows(entry) and is_content(entry):
+                found.append(Hit(entry, 0, {}, {}))
+    return found
 
 
 def _shortlist(shards: dict[str, Shard], query: Vector) -> set[Place]:

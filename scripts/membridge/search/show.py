@@ -1,0 +1,265 @@
+"""Show: hits as a model reads them, and as JSON."""
+
+from __future__ import annotations
+
+from ..core import redaction
+from ..core.entry import Entry
+from ..core.text import clip, count, one_line
+from ..core.typed import Json
+from ..core.workspace import Workspace
+from ..formats import blocks, rows
+from ..formats.rows import Row
+from ..language import dates
+from . import status
+from .query import Query
+from .rank import LONG
+from .results import Hit, Results
+from .scan import PASSAGE
+
+# The characters of a hit's text in JSON, and of all the hits in plain text.
+_JSON_CHARS, _REPORT_CHARS = 2000, 2900
+# What is kept back for each hit, however long those before it are.
+_FEWEST_CHARS = 140
+_LINKS = 8
+
+
+def as_json(ws: Workspace, query: Query, hit: Hit, context: int = 0) -> dict[str, Json]:
+    entry, newer = hit.entry, hit.outdated_by
+    data = entry.as_json() | {"text": _excerpt(query, redaction.mask(entry.shown), _JSON_CHARS)}
+    row = _own_row(hit)
+    if row.parents:  # an item of a long nested list
+        text = "\n".join(each.text for each in (*row.parents, row))
+        data |= {"line": row.line, "end_line": row.line, "text": _excerpt(query, text, _JSON_CHARS)}
+    data |= {
+        "score": round(hit.score, 2),
+        "replaced": hit.chain is not None,
+        "replaced_by": list(map(_reference, hit.chain or [])),
+        "outdated_by": newer and _reference(newer),
+        "heading": entry.headings[-1] if entry.headings else None,
+        "headings": list(entry.headings),
+        "columns": entry.columns or None,
+        "project": entry.project or None,
+        "dates": [{"text": text, "date": day} for text, day in _meanings(ws, entry)],
+        "due": hit.due or None,
+        "copies": len(hit.copies),
+        "semantic": hit.by_meaning,
+        "neighbours": entry.marked("link")[:_LINKS],
+    }
+    return data | {"context": _context(ws, entry, context)} if context else data
+
+
+def searched(ws: Workspace, results: Results) -> dict[str, int]:
+    """Count the files of each layer that were read."""
+    names = [s.layer.name for s in results.sources if (s.path or s.layer.name) not in ws.skipped]
+    return {name: names.count(name) for name in dict.fromkeys(names)}
+
+
+def corrected(results: Results) -> dict[str, str]:
+    return {term.label: term.corrected for term in results.query.terms if term.corrected}
+
+
+def lacking(results: Results) -> list[str]:
+    """Return the asked words that the best hit lacks."""
+    if results.is_listing or not results.hits:
+        return []
+    return status.lacking(results.hits[0], results.query)
+
+
+def text(ws: Workspace, results: Results, context: int, timeline: bool) -> str:
+    hits, above, below = results.hits, [], []
+    in_order = timeline or results.is_listing
+    layers = ", ".join(f"{n} {layer}" for layer, n in searched(ws, results).items()) or "no"
+    if not hits:
+        above.append(f"No record. Searched {layers} files.")
+    elif results.status != "found":
+        above.append("Weak match: no hit answers most of the query.")
+        below.append(f"Searched {layers} files.")
+    for typed, word in corrected(results).items():
+        above.append(f"{typed!r} is nowhere; showing {word!r}.")
+    if timeline and hits:
+        above.append(f"{count(len(hits) + results.more, 'entry', 'entries')}, oldest first.")
+    if results.more and in_order:
+        above.append(f"{count(results.more, 'entry', 'entries')} left out; raise --limit.")
+
+    if results.unmatched:
+        below.append(clip("Found nowhere: " + ", ".join(results.unmatched), PASSAGE))
+    if not timeline and (rest := [w for w in lacking(results) if w not in results.unmatched]):
+        below.append(clip("Not in the first hit: " + ", ".join(rest), PASSAGE))
+    if results.more and not in_order:
+        below.append("There are more: raise --limit, or list them all with --timeline.")
+    if results.hidden:
+        replaced = count(results.hidden, "replaced entry", "replaced entries")
+        below.append(f"{replaced} hidden; see --history.")
+    if results.elsewhere:
+        others = count(results.elsewhere, "hit")
+        below.append(f"{others} in other projects or private chats; see --everywhere.")
+
+    if in_order:
+        hits = [hit._replace(around=()) for hit in hits]
+    room = max(_REPORT_CHARS, 2 * _FEWEST_CHARS * len(hits)) - sum(map(len, above))
+    return "\n".join(above + sections(ws, results.query, hits, room, context) + below)
+
+
+def sections(
+    ws: Workspace, query: Query, hits: list[Hit], room: int, context: int = 0
+) -> list[str]:
+    """Print each section's hits together with the lines around them, in about `room` characters."""
+    groups: dict[object, list[Hit]] = {}
+    for hit in hits:
+        entry = hit.entry
+        is_plain = hit.around and hit.chain is None and not (hit.outdated_by or hit.replaces)
+        key = (entry.path, entry.headings, entry.lead_in, entry.when)
+        is_alone = len(hit.around) == 1 and len(entry.text) <= LONG
+        groups.setdefault(key if is_plain and not is_alone else entry, []).append(hit)
+    headers = [_header(ws, group[0]) for group in groups.values()]
+    room -= sum(map(len, headers))
+
+    # Each hit in turn gets its own text, then each gets the lines around it.
+    own = [_own_row(hit) for hit in hits]
+    chosen: list[list[Row]] = []
+    for i, row in enumerate(own):
+        kept_back = sum(min(len(later.text), _FEWEST_CHARS) for later in own[i + 1 :])
+        size = max(min(room - kept_back, LONG + _FEWEST_CHARS), _FEWEST_CHARS)
+        parents = [parent._replace(text=clip(parent.text, _FEWEST_CHARS)) for parent in row.parents]
+        chosen.append([*parents, row._replace(text=_excerpt(query, row.text, size))])
+        room -= sum(len(each.text) + _LINKS for each in chosen[i])
+    for i, hit in enumerate(hits):
+        split = [row for entry in hit.around or [hit.entry] for row in _rows(entry)]
+        lines = [row.line for row in split]
+        wanted = (LONG if i == 0 else PASSAGE + _FEWEST_CHARS) - len(own[i].text)
+        if own[i].line in lines:
+            beside = [
+                split[j] for j in rows.nearest(split, lines.index(own[i].line), min(wanted, room))
+            ]
+            taken = {(row.entry.path, row.line) for each in chosen for row in each}
+            beside = [row for row in beside if (row.entry.path, row.line) not in taken]
+            chosen[i] += beside
+            room -= sum(len(row.text) + _LINKS for row in beside)
+
+    found = []
+    for header, group in zip(headers, groups.values()):
+        shown = {row.line: row for hit, each in zip(hits, chosen) if hit in group for row in each}
+        body = _body(ws, [shown[line] for line in sorted(shown)], group, context)
+        found.append("\n  ".join([header, *body]))
+    return found
+
+
+def _rows(entry: Entry) -> list[Row]:
+    return rows.split(entry, redaction.mask(entry.shown, keep_lines=len(entry.text) > LONG), LONG)
+
+
+def _own_row(hit: Hit) -> Row:
+    split = _rows(hit.entry)
+    return next((row for row in split if row.line == hit.line), split[0])
+
+
+def _body(ws: Workspace, shown: list[Row], group: list[Hit], context: int) -> list[str]:
+    lines, columns = [], ""
+    last_rows = {row.entry: row for row in shown}
+    for row in shown:
+        entry = row.entry
+        if entry.columns not in ("", columns):
+            columns = entry.columns
+            lines.append(clip(columns, PASSAGE))
+        line = "  " * len(row.parents) + _laid_out(row.text)
+        if len(shown) > 1:
+            line = f"{row.line}: {line}"
+        if meant := [
+            f"{words} = {day}"
+            for words, day in _meanings(ws, entry)
+            if words.lower() in row.text.lower()
+        ]:
+            line += f" [{'; '.join(meant)}]"
+        lines.append(line)
+        if row is last_rows[entry] and any(hit.entry is entry for hit in group):
+            lines += [clip("↔ " + link, _FEWEST_CHARS) for link in entry.marked("link")[:_LINKS]]
+            lines += ["| " + each for each in _context(ws, entry, context)] if context else []
+    return lines
+
+
+def _laid_out(text: str) -> str:
+    """Keep a nested list's shape, which says what belongs to what. Anything else is one line."""
+    first, *rest = filter(str.strip, text.split("\n")) if text.strip() else [""]
+    if not rest or not all(blocks.is_item(line.lstrip()) for line in rest[:-1] or rest):
+        return one_line(text)
+    depths = (min(len(line) - len(line.lstrip()), 8) for line in rest)
+    return "\n    ".join([one_line(first), *(" " * n + one_line(x) for n, x in zip(depths, rest))])
+
+
+def _header(ws: Workspace, hit: Hit) -> str:
+    entry = hit.entry
+    about = [entry.when, entry.layer.name, entry.project and f"project {entry.project}"]
+    above = (*entry.headings, entry.lead_in)
+    titles = {title.lower(): title for title in above if title[1:] and not title.endswith(".md")}
+    if titles and not entry.layer.one_per_file:
+        about.append(" › ".join(clip(title, 50) for title in list(titles.values())[-2:]))
+    about += [f"id {name}" for name in entry.marked("id")]
+    logged = [each for each in (entry, *hit.copies) if each.layer.log]
+    repeats = sum(not each.marked("replaces") for each in logged)
+    if entry.layer.log and repeats > 1:
+        about.append(f"noted {repeats} times")
+    if any(each.occasions for each in (entry, *hit.copies)):
+        about.append("standing preference: apply it")
+    if hit.due:
+        about.append(f"for {hit.due}")
+    if hit.by_meaning:
+        about.append("found by meaning")
+    if hit.chain:
+        about.append(f"REPLACED on {hit.chain[0].date} by {hit.chain[0].place}")
+    elif hit.chain is not None:
+        about.append("REPLACED")
+    elif hit.replaces:
+        about.append(f"in place of outdated {hit.replaces[0].place}")
+    if hit.outdated_by:
+        about.append(f"possibly outdated by {hit.outdated_by.place}")
+    line = hit.line if len(entry.text) > LONG and _own_row(hit).parents else entry.line
+    return one_line(f"{entry.path}:{line} ({', '.join(filter(None, about))})")
+
+
+def _reference(entry: Entry) -> dict[str, Json]:
+    return {"path": entry.path, "line": entry.line, "date": entry.date or None}
+
+
+def _meanings(ws: Workspace, entry: Entry) -> list[tuple[str, str]]:
+    """Say what an entry's relative dates meant when it was written."""
+    if not entry.date or not dates.may_name_a_day(entry.text[:2000], digits=False):
+        return []
+    from ..agenda import days
+
+    return [
+        (each.written, each.first if each.first == each.last else f"{each.first} to {each.last}")
+        for each in days.named(entry, ws.today)
+        if not each.is_explicit and not each.first == each.last == entry.date
+    ][:3]
+
+
+def _excerpt(query: Query, text: str, chars: int) -> str:
+    """Return a text if it fits. Else its opening, and the stretch with the most different terms."""
+    if len(text) <= chars:
+        return text
+    step = chars // 4
+    starts = range(0, len(text), step)
+    best = max(starts, key=lambda at: len(query.counts(text[at : at + 2 * step])))
+    if best <= step:
+        return text[: chars - 1] + "…"
+    start = min(best, len(text) - 3 * step + 2)
+    end = start + 3 * step - 2
+    return f"{text[:step]}…{text[start:end]}{'…' if end < len(text) else ''}"
+
+
+def _context(ws: Workspace, entry: Entry, around: int) -> list[str]:
+    """Return the numbered lines before and after an entry."""
+    from ..formats import visible
+    from ..layers import catalog
+
+    found = []
+    with ws.trying(f"no context from {entry.path}"):
+        sources = [each for each in catalog.sources(ws) if each.path == entry.path and each.file]
+        lines = blocks.without_dreams(visible.lines(ws, sources[0])) if sources else []
+        for number in range(
+            max(entry.line - around, 1), min(entry.end_line + around, len(lines)) + 1
+        ):
+            line = lines[number - 1].strip()
+            if line and not line.startswith("<!--") and not entry.line <= number <= entry.end_line:
+                found.append(f"{number}: {clip(line, PASSAGE)}")
+    return found
