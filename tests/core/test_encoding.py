@@ -29,7 +29,7 @@ def test_every_kind_of_file_reads_the_same(tmp_path, save):
     box.write("memory/bridge.json", save('{\n"timezone": "Asia/Tokyo"}'))
     assert sorted(box.texts("cafe")) == ["café fact", "café note", "café task", "n: café node"]
     assert [task["text"] for task in box.json("task", "list")["tasks"]] == ["café task"]
-    new = "zebra" if save is SAVERS["cp1252"] else "né"
+    new = "ne" if save is SAVERS["cp1252"] else "né"  # such a file takes no new letters
     for command in (["task", "add", new], ["fact", "add", "a", new], ["add-node", new, "t"]):
         box.run(*command)
     assert {hit["layer"] for hit in box.search(new)["hits"]} == {"working", "fact", "mesh"}

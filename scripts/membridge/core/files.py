@@ -217,12 +217,12 @@ def _encoded(path: str, text: str, old: bytes) -> bytes:
     if _is_unicode(old):
         return text.encode(encoding.form(old)[1])
     runs = sorted(set(re.findall(_BEYOND_ASCII, old)), key=len)
-    stored = {encoding.from_utf8(run).encode(): run for run in runs}
+    stored: dict[bytes, bytes] = {encoding.from_utf8(run).encode(): run for run in runs}
 
     def as_stored(run: re.Match[bytes]) -> bytes:
         if run[0] not in stored and _DASH not in old:
             raise Fault(f"{path} is not UTF-8, so it was left as it is; {CONVERT}")
-        return stored.get(run[0], run[0])
+        return stored.get(run[0]) or run[0]
 
     return re.sub(_BEYOND_ASCII, as_stored, text.encode())
 
