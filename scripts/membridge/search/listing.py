@@ -31,18 +31,18 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
             ]
 
     ledger = Ledger.load(ws)
-    due: dict[str, str] = {}
+    days: dict[str, str] = {}
     if ahead:
-        from ..agenda import days
+        from ..agenda import due
 
-        for each in days.due(ws, sources, ahead, ledger):
-            due.setdefault(each.entry.place, each.day)
+        for each in due.within(ws, sources, ahead, ledger):
+            days.setdefault(each.entry.place, each.day)
             entries.append(each.entry)
     entries = list({(entry.place, entry.text): entry for entry in entries}.values())
 
     hits, replaced = [], 0
     for entry, copies, chain in ledger.statements(walls.visible(ws, entries)):
-        day = next((due[each.place] for each in (entry, *copies) if each.place in due), "")
+        day = next((days[each.place] for each in (entry, *copies) if each.place in days), "")
         if chain is None or scope.history:
             hits.append(Hit(entry, 1, {}, {}, confidence=1, copies=copies, chain=chain, due=day))
         else:
