@@ -9,7 +9,7 @@ import os
 import sys
 
 from .. import __version__, hosts
-from ..core import redaction
+from ..core import files, redaction
 from ..core.errors import Fault, NoRecord, UsageError, describe
 from ..core.text import one_line, printable
 from ..core.typed import Json
@@ -118,6 +118,8 @@ def _report(call: Call, result: Result) -> None:
         _write(1, printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}"))
     elif result.text:
         _write(1, printable(redaction.mask(result.text)))
+    for path in sorted(files.not_utf8)[:_MOST_SKIPS]:
+        say(f"note: {call.ws.relative(path)} is not UTF-8; {files.CONVERT}")
     for line in call.ws.notices + skipped:
         say(f"note: {line}")
 

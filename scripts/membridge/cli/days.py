@@ -17,7 +17,7 @@ _CHARS = 4000
 def init_auto(call: Call) -> Result:
     call.ws.lock.seconds = 3
     start.wake(call.ws, _CATCH_UP_SECONDS)
-    text = briefing.compose(call.ws)
+    text = briefing.compose(call.ws, call.ws.session)
     return Result(text, {"briefing": text, "workspace": call.ws.root})
 
 

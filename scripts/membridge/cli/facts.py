@@ -8,7 +8,7 @@ from ..core.entry import Entry
 from ..core.errors import UsageError
 from ..core.text import clip, count, one_line, tidy
 from ..core.typed import Json
-from ..features import fact_topics, notes, outline
+from ..features import notes, outline
 from ..formats import markdown, merge
 from ..layers import facts
 from .call import Call, Result
@@ -30,8 +30,7 @@ def _add(call: Call) -> Result:
     saved = notes.add_fact(ws, entity, note(call, text), category)
     new = saved.entry
     others = [e for e in facts.entries(ws, entity) if not e.replaced and e.text != new.text]
-    topic = fact_topics.topic(new)
-    alike = [old for old in others if fact_topics.resemble(fact_topics.topic(old), topic)]
+    alike = notes.rivals(new, others)
     result = replacing(place(saved), saved)
     result.text = f"{facts.name_of(new)} in {result.text}"
     for old in alike[-3:]:

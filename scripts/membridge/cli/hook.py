@@ -24,9 +24,9 @@ def hook(call: Call) -> Result:
     host = next((h for h in hosts.readable(ws) if h.name == name), None)
     if not host or host.why_unowned:
         raise HostError(f"{name} is not wired to {ws.root}; run mem-bridge setup --host {name}")
-    briefing, recall = hooking.handle(ws, host, payload)
+    event, briefing, recall, line = hooking.handle(ws, host, payload)
     data = {"text": briefing, "recall": recall or "", "recalled": recall is not None}
-    return Result("\n".join(filter(None, (briefing, recall))), data)
+    return Result(host.reply(event, "\n".join(filter(None, (briefing, recall))), line), data)
 
 
 def _piped() -> Json:

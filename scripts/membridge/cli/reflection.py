@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..core.errors import UsageError
-from ..core.text import clip, count
+from ..core.text import clip, count, quote
 from ..features import capture, outline
 from ..features import dream as dreaming
 from ..features import review as reviewing
@@ -40,6 +40,10 @@ def dream(call: Call) -> Result:
 
 
 def review(call: Call) -> Result:
+    if sum(map(call.has, ("on", "pending", "done"))) > 1:
+        raise UsageError("give only one of --on, --pending and --done")
+    if call.has("pending") or call.has("done"):
+        return _pending(call)
     day, last = dates.span(call.option("on") or "today", call.ws.now.date())
     if day != last:
         raise UsageError("review takes one day, not a period")
@@ -50,6 +54,25 @@ def review(call: Call) -> Result:
         title = f"Nothing to review for {day}."
     data = {"date": day} | {key: _standing_alone(section) for key, section in sections.items()}
     return Result(outline.fit(title, list(sections.values()), _REVIEW_CHARS), data)
+
+
+def _pending(call: Call) -> Result:
+    from ..features import pending
+
+    if call.has("done"):
+        marked = pending.finish(call.ws)
+        return Result(f"{count(marked, 'message')} marked as reviewed.", {"marked": marked})
+    capture.catch_up(call.ws, _CATCH_UP_SECONDS)
+    given, more = pending.page(call.ws)
+    data = {"messages": [t.as_json() | {"text": pending.words(t)} for t in given], "more": more}
+    if not given:
+        return Result("Nothing is waiting for review.", data)
+    rest = f" Then run --pending again: {count(more, 'more message waits', 'more messages wait')}."
+    task = (
+        "Log each lasting rule, preference, fact or decision among these with auto_log and --when. "
+        f"Then run mem-bridge review --done.{rest if more else ''}"
+    )
+    return Result(quote("recall", "\n".join(map(pending.line, given))) + "\n" + task, data)
 
 
 def _standing_alone(section: outline.Section) -> list[str]:

@@ -112,8 +112,8 @@ COMMANDS = {
     ),
     "recall": Command(
         "recall.recall",
-        "MESSAGE...",
-        "Print at most three notes that a message needs, or NONE.",
+        "[MESSAGE...] [--last]",
+        "Print what a message needs from memory, or NONE. --last: what was injected, and why.",
         "'Sam is coming to dinner, what shall I cook?'",
     ),
     "forget": Command(
@@ -130,8 +130,8 @@ COMMANDS = {
     ),
     "review": Command(
         "reflection.review",
-        "[--on DAY]",
-        "Print a day's material for reflection.",
+        "[--on DAY] [--pending] [--done]",
+        "Print a day's material for reflection. --pending: the user's words since the last --done.",
         "--on yesterday",
     ),
     "embed": Command("embed.embed", "", "Embed what is new, for search by meaning."),

@@ -167,10 +167,6 @@ class Entry:
     def is_open_task(self) -> bool:
         return self.state in ("in_progress", "pending")
 
-    def is_elsewhere(self, project: str) -> bool:
-        """Tell whether it belongs to another project than the current one, if there is one."""
-        return bool(project) and self.project not in ("", project)
-
     def marked(self, name: str) -> list[str]:
         return [mark[len(name) + 1 :] for mark in self.marks if mark.startswith(name + ":")]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Container
 
-from . import clock, encoding, files, limits, settings
+from . import clock, files, limits, settings
 from .errors import Fault, describe, reason
 from .lock import Lock
 
@@ -83,7 +83,7 @@ class Workspace:
     def read_utf8(self, path: str) -> bytes:
         """The same as `read`, for a quick look at many files."""
         try:
-            return encoding.to_utf8(files.read_bytes(path))
+            return files.read_utf8(path)
         except (Fault, OSError) as error:
             self.skip(path, error)
             return b""

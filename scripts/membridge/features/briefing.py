@@ -6,15 +6,16 @@ import os
 from collections.abc import Callable
 
 from .. import hosts
-from ..core import clock
+from ..core import clock, walls
 from ..core.entry import SOURCE, Entry
 from ..core.source import Source
 from ..core.text import clip, quote
 from ..core.workspace import Workspace
-from ..formats import markdown
-from ..layers import catalog, checkpoints, decisions, longterm, working
+from ..formats import blocks, markdown
+from ..layers import catalog, decisions, longterm, working
+from ..ledger import pins
 from ..ledger.standing import Ledger
-from . import activity, exchange, outline, upcoming
+from . import activity, handover, outline, pending, upcoming
 from .outline import ITEM_CHARS, Section
 
 _DECISIONS = 5
@@ -22,76 +23,83 @@ _DECISIONS = 5
 Filter = Callable[[Entry], bool]
 
 
-def compose(ws: Workspace, in_turn: bool = False) -> str:
-    """`in_turn` says that the host is answering its latest message right now."""
+def compose(ws: Workspace, session: str = "", in_turn: bool = False) -> str:
+    """`session` will read it. `in_turn` says that its latest message is being answered now."""
+    if ws.is_scripted and not ws.project:
+        return ""
     sources = catalog.sources(ws)
     known = Ledger(ws)
     due = upcoming.due(ws, sources, known)
     listed = {each.entry.identity for each in due}
 
     def is_wanted(entry: Entry) -> bool:
-        return not entry.is_forgotten and entry.identity not in listed and known.stands(entry)
+        is_new = not entry.is_forgotten and entry.identity not in listed
+        return is_new and walls.allows(ws, entry, walls.BRIEFING) and known.stands(entry)
 
-    board = working.board(ws)
+    conversations = handover.conversations(ws, pending.ENOUGH)
+    rules = [pins.said(line) for line in pins.of_project(ws, ws.project, known)]
     sections = [
-        _checkpoint(ws),
-        *exchange.sections(ws, in_turn),
+        Section(
+            "Rules of this project", longterm.home(ws, ws.project).path, rules, is_binding=True
+        ),
+        *handover.sections(ws, conversations, session, in_turn),
         *upcoming.sections(ws, due),
         *upcoming.task_sections(ws, known, due),
-        _decisions(ws, board.items("decisions"), is_wanted),
+        _decisions(ws, is_wanted),
         *activity.sections(ws, sources, is_wanted),
-        *_files(ws, known),
+        *_files(ws, is_wanted),
+        *pending.request(ws, conversations),
     ]
     title = f"Briefing for {ws.now:%A} {ws.today} {ws.time}"
-    title += f", in project {clip(ws.project, 60)}" * bool(ws.project)
+    if ws.project:
+        title += f", in project {clip(ws.project, 60)}"
     if not any(section.items for section in sections):
         title += (
-            "\nNothing is remembered yet. Log with auto_log; look things up with memory_search."
+            f"\n{_why_empty(ws, sources)} Log with auto_log; look things up with memory_search."
         )
     room = int(ws.settings["briefing_chars"]) - len(quote("briefing", "")) - 1
     return quote("briefing", outline.fit(title, sections, room))
 
 
-def _checkpoint(ws: Workspace) -> Section:
-    record = checkpoints.latest(ws)
-    if not record:
-        return Section("", "", [])
-    node = f" [{record['active_node']}]" if record.get("active_node") else ""
-    text = clip(record["context"] + node, 3 * ITEM_CHARS)
-    return Section(f"Checkpoint, {record['age']}", record["path"], [text])
+def _why_empty(ws: Workspace, sources: list[Source]) -> str:
+    """Memory may hold much that a briefing leaves out: notes on topics, or other projects'."""
+    entries = (entry for source in sources if source.file for entry in markdown.read(ws, source))
+    if any(blocks.START not in entry.marks for entry in entries):
+        return "Nothing is recent or due here, but memory has other notes."
+    return "Nothing is remembered yet."
 
 
-def _decisions(ws: Workspace, pinned: list[Entry], is_wanted: Filter) -> Section:
-    latest_files = decisions.sources(ws)[: 4 * _DECISIONS]
-    records = [found[0] for source in latest_files if (found := markdown.read(ws, source))]
-    standing = list(filter(is_wanted, (*records, *pinned)))
-    # MeshMorize marked no decision as replaced, but its later one on a topic is the one in force.
-    latest = {decisions.topic_of(record): record.date for record in reversed(records)}
-    standing = [
-        e for e in standing if e not in records or e.time or e.date == latest[decisions.topic_of(e)]
-    ]
-    distinct = {entry.identity: entry for entry in reversed(standing)}
-    newest = sorted(distinct.values(), key=lambda e: (not e.is_elsewhere(ws.project), e.order))
-    lines = [
-        outline.line(ws, e, "" if clock.leading_day(e.text) else e.date)
-        for e in newest[::-1][:_DECISIONS]
-    ]
+def _decisions(ws: Workspace, is_wanted: Filter) -> Section:
+    """Of the records on one topic, the latest is in force. MeshMorize marked none as replaced."""
+    records: list[Entry] = []
+    latest: dict[tuple[str, str], str] = {}
+    for source in decisions.sources(ws):
+        for record in markdown.read(ws, source)[:1]:
+            day = latest.setdefault((record.project, decisions.topic_of(record)), record.date)
+            if (record.time or record.date == day) and is_wanted(record):
+                records.append(record)
+        if len(records) >= _DECISIONS:
+            break
+    listed = filter(is_wanted, working.board(ws).items("decisions"))
+    distinct = {entry.identity: entry for entry in (*listed, *records)}
+    newest = sorted(distinct.values(), key=lambda entry: entry.order, reverse=True)[:_DECISIONS]
+    lines = [outline.line(ws, e, "" if clock.leading_day(e.text) else e.date) for e in newest]
     return Section("Recent decisions", decisions.FOLDER + "/" if records else "CONTEXT.md", lines)
 
 
-def _files(ws: Workspace, known: Ledger) -> list[Section]:
+def _files(ws: Workspace, is_wanted: Filter) -> list[Section]:
     """Show what must always be in view, unless the host that will read this has loaded it."""
     found = hosts.readable(ws)
     readers = [host for host in found if host.in_turn] or [h for h in found if not h.why_unowned]
     loaded = {name for host in readers for name in host.loads}
     kept = [s for s in longterm.sources(ws) if s.path in longterm.NAMES and s.path not in loaded]
     current = [source for source in working.sources(ws) if source.path.endswith("CURRENT.md")]
-    return [_file(ws, source, known) for source in (*kept, *current)]
+    return [_file(ws, source, is_wanted) for source in (*kept, *current)]
 
 
-def _file(ws: Workspace, source: Source, known: Ledger) -> Section:
+def _file(ws: Workspace, source: Source, is_wanted: Filter) -> Section:
     """What was pinned stands last in its file, but must not be the first to be left out."""
-    entries = [entry for entry in markdown.read(ws, source) if known.stands(entry)]
+    entries = list(filter(is_wanted, markdown.read(ws, source)))
     pinned = [entry for entry in reversed(entries) if SOURCE in entry.text]
     entries = pinned + [entry for entry in entries if SOURCE not in entry.text]
     return Section(

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 
-from ..core import clock, jsonfile
-from ..core.entry import Entry
-from ..core.text import count
+from ..core import clock, files, jsonfile, walls
+from ..core.entry import PINNED, Entry
+from ..core.errors import Fault
+from ..core.text import clip, count, gap
 from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..language import folding
 from ..language.words import stems
 from ..layers import daily, facts, longterm
-from ..ledger import replacing
+from ..ledger import copies, pins
 from ..ledger.standing import Ledger
 from ..state import recalls
 
@@ -32,6 +31,7 @@ HALF_LIFE_DAYS = 14
 _FULL_RECALLS, _FULL_QUERIES, _FULL_DAYS, _FULL_WORDS = 6, 4, 3, 8
 _MOST_CHARS = 600
 _REPEATS = 3
+_REPORTED_CHARS = 160
 _STATE = "dream.json"
 _JUNK = (
     r"(?i)HEARTBEAT_OK|NO_REPLY|\bheartbeat\b.{0,20}\b(?:ok|nothing|no change)|^```|^`[^`]*`$|^\$ "
@@ -77,24 +77,24 @@ def candidates(ws: Workspace, known: Ledger | None = None) -> list[Candidate]:
     """Stage the recalled notes worth keeping (light phase), and score them (deep phase)."""
     uses = recalls.by_entry(ws)
     logs = daily.sources(ws)
-    days = sorted({use["date"] for each in uses.values() for use in each})
     known = known or Ledger.load(ws)
-    statements: dict[str, list[Entry]] = {}
-    for day in days:
-        for entry in daily.entries(ws, logs, day):
-            statements.setdefault(entry.identity, []).append(entry)
-    memory, dreams = longterm.lines(ws), ws.read(longterm.DREAMS)
+    notes = []
+    for day in sorted({use["date"] for each in uses.values() for use in each}):
+        notes += walls.visible(ws, daily.entries(ws, logs, day))
+    dreams = ws.read(longterm.DREAMS)
+
     found = []
-    for copies in statements.values():
-        used = [
-            use for name in set().union(*(e.digests for e in copies)) for use in uses.get(name, [])
-        ]
-        if used and len(copies) <= _REPEATS and _is_note(copies[-1]) and not known.chain(copies):
-            found.append(Candidate(copies[-1], used, ws))
-            if any(_says(line, copy) for line in memory for copy in copies):
-                found[-1].failures.append("already in MEMORY.md")
-            elif any(longterm.was_promoted(dreams, copy) for copy in copies):
-                found[-1].failures.append("was in MEMORY.md, and was edited or taken out")
+    for note, repeats, chain in known.statements(notes):
+        digests = set().union(*(each.digests for each in (note, *repeats)))
+        used = [use for name in digests for use in uses.get(name, [])]
+        if not used or chain is not None or len(repeats) >= _REPEATS or not _is_note(note):
+            continue
+        candidate, home = Candidate(note, used, ws), longterm.home(ws, note.project)
+        if _is_in(markdown.read(ws, home), note):
+            candidate.failures.append(f"already in {home.path}")
+        elif any(was_promoted(dreams, each) for each in (note, *repeats)):
+            candidate.failures.append(f"was in {home.path}, and was edited or taken out")
+        found.append(candidate)
     return sorted(found, key=lambda candidate: (bool(candidate.failures), -candidate.score))
 
 
@@ -102,53 +102,60 @@ def apply(ws: Workspace) -> list[Candidate]:
     known = Ledger.load(ws)
     found = candidates(ws, known)
     with ws.writing():
-        known.read([s for s in [daily.source(ws, ws.today)] if os.path.exists(s.file)])  # meanwhile
-        heirs = refresh(ws, known)
-        found = [each for each in found if _is_still_there(ws, each, known)]
-        for candidate in (each for each in found if not each.failures):
-            candidate.promoted = longterm.promote(ws, candidate.entry)
-            candidate.failures += [] if candidate.promoted else [longterm.FULL]
-        said = [f"{longterm.report(e.statement)} (in place of an outdated line)" for e in heirs]
-        said += [
-            f"{longterm.report(each.entry.statement)} (score {each.score:.2f})"
-            for each in found
-            if each.promoted
-        ]
-        if said:
-            longterm.report_dream(ws, [f"Looked at {count(len(found), 'candidate')}", *said])
+        # A note may have been corrected or forgotten while the lock was not ours.
+        known.read([daily.source(ws, ws.today)])
+        found = [each for each in found if each.failures or _is_still_there(ws, each.entry, known)]
+
+        report = [_reported(e, "in place of an outdated line") for e in pins.refresh(ws, known)]
+        for each in found:
+            if not each.failures:
+                try:
+                    pins.add(ws, each.entry)
+                    each.promoted = True
+                    report.append(_reported(each.entry, f"score {each.score:.2f}"))
+                except Fault as error:
+                    each.failures.append(str(error))
+        if report:
+            section = f"\n## {ws.today} {ws.time} (mem-bridge)\n"
+            section += markdown.item(f"Looked at {count(len(found), 'candidate')}")
+            section += "".join(report)
+            files.append(
+                ws.path(longterm.DREAMS),
+                lambda old: (gap(old, 1) if old else "# Dreams\n") + section,
+            )
     _credit_facts(ws)
     return found
 
 
 def refresh(ws: Workspace, known: Ledger) -> list[Entry]:
-    """Follow the corrections that MEMORY.md missed, such as another machine's. Return them."""
-    heirs = []
-    for line in filter(longterm.citation, longterm.lines(ws)):
-        notes = replacing.original(ws, line)
-        if (chain := known.chain(notes or [line])) is not None:
-            last = [entry for entry in chain[-1:] if not entry.is_forgotten]
-            longterm.replace(ws, notes, last)
-            heirs += last if notes else []
-        elif notes and notes[0].place != longterm.citation(line):  # a merge has moved its lines
-            longterm.replace(ws, notes, notes)
-    return heirs
+    return pins.refresh(ws, known)
 
 
-def _is_still_there(ws: Workspace, candidate: Candidate, known: Ledger) -> bool:
-    """A note may have been corrected or forgotten while the lock was not ours."""
-    note = candidate.entry
-    if candidate.failures:
-        return True
+def was_promoted(dreams: str, note: Entry) -> bool:
+    """Tell whether a note has been in MEMORY.md, given the text of DREAMS.md."""
+    for said in (note.statement, note.text):  # older reports have no subject
+        if markdown.item(f"Promoted: {clip(said, _REPORTED_CHARS)} (").rstrip() in dreams:
+            return True
+    return PINNED in note.marks
+
+
+def _reported(note: Entry, why: str) -> str:
+    return markdown.item(f"Promoted: {clip(note.statement, _REPORTED_CHARS)} ({why})")
+
+
+def _is_still_there(ws: Workspace, note: Entry, known: Ledger) -> bool:
     return known.stands(note) and note.text.partition("\n")[0][:40] in ws.read(note.path)
 
 
-def _says(line: Entry, note: Entry) -> bool:
-    """Someone may have written the same by hand, in a longer line or under a heading."""
-    if longterm.is_copy(line, note) or longterm.citation(line) == note.place:
-        return True
-    said = f" {' '.join(folding.words(line.statement))} "
-    parts = (note.gist, note.subject.rpartition(" / ")[2])
-    return all(f" {' '.join(folding.words(part)[:40])} " in said for part in parts if part)
+def _is_in(lines: list[Entry], note: Entry) -> bool:
+    """Someone may have reworded a note's line, or written all its words in a longer one."""
+    wanted = set(stems(f"{note.subject.rpartition(' / ')[2]} {note.gist}"))
+    for line in lines:
+        if copies.same(line, note) or longterm.citation(line) == note.place:
+            return True
+        if wanted <= set(stems(line.statement)):
+            return True
+    return False
 
 
 def _is_note(entry: Entry) -> bool:

@@ -15,8 +15,8 @@ from ..core.workspace import Workspace
 from ..formats import erasure, json_erasure, markdown
 from ..formats.erasure import Erased, Test
 from ..layers import catalog, longterm, rules
-from ..state import forgotten, recalls, resemblances, vectors
-from . import holdings, hook
+from ..state import forgotten, injections, recalls, resemblances, vectors
+from . import holdings
 from .phrase import Phrase, is_cut
 
 # The time before an entry, and the marks that are digests.
@@ -128,7 +128,7 @@ def drop_traces(ws: Workspace, gone: list[Entry]) -> None:
     vectors.drop(ws, list({entry.path for entry in gone}))
     recalls.drop(ws, digests)
     resemblances.drop(ws, digests)
-    hook.drop_briefings(ws)
+    injections.drop(ws)
 
 
 def _examine(ws: Workspace, source: Source, phrase: Phrase) -> Finding:

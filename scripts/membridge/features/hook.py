@@ -3,86 +3,108 @@
 from __future__ import annotations
 
 from .. import hosts
-from ..core import files, jsonfile
+from ..core import files
 from ..core.errors import Fault, describe
-from ..core.jsonfile import dig
+from ..core.text import clip
 from ..core.typed import Json, NamedTuple
 from ..core.workspace import CACHE, Workspace
 from ..hosts.host import Event, Host
-from ..state import cursors, outcomes
+from ..state import cursors, injections, outcomes
+from ..state.injections import Injection
 
-_BRIEFINGS = "briefings.json"
-_SESSIONS_KEPT = 20
 _SECONDS = 0.5
 
 
 class Answer(NamedTuple):
+    event: Event
     briefing: str = ""
-    recall: str | None = None  # None if it was not run
+    recall: str | None = None  # with the reminder. None if it was not run
+    line: str = ""  # for the person
 
 
 def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     """Return the text to inject, if any. Leave the outcome for memcheck."""
+    answer = Answer(Event("input"))
     if host.is_onboarding():
-        return Answer()
+        return answer
     ws.lock.seconds = 0.1
     files.make_ignored_folder(ws.path(CACHE))
     known = len(ws.notices)
     try:
         event = hosts.event(ws, host, payload)
     except Fault as error:
-        outcomes.record(ws, host, Event("input"), describe(error))
-        return Answer()
+        outcomes.record(ws, host, answer.event, describe(error))
+        return answer
     outcomes.begin(ws, host, event)
-    briefing, recalled = "", None
+    answer = Answer(event)
     with ws.trying("no briefing or capture"):
-        briefing = _keep_up(ws, host, event)
-    with ws.trying("no recall"):
-        recalled = _recall(ws, host, event) if event.message.strip() else None
+        answer = _keep_up(ws, host, event)
+    if event.message.strip() or event.failure.strip():
+        with ws.trying("no recall"):
+            recalled, line = _recall(ws, host, event)
+            answer = answer._replace(recall=recalled, line=line)
     outcomes.record(ws, host, event, "; ".join(ws.notices[known:]))
-    return Answer(briefing, recalled)
+    return answer
 
 
-def drop_briefings(ws: Workspace) -> None:
-    files.remove(ws.cache(_BRIEFINGS))
-
-
-def _keep_up(ws: Workspace, host: Host, event: Event) -> str:
+def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
     """Capture, and brief. Within a period the text stays the same, so the prompt cache holds."""
-    if event.resets:
-        _store(ws, event.session, {})
-    stored = jsonfile.load_cache(ws.cache(_BRIEFINGS)).get(event.session) if event.period else {}
-    if event.briefs and dig(stored, "period", None) != event.period:
-        text = _briefing(ws, host)
-        if event.period:
-            _store(ws, event.session, {"period": event.period, "text": text})
-        return text
+    if event.resets or event.compacted:
+        injections.add(ws, event.session, Injection(injections.RESET))
+    given = injections.in_context(ws, event.session) if event.period else []
+    stored = next((each.text for each in given[::-1] if each.period == event.period), "")
+    if event.briefs and not stored:
+        text = _briefing(ws, host, event.session)
+        if not text:
+            return Answer(event)
+        with ws.trying("the briefing was not noted"):
+            injections.add(ws, event.session, Injection("briefing", text, period=event.period))
+        where = f" on {clip(ws.project, 40)}" if ws.project else ""
+        line = f"mem-bridge: briefed{where}, in about {injections.tokens(text):,} tokens."
+        return Answer(event, text, line=line)
     if event.captures:
         from . import capture
 
         capture.catch_up(ws, _SECONDS, first=host)
-    return str(dig(stored, "text", ""))
+    return Answer(event, stored)
 
 
-def _briefing(ws: Workspace, host: Host) -> str:
+def _briefing(ws: Workspace, host: Host, session: str) -> str:
     from . import briefing, start
 
     start.wake(ws, _SECONDS)
-    text = briefing.compose(ws, in_turn=True)
+    text = briefing.compose(ws, session, in_turn=True)
     # Composing it again for less room shortens every section, where a cut would lose the last.
     for _ in range(3):
         if (size := _size(text)) <= host.hook_bytes:
             break
         ws.settings["briefing_chars"] = int(len(text) * 0.95 * host.hook_bytes / size)
-        text = briefing.compose(ws, in_turn=True)
+        text = briefing.compose(ws, session, in_turn=True)
     return _fitted(text, "", host.hook_bytes)
 
 
-def _recall(ws: Workspace, host: Host, event: Event) -> str:
-    from . import recall
+def _recall(ws: Workspace, host: Host, event: Event) -> tuple[str, str]:
+    """Return the text for the model, and the line for the person."""
+    from . import recall, reminder
 
-    host.in_context = cursors.in_context(ws, host, event.session)
-    return _fitted(recall.block(ws, event.message), event.margin, host.hook_bytes)
+    given = injections.in_context(ws, event.session)
+    seen = (each.text for each in given if host.keeps_injected or each.period)
+    context = recall.Context(*cursors.in_context(ws, host, event.session), "\n".join(seen))
+    if event.failure:
+        results, asked = recall.for_failure(ws, event.failure, context), ""
+    else:
+        results = recall.recall(ws, event.message, context)
+        asked = reminder.block(reminder.line(ws, event.message))
+    block = _fitted(recall.quoted(ws, results), event.margin, host.hook_bytes - _size(asked) - 1)
+    with ws.trying("what was recalled was not noted"):
+        injections.add(ws, event.session, Injection("recall", block, recall.reasons(results)))
+        injections.add(ws, event.session, Injection("reminder", asked))
+    line = ""
+    if results.hits:
+        first = results.hits[0].entry
+        more = f" (+{len(results.hits) - 1})" if results.hits[1:] else ""
+        line = f"mem-bridge: recalled {first.date or first.path}: {clip(first.shown, 70)}{more}"
+    return "\n".join(filter(None, (block, asked))), line
 
 
 def _fitted(block: str, margin: str, most: float) -> str:
@@ -98,9 +120,3 @@ def _fitted(block: str, margin: str, most: float) -> str:
 
 def _size(text: str) -> int:
     return len(text.encode("utf-8", "replace"))
-
-
-def _store(ws: Workspace, key: str, value: dict[str, str]) -> None:
-    stored = jsonfile.load_cache(ws.cache(_BRIEFINGS))
-    others = [(name, each) for name, each in stored.items() if name != key]
-    jsonfile.save_cache(ws.cache(_BRIEFINGS), dict([*others[-_SESSIONS_KEPT:], (key, value)]))

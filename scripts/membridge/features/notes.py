@@ -1,24 +1,33 @@
 """Write a note in its layer, with its echo in the log, and retire what it replaces.
 
-What grows with history is read before the lock is taken. Layers load as they are needed.
+What grows with history is read before the lock is taken.
 """
 
 from __future__ import annotations
 
+from functools import cache
+
+from ..agenda import tasks
 from ..core.entry import PINNED, Entry
-from ..core.errors import Fault
 from ..core.source import Source
 from ..core.typed import Json, NamedTuple
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
-from ..layers import daily
+from ..formats.board import UNTICKED, Board, Checklist
+from ..language import words
+from ..layers import checkpoints, daily, decisions, facts, mesh, projects, quarters, topics, working
+from ..ledger import copies, pins, replacing
+from ..ledger.standing import Ledger
+from ..state import resemblances
 
 _HINTS = 3
+# Two facts of one entity that share more of their words than this are about one thing.
+_SAME_THING = 0.4
 
 
 class Note(NamedTuple):
     text: str
-    marks: tuple[str, ...]  # its other words and its project
+    marks: tuple[str, ...]  # its other words, its occasions and its project
     replaces: list[str]  # places, or the ids of facts
 
 
@@ -27,17 +36,19 @@ class Saved(NamedTuple):
     replaced: list[Entry]
 
 
-def log(ws: Workspace, note: Note, pin: bool) -> Saved:
-    replaced = targets(ws, note)
-    if not pin:
-        return _log(ws, note.text, note.marks, replaced)
-    from ..layers import longterm
+def targets(ws: Workspace, note: Note) -> list[Entry]:
+    """Return the entries that a note is to replace."""
+    return replacing.targets(ws, note.replaces)
 
+
+def log(ws: Workspace, note: Note, pin: bool) -> Saved:
+    named = targets(ws, note)
+    if not pin:
+        return _log(ws, note.text, note.marks, named)
     with ws.writing():
-        saved = _log(ws, note.text, (*note.marks, PINNED), replaced)
+        saved = _log(ws, note.text, (*note.marks, PINNED), named)
         with ws.trying("saved, but not pinned"):
-            if not longterm.promote(ws, saved.entry):
-                raise Fault(longterm.FULL)
+            pins.add(ws, saved.entry)
     return saved
 
 
@@ -47,11 +58,7 @@ def echo(ws: Workspace, label: str, text: str, marks: tuple[str, ...], old: list
 
 
 def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
-    from ..layers import decisions
-    from ..ledger import replacing  # loaded now, and not while others wait for the lock
-    from ..ledger.standing import Ledger
-
-    named = replacing.targets(ws, note.replaces) if note.replaces else []
+    named = targets(ws, note)
     listed = decisions.sources(ws)
     earlier = decisions.on_topic(ws, topic, listed)
     known = Ledger.load(ws) if earlier else Ledger(ws)
@@ -64,17 +71,16 @@ def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
             standing = [record for record in standing if known.stands(record)]
         confirmed = [r for r in standing if named and r.text == f"{topic} — {note.text}"]
         record = confirmed[0] if confirmed else decisions.save(ws, topic, note.text, note.marks)
+        old = named if keep or confirmed else named + standing
         # Going back to an earlier decision leaves two records of it; one is enough to name.
-        old = {e.digest: e for e in reversed(named + ([] if keep or confirmed else standing))}
-        replaced = echo(ws, "Decision", record.text, note.marks, list(old.values())).replaced
+        old = list({entry.digest: entry for entry in reversed(old)}.values())
+        replaced = echo(ws, "Decision", record.text, note.marks, old).replaced
         list_decision(ws, record)
     return Saved(record, replaced)
 
 
 def list_decision(ws: Workspace, record: Entry) -> None:
     """Make a record its topic's node in the mesh, and list it as recent."""
-    from ..layers import decisions, mesh, working
-
     node, file = f"decision-{decisions.topic_of(record)}", record.path.rpartition("/")[2]
     with ws.trying("saved, but not in the mesh"):
         mesh.put_node(ws, node, type="decision", file=file, note="".join(record.headings[:1]))
@@ -83,20 +89,15 @@ def list_decision(ws: Workspace, record: Entry) -> None:
 
 
 def remember(ws: Workspace, topic: str, note: Note) -> Saved:
-    from ..layers import topics
-
     named = targets(ws, note)
-    said = f"{topic} — {note.text}"
     source = topics.source_of(ws, topic)
     confirmed = _remembered(ws, source, note.text) if named else None
     with ws.writing():
         entry = confirmed or topics.remember(ws, source, topic, note.text, note.marks)
-        return Saved(entry, echo(ws, "Note", said, note.marks, named).replaced)
+        return Saved(entry, echo(ws, "Note", f"{topic} — {note.text}", note.marks, named).replaced)
 
 
 def add_fact(ws: Workspace, entity: str, note: Note, category: str) -> Saved:
-    from ..layers import facts
-
     with ws.writing():
         new, old = facts.add(ws, entity, note.text, category, note.marks, note.replaces)
         echo(ws, "Fact", new.statement, note.marks, old)
@@ -105,8 +106,6 @@ def add_fact(ws: Workspace, entity: str, note: Note, category: str) -> Saved:
 
 def sum_up(ws: Workspace, quarter: int, note: Note) -> tuple[str, Saved]:
     """Return the quarter's path, and its echo."""
-    from ..layers import quarters
-
     named = targets(ws, note)
     with ws.writing():
         path = quarters.save(ws, quarter, note.text, note.marks, once=bool(named))
@@ -115,8 +114,6 @@ def sum_up(ws: Workspace, quarter: int, note: Note) -> tuple[str, Saved]:
 
 def checkpoint(ws: Workspace, note: Note, node: str) -> tuple[Json, Saved]:
     """A checkpoint is logged only if it is a correction, since the log holds the marks."""
-    from ..layers import checkpoints, mesh
-
     named = targets(ws, note)
     with ws.writing():
         record, entry = checkpoints.save(ws, note.text, node, note.marks)
@@ -127,75 +124,94 @@ def checkpoint(ws: Workspace, note: Note, node: str) -> tuple[Json, Saved]:
     return record, Saved(entry, replaced)
 
 
-def resembles(ws: Workspace, entry: Entry) -> list[Entry]:
+def resembles(ws: Workspace, note: Entry) -> list[Entry]:
     """Return the earlier entries that a saved one may outdate. The note is safe either way."""
-    from ..search import similar
-    from ..state import resemblances
+    from ..search import similar  # slow to load, and not needed until the note is on disk
 
     found: list[Entry] = []
     with ws.trying("saved, but not compared with earlier notes"):
-        kin = (
-            _on_kindred_topics(ws, entry) if entry.layer.one_per_file and entry.layer.echoed else []
-        )
-        alike = {old.identity: old for old in kin + similar.earlier(ws, entry)}.values()
-        found = [old for old in alike if not _is_own(old, entry)][:_HINTS]
-        resemblances.record(ws, entry, found)
+        alike = _on_kindred_topics(ws, note) if note.layer is decisions.LAYER else []
+        for old in alike + similar.earlier(ws, note):
+            is_own_paragraph = old.path == note.path and note.line <= old.line <= note.end_line
+            is_known = any(copies.same(old, each) for each in (note, *found))
+            if not (is_own_paragraph or is_known) and len(found) < _HINTS:
+                found.append(old)
+        resemblances.record(ws, note, found)
     return found
 
 
-def _is_own(other: Entry, note: Entry) -> bool:
-    """Tell a note's copies, its echo and its paragraphs from other notes."""
-    is_inside = other.path == note.path and note.line <= other.line <= note.end_line
-    is_echo = blocks.ECHO in other.marks and note.gist in other.gist
-    return is_inside or is_echo or other.gist == note.gist
+def rivals(fact: Entry, others: list[Entry]) -> list[Entry]:
+    """Return the facts of its entity that share many words with one, or open alike: `lives at`."""
+    said, found = _stems_of(fact), []
+    for other in others:
+        stems = _stems_of(other)
+        if said and (words.overlap(said, stems) > _SAME_THING or said[:1] == stems[:1]):
+            found.append(other)
+    return found
+
+
+def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
+    draft = Entry(daily.source(ws, ws.today), 0, 0, text, marks=marks)
+    replaced = [entry for entry in old if entry.identity != draft.identity]
+    if not replaced:
+        return Saved(daily.log(ws, text, marks), [])
+    with ws.writing():
+        # Tasks come first, so that the steps which drop them are replaced as well.
+        if any(entry.layer.tasks or entry.text.startswith("Task ") for entry in replaced):
+            for source in tasks.every_list(ws):
+                _drop_tasks(ws, source, replaced)
+        return Saved(replacing.log(ws, text, marks, replaced), replaced)
+
+
+def _drop_tasks(ws: Workspace, source: Source, replaced: list[Entry]) -> None:
+    """Take the tasks among some entries off a list, with a step in the log."""
+
+    def outdated(items: list[Entry]) -> list[Entry]:
+        return [e for e in items if e.is_open_task and any(tasks.is_step(r, e) for r in replaced)]
+
+    def change(board: Board) -> None:
+        if isinstance(board, Checklist):
+            for item in outdated(board.entries()):
+                board.tick(item, "[-]")
+        else:
+            board.remove(outdated(board.entries()))
+
+    for task in outdated(markdown.read(ws, source)):
+        if source.layer is working.LAYER:
+            working.edit(ws, change)
+        else:
+            projects.edit(ws, source, change)
+        task.text = task.text.removeprefix(UNTICKED)
+        marks = dict.fromkeys((*task.marks, *markdown.mark("project", task.project)))
+        echo(ws, "Task dropped", task.statement, tuple(marks), [])
+
+
+@cache
+def _stems_of(fact: Entry) -> list[str]:
+    """Return a fact's stems, without its entity's name."""
+    name = words.stems(" ".join(fact.headings))
+    return [stem for stem in words.stems(fact.text) if stem not in name]
 
 
 def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
     """Return the standing decisions on a topic that is this one's with a word more or less."""
-    from ..language.words import stems
-    from ..layers import decisions
-    from ..ledger.standing import Ledger
-
     topic = decisions.topic_of(decision)
-    words, kin = set(stems(topic)), []
+    stems, found = set(words.stems(topic)), []
     for source in decisions.sources(ws):
         name = decisions.named_topic(source)
-        other = set(stems(name)) if name != topic else set()
-        if words & other and len(words ^ other) <= 1:
-            kin += markdown.read(ws, source)[:1]
-    return Ledger.load(ws).standing(kin) if kin else []
-
-
-def targets(ws: Workspace, note: Note) -> list[Entry]:
-    """Return the entries that a note is to replace."""
-    if not note.replaces:
-        return []
-    from ..ledger import replacing
-
-    return replacing.targets(ws, note.replaces)
-
-
-def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
-    identity = Entry(daily.source(ws, ws.today), 0, 0, text, marks=marks).identity if old else ""
-    replaced = [entry for entry in old if entry.identity != identity]
-    if not replaced:
-        return Saved(daily.log(ws, text, marks), [])
-    from ..ledger import replacing
-
-    with ws.writing():
-        if any(entry.layer.tasks or entry.text.startswith("Task ") for entry in replaced):
-            from . import tasks
-
-            tasks.drop_replaced(ws, replaced)  # first, so that its steps are replaced as well
-        added = (mark for mark in replacing.marks(ws, replaced) if mark not in marks)
-        entry = daily.log(ws, text, (*marks, *added))
-        replacing.follow(ws, replaced, entry)
-    return Saved(entry, replaced)
+        other = set(words.stems(name)) if name != topic else set()
+        if stems & other and len(stems ^ other) <= 1:
+            found += markdown.read(ws, source)[:1]
+    return Ledger.load(ws).standing(found) if found else []
 
 
 def _remembered(ws: Workspace, source: Source, text: str) -> Entry | None:
     """Find today's note of that text, which is being sent again to confirm a hint."""
     wanted = [entry.text for entry in markdown.parse(source, markdown.contained(text))]
     today = [entry for entry in markdown.read(ws, source) if entry.date == ws.today]
-    texts = [entry.text for entry in today]
-    return next((e for i, e in enumerate(today) if texts[i : i + len(wanted)] == wanted), None)
+    for i, first in enumerate(today):
+        paragraphs = today[i : i + len(wanted)]
+        if wanted and [entry.text for entry in paragraphs] == wanted:
+            first.text, first.end_line = text, paragraphs[-1].end_line
+            return first
+    return None

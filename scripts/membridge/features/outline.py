@@ -29,16 +29,19 @@ class Section(NamedTuple):
     more: int = 0
     spots: Sequence[Spot] = ()
     is_standing: bool = False  # it matters on every day, and so gets its room before the others
+    is_binding: bool = False  # it gets all the room that it needs, before any other gets some
+    is_list: bool = True  # if not, its items are laid out already
 
 
 def fit(title: str, sections: list[Section], limit: int) -> str:
     """Every section gets a few items, in order, before any gets the rest."""
     sections = [section for section in sections if section.items]
     shown = [0] * len(sections)
-    for share, standing_share in ((1, _FIRST_SHARE), (_FIRST_SHARE, 12), (12, 24), (limit, limit)):
+    rounds = ((0, 0), (1, _FIRST_SHARE), (_FIRST_SHARE, 12), (12, 24), (limit, limit))
+    for share, standing_share in rounds:
         for i, section in enumerate(sections):
-            most = min(standing_share if section.is_standing else share, len(section.items))
-            while shown[i] < most:
+            most = limit if section.is_binding else standing_share if section.is_standing else share
+            while shown[i] < min(most, len(section.items)):
                 shown[i] += 1
                 if len(_render(title, sections, shown)) > limit:
                     shown[i] -= 1
@@ -55,12 +58,16 @@ def _render(title: str, sections: list[Section], shown: list[int]) -> str:
             lines += [f"## {section.title}{where}", *_lines(section, count)]
         if rest := len(section.items) - count + section.more:
             left_out[section.where] = left_out.get(section.where, 0) + rest
+            if section.is_binding:
+                lines.append(f"Too many to fit: read the other {rest} in {section.where} now.")
     if left_out:
         lines.append("Left out: " + "; ".join(f"{n} in {where}" for where, n in left_out.items()))
     return "\n".join(lines)
 
 
 def _lines(section: Section, count: int) -> list[str]:
+    if not section.is_list:
+        return section.items[:count]
     if not section.spots:
         return [f"- {item}" for item in section.items[:count]]
     lines, heading = [], ""
@@ -73,6 +80,6 @@ def _lines(section: Section, count: int) -> list[str]:
 
 
 def line(ws: Workspace, entry: Entry, prefix: str) -> str:
-    project = f"[{entry.project}]" * (entry.project not in ("", ws.project))
-    columns = f"(under {clip(entry.columns, 80)})" * bool(entry.columns)
+    project = f"[{entry.project}]" if entry.project not in ("", ws.project, *ws.aliases) else ""
+    columns = f"(under {clip(entry.columns, 80)})" if entry.columns else ""
     return clip(f"{prefix} {project} {entry.shown} {columns}", ITEM_CHARS)

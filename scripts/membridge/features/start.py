@@ -7,6 +7,7 @@ from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import blocks
 from ..layers import daily, fresh, rules, working
+from ..ledger import pins
 from ..ledger.standing import Ledger
 from . import capture
 
@@ -25,7 +26,13 @@ def wake(ws: Workspace, seconds: float) -> None:
     """Do what comes before a briefing. The briefing matters more, so a fault is only a notice."""
     capture.catch_up(ws, seconds)
     with ws.trying("the start was not saved"), ws.writing():
-        for step in (fresh.rotate, working.tidy, rules.put_awaited_block, _log_start):
+        for step in (
+            fresh.rotate,
+            working.tidy,
+            pins.move_home,
+            rules.put_awaited_block,
+            _log_start,
+        ):
             with ws.trying("the start was not saved in full"):
                 step(ws)
 

@@ -11,12 +11,12 @@ from ..core.source import Source
 from ..core.text import one_line, printable
 from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
-from ..formats import blocks, erasure, json_erasure, markdown
-from ..layers import catalog, daily, facts, longterm, mesh, working
-from ..ledger import replacing
-from ..ledger.copies import names
+from ..formats import erasure, json_erasure, markdown
+from ..layers import catalog, daily, decisions, facts, longterm, mesh
+from ..ledger import pins, replacing
+from ..ledger.copies import is_copy, key, names
 from ..ledger.standing import Ledger
-from . import forget, holdings, notes
+from . import dream, forget, holdings, notes
 
 # What LATEST.md, a recap and DREAMS.md put around the words of an entry.
 _EXTRACT = r"(?s)(?:> )?(?:- )?(?:\*\*(\S+ \S+)\*\* — |(\d\d:\d\d) |Promoted: )?(.*)"
@@ -36,45 +36,47 @@ def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
     entry, known = replacing.entry_at(ws, place), Ledger.load(ws)
     holding = _holding(ws, entry)
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
-    copies = {each.place: each for each in (entry, *replacing.original(ws, entry))}
-    for _ in range(2):  # from an echo to its record, and from there to the record's other copies
-        found = [e for e in said if any(_goes(e, copy, known) for copy in copies.values())]
-        copies = {e.place: e for e in found} | copies
-    going = list(copies.values())
-    identities, places = {e.identity for e in going}, {e.place for e in said}
-    left = [e for e in said if e.identity in identities and e.place not in copies]
-    extracts = [
-        trace
-        for source in holding
-        if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json")
-        for trace in forget.erase(source, ws.read(source.file), partial(_is_extract, going)).entries
-        if trace.place not in places
-    ]
+    going = _with_copies(ws, entry, said, known)
+    places, keys = {each.place for each in going}, set(map(key, going))
+    left = [each for each in said if key(each) in keys and each.place not in places]
+
+    extracts, own = [], {each.place for each in said}
+    for source in holding:
+        if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json"):
+            erased = forget.erase(source, ws.read(source.file), partial(_is_extract, going))
+            extracts += [each for each in erased.entries if each.place not in own]
+
     originals = [e for e in going if e.successor] or [e for e in going if e.layer.log] or going
     successor = next(iter(known.chain(originals) or []), None)
     replaced = _replaced(ws, going, known, progress)
-    revived = [] if successor else _revived(replaced, set(copies), known)
+    revived: dict[str, Entry] = {}
+    for old in [] if successor else replaced:
+        if all(correction.place in places for correction in known.marking([old])):
+            revived.setdefault(key(old), old)
+
     touched = {each.path for each in going + extracts}
     sources = [source for source in holding if source.path in touched]
-    return Plan(sources, going, extracts, left, replaced, revived, successor)
+    return Plan(sources, going, extracts, left, replaced, list(revived.values()), successor)
 
 
 def apply(ws: Workspace, plan: Plan) -> None:
     """The log goes last: until then, a second run finds what a first one left."""
     gone = plan.copies + plan.extracts
     forget.drop_traces(ws, gone)
-    standing = {entry.identity for entry in plan.revived}
-    back = [entry for entry in plan.replaced if entry.identity in standing]
+    revived = set(map(key, plan.revived))
+    back = [entry for entry in plan.replaced if key(entry) in revived]
     dreams = ws.read(longterm.DREAMS)
-    kept = {entry.identity: entry for entry in back if longterm.was_promoted(dreams, entry)}
-    longterm.replace(ws, plan.copies, list(kept.values()))
+    pinned = {key(entry): entry for entry in back if dream.was_promoted(dreams, entry)}
+    pins.replace(ws, plan.copies, list(pinned.values()))
     facts.reinstate(ws, back, None)
     if plan.successor:
         _hand_over(ws, plan, plan.successor)
-    for record in filter(_is_decision, plan.revived):
-        notes.list_decision(ws, record)
-    for record in filter(_is_decision, plan.copies):
-        mesh.drop_file(ws, record.path.rpartition("/")[2])
+    for record in plan.revived:
+        if record.layer is decisions.LAYER:
+            notes.list_decision(ws, record)
+    for record in plan.copies:
+        if record.layer is decisions.LAYER:
+            mesh.drop_file(ws, record.path.rpartition("/")[2])
     for source in sorted(plan.sources, key=lambda source: source.layer.log):
         forget.edit(ws, source, partial(_without, [e for e in gone if e.path == source.path]))
 
@@ -90,45 +92,42 @@ def _holding(ws: Workspace, entry: Entry) -> list[Source]:
     return [s for s in holdings.ours(ws) if s.path.endswith((entry.path, ".json")) or has_words(s)]
 
 
-def _is_decision(entry: Entry) -> bool:
-    return entry.layer.one_per_file and entry.layer.echoed
+def _with_copies(ws: Workspace, entry: Entry, said: list[Entry], known: Ledger) -> list[Entry]:
+    """Return an entry, what it was made from, and the copies of either."""
+    found = [entry]
+    if note := pins.original(ws, entry):
+        found.append(note)
+    for each in found:  # it grows: from an echo to its record, and on to the record's copies
+        places = {known_copy.place for known_copy in found}
+        for other in said:
+            # A task's steps go with it, but it does not go with one step.
+            is_record = other.layer.echoed and is_copy(each, other)
+            is_made_with_it = is_record or is_copy(other, each) or _confirms(other, each, known)
+            if is_made_with_it and other.place not in places:
+                found.append(other)
+    return found
 
 
-def _goes(other: Entry, entry: Entry, known: Ledger) -> bool:
-    """Tell whether one entry is only another's copy, or the original of which that is one."""
-    if longterm.citation(other) or longterm.citation(entry):
-        return longterm.is_copy(other, entry) and other.date in ("", entry.date)
-    if other.layer.conversation or entry.layer.conversation:
+def _confirms(a: Entry, b: Entry, known: Ledger) -> bool:
+    """Tell whether one log entry is the other, sent again with `--replaces` after a hint."""
+    if not (a.layer.log and b.layer.log and (a.marked("replaces") or b.marked("replaces"))):
         return False
-    is_same_day = other.date == entry.date
-    if other.layer.log and entry.layer.log:  # said again, to confirm a hint
-        is_confirmed = bool(other.marked("replaces") or entry.marked("replaces"))
-        is_same = is_same_day and is_confirmed and other.identity == entry.identity
-        return is_same and known.marking([other]) == known.marking([entry])
-    if other.layer is entry.layer:  # a history and its latest
-        return other.layer.one_per_file and (other.when, other.text) == (entry.when, entry.text)
-    if not (other.layer.log or entry.layer.log):
-        return other.layer is working.LAYER and is_same_day and other.identity == entry.identity
-    echo, record = (other, entry) if other.layer.log else (entry, other)
-    if blocks.ECHO not in echo.marks:
-        return False
-    if not record.layer.echoed:  # a task's steps go with it, but it does not go with one step
-        return echo is other and not record.layer.prose and echo.identity == record.identity
-    is_part = record.layer.prose and record.gist in echo.gist
-    return echo.when == record.when and (echo.identity == record.identity or is_part)
+    return a.digest == b.digest and known.marking([a]) == known.marking([b])
 
 
 def _is_extract(entries: list[Entry], text: str) -> bool:
+    """Tell whether a line of LATEST.md, a recap or DREAMS.md repeats one of some entries."""
     parts = re.fullmatch(_EXTRACT, text)
     assert parts
     when, said = parts[1] or parts[2] or "", one_line(parts[3])
-    start = said.rpartition("…")[0] or said.rpartition(" (" * text.startswith("Prom") or "\n")[0]
-    return any(
-        whole == said or (start and whole.startswith(start))
-        for entry in entries
-        if entry.when.endswith(when)
-        for whole in (one_line(entry.text), one_line(entry.statement))
-    )
+    if text.startswith("Promoted: "):
+        said = said.rpartition(" (")[0] or said  # without its score
+    start = said.rpartition("…")[0]
+    for entry in entries:
+        for whole in (one_line(entry.text), one_line(entry.statement)):
+            if entry.when.endswith(when) and (whole == said or (start and whole.startswith(start))):
+                return True
+    return False
 
 
 def _replaced(
@@ -158,25 +157,18 @@ def _replaced(
     return [entry for entry in found if entry.identity not in restated]
 
 
-def _revived(replaced: list[Entry], going: set[str], known: Ledger) -> list[Entry]:
-    found: dict[str, Entry] = {}
-    for entry in replaced:
-        if all(correction.place in going for correction in known.marking([entry])):
-            found.setdefault(entry.identity, entry)
-    return list(found.values())
-
-
 def _hand_over(ws: Workspace, plan: Plan, successor: Entry) -> None:
     """Close the gap in a chain of corrections."""
-    marks = [m for m in replacing.marks(ws, plan.replaced) if m.startswith("replaces:")]
+    marks = replacing.marks_for(ws, plan.replaced)
     facts.reinstate(ws, plan.replaced, successor)
 
     def change(source: Source, text: str) -> str:
-        edits = {
-            e: markdown.item(e.text, e.time, (*e.marks, *(m for m in marks if m not in e.marks)))
-            for e in markdown.parse(source, text)
-            if e.marked("replaces") and (e.time, e.identity) == (successor.time, successor.identity)
-        }
+        edits = {}
+        for entry in markdown.parse(source, text):
+            is_successor = (entry.time, entry.identity) == (successor.time, successor.identity)
+            if is_successor and entry.marked("replaces"):
+                added = [mark for mark in marks if mark not in entry.marks]
+                edits[entry] = markdown.item(entry.text, entry.time, (*entry.marks, *added))
         return erasure.rewritten(text, edits)
 
     if marks and successor.date:

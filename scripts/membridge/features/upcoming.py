@@ -18,8 +18,6 @@ from ..formats import markdown, windows
 from ..language import folding, words
 from ..layers import working
 from ..ledger.standing import Ledger
-from ..search import settle
-from ..search.results import Hit
 from . import outline
 from .outline import Section
 
@@ -36,8 +34,8 @@ def due(ws: Workspace, sources: list[Source], known: Ledger) -> list[Due]:
     """
     last = clock.shift(ws.today, _DAYS)
     found = days.due(ws, [s for s in sources if s.file], [(ws.today, last)], known)
-    hits = settle.collapse([Hit(e, 1, {}, {}, due=day) for day, e in found if _is_plan(ws, e, day)])
-    notes = [Due(h.due, h.entry) for h in hits if known.chain([h.entry, *h.copies]) is None]
+    on = {entry: day for day, entry in found[::-1] if _is_plan(ws, entry, day)}
+    notes = [Due(on[e], e) for e, _, chain in known.statements(list(on)[::-1]) if chain is None]
     tasks = list(filter(known.stands, task_lists.open_in(ws, task_lists.lists(sources))))
     added = _days_added(ws, sources, tasks)
     for task in tasks:

@@ -104,9 +104,6 @@ def enter(ws: Workspace, command: str = "") -> str:
     return WHY_OFF if mode() == "off" else ""
 
 
-why_refused = enter
-
-
 def event(ws: Workspace, host: Host, payload: Json) -> Event:
     """Read what a host's hook sent, and tell the workspace where the hook runs."""
     for each in readable(ws):

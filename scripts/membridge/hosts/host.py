@@ -107,10 +107,6 @@ class Host:
     path_remedy = ""
     # Whether this process was started by one of its turns.
     in_turn = False
-    project = ""
-    project_folder = ""
-    # In a hook, the marks of the turns that the model still has before it.
-    in_context: frozenset[str] = frozenset()
     # In a hook, whether the session has yet to get its next message.
     is_starting = False
 

@@ -11,7 +11,6 @@ from ..core.typed import Json, NamedTuple
 
 # The marks of what the person chose in a question dialog, and of a plan that they approved.
 ANSWER, PLAN = "kind:answer", "kind:plan"
-_IN_CONTEXT = 60
 _PRIVATE_TAG = r"(?i)<\s?(/?)\s?private\s?>"
 
 
@@ -74,12 +73,11 @@ class Cursor:
         self.active_ms: int = dig(stored, "active_ms", 0)
         self.waiting: list[str] = dig(stored, "waiting", [])
         self.restarted: bool = dig(stored, "restarted", False)
-        # The marks of the latest turns since the last compaction.
-        self.in_context: list[str] = dig(stored, "in_context", [])
+        # When the context was last compacted. The model has what was said since.
+        self.context_ms: int = dig(stored, "context_ms", 0)
         self.exchange: Json = dig(stored, "exchange", None)
 
     def note(self, turn: Turn) -> None:
-        self.in_context = [*self.in_context[1 - _IN_CONTEXT :], turn.mark]
         if turn.role == "user":
             self.waiting = [*self.waiting[-4:], turn.mark]
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
-from ..core import clock, files, jsonfile
+from ..core import clock, files, jsonfile, walls
 from ..core.entry import Entry
 from ..core.errors import Fault, UnreadableFile
 from ..core.source import Layer, Source, names
 from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import json_layout
+from ..hosts.turns import short_name
 
-LAYER = Layer("checkpoint", one_per_file=True, members="timestamp context active_node")
+LAYER = Layer("checkpoint", one_per_file=True, members="timestamp context active_node session")
 FOLDER = "memory/checkpoints"
 LATEST = FOLDER + "/latest.json"
 
@@ -31,9 +33,11 @@ def save(ws: Workspace, context: str, node: str, marks: tuple[str, ...]) -> tupl
     """Return the record, with its `path`, and its entry."""
     record = {"timestamp": ws.now.isoformat(), "context": context, "active_node": node or None}
     record |= json_layout.as_members(marks)
+    if ws.session:
+        record["session"] = short_name(ws.session)
 
     def change(stored: Json) -> None:
-        for name in json_layout.MARKS:
+        for name in (*json_layout.MARKS, "session"):
             stored.pop(name, None)
         stored.update(record)
 
@@ -54,20 +58,25 @@ def save(ws: Workspace, context: str, node: str, marks: tuple[str, ...]) -> tupl
     return record | {"path": source.path}, entry
 
 
-def latest(ws: Workspace) -> Json:
-    """Return the newest checkpoint that someone meant, with its `path` and `age`, or None."""
+def newest_first(ws: Workspace, use: str) -> Iterator[Json]:
+    """Yield the checkpoints that may be seen here, with their `path` and `age`."""
     for source in sources(ws):
         try:
             record = _checked(jsonfile.load(source.file, None), source.path)
         except (Fault, OSError) as error:
             ws.skip(source.file, error)
             continue
-        is_elsewhere = ws.project and record.get("project", ws.project) != ws.project
-        if not (_is_restart(record) or is_elsewhere):
+        entry = Entry(source, 1, 1, "", marks=json_layout.as_marks(record))
+        if walls.allows(ws, entry, use) and not _is_restart(record):
             saved = clock.parse(record.get("timestamp"))
             age = clock.age(saved, ws.now) if saved else "age unknown"
-            return record | {"path": source.path, "age": age}
-    return None
+            yield record | {"path": source.path, "age": age}
+
+
+def latest(ws: Workspace) -> Json:
+    """Return the newest checkpoint of this place, or else the newest that can be looked up."""
+    own = next(newest_first(ws, walls.BRIEFING), None)
+    return own or next(newest_first(ws, walls.SEARCH), None)
 
 
 def _checked(record: Json, path: str) -> Json:

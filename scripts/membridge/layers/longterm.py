@@ -1,41 +1,78 @@
-"""MEMORY.md, CORE.md and USER.md: durable facts, some of which the host loads on every turn.
-
-A line of MEMORY.md that ends with its source is a copy of a note, and follows that note. Once
-someone rewords it, it is theirs.
-"""
+"""What is always in view: MEMORY.md, CORE.md and USER.md, and each project's file of pins."""
 
 from __future__ import annotations
 
 import re
+from functools import partial
 
-from ..core import files, limits, twins
-from ..core.entry import PINNED, SOURCE, Entry
-from ..core.source import Layer, Source
-from ..core.text import clip, newline, one_line
+from ..core import files, twins, walls
+from ..core.entry import SOURCE, Entry
+from ..core.source import Layer, Source, names
+from ..core.text import one_line
 from ..core.workspace import Workspace
 from ..formats import markdown
+from . import daily
 
 LAYER = Layer("longterm", prose=True, in_view=True)
 MEMORY = "MEMORY.md"
 NAMES = (MEMORY, "CORE.md", "USER.md")
 DREAMS = "DREAMS.md"
-FULL = f"{MEMORY} would pass the 20,000 characters that the host loads; prune it"
-_SECTION = "Promoted from daily notes"
-_REPORTED_CHARS = 160
+# OpenClaw loads MEMORY.md itself, so what belongs to a project is kept here instead.
+PROJECTS = "memory/project-pins"
 
 
 def sources(ws: Workspace) -> list[Source]:
-    return [Source(ws, path, LAYER) for path in twins.family(ws.root, *NAMES)]
+    found = []
+    for path in twins.family(ws.root, *NAMES):
+        may_hide = path.startswith(ws.path("MEMORY")) and walls.hide_anything(ws)
+        found.append(Source(ws, path, LAYER, partial(with_projects, ws) if may_hide else None))
+    for name in names(ws, PROJECTS, ".md"):
+        project = (twins.original(name, surely=True) or name)[:-3].replace("%2F", "/")
+        path = ws.path(f"{PROJECTS}/{name}")
+        found.append(Source(ws, path, LAYER, marked_entries, project=project))
+    return found
+
+
+def home(ws: Workspace, project: str = "") -> Source:
+    """Return the file that a project's pins and promotions go to, or the personal ones."""
+    if not project:
+        return Source(ws, ws.path(MEMORY), LAYER)
+    path = ws.path(f"{PROJECTS}/{project.replace('/', '%2F')}.md")
+    return Source(ws, path, LAYER, marked_entries, project=project)
+
+
+def is_projects(line: Entry) -> bool:
+    return line.path.startswith(PROJECTS + "/")
+
+
+def marked_entries(source: Source, text: str) -> list[Entry]:
+    """Parse a project's file. The mark keeps a correction from reaching other projects' lines."""
+    entries = markdown.parse(source, text)
+    for entry in entries:
+        if not entry.marked("project"):
+            entry.marks += markdown.mark("project", source.project)
+    return entries
+
+
+def with_projects(ws: Workspace, source: Source, text: str) -> list[Entry]:
+    """Parse MEMORY.md, in which earlier releases put a project's pins as `shop — Never push`."""
+    lines = markdown.parse(source, text)
+    for line in lines:
+        start, dash, _ = line.text.partition(" — ")
+        if not (dash and citation(line)):
+            continue
+        if note := cited_note(ws, line):
+            line.owner = note.project
+        elif " " not in start:  # its log was moved or deleted
+            mark = f" project:{start} ".encode()
+            if any(mark in ws.read_utf8(log.file) for log in daily.sources(ws)):
+                line.owner = start
+    return lines
 
 
 def host_length(text: str) -> int:
     """The host counts UTF-16 units, so an emoji is two."""
     return len(text.encode("utf-16-le", "replace")) // 2
-
-
-def lines(ws: Workspace) -> list[Entry]:
-    """Return the entries of MEMORY.md."""
-    return markdown.parse(_memory(ws), ws.read(MEMORY))
 
 
 def citation(line: Entry) -> str:
@@ -44,45 +81,21 @@ def citation(line: Entry) -> str:
     return place[:-1] if cited and re.fullmatch(r".+:\d+\)", place) else ""
 
 
-def is_copy(line: Entry, note: Entry) -> bool:
-    return _lead_in(line, note) is not None
-
-
-def promote(ws: Workspace, note: Entry) -> bool:
-    """Copy a note to MEMORY.md, once. Return False if the host would not load it."""
-    from ..core import bundle
-    from ..formats import sections
-
-    def change(text: str) -> str:
-        item = _item(_about("", note), note)
-        new = sections.add(text or bundle.template(MEMORY), _SECTION.__eq__, _SECTION, item)
-        return new if host_length(new) <= limits.HOST_FILE_CHARS else text
-
-    with ws.writing():
-        is_there = any(is_copy(line, note) for line in lines(ws))
-        return is_there or files.rewrite(ws.path(MEMORY), change)
-
-
-def replace(ws: Workspace, old: list[Entry], new: list[Entry]) -> None:
-    """Put copies of some notes where the copies of others are. The old ones go in any case."""
-
-    def change(text: str) -> str:
-        entries = markdown.parse(_memory(ws), text)
-        leads = {e: lead for e in entries for n in old if (lead := _lead_in(e, n)) is not None}
-        if not leads:
-            return text
-        kept = [entry for entry in entries if entry not in leads]
-        missing = [note for note in new if not any(is_copy(entry, note) for entry in kept)]
-        items = "".join(_item(_about(max(leads.values(), key=len), n), n) for n in missing)
-        changed = _spliced(text, list(leads), items)
-        if host_length(changed) <= max(limits.HOST_FILE_CHARS, host_length(text)):
-            return changed
-        ws.notice(f"the outdated line is gone, but the new one is left out: {FULL}")
-        return _spliced(text, list(leads), "")
-
-    if any(is_copy(line, note) for line in lines(ws) for note in old):
-        with ws.writing():
-            files.rewrite(ws.path(MEMORY), change)
+def cited_note(ws: Workspace, line: Entry) -> Entry | None:
+    """Return the log entry that a line cites. It is known by its words, since lines may move."""
+    place = citation(line)
+    if not place:
+        return None
+    logs = [Source(ws, ws.path(place.rpartition(":")[0]), daily.LAYER, date=line.date)]
+    if line.date and logs[0].file != daily.source(ws, line.date).file:  # a twin may be joined since
+        logs.append(daily.source(ws, line.date))
+    notes = [
+        note for log in logs if log.path.startswith("memory/") for note in markdown.read(ws, log)
+    ]
+    notes.sort(key=lambda note: note.place != place)
+    said = f" — {line.text.rpartition(SOURCE)[0]}"
+    worded = [note for note in notes if said.endswith(f" — {one_line(note.text)}")]
+    return next(iter(worded or [note for note in notes if note.place == place]), None)
 
 
 def recite(ws: Workspace, path: str, before: str, after: str) -> None:
@@ -100,62 +113,3 @@ def recite(ws: Workspace, path: str, before: str, after: str) -> None:
     for source in sources(ws):
         if path in ws.read(source.file):
             files.rewrite(source.file, lambda text: re.sub(cited, moved, text))
-
-
-def was_promoted(dreams: str, note: Entry) -> bool:
-    """Tell whether a note has been in MEMORY.md, given the text of DREAMS.md."""
-    reports = (markdown.item(report(said))[:-1] for said in (note.statement, note.text))
-    return PINNED in note.marks or any(f"{each} (" in dreams for each in reports)
-
-
-def report(said: str) -> str:
-    return f"Promoted: {clip(said, _REPORTED_CHARS)}"
-
-
-def report_dream(ws: Workspace, said: list[str]) -> None:
-    section = f"\n## {ws.today} {ws.time} (mem-bridge)\n" + "".join(map(markdown.item, said))
-    with ws.writing():
-        files.append(
-            ws.path(DREAMS),
-            lambda old: ("" if old.endswith("\n") else "\n" if old else "# Dreams\n") + section,
-        )
-
-
-def _memory(ws: Workspace) -> Source:
-    return Source(ws, ws.path(MEMORY), LAYER)
-
-
-def _item(said: str, note: Entry) -> str:
-    return markdown.item(f"{one_line(said)}{SOURCE}{note.place})")
-
-
-def _lead_in(line: Entry, note: Entry) -> str | None:
-    """Return the subject with which a copy of a note starts. None if the line is not one."""
-    if not (cited := citation(line)):
-        return None
-    subject = " — ".join(filter(None, (note.project, note.subject)))
-    if line.identity == note.identity:
-        return subject
-    said, text = line.text.rpartition(SOURCE)[0], one_line(note.text)
-    # A correction's copy keeps the old subject, and older copies have none.
-    is_heir = note.marked("replaces") and PINNED in note.marks and said.startswith(note.project)
-    is_heir = is_heir and cited.startswith(note.path)  # a merge may have moved its line
-    if not (is_heir or cited == note.place) or not f" — {said}".endswith(f" — {text}"):
-        return None
-    return said[: -len(text)].removesuffix(" — ") or subject
-
-
-def _about(subject: str, note: Entry) -> str:
-    """A correction is about whatever the note that it replaces was about."""
-    if note.subject or subject.lower() in note.text.lower():
-        return f"{note.project} — {note.statement}" if note.project else note.statement
-    return f"{subject} — {note.text}"
-
-
-def _spliced(text: str, entries: list[Entry], items: str) -> str:
-    """Put some items in the place of the first entry, and take out the others."""
-    rows = text.split("\n")
-    for entry in reversed(entries):
-        added = items.replace("\n", newline(text)).split("\n")[:-1] if entry is entries[0] else []
-        rows[entry.line - 1 : entry.end_line] = added
-    return "\n".join(rows)

@@ -1,58 +1,81 @@
-"""Which entries are one statement."""
+"""The one rule for which entries are the same statement.
+
+Two entries are the same if they have one `key`, or if we wrote one as a copy of the other.
+"""
 
 from __future__ import annotations
 
-from ..core.entry import SOURCE, Entry
-from ..core.text import digest
-from ..formats import blocks
-from ..layers import catalog
+from ..core.entry import PINNED, SOURCE, Entry
+from ..core.text import digest, one_line
+from ..formats.blocks import ECHO
+from ..layers import catalog, longterm, working
 
 _LAYER_ORDER = {layer: n for n, layer in enumerate(catalog.LAYERS)}
 
 
+def same(a: Entry, b: Entry) -> bool:
+    return key(a) == key(b) or is_copy(a, b) or is_copy(b, a)
+
+
+def key(entry: Entry) -> str:
+    """Return what an entry states, and of what."""
+    return entry.identity
+
+
+def is_copy(copy: Entry, original: Entry) -> bool:
+    """Tell whether we wrote one entry from another: as its pin, its echo or its line in a list."""
+    if original.layer.conversation:
+        return False
+    if longterm.citation(copy):
+        return copy.date in ("", original.date) and _is_pin(copy, original)
+    if ECHO in copy.marks and original.layer.tasks:  # a step of a task, on any day
+        return copy.identity == original.identity
+    if copy.date != original.date:
+        return False
+    if ECHO in copy.marks:
+        return original.layer.echoed and copy.time == original.time and _is_echo(copy, original)
+    if copy.layer is working.LAYER:  # a recent decision
+        return original.layer.echoed and copy.identity == original.identity
+    is_checkpoint = copy.layer is original.layer and copy.layer.one_per_file  # and its history
+    return is_checkpoint and copy.time == original.time and copy.identity == original.identity
+
+
 def gather(entries: list[Entry]) -> list[list[Entry]]:
-    """Gather the copies of each statement, with the original first."""
-    found = groups(entries)
-    records = [group for group in found if any(entry.layer.echoed for entry in group)]
-    for group in found if records else ():
-        if all(blocks.ECHO in entry.marks for entry in group):
-            record = next((each for each in records if _echoes(group[0], each[0])), [])
-            if record:
-                record += group
-                group.clear()
-    return [sorted(group, key=originality, reverse=True) for group in found if group]
+    """Return the entries of each statement, with the one to show first."""
+    groups: dict[str, list[Entry]] = {}
+    by_day: dict[str, dict[Entry, str]] = {}
+    under_subjects: dict[str, set[str]] = {}
+    for entry in entries:
+        name = key(entry)
+        groups.setdefault(name, []).append(entry)
+        by_day.setdefault(entry.date, {})[entry] = name
+        if entry.subject and not (entry.layer.records or entry.layer.tasks or entry.project):
+            under_subjects.setdefault(entry.gist, set()).add(name)
+
+    # "Vegetarian" alone repeats "Vegetarian" under "Ana", unless it is under "Ben" as well.
+    for bare, (name, *others) in under_subjects.items():
+        if not others and name in groups:
+            groups[name] += groups.pop(bare, [])
+
+    # A pin or an echo may be worded differently from the entry that it was made from.
+    for name, group in list(groups.items()):
+        copy = max(group, key=originality)
+        if ECHO in copy.marks or longterm.citation(copy):
+            for original, other in by_day[copy.date].items():
+                if other != name and other in groups and is_copy(copy, original):
+                    groups[other] += groups.pop(name)
+                    break
+    return [sorted(group, key=originality, reverse=True) for group in groups.values()]
 
 
 def originality(entry: Entry) -> tuple[bool, int, bool, bool, tuple[str, str, int]]:
+    """Of the entries of a statement, the one for which this is greatest is shown."""
     usual = "conflict" not in entry.path, entry.path.endswith("/latest.json")
     return not entry.replaced, -_LAYER_ORDER[entry.layer], *usual, entry.order
 
 
-def groups(entries: list[Entry]) -> list[list[Entry]]:
-    """Gather the copies of each statement.
-
-    Words with no subject also copy the same words with one, unless that could be several.
-    """
-    found: dict[str, list[Entry]] = {}
-    headed: dict[str, set[str]] = {}
-    for entry in entries:
-        found.setdefault(identity := entry.identity, []).append(entry)
-        if entry.subject and not (entry.layer.records or entry.layer.tasks or entry.project):
-            headed.setdefault(entry.gist, set()).add(identity)
-    for gist, (identity, *others) in headed.items():
-        if not others and identity in found:
-            found[identity] += found.pop(gist, [])
-    # A correction's line in MEMORY.md keeps the subject of the note that it replaced.
-    cited = {e.text.rpartition(SOURCE)[2][:-1]: e for e in entries if SOURCE in e.text[-120:]}
-    for note in entries if cited else ():
-        line = cited.get(note.place)
-        if line and line.gist.endswith(f" — {note.identity}") and note.identity in found:
-            found[note.identity] += found.pop(line.identity, [])
-    return list(found.values())
-
-
 def any_day(entry: Entry) -> str:
-    """Name a statement, on whatever day it was noted."""
+    """Name a statement in a mark, on whatever day it was noted."""
     return digest(f"*\n{entry.identity}")
 
 
@@ -61,10 +84,19 @@ def names(entry: Entry) -> set[str]:
     return {any_day(entry), *entry.digests}
 
 
-def _echoes(echo: Entry, record: Entry) -> bool:
-    """An echo may be cut short, or hold several paragraphs of its record."""
-    if echo.date != record.date or len({echo.time, record.time} - {""}) > 1:
-        return False
-    return echo.gist in record.identity or (
-        record.gist in echo.gist and record.subject.rpartition(" / ")[2].lower() in echo.gist
-    )
+def _is_pin(line: Entry, note: Entry) -> bool:
+    """A correction's pin starts with the subject of the note that it replaced."""
+    if line.identity == note.identity:
+        return True
+    cited = longterm.citation(line)
+    has_moved = PINNED in note.marks and cited.startswith(note.path)  # as after a merge
+    said = line.text.rpartition(SOURCE)[0]
+    return (cited == note.place or has_moved) and f" — {said}".endswith(f" — {one_line(note.text)}")
+
+
+def _is_echo(echo: Entry, record: Entry) -> bool:
+    """The echo of a topic note holds all its paragraphs, each of which is an entry."""
+    if echo.identity == record.identity:
+        return True
+    topic = record.subject.rpartition(" / ")[2].lower()
+    return record.layer.prose and record.gist in echo.gist and topic in echo.gist

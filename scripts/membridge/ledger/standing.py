@@ -1,6 +1,7 @@
-"""Which statement replaced which, as the `replaces:` marks in the daily log tell it.
+"""The one way from entries to the statements that stand.
 
-A mark holds whatever the clocks said. Only noting the statement again makes it stand again.
+A correction is a log entry with `replaces:` marks, which name the old statement. A mark holds
+whatever the clocks said. Only noting the statement again makes it stand again.
 """
 
 from __future__ import annotations
@@ -10,7 +11,8 @@ from ..core.source import Source
 from ..core.text import digest
 from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
+from ..formats import markdown
+from ..formats.blocks import ECHO
 from ..layers import daily, decisions
 from .copies import any_day, gather, names
 
@@ -29,16 +31,27 @@ class Ledger:
 
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
-        self._logs: dict[str, dict[str, Source]] = {}
-        self._marked: dict[str, dict[str, list[Entry]]] = {}
-        self._parsed: dict[str, list[Entry]] = {}
-        self._echoes: dict[str, dict[str, dict[int, str]]] = {}
-        self._ends: dict[str, Entry] = {}
+        self._logs: dict[str, dict[str, Source]] = {}  # by the names that their marks hold
+        self._parsed: dict[str, list[Entry]] = {}  # by file
+        self._corrections: dict[str, dict[str, list[Entry]]] = {}  # by file, then by name
+        self._echoes: dict[str, dict[str, dict[int, str]]] = {}  # gists by file, time and line
+        self._next: dict[Entry, Entry | None] = {}
+        self._decisions: dict[str, dict[str, Entry]] = {}  # by day, then by identity
 
     @classmethod
     def load(cls, ws: Workspace) -> Ledger:
         """Read every correction in the logs."""
         return cls(ws).read(daily.sources(ws))
+
+    def read(self, sources: list[Source]) -> Ledger:
+        """Read some logs, or read them again."""
+        for source in sources:
+            self._parsed.pop(source.file, None)
+            self._corrections.pop(source.file, None)
+            self.note(source, self._ws.read_utf8(source.file))
+        self._echoes.clear()
+        self._next.clear()
+        return self
 
     def note(self, source: Source, data: bytes) -> None:
         """Look for marks in a file that the caller has read anyway."""
@@ -47,122 +60,109 @@ class Ledger:
                 name = rest[:_DIGITS].decode("latin-1")
                 self._logs.setdefault(name, {})[source.file] = source
 
-    def read(self, sources: list[Source]) -> Ledger:
-        for source in sources:
-            self._marked.pop(source.file, None)
-            self._parsed.pop(source.file, None)
-            self.note(source, self._ws.read_utf8(source.file))
-        self._echoes.clear()
-        self._ends.clear()
-        return self
-
     def statements(self, entries: list[Entry]) -> list[Statement]:
         """Return each statement once, in the order of its first entry."""
         return [Statement(group[0], group[1:], self.chain(group)) for group in gather(entries)]
 
+    def standing(self, entries: list[Entry]) -> list[Entry]:
+        """Return the original of each statement that still stands."""
+        found = self.statements([entry for entry in entries if not entry.is_forgotten])
+        return [each.entry for each in found if each.chain is None]
+
+    def stands(self, entry: Entry) -> bool:
+        return self.successors([entry]) is None
+
     def chain(self, copies: list[Entry]) -> list[Entry] | None:
+        """Return a statement's successors as they are to be shown."""
+        steps = self.successors(copies)
+        return steps and [self._record(step) for step in steps]
+
+    def successors(self, copies: list[Entry]) -> list[Entry] | None:
         """Return what replaced a statement, oldest first, or None if it still stands.
 
         The list is empty if it was withdrawn with nothing in its place.
         """
-        found: dict[str, Entry] = {}
-        successor = self._successor(copies)
-        while successor and successor.place not in found:  # a circle can be made by hand
-            found[successor.place] = successor
-            successor = self._successor([successor])
-        steps = list(found.values())
-        if any(entry.replaced for entry in copies) or (
-            steps and steps[-1].identity != copies[0].identity  # not changed, then changed back
-        ):
-            return [self._record(entry) for entry in steps]
-        return None
-
-    def stands(self, entry: Entry) -> bool:
-        """As `chain`, but asking about every link of a long one costs no more than the first."""
-        passed: dict[str, Entry] = {}
-        end = self._successor([entry])
-        while end and end.place not in self._ends and end.place not in passed:
-            passed[end.place] = end
-            end = self._successor([end]) or end
-        if end:
-            end = self._ends.get(end.place, end)
-            self._ends.update(dict.fromkeys(passed, end))
-        return not entry.replaced and (not end or end.identity == entry.identity)
-
-    def standing(self, entries: list[Entry]) -> list[Entry]:
-        """Return each statement that still stands, once."""
-        found = (entry for entry in entries if self.stands(entry) and not entry.is_forgotten)
-        return list({entry.identity: entry for entry in found}.values())
+        passed: dict[Entry, None] = {}
+        step = self._successor(copies)
+        while step and step not in passed:  # a circle can be made by hand
+            passed[step] = None
+            if step not in self._next:
+                self._next[step] = self._successor([step])
+            step = self._next[step]
+        steps = list(passed)
+        if any(entry.replaced for entry in copies):
+            return steps
+        is_changed_back = steps and steps[-1].identity == copies[0].identity
+        return steps if steps and not is_changed_back else None
 
     def marking(self, copies: list[Entry]) -> list[Entry]:
         """Return the corrections that name a statement and came after it, newest first."""
         if not self._logs:
             return []
+        found = []
+        named = {name: entry for entry in copies for name in names(entry)}
+        for name, entry in named.items():
+            for log in self._logs.get(name, {}).values():
+                corrections = self._corrections_in(log).get(name, [])
+                found += [each for each in corrections if _is_meant(name, entry, each)]
+        found.sort(key=lambda entry: (entry.date, entry.line, entry.path), reverse=True)
         notes = [entry for entry in copies if not entry.layer.conversation]
-        corrections = [
-            correction
-            for name, entry in {name: entry for entry in copies for name in names(entry)}.items()
-            for source in self._logs.get(name, {}).values()
-            for correction in self._by_name(source).get(name, [])
-            if _is_meant(name, entry, correction)
-        ]
-        corrections.sort(key=lambda entry: (entry.date, entry.line, entry.path), reverse=True)
-        return [c for c in corrections if not any(self._restates(e, c) for e in notes)]
+        return [each for each in found if not any(self._is_after(note, each) for note in notes)]
 
     def _successor(self, copies: list[Entry]) -> Entry | None:
-        linked = [entry.successor for entry in copies if entry.successor]
-        return next(iter(linked or self.marking(copies)), None)
+        found = [entry.successor for entry in copies if entry.successor] or self.marking(copies)
+        return found[0] if found else None
 
-    def _restates(self, entry: Entry, correction: Entry) -> bool:
+    def _is_after(self, entry: Entry, correction: Entry) -> bool:
         """Tell whether an entry was written after a correction of its statement."""
         if entry.date < correction.date:
             return False
         if entry.date > correction.date:
             # Unless the clock went back: then the mark names the day, once for each copy in it.
             named = sum(name in entry.digests for name in correction.marked("replaces"))
-            return not named or (entry.layer.log and len(self._above(entry, entry.line)) >= named)
+            return not named or (entry.layer.log and self._count_above(entry, entry.line) >= named)
         if entry.path == correction.path:
+            if entry.line < correction.line:
+                return False
             # A note that was moved to the end of its day's log keeps its earlier time, or none.
-            return entry.line >= correction.line and (
-                entry.time >= correction.time
-                or bool(entry.time and self._above(entry, correction.line))
-            )
-        if entry.layer.echoed:
+            is_repeat = bool(entry.time and self._count_above(entry, correction.line))
+            return entry.time >= correction.time or is_repeat
+        if entry.layer.echoed:  # its echo has a place in the correction's log
             gist, echoes = entry.gist, self._echoes_in(correction).get(entry.time, {})
             return any(gist in said for line, said in echoes.items() if line > correction.line)
         return entry.time > correction.time and entry.digest not in correction.marked("replaces")
 
+    def _count_above(self, entry: Entry, line: int) -> int:
+        """Count the repeats of an entry that its log has above a line."""
+        identity = entry.identity
+        return sum(each.line < line and each.identity == identity for each in self._log(entry))
+
     def _echoes_in(self, entry: Entry) -> dict[str, dict[int, str]]:
-        """Return the gist of each echo in an entry's log, by its time and line."""
         if entry.path not in self._echoes:
             found = self._echoes[entry.path] = {}
-            for echo in (each for each in self._log(entry) if blocks.ECHO in each.marks):
-                found.setdefault(echo.time, {})[echo.line] = echo.gist
+            for echo in self._log(entry):
+                if ECHO in echo.marks:
+                    found.setdefault(echo.time, {})[echo.line] = echo.gist
         return self._echoes[entry.path]
 
-    def _above(self, entry: Entry, line: int) -> list[Entry]:
-        """Return the copies of an entry that its log has above a line."""
-        identity = entry.identity
-        return [e for e in self._log(entry) if e.line < line and e.identity == identity]
-
-    def _by_name(self, source: Source) -> dict[str, list[Entry]]:
-        if source.file not in self._marked:
-            found = self._marked[source.file] = {}
-            for entry in self._entries(source):
+    def _corrections_in(self, log: Source) -> dict[str, list[Entry]]:
+        if log.file not in self._corrections:
+            found = self._corrections[log.file] = {}
+            for entry in self._entries(log):
                 for name in entry.marked("replaces"):
                     found.setdefault(name, []).append(entry)
-        return self._marked[source.file]
+        return self._corrections[log.file]
 
     def _record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
-        if blocks.ECHO not in entry.marks:
+        if ECHO not in entry.marks:
             return entry
-        if (key := f"{decisions.FOLDER}/{entry.date}") not in self._marked:
-            same_day = (s for s in decisions.sources(self._ws) if s.date == entry.date)
-            found = self._marked[key] = {}
-            for record in (record for source in same_day for record in self._entries(source)):
-                found.setdefault(record.identity, []).append(record)
-        return self._marked[key].get(entry.identity, [entry])[0]
+        if entry.date not in self._decisions:
+            found = self._decisions[entry.date] = {}
+            for source in decisions.sources(self._ws):
+                for record in self._entries(source) if source.date == entry.date else []:
+                    found.setdefault(record.identity, record)
+        return self._decisions[entry.date].get(entry.identity, entry)
 
     def _log(self, entry: Entry) -> list[Entry]:
         file = self._ws.path(entry.path)
@@ -175,6 +175,10 @@ class Ledger:
 
 
 def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:
-    """Words alone stand for any subject only in older marks, which named no `any_day`."""
-    is_exact = name in (entry.digest, any_day(entry))
-    return is_exact or digest(f"*\n{entry.gist}") not in correction.marked("replaces")
+    """Tell whether a name in a correction's marks is for this entry.
+
+    The oldest marks named words under any subject. They are known by having no `any_day` name.
+    """
+    if name in (entry.digest, any_day(entry)):
+        return True
+    return digest(f"*\n{entry.gist}") not in correction.marked("replaces")

@@ -245,7 +245,9 @@ def _outdates(new: Hit, old: Hit, query: Query) -> bool:
     a, b = old.entry, new.entry
     if b.order <= a.order or min(new.score, old.score) < SAME_THING * max(new.score, old.score):
         return False
-    if a.is_elsewhere(b.project) or (a.subject and b.subject not in ("", a.subject)):
+    if (b.project and a.project not in ("", b.project)) or (
+        a.subject and b.subject not in ("", a.subject)
+    ):
         return False
     if gives_new_number(b, a):
         return True

@@ -7,8 +7,10 @@ from math import log10
 
 from ..core.entry import Entry
 from ..core.workspace import Workspace
+from ..formats import markdown
 from ..language import words
-from ..layers import catalog
+from ..layers import catalog, daily
+from ..ledger.standing import Ledger
 from . import message, rank
 from .scan import PASSAGE, Scan
 
@@ -49,3 +51,22 @@ def earlier(ws: Workspace, note: Entry) -> list[Entry]:
             best = max(best, shared[entry])
     standing.sort(key=lambda entry: (shared[entry], entry.order), reverse=True)
     return [entry for entry in standing[:MOST] if shared[entry] >= CHANGE * best]
+
+
+def choices(ws: Workspace, stated: str) -> list[Entry]:
+    """Return this place's latest notes of what is used, if a sentence changes to something else.
+
+    "Switch to pnpm" shares no word with "We use npm".
+    """
+    languages = words.detect(stated)
+    if not words.has_any(stated, words.field(languages, "changes")):
+        return []
+    uses = words.field(languages, "uses")
+    found = [
+        note
+        for log in daily.sources(ws)
+        if words.has_any(ws.read(log.file), uses)
+        for note in reversed(markdown.read(ws, log))
+        if note.project == ws.writes_to and not uses.isdisjoint(note.gist.split()[:3])
+    ]
+    return Ledger.load(ws).standing(found)[:MOST]

@@ -7,10 +7,9 @@ from ..core.text import digest
 from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..hosts.host import Host
-from ..hosts.turns import Cursor
+from ..hosts.turns import Cursor, short_name
 
 PREFIX = "capture"
-_LIVE_SESSIONS = 10
 
 
 def load(ws: Workspace, host: Host) -> dict[str, Cursor]:
@@ -18,25 +17,22 @@ def load(ws: Workspace, host: Host) -> dict[str, Cursor]:
 
 
 def save(ws: Workspace, host: Host, cursors: dict[str, Cursor]) -> None:
-    for cursor in _latest_first(cursors)[_LIVE_SESSIONS:]:
-        cursor.in_context = []  # every hook reads this file
     sessions = {name: {k: v for k, v in vars(c).items() if v} for name, c in cursors.items()}
     jsonfile.save_cache(_path(ws, host), {"scope": _scope(host), "sessions": sessions})
 
 
-def in_context(ws: Workspace, host: Host, key: str) -> frozenset[str]:
-    stored = _stored(ws, host).items()
-    own = {name: Cursor(each) for name, each in stored if jsonfile.dig(each, "key", "") == key}
-    return frozenset(next((cursor.in_context for cursor in _latest_first(own)), ()))
+def in_context(ws: Workspace, host: Host, key: str) -> tuple[str, int]:
+    """Return a session's short name, and since when the model has its turns before it."""
+    own = (
+        Cursor(each) for each in _stored(ws, host).values() if jsonfile.dig(each, "key", "") == key
+    )
+    latest = max(own, key=lambda cursor: cursor.active_ms, default=Cursor())
+    return short_name(key), latest.context_ms
 
 
 def _stored(ws: Workspace, host: Host) -> dict[str, Json]:
     stored = jsonfile.load_cache(_path(ws, host))
     return jsonfile.dig(stored, "sessions", {}) if stored.get("scope") == _scope(host) else {}
-
-
-def _latest_first(cursors: dict[str, Cursor]) -> list[Cursor]:
-    return sorted(cursors.values(), key=lambda cursor: -cursor.active_ms)
 
 
 def _path(ws: Workspace, host: Host) -> str:

@@ -188,7 +188,6 @@ class CodingHost(Host):
             ws.project, *ws.aliases = projects.claim(ws, place)
             ws.project_folder = place.folder
         ws.writes_to = ws.project or self.project_of(began, current) or ""
-        self.project, self.project_folder = ws.project, ws.project_folder
         return ""
 
     def _warning(self, session: str) -> str:

@@ -14,7 +14,6 @@ from ...core.text import tidy, unquoted
 from ...core.typed import Json, NamedTuple
 from .. import lines
 from ..turns import Cursor, Session, Turn
-from . import project
 from .host import CodingHost
 
 _MACHINE = "machine"
@@ -51,10 +50,7 @@ def sessions(
 ) -> list[Session]:
     """`paths` maps each file to its session's id. No file is opened until its turns are wanted."""
 
-    @cache
-    def project_of(folder: str, started: str) -> str | None:
-        found = project.find(host.ws, folder, started)
-        return None if found.is_ignored or host.program.is_driven(host.ws, started) else found.name
+    project_of = cache(host.project_of)
 
     def turns(path: str, end: int, cursor: Cursor) -> Iterator[Turn | None]:
         try:
@@ -98,7 +94,7 @@ def _turn(
 ) -> Turn | None:
     """Return the speech in a record, if any, and keep the cursor up with it."""
     if record.compacts:
-        cursor.in_context = []
+        cursor.context_ms = cursor.active_ms + 1
     if record.settles:
         cursor.waiting = []
     if not (record.folder or record.text or record.copies is not None):
@@ -116,7 +112,7 @@ def _turn(
     ms = round(moment.timestamp() * 1000)
     asked = ms if record.role == "user" else progress.asked_ms or ms
     cursor.exchange = progress._replace(asked_ms=asked, said=progress.said + 1)
-    if (name := project_of(folder, started)) is None:
+    if (name := project_of(started, folder)) is None:
         return None
     event_id = record.id or f"{key}.{progress.said}"
     turn = Turn(key, event_id, ms, record.role, text, asked, project=name)

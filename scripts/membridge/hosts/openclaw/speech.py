@@ -58,7 +58,7 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
     message = dig(event, "message", {})
     moment = clock.parse(dig(event, "timestamp", None) or message.get("timestamp"))
     if dig(event, "type", "") in ("reset", "compaction"):
-        cursor.in_context = []
+        cursor.context_ms = cursor.active_ms + 1
     if dig(event, "type", "") != "message" or moment is None:
         return None
     ms = cursor.active_ms = round(moment.timestamp() * 1000)

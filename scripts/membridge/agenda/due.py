@@ -1,5 +1,0 @@
-"""What is due."""
-
-from .days import due as within
-
-__all__ = ["within"]

@@ -1,0 +1,93 @@
+"""A second chance for what was said but never logged: the person's words since the last review."""
+
+from __future__ import annotations
+
+from ..core import clock, files, jsonfile, walls
+from ..core.entry import Entry
+from ..core.text import clip, count, digest
+from ..core.workspace import Workspace
+from ..formats import markdown
+from ..language import cues
+from ..layers import daily, exchanges, transcripts
+from ..search import message
+from ..state import reviews
+from .handover import Conversation
+from .outline import Section
+
+_PAGE_CHARS, _MESSAGE_CHARS = 8000, 500
+# The briefing asks for a review at this many conversations.
+ENOUGH = 5
+
+
+def messages(ws: Workspace) -> list[Entry]:
+    """Return the unreviewed messages that say something, oldest first."""
+    first, read = clock.shift(ws.today, -reviews.DAYS), reviews.read(ws)
+    found = []
+    for source in reversed(transcripts.sources(ws)):
+        for turn in markdown.read(ws, source) if source.date >= first else ():
+            is_persons = turn.speaker != "Agent" and exchanges.is_own(turn)
+            # As in a briefing: a project's words must not become personal notes.
+            is_here = is_persons and walls.allows(ws, turn, walls.BRIEFING)
+            if is_here and reviews.key(turn) not in read:
+                found.append(turn)
+    return [turn for turn in found if not cues.only_steers(words(turn))]
+
+
+def page(ws: Workspace) -> tuple[list[Entry], int]:
+    """Return the first messages that fit, and how many are left. `finish` marks just these."""
+    waiting, size = messages(ws), 0
+    given = []
+    for turn in waiting:
+        size += len(line(turn)) + 1
+        if size > _PAGE_CHARS:
+            break
+        given.append(turn)
+    if given:
+        with ws.trying("what was given was not noted"):
+            ws.writing()
+            jsonfile.save_cache(_given_path(ws), {"messages": list(map(reviews.key, given))})
+    return given, len(waiting) - len(given)
+
+
+def finish(ws: Workspace) -> int:
+    """Mark the last page as read. What was said since it was given has not been."""
+    keys = jsonfile.dig(jsonfile.load_cache(_given_path(ws)), "messages", [])
+    keys = keys or list(map(reviews.key, page(ws)[0]))
+    if keys:
+        reviews.mark_read(ws, keys)
+        files.remove(_given_path(ws))
+    return len(keys)
+
+
+def words(turn: Entry) -> str:
+    """What was pasted is not the person's own."""
+    return clip(message.split(exchanges.said(turn))[0], _MESSAGE_CHARS)
+
+
+def line(turn: Entry) -> str:
+    about = f"{turn.when}, project {turn.project}" if turn.project else turn.when
+    return f"{turn.place} ({about}) {words(turn)}"
+
+
+def request(ws: Workspace, latest: list[Conversation]) -> list[Section]:
+    """Ask for a review if none of the latest conversations has had one."""
+    latest = latest[:ENOUGH]
+    if len(latest) < ENOUGH or ws.is_scripted:
+        return []
+    began = min(conversation[0].request.when for conversation in latest)
+    asked = {reviews.key(each.request) for conversation in latest for each in conversation}
+    if began < clock.shift(ws.today, -reviews.DAYS) or asked & reviews.read(ws):
+        return []
+    logs = [source for source in daily.sources(ws) if source.date >= began[:10]]
+    notes = (note for log in logs for note in daily.entries(ws, [log], log.date))
+    is_noted = any(note.project == ws.project for note in notes)
+    state = "are not reviewed" if is_noted else "left no note"
+    said = (
+        f"The last {count(ENOUGH, 'conversation')} {state}. When there is time, "
+        "run mem-bridge review --pending, and log what should last."
+    )
+    return [Section("Review", "Review", [said])]
+
+
+def _given_path(ws: Workspace) -> str:
+    return ws.cache(f"pending-{digest(ws.project)}.json")
