@@ -15,7 +15,7 @@ FULL = {"input_tokens": 900_000, "output_tokens": 1, "total_tokens": 900_001}
 class Model(rig.Handler):
     """Answers with the next of `script`: ("say", text), ("run", command) or ("hang", event).
 
-    "fill" is "run" with the context reported as full.
+    "fill" is "run" with the context reported as full, and "tool" takes a name and its input.
     """
 
     requests, script = [], []
@@ -24,8 +24,10 @@ class Model(rig.Handler):
         request = json.loads(self.body())
         if "count_tokens" in self.path:
             return self.reply("application/json", json.dumps(USAGE))
-        self.requests.append(request)
-        kind, text = self.script.pop(0) if self.script else ("say", "Understood.")
+        is_chore = not request.get("tools") and "SUMMARY" not in str(self.script[:1])
+        if not is_chore:  # such as making up a title
+            self.requests.append(request)
+        kind, text = self.script.pop(0) if self.script and not is_chore else ("say", "Understood.")
         if kind == "hang":
             return text.wait(120)
         events = (claude_events if "/messages" in self.path else codex_events)(kind, text)
@@ -37,8 +39,9 @@ def claude_events(kind, text):
     name = uuid.uuid4().hex
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     if kind != "say":
-        block = {"type": "tool_use", "id": "toolu_" + name, "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": text})}
+        tool, given = text if kind == "tool" else ("Bash", {"command": text})
+        block = {"type": "tool_use", "id": "toolu_" + name, "name": tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
     message = {"id": "msg_" + name, "type": "message", "role": "assistant", "model": "mock"}
     stop = {"stop_reason": "end_turn" if kind == "say" else "tool_use"}
     return [
@@ -56,8 +59,9 @@ def codex_events(kind, text):
     item = {"type": "message", "role": "assistant", "id": "msg_" + name}
     item["content"] = [{"type": "output_text", "text": text}]
     if kind != "say":
-        item = {"type": "function_call", "name": "exec_command", "call_id": "call_" + name}
-        item["arguments"] = json.dumps({"cmd": text})
+        tool, given = text if kind == "tool" else ("exec_command", {"cmd": text})
+        item = {"type": "function_call", "name": tool, "call_id": "call_" + name}
+        item["arguments"] = json.dumps(given)
     usage = FULL if kind == "fill" else USAGE
     return [
         {"type": "response.output_item.done", "item": item},

@@ -19,41 +19,11 @@ from pathlib import Path
 import coding_clients
 import rig
 from coding_clients import Model
+from terminal import Terminal
 
 OVEN = "The deck oven is serviced by Halvard Lindqvist."
 BIKE = "The cargo bike is insured with Nordlys Mutual."
 OLD = "The spare key is under the blue flowerpot."
-
-
-class Terminal:
-    """A client's own screen, for what it asks of a person."""
-
-    def __init__(self, home, folder, *command):
-        self.tmux = ["tmux", "-S", home / "tmux.socket"]
-        rig.run(*self.tmux, "new-session", "-d", "-x", "150", "-y", "40", "-c", folder, *command)
-
-    def shows(self, text):
-        return text in rig.run(*self.tmux, "capture-pane", "-p", check=False).stdout
-
-    def press(self, *keys):
-        rig.run(*self.tmux, "send-keys", *keys)
-
-    def choose(self, option):
-        """A key that comes too soon after the question is dropped, so keep at it."""
-
-        def is_answered():
-            if self.shows(f"› {option}"):
-                self.press("Enter")
-            elif self.shows(option):
-                self.press("Down")
-            threading.Event().wait(1)
-            return not self.shows(option)
-
-        rig.until(lambda: self.shows(option), option)
-        rig.until(is_answered, f"an end to {option}")
-
-    def close(self):
-        rig.run(*self.tmux, "kill-server", check=False)
 
 
 def recalled(requests):

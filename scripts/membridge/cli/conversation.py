@@ -56,7 +56,7 @@ def capture(call: Call) -> Result:
 
         watch.run(ws, functools.cache(lambda fault: say(f"note: {fault}")))  # each fault once
         return Result("", data)
-    if ws.settings["capture"] == "off":
+    if not capturing.is_on(ws):
         return Result('Capture is off. Set "capture" to "private" in memory/bridge.json.', data)
     try:
         found = hosts.owning(ws)

@@ -9,7 +9,7 @@ from ..core.text import clip
 from ..core.typed import Json, NamedTuple
 from ..core.workspace import CACHE, Workspace
 from ..hosts.host import Event, Host
-from ..state import cursors, injections, outcomes
+from ..state import cursors, injections, outcomes, pauses
 from ..state.injections import Injection
 
 _SECONDS = 0.5
@@ -36,6 +36,11 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
         outcomes.record(ws, host, answer.event, describe(error))
         return answer
     outcomes.begin(ws, host, event)
+    # This host's sessions have no end, so what the variable leaves out is a stretch of time.
+    is_off = hosts.mode() == "off"
+    if host.name == hosts.USUAL and is_off != pauses.is_open(ws, host.name):
+        with ws.trying(f"{hosts.MODE_VARIABLE} was not noted"):
+            pauses.switch(ws, host.name, (ws.now.timestamp() - 60 * is_off) * 1000)
     answer = Answer(event)
     with ws.trying("no briefing or capture"):
         answer = _keep_up(ws, host, event)

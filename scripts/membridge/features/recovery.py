@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from ..core import walls
 from ..core.errors import HostError, UsageError
 from ..core.workspace import Workspace
 from ..hosts.host import Host
-from ..hosts.turns import Cursor, Session, Turn
+from ..hosts.turns import Cursor, Session, Turn, without_private
+from ..layers import transcripts
 from . import capture
 
 
@@ -15,6 +17,7 @@ def turns(
     """Return the turns of a time window. Deleted sessions, and groups, come only when named."""
     found: dict[str, Turn] = {}
     seen: list[Session] = []
+    withdrawn: dict[str, list[list[int]]] = {}
     unread = 0
     for host in hosts:
         with host.sessions() as sessions:
@@ -22,18 +25,20 @@ def turns(
             recent = capture.changed_since(sessions, first_ms if host.since_ms else 0)
             for session in (each for each in recent if _is_chosen(ws, each, named)):
                 cursor = Cursor()
-                for turn in filter(None, session.turns(cursor)):
+                for turn in filter(None, session.kept(cursor)):
                     if first_ms <= turn.ms <= last_ms and (
                         named or capture.is_wanted(ws, turn.group)
                     ):
                         found.setdefault(turn.mark, turn)
                 unread += cursor.unread
+                withdrawn.setdefault(session.key, []).extend(cursor.withdrawn)
     if named and not any(_is_chosen(ws, session, named) for session in seen):
         known = list(dict.fromkeys(s.key for s in sorted(seen, key=lambda s: -s.updated_ms)))
         raise UsageError(f"no session {named!r}; the latest are {', '.join(known[:8]) or 'none'}")
     if unread:
         ws.notice(capture.unread_notice(unread))
-    return capture.unforgotten(ws, sorted(found.values(), key=lambda turn: turn.ms))
+    said = [t for t in found.values() if not capture.is_within(t.ms, withdrawn.get(t.session, ()))]
+    return _shown(ws, sorted(said, key=lambda turn: turn.ms))
 
 
 def queued(ws: Workspace, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
@@ -44,12 +49,18 @@ def queued(ws: Workspace, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
         ws.notice(f"queued messages are unknown: {error}")
         return []
     waiting = [
-        message
+        message._replace(text=without_private(message.text))
         for message in waiting
         if capture.is_wanted(ws, message.group)
         if not any(turn.text == message.text and turn.ms >= message.ms for turn in stored)
     ]
-    return capture.unforgotten(ws, waiting)
+    return _shown(ws, waiting)
+
+
+def _shown(ws: Workspace, turns: list[Turn]) -> list[Turn]:
+    here = [turn for turn in turns if walls.allows(ws, transcripts.entry(ws, turn))]
+    ws.elsewhere += sum(walls.is_counted(ws, transcripts.entry(ws, turn)) for turn in turns)
+    return capture.unforgotten(ws, here)
 
 
 def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:

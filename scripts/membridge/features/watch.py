@@ -49,7 +49,7 @@ def run(ws: Workspace, report: Callable[[str], None]) -> None:
 
 def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
     """Capture if anything changed. Return what the stores looked like, or None to come again."""
-    found = hosts.owning(ws) if ws.settings["capture"] != "off" else []
+    found = hosts.owning(ws) if capture.is_on(ws) else []
     signature = ws.settings["capture"], [_state(path) for host in found for path in host.stores()]
     if signature == seen:
         return signature

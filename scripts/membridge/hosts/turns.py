@@ -11,6 +11,8 @@ from ..core.typed import Json, NamedTuple
 
 # The marks of what the person chose in a question dialog, and of a plan that they approved.
 ANSWER, PLAN = "kind:answer", "kind:plan"
+PASTE_TAG = r"\n?</?pasted_content[^>\n]{0,80}>\n?"
+_ENCODED, _ENCODED_CHARS = r"[A-Za-z0-9+/]{60,}(?:\n[A-Za-z0-9+/]{60,})*=*", 4000
 _PRIVATE_TAG = r"(?i)<\s?(/?)\s?private\s?>"
 
 
@@ -51,6 +53,10 @@ class Turn(NamedTuple):
         return f"{re.sub(r'[^A-Za-z0-9_.]+', '-', self.event)}@{self.ms}"
 
     @property
+    def is_request(self) -> bool:
+        return self.role == "user" and ANSWER not in self.kinds
+
+    @property
     def speaker(self) -> str:
         name = " ".join(re.sub(r"[\[\]:]", " ", self.sender).split())[:40]
         if self.role == "assistant":
@@ -75,10 +81,14 @@ class Cursor:
         self.restarted: bool = dig(stored, "restarted", False)
         # When the context was last compacted. The model has what was said since.
         self.context_ms: int = dig(stored, "context_ms", 0)
+        # The first and last times of what the person took back.
+        self.withdrawn: list[list[int]] = dig(stored, "withdrawn", [])
+        self.is_private: bool = dig(stored, "is_private", False)  # the open exchange is
+        self.tail: str = dig(stored, "tail", "")  # names the bytes before `position`
         self.exchange: Json = dig(stored, "exchange", None)
 
     def note(self, turn: Turn) -> None:
-        if turn.role == "user":
+        if turn.is_request:
             self.waiting = [*self.waiting[-4:], turn.mark]
 
 
@@ -97,3 +107,29 @@ class Session(NamedTuple):
     updated_ms: float = float("inf")
     group: bool = False
     deleted: bool = False
+    file: str = ""  # if positions are offsets in one
+
+    def kept(self, cursor: Cursor) -> Iterator[Turn | None]:
+        """As `turns`, but without private spans and the replies to them."""
+        for turn in self.turns(cursor):
+            if turn and turn.is_request:
+                public = without_private(turn.text)
+                # A message in the middle of a turn gets the same reply as the one before it.
+                cursor.is_private = public != turn.text or (
+                    cursor.is_private and bool(cursor.waiting[1:])
+                )
+            elif turn:
+                public = "" if cursor.is_private else turn.text
+                if turn.role == "user" and (public := without_private(public)) != turn.text:
+                    cursor.is_private = True
+            yield turn._replace(text=_worded(public)) if turn and public.strip() else None
+
+
+def _worded(text: str) -> str:
+    """Leave out pictures and other files in base64, which nobody can search or read."""
+
+    def shortened(run: re.Match[str]) -> str:
+        is_encoded = len(run[0]) > _ENCODED_CHARS and not (run[0].islower() or run[0].isdigit())
+        return f"[{len(run[0]):,} characters of encoded data]" if is_encoded else run[0]
+
+    return (re.sub(_ENCODED, shortened, text) if text[_ENCODED_CHARS:] else text).strip()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..core.entry import SCRIPTED, WITHDRAWN, Entry
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..hosts.turns import ANSWER
+from ..hosts.turns import ANSWER, PLAN
 from ..language import cues
 from . import transcripts
 
@@ -32,7 +32,7 @@ class Exchange:
             if self._is_answered:  # that was not the last word after all
                 self.closings.pop()
             self.closings.append(turn)
-            self._is_answered = True
+            self._is_answered = PLAN not in turn.marks
 
     @property
     def reply(self) -> Entry | None:
@@ -66,7 +66,9 @@ def gather(turns: list[Entry]) -> list[Exchange]:
     for turn in filter(is_own, turns):
         thread = turn.project, turn.session
         exchange = current.get(thread)
-        if turn.speaker != "Agent" and not (exchange and _goes_on(turn)):
+        # A session can start from the plan of another.
+        is_opening = turn.speaker != "Agent" or PLAN in turn.marks
+        if is_opening and not (exchange and _goes_on(turn)):
             exchange = current[thread] = Exchange(turn)
             found.append(exchange)
         elif exchange:  # else its request is in an earlier file
@@ -76,4 +78,8 @@ def gather(turns: list[Entry]) -> list[Exchange]:
 
 def _goes_on(turn: Entry) -> bool:
     is_command = said(turn).startswith("/")
-    return ANSWER in turn.marks or (not is_command and cues.only_steers(said(turn)))
+    return (
+        ANSWER in turn.marks
+        or PLAN in turn.marks
+        or (not is_command and cues.only_steers(said(turn)))
+    )

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from ..core import clock, files, redaction
-from ..core.entry import SESSION, Entry
+from ..core.entry import SESSION, WITHDRAWN, Entry
 from ..core.source import Layer, Source, names
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -37,6 +37,30 @@ def save(ws: Workspace, turns: list[Turn]) -> int:
         days.setdefault(clock.day_and_time(turn.ms)[0], []).append(turn)
     with ws.writing():
         return sum(_save_day(ws, day, said) for day, said in days.items())
+
+
+def withdraw(ws: Workspace, session: str, first_ms: int, last_ms: int) -> None:
+    """Mark a session's turns of some time as taken back. Their lines stay where they are."""
+
+    def marked(match: re.Match[str]) -> str:
+        return match[0] + f" {WITHDRAWN}" * (first_ms <= int(match[1]) <= last_ms)
+
+    own = rf"(?m)^  <!-- turn:\S+@(\d+) {SESSION}{short_name(session)}(?! {WITHDRAWN})"
+    first, last = (clock.day_and_time(ms)[0] for ms in (first_ms, last_ms))
+    with ws.writing():
+        for source in (each for each in sources(ws) if first <= each.date <= last):
+            files.rewrite(source.file, lambda text: re.sub(own, marked, text))
+
+
+def latest_ms(ws: Workspace) -> int:
+    """Return the time of the last captured turn."""
+    texts = (ws.read(source.file) for source in sources(ws)[:1])
+    return max((int(ms) for t in texts for ms in re.findall(r"<!-- turn:\S+@(\d+) ", t)), default=0)
+
+
+def entry(ws: Workspace, turn: Turn) -> Entry:
+    """Return a turn as it would be stored, but for its words."""
+    return Entry(Source(ws, "", LAYER), 0, 0, "", marks=markdown.mark("project", turn.project))
 
 
 def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:

@@ -7,6 +7,7 @@ from datetime import date
 
 from ..core.text import sentences, unquoted
 from ..formats import fences
+from ..hosts.turns import PASTE_TAG
 from ..language import dates, folding, words
 from ..language.alphabet import Alphabet
 from . import query as queries
@@ -28,6 +29,8 @@ _METADATA = r"(?m)^.{0,60}\(untrusted[^)\n]*\):\n```json\n(?s:.*?)\n```"
 def said(message: str) -> str:
     """Return what the person wrote, without the blocks that we or a host put around it."""
     text = unquoted(message)
+    if "pasted_content" in text:
+        text = re.sub(PASTE_TAG, "\n~~~~~~\n", text)
     if "(untrusted" in text[:8000]:
         text = re.sub(_METADATA, "", text[:8000]) + text[8000:]
     text = text.strip()

@@ -2,26 +2,39 @@
 
 from __future__ import annotations
 
+import re
+
 from ...core.jsonfile import dig
 from ...core.typed import Json
-from ..coding.store import Record, texts
+from ..coding import starts
+from ..coding.store import NOTHING, Record, texts
+from ..turns import ANSWER, PASTE_TAG, PLAN
 from . import prompts
 
-_NOT_SPEECH = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
-_NOTHING = Record()
+_NOT_SPEECH = ("isSidechain", "isMeta", "isCompactSummary")
 
 
 def read(_session: str, event: Json) -> Record:
     kind = dig(event, "type", "")
     if kind == "system":
         return Record(compacts=event.get("subtype") == "compact_boundary")
+    if kind == "cost-state":  # written on the way out
+        return Record(closes=True)
+    if event.get("isApiErrorMessage"):
+        return Record(role="assistant")
     if kind not in ("user", "assistant", "attachment") or any(map(event.get, _NOT_SPEECH)):
-        return _NOTHING
+        return NOTHING
     record = Record(id=dig(event, "uuid", ""), folder=dig(event, "cwd", ""))
-    record = record._replace(is_scripted=dig(event, "entrypoint", "").startswith("sdk-"))
+    record = record._replace(is_scripted=starts.is_scripted(event))
     message, attached = dig(event, "message", {}), dig(event, "attachment", {})
+    if plan := dig(event, "planContent", "") or dig(event, "toolUseResult.plan", ""):
+        return record._replace(role="assistant", text=plan, kinds=(PLAN,))
+    if answers := _answers(dig(event, "toolUseResult", {})):
+        return record._replace(role="user", answers=answers, kinds=(ANSWER,))
     if kind == "user":
-        return _asked(record, event, message.get("content"))
+        record = _asked(record, event, message.get("content"))
+        is_linked = record.text and "parentUuid" in event
+        return record._replace(follows=str(event["parentUuid"])[:8]) if is_linked else record
     if kind == "assistant" and message.get("model") != "<synthetic>":
         said = "\n".join(texts(message.get("content")))
         is_reply = bool(said) and message.get("stop_reason") != "tool_use"
@@ -29,7 +42,7 @@ def read(_session: str, event: Json) -> Record:
     # A message sent in the middle of a turn has no record of its own.
     if attached.get("type") == "queued_command" and attached.get("commandMode") == "prompt":
         return _asked(record, attached, attached.get("prompt"))
-    return _NOTHING
+    return NOTHING
 
 
 def _asked(record: Record, about: Json, content: Json) -> Record:
@@ -38,6 +51,15 @@ def _asked(record: Record, about: Json, content: Json) -> Record:
     if any(dig(block, "type", "") == "tool_result" for block in dig(about, "message.content", [])):
         return record
     blocks = texts(content)
-    said = "\n".join(filter(None, map(prompts.typed, blocks)))
+    said = re.sub(PASTE_TAG, "\n", "\n".join(filter(None, map(prompts.typed, blocks))))
     is_withdrawn = any(block.startswith(prompts.INTERRUPT) for block in blocks)
     return record._replace(role="user", text=said, settles=is_withdrawn)
+
+
+def _answers(result: Json) -> tuple[tuple[str, str], ...]:
+    """Pair each question of a dialog with what the person chose, and any remark of theirs."""
+    notes = dig(result, "annotations", {})
+    return tuple(
+        (question, "; ".join(filter(None, (str(answer), dig(notes.get(question), "notes", "")))))
+        for question, answer in dig(result, "answers", {}).items()
+    )

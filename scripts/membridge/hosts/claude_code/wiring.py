@@ -13,6 +13,7 @@ _WRITE, _NO_WRITE = "sandbox.filesystem.allowWrite", "sandbox.filesystem.denyWri
 
 class ClaudeWiring(Wiring):
     hooks_file = "settings.json"
+    events = (*Wiring.events, "PostToolUseFailure")
     instruction_files = ("CLAUDE.md",)
 
     def lists(self) -> list[str]:

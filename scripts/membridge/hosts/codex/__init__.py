@@ -40,7 +40,9 @@ class Codex(CodingHost):
         from ..coding import store
         from . import speech
 
-        paths = {path: path.rpartition(".jsonl")[0][-_ID_CHARS:] for path in self.stores()}
+        # The file in which a session goes on after a rewind has a second id, after a "_".
+        stems = {path: os.path.basename(path).partition(".jsonl")[0] for path in self.stores()}
+        paths = {path: stem.partition("_")[0][-_ID_CHARS:] for path, stem in stems.items()}
         return nullcontext(store.sessions(self, paths, partial(speech.read, self)))
 
     def why_machine(self, payload: Json, folder: str) -> str:

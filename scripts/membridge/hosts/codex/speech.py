@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from ...core.jsonfile import dig
+from ...core import clock
+from ...core.jsonfile import dig, record
 from ...core.typed import Json
-from ..coding.store import Record, texts
+from .. import lines
+from ..coding import starts
+from ..coding.store import NOTHING, Record, texts
+from ..turns import ANSWER, PLAN
 from . import Codex
 
 # A file that an older version began keeps the second form, which has no ids.
@@ -25,8 +29,14 @@ def read(host: Codex, session: str, event: Json) -> Record:
             or "subagent" in dig(payload, "source", {})
             or host.is_own_memory(folder)
         )
-        is_scripted = payload.get("source") == "exec" if kind == "session_meta" else None
-        return Record(folder=folder, moves=True, is_scripted=is_scripted, is_machine=is_machine)
+        if kind == "turn_context":
+            return Record(folder=folder)
+        found = Record(folder=folder, is_scripted=starts.is_scripted(event), is_machine=is_machine)
+        return found._replace(
+            rewinds_ms=_rewound_to(host, session, dig(payload, "history_base", {}))
+        )
+    if kind == "response_item":
+        return _dialog(payload)
     if kind != "event_msg":
         return Record(compacts=kind == "compacted")
     if payload.get("type") == "task_started":
@@ -34,9 +44,38 @@ def read(host: Codex, session: str, event: Json) -> Record:
         turn = dig(payload, "turn_id", "")
         return Record(copies=turn[14:15] == session[14:15] == "7" and turn[:13] < session[:13])
     item = dig(payload, "item", {}) if payload.get("type") == "item_completed" else payload
+    if dig(item, "type", "") == "Plan":
+        return Record("assistant", dig(item, "text", ""), dig(item, "id", ""), (PLAN,))
     if not (role := _ROLES.get(dig(item, "type", ""))):
         return Record(settles=payload.get("type") == "turn_aborted")
     text = "\n".join(texts(item.get("content") or item.get("message")))
     if role == "user":
         return Record(role, host.typed(text), dig(item, "id", ""))
     return Record(role, text, dig(item, "id", ""), settles=item.get("phase") != "commentary")
+
+
+def _dialog(payload: Json) -> Record:
+    """The question dialog is a tool. Its call has the questions, and its output the answers."""
+    if payload.get("name") == "request_user_input":
+        asked = dig(record(dig(payload, "arguments", "")), "questions", [])
+        pairs = ((dig(each, "id", ""), dig(each, "question", "")) for each in asked)
+        return Record(questions=tuple(pairs))
+    if not (output := dig(payload, "output", "")).startswith('{"answers":'):
+        return NOTHING
+    answers = tuple(
+        (name, "; ".join(str(each).removeprefix("user_note: ") for each in chosen))
+        for name, answer in dig(record(output), "answers", {}).items()
+        if (chosen := dig(answer, "answers", []))
+    )
+    return Record("user", id=dig(payload, "call_id", ""), kinds=(ANSWER,), answers=answers)
+
+
+def _rewound_to(host: Codex, session: str, base: Json) -> int:
+    """After a rewind, a session goes on in a new file that says how much of an older one holds."""
+    for path in host.stores() if base else ():
+        if session in path and f"{dig(base, 'thread_id', '')}.jsonl" in path:
+            for event, _ in lines.events(path, dig(base, "end_byte_offset", 0)):
+                moment = clock.parse(dig(event, "timestamp", ""))
+                if moment and dig(event, "ordinal", 0) >= dig(base, "end_ordinal_exclusive", 0):
+                    return round(moment.timestamp() * 1000)
+    return 0

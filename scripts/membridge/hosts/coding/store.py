@@ -10,13 +10,14 @@ from ...core import clock
 from ...core.entry import SCRIPTED
 from ...core.errors import HostError
 from ...core.jsonfile import dig
-from ...core.text import tidy, unquoted
+from ...core.text import digest, tidy, unquoted
 from ...core.typed import Json, NamedTuple
 from .. import lines
-from ..turns import Cursor, Session, Turn
+from ..turns import PLAN, Cursor, Session, Turn
 from .host import CodingHost
 
 _MACHINE = "machine"
+_BRANCHES = 30
 
 
 class Record(NamedTuple):
@@ -25,13 +26,21 @@ class Record(NamedTuple):
     role: str = ""
     text: str = ""
     id: str = ""
+    kinds: tuple[str, ...] = ()
     folder: str = ""  # where the shell is from here on
-    moves: bool = False  # and the whole session with it
     settles: bool = False  # no message is waiting for a reply any more
     compacts: bool = False
     copies: bool | None = None  # whether the speech from here on repeats another file's
     is_scripted: bool | None = None  # whether a program speaks from here on, and not a person
     is_machine: bool = False  # no person speaks anywhere in this file
+    questions: tuple[tuple[str, str], ...] = ()  # a dialog's, each after its id
+    answers: tuple[tuple[str, str], ...] = ()  # each after its question, or the id of that
+    follows: str = ""  # what a message comes after. A second one there takes the first back
+    rewinds_ms: int = 0  # what was said since then is taken back
+    closes: bool = False  # the person left, so a message that nothing followed was taken back
+
+
+NOTHING = Record()
 
 
 class _Progress(NamedTuple):
@@ -43,6 +52,10 @@ class _Progress(NamedTuple):
     said: int = 0
     is_copy: bool = False
     is_scripted: bool = False
+    questions: Json = ()
+    branches: Json = ()  # what each of the latest messages follows, and its time
+    is_unanswered: bool = False
+    plan: str = ""
 
 
 def sessions(
@@ -61,20 +74,23 @@ def sessions(
                 if record.is_machine or cursor.exchange == _MACHINE:
                     cursor.position, cursor.exchange = end, _MACHINE
                     return
+                if host.modes.get(paths[path]) == "full":
+                    record = record._replace(is_scripted=False)
                 yield _turn(paths[path], event, record, cursor, project_of)
         except (HostError, OSError):  # one odd file must not hold up the others
             cursor.unread = cursor.unread or 1
 
     found = []
     for path, key in paths.items():
+        if host.modes.get(key) == "off":
+            continue
         try:
             info = os.stat(path)
         except FileNotFoundError:  # archived or cleaned up just now
             continue
         name, reader = os.path.basename(path), partial(turns, path, info.st_size)
-        found.append(
-            Session(name, key, str(info.st_ino), info.st_size, reader, info.st_mtime * 1e3)
-        )
+        session = Session(name, key, str(info.st_ino), info.st_size, reader, info.st_mtime * 1e3)
+        found.append(session._replace(file=path))
     return found
 
 
@@ -93,31 +109,63 @@ def _turn(
     project_of: Callable[[str, str], str | None],
 ) -> Turn | None:
     """Return the speech in a record, if any, and keep the cursor up with it."""
+    if record == NOTHING:
+        return None
+    moment = clock.parse(event.get("timestamp"))
+    ms = round(moment.timestamp() * 1000) if moment else 0
+    before = _Progress(*cursor.exchange or ())
+    cursor.exchange = progress = _advanced(before, record, ms)
+    _take_back(cursor, before, record, ms)
     if record.compacts:
         cursor.context_ms = cursor.active_ms + 1
-    if record.settles:
+    if record.settles or record.closes:
         cursor.waiting = []
-    if not (record.folder or record.text or record.copies is not None):
+
+    asked = dict(progress.questions)
+    answered = "\n".join(f"{asked.get(name, name)} → {answer}" for name, answer in record.answers)
+    text = tidy(unquoted(record.text or answered))
+    is_repeat = (progress.is_copy and not record.id) or (
+        PLAN in record.kinds and progress.plan == before.plan
+    )
+    if not (text and ms) or is_repeat:
         return None
-    progress = _Progress(*cursor.exchange or ())
-    folder = record.folder or progress.folder
-    started = folder if record.moves else progress.started or folder
-    is_copy = progress.is_copy if record.copies is None else record.copies
-    if record.is_scripted is not None:
-        progress = progress._replace(is_scripted=record.is_scripted)
-    cursor.exchange = progress = progress._replace(started=started, folder=folder, is_copy=is_copy)
-    text, moment = tidy(unquoted(record.text)), clock.parse(event.get("timestamp"))
-    if not (text and moment) or (is_copy and not record.id):
+    turn = Turn(
+        key, record.id or f"{key}.{progress.said}", ms, record.role, text, ms, kinds=record.kinds
+    )
+    if not turn.is_request:
+        turn = turn._replace(asked_ms=progress.asked_ms or ms)
+    # Older records are told apart by their number, which dialogs never had a part in.
+    cursor.exchange = progress._replace(
+        asked_ms=turn.asked_ms, said=progress.said + (not turn.kinds)
+    )
+    if (name := project_of(progress.started, progress.folder)) is None:
         return None
-    ms = round(moment.timestamp() * 1000)
-    asked = ms if record.role == "user" else progress.asked_ms or ms
-    cursor.exchange = progress._replace(asked_ms=asked, said=progress.said + 1)
-    if (name := project_of(started, folder)) is None:
-        return None
-    event_id = record.id or f"{key}.{progress.said}"
-    turn = Turn(key, event_id, ms, record.role, text, asked, project=name)
     if progress.is_scripted:  # nobody waits for its reply
-        return turn._replace(kinds=(SCRIPTED,))
+        return turn._replace(project=name, kinds=(SCRIPTED,))
     cursor.active_ms = ms
     cursor.note(turn)
-    return turn
+    return turn._replace(project=name)
+
+
+def _advanced(before: _Progress, record: Record, ms: int) -> _Progress:
+    folder = record.folder or before.folder
+    branch = [[record.follows, ms]] if record.follows else []
+    return before._replace(
+        folder=folder,
+        started=before.started or folder,
+        is_copy=before.is_copy if record.copies is None else record.copies,
+        is_scripted=before.is_scripted if record.is_scripted is None else record.is_scripted,
+        questions=record.questions or before.questions,
+        branches=[*before.branches, *branch][-_BRANCHES:],
+        is_unanswered=bool(record.follows)
+        or (before.is_unanswered and not (record.role or record.closes)),
+        plan=digest(record.text.strip()) if PLAN in record.kinds else before.plan,
+    )
+
+
+def _take_back(cursor: Cursor, before: _Progress, record: Record, ms: int) -> None:
+    first = record.rewinds_ms or dict(before.branches).get(record.follows, 0)
+    if record.closes and before.is_unanswered:
+        first, ms = before.asked_ms, before.asked_ms + 1
+    if 0 < first < ms:
+        cursor.withdrawn = [*cursor.withdrawn, [first, ms - 1]]

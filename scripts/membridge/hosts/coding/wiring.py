@@ -21,8 +21,8 @@ from ...formats import json_layout, managed
 from .. import RECORD, launcher
 from .host import CodingHost
 
-# Each event, and the seconds after which the host goes on without us. Codex allows the last 3.
-EVENTS = {"SessionStart": 10, "UserPromptSubmit": 10, "Stop": 10, "SessionEnd": 3}
+# The seconds after which a host goes on without us. Codex allows 3 at the end of a session.
+_SECONDS, _END_SECONDS = 10, 3
 # What the model may run unasked. `setup` edits the host's own settings, so it is not here.
 PROGRAMS = ("auto_log", "memory_search", "memcheck")
 SUBCOMMANDS = """
@@ -37,6 +37,7 @@ class Wiring:
     """A host names its files, and adds its own kind of permission."""
 
     hooks_file = ""
+    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
     # Where it looks for the user's instructions. It reads only the first that has any.
     instruction_files: tuple[str, ...] = ()
 
@@ -50,7 +51,7 @@ class Wiring:
 
     def lists(self) -> list[str]:
         """Name the lists in the hooks' file that set-up may add to."""
-        return [f"hooks.{event}" for event in EVENTS]
+        return [f"hooks.{event}" for event in self.events]
 
     def permit(self) -> list[str]:
         """Let our commands write to the workspace. Return what changed."""
@@ -86,7 +87,7 @@ class Wiring:
         self._save_record()
         lines += self._link_skill()
         if hooks_changed := self.edit(self._put_hooks):
-            lines.append(f"Hooks for {', '.join(EVENTS)}: {self.hooks_path}")
+            lines.append(f"Hooks for {', '.join(self.events)}: {self.hooks_path}")
         lines += self.put_block() + self.permit()
         title = f"Wired {host.title}:" if lines else f"{host.title} is wired; nothing changed."
         return [title, *(f"  {line}" for line in lines), *self.next_steps(hooks_changed)]
@@ -118,7 +119,7 @@ class Wiring:
 
     def check(self) -> Finding:
         host = self.host
-        if absent := [event for event in EVENTS if event not in places(self.stored())]:
+        if absent := [event for event in self.events if event not in places(self.stored())]:
             return failed(f"{self.hooks_path} lacks our hook for {', '.join(absent)}", self.remedy)
         starts = launcher.check(self.ws, dig(host.record, "python", ""), self.remedy)
         found = [starts._replace(detail=f"{host.title}: {starts.detail}"), *self.findings()]
@@ -184,7 +185,8 @@ class Wiring:
         # Python exits with 2 if the script is gone, and that would block every prompt.
         command = shlex.join(words) + " || true"
         found = places(stored)
-        for event, seconds in EVENTS.items():
+        for event in self.events:
+            seconds = _END_SECONDS if event == "SessionEnd" else _SECONDS
             groups = list_at(stored, f"hooks.{event}")
             if event in found:
                 group, index = found[event]

@@ -50,5 +50,5 @@ def sessions(config: Config) -> list[Session]:
         turns = partial(speech.turns, config, key, group, partial(lines.events, path))
         session = Session(name + ending, key, str(info.st_ino), info.st_size, turns, group=group)
         updated, deleted = info.st_mtime * 1000, ending.startswith(".deleted")
-        found.append(session._replace(updated_ms=updated, deleted=deleted))
+        found.append(session._replace(updated_ms=updated, deleted=deleted, file=path))
     return found
