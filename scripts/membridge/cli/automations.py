@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .. import hosts
+from ..core import walls
 from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, count
 from ..core.typed import Json
@@ -17,7 +18,8 @@ _SHOWN = 20
 
 
 def automations(call: Call) -> Result:
-    owners = {job: host for host in hosts.owning(call.ws) for job in host.jobs()}
+    found = hosts.owning(call.ws) if walls.allow_personal(call.ws) else []
+    owners = {job: host for host in found for job in host.jobs()}
     if call.has("fix") and hosts.find(call.ws):
         return _fix(call, owners)
     jobs = list(owners)

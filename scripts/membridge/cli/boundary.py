@@ -113,6 +113,12 @@ def _report(call: Call, result: Result) -> None:
     skipped = [f"skipped {path}: {why}" for path, why in call.ws.skipped.items()]
     if skipped[_MOST_SKIPS:]:
         skipped[_MOST_SKIPS:] = [f"skipped {len(skipped) - _MOST_SKIPS} more; see memcheck"]
+    if call.ws.elsewhere is not None:
+        result.data["elsewhere"] = call.ws.elsewhere
+    if call.ws.elsewhere:
+        result.text += (
+            f"\n{call.ws.elsewhere:,} more in other projects or private chats; see --everywhere."
+        )
     if call.has("json"):
         data = _masked(result.data | {"notices": call.ws.notices})
         _write(1, printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}"))

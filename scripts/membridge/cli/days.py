@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core import clock
+from ..core import clock, walls
 from ..core.text import clip, count, indent
 from ..features import briefing, notes, outline, start
 from ..formats import markdown
@@ -66,7 +66,9 @@ def list_quarters(call: Call) -> Result:
     days = number(call.text(0), "DAYS", 7, most=36_500)
     first = clock.shift(call.ws.today, 1 - days)
     listed = quarters.sources(call.ws)
-    by_day = [(s, markdown.read(call.ws, s)) for s in listed if s.date >= first]
+    by_day = [
+        (s, walls.shown(call.ws, markdown.read(call.ws, s))) for s in listed if s.date >= first
+    ]
     data = [e.as_json() | {"quarter": quarters.number_of(e)} for _, found in by_day for e in found]
     if not data:
         latest = f" The latest is {listed[0].path}." if listed else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 
+from ..core import walls
 from ..core.entry import Entry
 from ..core.errors import UsageError
 from ..core.text import clip, count, one_line, tidy
@@ -29,7 +30,11 @@ def _add(call: Call) -> Result:
     entity = facts.resolve(ws, name, may_be_new=True)
     saved = notes.add_fact(ws, entity, note(call, text), category)
     new = saved.entry
-    others = [e for e in facts.entries(ws, entity) if not e.replaced and e.text != new.text]
+    others = [
+        e
+        for e in walls.visible(ws, facts.entries(ws, entity))
+        if not e.replaced and e.text != new.text
+    ]
     alike = notes.rivals(new, others)
     result = replacing(place(saved), saved)
     result.text = f"{facts.name_of(new)} in {result.text}"
@@ -45,10 +50,13 @@ def _add(call: Call) -> Result:
 
 
 def _entities(call: Call) -> Result:
-    counts = dict.fromkeys(facts.entities(call.ws), 0)
+    counts = dict.fromkeys(facts.entities(call.ws) if walls.allow_personal(call.ws) else (), 0)
     for source in (each for each in facts.sources(call.ws) if each.parse):
-        active = [entry for entry in markdown.read(call.ws, source) if not entry.replaced]
-        counts[facts.entity_of(source)] += len(active)
+        entity, stored = facts.entity_of(source), markdown.read(call.ws, source)
+        if shown := walls.shown(call.ws, stored):
+            counts[entity] = counts.get(entity, 0) + sum(not entry.replaced for entry in shown)
+        elif stored:  # its name is behind the same wall
+            counts.pop(entity, None)
     lines = [f"{entity} ({count(n, 'fact')})" for entity, n in counts.items()]
     title = "For one's facts: mem-bridge fact list ENTITY" if lines else "No entities."
     text = outline.fit(title, [outline.Section("Entities", "life/", lines)], _CHARS)
@@ -62,11 +70,12 @@ def _list(call: Call) -> Result:
     entity = facts.resolve(ws, call.name(1), may_be_new=False)
     source = facts.items_source(ws, entity)
     stored = dict(zip(facts.entries(ws, entity), facts.records(ws, entity)))
+    stored = {entry: stored[entry] for entry in walls.shown(ws, stored)}
     active = [entry for entry in reversed(stored) if not entry.replaced]
     active.sort(key=lambda entry: -facts.importance(stored[entry], ws.today))
     past = [entry for entry in stored if call.has("history") and entry.replaced]
     lines = {entry: _line(entry, record) for entry, record in stored.items()}
-    summary = facts.summary(ws, entity)
+    summary = facts.summary(ws, entity) if walls.allow_personal(ws) else ""
     if stored and merge.readings(ws.read(source.file))[1:]:
         ws.notice(f"{source.path} repeats a key, which hides a fact; run memcheck --fix")
     sections = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..agenda import tasks as task_lists
 from ..core import walls
 from ..core.errors import UsageError
-from ..core.text import clip, count
+from ..core.text import clip
 from ..features import outline, tasks
 from ..formats.board import OPEN
 from ..layers import projects, working
@@ -41,20 +41,17 @@ def task(call: Call) -> Result:
 
 def _list(call: Call, project: str) -> Result:
     ws, sources = call.ws, tasks.lists(call.ws, project)
-    sections, data, elsewhere = [], [], 0
+    sections, data = [], []
     for source in sources:
-        items = task_lists.open_in(ws, [source])
-        elsewhere += sum(walls.is_counted(ws, item) for item in items)
+        items = walls.shown(ws, task_lists.open_in(ws, [source]))
         layout = working.LAYOUT if source.layer is working.LAYER else projects.LAYOUT
         for state in OPEN:
-            shown = [item for item in walls.visible(ws, items) if item.state == state]
+            shown = [item for item in items if item.state == state]
             lines = [outline.line(ws, item, "") for item in shown]
             sections.append(outline.Section(layout[state].title, source.path, lines))
             data += [item.as_json() | {"state": state} for item in shown]
 
     title = "Open tasks" if data else "No open tasks."
-    if elsewhere:
-        title += f"\n{count(elsewhere, 'task')} of other projects; add --everywhere to see them."
     folders = []
     for source in [] if project else projects.lists(ws):
         is_listed = any(source.file == each.file for each in sources)
@@ -62,4 +59,4 @@ def _list(call: Call, project: str) -> Result:
             folders.append(source.path.removesuffix("/" + projects.TASKS))
     if folders:
         title += f"\nFor a project's own list, add --project: {clip(', '.join(folders), 300)}"
-    return Result(outline.fit(title, sections, _CHARS), {"tasks": data, "elsewhere": elsewhere})
+    return Result(outline.fit(title, sections, _CHARS), {"tasks": data})

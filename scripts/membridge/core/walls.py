@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable
 
 from .entry import PINNED, Entry
+from .source import COPY, Source
 from .workspace import Workspace
 
 # How an entry would reach the model: unasked at a start, unasked beside a message, or looked up.
@@ -43,9 +44,21 @@ def visible(ws: Workspace, entries: Iterable[Entry], use: str = SEARCH) -> list[
     return [entry for entry in entries if allows(ws, entry, use)]
 
 
+def shown(ws: Workspace, entries: Iterable[Entry]) -> list[Entry]:
+    """As `visible`, for a command that was asked for them, and so says how many it withholds."""
+    listed = list(entries)
+    ws.elsewhere = (ws.elsewhere or 0) + sum(is_counted(ws, entry) for entry in listed)
+    return visible(ws, listed)
+
+
 def is_counted(ws: Workspace, entry: Entry) -> bool:
     """Tell whether an entry is withheld here, but `--everywhere` would show it."""
     return not (allows(ws, entry) or ws.is_scripted or entry.project in ws.ignored)
+
+
+def allow_personal(ws: Workspace) -> bool:
+    """Tell whether what has no entry and no project, such as a host's jobs, may be looked up."""
+    return allows(ws, Entry(Source(ws, "", COPY), 0, 0, ""))
 
 
 def hide_anything(ws: Workspace) -> bool:

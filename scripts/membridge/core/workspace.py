@@ -30,7 +30,7 @@ class Workspace:
         self.is_scripted = False  # a coding host's headless run
         self.everywhere = False  # the caller crosses the walls on purpose
         self.ignored: Container[str] = frozenset()  # the projects that are shown nowhere
-        self.elsewhere = 0  # how much the walls have kept out of this command's answer
+        self.elsewhere: int | None = None  # what the walls kept out of a reader's answer
         self.writes_to = ""  # the project of the notes that it writes
         self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)
         self.read_clock()

@@ -80,7 +80,7 @@ def candidates(ws: Workspace, known: Ledger | None = None) -> list[Candidate]:
     known = known or Ledger.load(ws)
     notes = []
     for day in sorted({use["date"] for each in uses.values() for use in each}):
-        notes += walls.visible(ws, daily.entries(ws, logs, day))
+        notes += walls.shown(ws, daily.entries(ws, logs, day))
     dreams = ws.read(longterm.DREAMS)
 
     found = []
@@ -125,10 +125,6 @@ def apply(ws: Workspace) -> list[Candidate]:
             )
     _credit_facts(ws)
     return found
-
-
-def refresh(ws: Workspace, known: Ledger) -> list[Entry]:
-    return pins.refresh(ws, known)
 
 
 def was_promoted(dreams: str, note: Entry) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from functools import cache
 
 from ..agenda import tasks
+from ..core import walls
 from ..core.entry import PINNED, Entry
 from ..core.source import Source
 from ..core.typed import Json, NamedTuple
@@ -131,7 +132,7 @@ def resembles(ws: Workspace, note: Entry) -> list[Entry]:
     found: list[Entry] = []
     with ws.trying("saved, but not compared with earlier notes"):
         alike = _on_kindred_topics(ws, note) if note.layer is decisions.LAYER else []
-        for old in alike + similar.earlier(ws, note):
+        for old in walls.visible(ws, alike) + similar.earlier(ws, note):
             is_own_paragraph = old.path == note.path and note.line <= old.line <= note.end_line
             is_known = any(copies.same(old, each) for each in (note, *found))
             if not (is_own_paragraph or is_known) and len(found) < _HINTS:

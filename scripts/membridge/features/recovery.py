@@ -58,9 +58,8 @@ def queued(ws: Workspace, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
 
 
 def _shown(ws: Workspace, turns: list[Turn]) -> list[Turn]:
-    here = [turn for turn in turns if walls.allows(ws, transcripts.entry(ws, turn))]
-    ws.elsewhere += sum(walls.is_counted(ws, transcripts.entry(ws, turn)) for turn in turns)
-    return capture.unforgotten(ws, here)
+    entries = {transcripts.entry(ws, turn): turn for turn in capture.unforgotten(ws, turns)}
+    return [entries[entry] for entry in walls.shown(ws, entries)]
 
 
 def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:

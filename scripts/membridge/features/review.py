@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from itertools import combinations
-
 from .. import hosts
-from ..core import clock
+from ..agenda import tasks
+from ..core import clock, walls
 from ..core.entry import Entry
 from ..core.errors import Fault, describe
 from ..core.source import Source
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..formats.board import Board
-from ..language.words import stems
-from ..layers import catalog, daily, facts, longterm, projects, transcripts, working
+from ..language.words import overlap, stems
+from ..layers import catalog, daily, exchanges, facts, longterm, projects, transcripts
 from ..ledger.standing import Ledger
 from ..state import resemblances
-from . import budgets, dream, fact_topics, tasks
+from . import budgets, dream
+from .notes import rivals
 from .outline import Section, Spot
 
 STALLED_DAYS = 7
@@ -28,8 +27,8 @@ _MOST_COMPARED = 200
 
 def sections(ws: Workspace, day: str) -> dict[str, Section]:
     known, logs = Ledger.load(ws), daily.sources(ws)
-    notes = daily.entries(ws, logs, day)
-    durable = [entry for source in longterm.sources(ws) for entry in markdown.read(ws, source)]
+    notes = walls.shown(ws, daily.entries(ws, logs, day))
+    durable = _read(ws, longterm.sources(ws))
     promotable = [each for each in dream.candidates(ws, known) if not each.failures]
     return {
         "entries": _entries(day, [e for e in notes if known.stands(e) and not e.is_forgotten]),
@@ -55,6 +54,10 @@ def sections(ws: Workspace, day: str) -> dict[str, Section]:
     }
 
 
+def _read(ws: Workspace, sources: list[Source]) -> list[Entry]:
+    return walls.visible(ws, (entry for source in sources for entry in markdown.read(ws, source)))
+
+
 def _section(title: str, where: str, items: list[str]) -> Section:
     return Section(title, where, [clip(item, _CHARS) for item in items])
 
@@ -74,7 +77,7 @@ def _unconfirmed(ws: Workspace, day: str, notes: list[Entry], known: Ledger) -> 
     sources = (
         [s for s in catalog.sources(ws) if resemblances.file_key(s.path) in named] if pairs else []
     )
-    by_key = {resemblances.key(e): e for source in sources for e in markdown.read(ws, source)}
+    by_key = {resemblances.key(e): e for e in _read(ws, sources)}
     echoes = {note.digest: note for note in notes}  # a long note is whole only in the log
     found = []
     for new_key, old_key in pairs:
@@ -89,21 +92,20 @@ def _unconfirmed(ws: Workspace, day: str, notes: list[Entry], known: Ledger) -> 
 
 def _unlogged(ws: Workspace, day: str, notes: list[Entry]) -> list[str]:
     """List the exchanges whose words no note of that day shares."""
-    turns = [e for s in transcripts.sources(ws) if s.date == day for e in markdown.read(ws, s)]
-    turns = [turn for turn in turns if not transcripts.is_outside(turn)]
-    noted = [set(stems(note.statement)) for note in notes] if turns else []
+    asked = exchanges.gather(_read(ws, [s for s in transcripts.sources(ws) if s.date == day]))
+    noted = [stems(note.statement) for note in notes] if asked else []
     found = []
-    for turn, following in zip(turns, [*turns[1:], None]):
+    for exchange in asked:
+        turn, reply = exchange.request, exchange.reply
         said = set(stems(turn.gist))
-        if not turn.text.startswith("User: ") or len(said) < 2:
-            continue
-        if not any(len(said & note) >= _NOTED * min(len(said), len(note)) > 0 for note in noted):
-            reply = following.text if following and following.text.startswith("Agent: ") else ""
-            found.append(f"{turn.time} {clip(turn.text, 140)} {reply}")
+        if len(said) > 1 and all(overlap(said, note) < _NOTED for note in noted):
+            found.append(f"{turn.time} {clip(turn.text, 140)} {reply.text if reply else ''}")
     return found
 
 
 def _runs(ws: Workspace, day: str) -> list[str]:
+    if not walls.allow_personal(ws):
+        return []
     try:
         runs = [run for host in hosts.find(ws) if not host.why_unowned for run in host.runs(day)]
     except (Fault, OSError) as error:
@@ -113,32 +115,26 @@ def _runs(ws: Workspace, day: str) -> list[str]:
 
 def _tasks(ws: Workspace, day: str, logs: list[Source]) -> list[str]:
     """A task has stalled when the last week's notes hardly mention it. Those come first."""
-    lists = [(each, working.LAYOUT) for each in working.sources(ws) if "CONTEXT" in each.path]
-    lists += [(source, projects.LAYOUT) for source in projects.lists(ws)]
-    boards = [Board(source, layout, ws.read(source.file)) for source, layout in lists]
-    states = {item: board.state(item) for board in boards for item in board.items(*tasks.OPEN)}
-    days = [clock.shift(day, -n) for n in range(STALLED_DAYS)] if states else []
+    items = walls.visible(ws, tasks.open_in(ws, tasks.every_list(ws)))
+    days = [clock.shift(day, -n) for n in range(STALLED_DAYS)] if items else []
     noted = [set(stems(e.statement)) for each in days for e in daily.entries(ws, logs, each)]
     found = []
-    for item, state in states.items():
+    for item in items:
         words = set(stems(item.text.partition("\n")[0]))
-        is_backlog = item.layer is projects.LAYER and state == "pending"  # it is meant to wait
+        is_backlog = item.layer is projects.LAYER and item.state == "pending"  # it is meant to wait
         stalled = not (is_backlog or any(len(words & note) > _NOTED * len(words) for note in noted))
-        about = state.replace("_", " ") + f", stalled for {STALLED_DAYS}+ days" * stalled
+        about = item.state.replace("_", " ") + f", stalled for {STALLED_DAYS}+ days" * stalled
         found.append((not stalled, is_backlog, f"{item.place} ({about}) {item.statement}"))
     return [line for *_, line in sorted(found, key=lambda task: task[:2])]
 
 
 def _conflicts(ws: Workspace) -> list[str]:
-    found: list[str] = []
+    found = []
     for source in (each for each in facts.sources(ws) if each.parse):
-        active = [entry for entry in markdown.read(ws, source) if not entry.replaced]
-        topics = {fact: fact_topics.topic(fact) for fact in active[-_MOST_COMPARED:]}
-        said = {fact: f"{facts.name_of(fact)} {clip(fact.text, 90)}" for fact in topics}
-        pairs = combinations(topics, 2)
-        found += (
-            f"{said[a]} / {said[b]}" for a, b in pairs if fact_topics.resemble(topics[a], topics[b])
-        )
+        active = [fact for fact in _read(ws, [source]) if not fact.replaced][-_MOST_COMPARED:]
+        said = {fact: f"{facts.name_of(fact)} {clip(fact.text, 90)}" for fact in active}
+        for i, fact in enumerate(active):
+            found += [f"{said[fact]} / {said[other]}" for other in rivals(fact, active[i + 1 :])]
     return found
 
 

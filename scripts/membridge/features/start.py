@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..core import walls
 from ..core.entry import Entry
 from ..core.text import clip
 from ..core.workspace import Workspace
@@ -43,7 +44,10 @@ def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
         fresh.rotate(ws)  # it may add to the logs
     known, logs = Ledger.load(ws), daily.sources(ws)
     with ws.writing():
-        entries = daily.entries(ws, logs, ws.today) if of_today else daily.last_active(ws, logs)
+        if of_today:
+            entries = walls.shown(ws, daily.entries(ws, logs, ws.today))
+        else:
+            entries = next(daily.earlier_days(ws, logs, walls.SEARCH), [])
         if not entries:
             return "", []
         day, standing = entries[0].date, known.standing(entries)

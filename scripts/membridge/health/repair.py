@@ -9,9 +9,9 @@ from ..core import files, jsonfile
 from ..core.errors import UnreadableFile
 from ..core.typed import Json
 from ..core.workspace import CACHE, Workspace
-from ..features import dream
 from ..formats import merge
 from ..layers import daily, fresh, longterm, mesh
+from ..ledger import pins
 from ..ledger.standing import Ledger
 from . import conflicts, join, workspace
 from .conflicts import Conflict
@@ -28,7 +28,7 @@ def run(ws: Workspace) -> list[str]:
     found, known = conflicts.find(ws), Ledger.load(ws)
     with ws.writing():
         done += _join(ws, [each for each in found if each.can_join], known)
-        heirs = dream.refresh(ws, known)
+        heirs = pins.refresh(ws, known)
         done += [f"brought {longterm.MEMORY} into line with {entry.place}" for entry in heirs]
         done += ["rotated the fresh layer"] * fresh.rotate(ws)
         done += ["created LATEST.md"] * files.create(

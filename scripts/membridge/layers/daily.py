@@ -89,11 +89,6 @@ def earlier_days(ws: Workspace, listed: list[Source], use: str) -> Iterator[list
             yield found
 
 
-def last_active(ws: Workspace, listed: list[Source]) -> list[Entry]:
-    """Return the entries of the latest day before today on which something was noted."""
-    return next(earlier_days(ws, listed, walls.SEARCH), [])
-
-
 def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
     """Append one entry to today's log."""
     with ws.writing():
