@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .. import hosts
+from ..core import walls
 from ..core.entry import Entry
 from ..core.errors import UsageError
 from ..core.text import clip, count
@@ -42,7 +43,11 @@ def _phrase(call: Call) -> Result:
         said = ["Capture will not bring back what was said until now."]
     else:
         near = [entry for each in found for entry in each.left]
-        said = [f"{name} would be renamed to 'forgotten'" for name in names]
+        said = [
+            f"{name} would be renamed to 'forgotten'"
+            for name in names
+            if not walls.hide_anything(ws)
+        ]
     gone = [entry for each in found for entry in each.gone]
     left = {"Near forms stay; to remove one, forget it as well": near}
     left["Other files are not edited, and have it"] = others
@@ -63,9 +68,10 @@ def _entry(call: Call) -> Result:
         with call.ws.writing():
             undo.apply(call.ws, plan)
     verb = "Holds" if call.has("apply") else "Would hold"
-    said = [f"{verb} again: {entry.place} {clip(entry.statement, 200)}" for entry in plan.revived]
+    revived = walls.visible(call.ws, plan.revived)
+    said = [f"{verb} again: {entry.place} {clip(entry.statement, 200)}" for entry in revived]
     result = _report(call, gone, said, {"The same, written separately, stays": plan.left}, "")
-    result.data["restored"] = [entry.as_json() for entry in plan.revived]
+    result.data["restored"] = [entry.as_json() for entry in revived]
     return result
 
 
@@ -82,7 +88,12 @@ def _report(
     total = (
         f"{count(len(gone), 'entry', 'entries')} in {count(len({e.path for e in gone}), 'file')}"
     )
-    lines = [f"Removed {total}."] if applied else _listed(gone, applied)
+    shown = [] if applied else forgetting.seen(call.ws, gone)
+    left = {
+        title: found if applied else forgetting.seen(call.ws, found)
+        for title, found in left.items()
+    }
+    lines = [f"Removed {total}."] if applied else _listed(shown, applied)
     lines += said
     for title, entries in left.items():
         lines += [f"{title}:", *(f"  {x}" for x in _listed(entries, applied))] * bool(entries)
@@ -94,7 +105,7 @@ def _report(
     staying = [entry for entries in left.values() for entry in entries]
     data: dict[str, Json] = {"count": len(gone), "applied": applied}
     if call.has("json"):
-        data["entries"] = [] if applied else [_as_json(entry, applied) for entry in gone]
+        data["entries"] = [_as_json(entry, applied) for entry in shown]
         data["left"] = [_as_json(entry, applied) for entry in staying]
         data["not_cleaned"] = unclean + list(dict.fromkeys(entry.path for entry in staying))
     return Result("\n".join(lines), data)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from . import files
+from . import files, twins
 from .errors import Fault
 from .typed import TYPE_CHECKING, Json, NamedTuple
 from .workspace import Workspace
@@ -65,9 +65,8 @@ def names(ws: Workspace, folder: str, suffix: str) -> list[str]:
     """List a layer's folder, newest name first. One that cannot be read is skipped and named."""
     files.check_link(ws.path("memory"))  # without it, every answer would be "no record"
     try:
-        return [
-            name for name in files.names(ws.path(folder))[::-1] if name.lower().endswith(suffix)
-        ]
+        listed = files.names(ws.path(folder))[::-1]
+        return [name for name in listed if twins.bare(name).lower().endswith(suffix)]
     except (Fault, OSError) as error:
         ws.skip(ws.path(folder), error)
         return []

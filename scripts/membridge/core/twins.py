@@ -10,11 +10,18 @@ _CONFLICT = r"\.sync-conflict-.*| ?\([^()]*(?i:conflict).*\)|[-_]conflict-\d.*"
 _LIKELY = r" \d\d?| ?\(\d\d?\)|-(?:[A-Z][\w’']*[- ])?(?:DESKTOP|LAPTOP|PC|i?Mac(?:Book)?)\b[\w -]*"
 
 
+def bare(name: str) -> str:
+    """rclone puts its number after the suffix, as in `notes.md.conflict1`."""
+    return re.sub(r"\.conflict\d+$", "", name) if name[-1:].isdigit() else name
+
+
 def original(path: str, surely: bool = False) -> str:
     """Return the path of the file that one is a twin of, by its name alone. Empty if none."""
+    if bare(path) != path:
+        return bare(path)
     folder, name = os.path.split(path)
     added = _CONFLICT if surely else f"{_CONFLICT}|{_LIKELY}"
-    match = re.fullmatch(rf"(.+?)(?:{added})(\.md|\.json)", name)
+    match = re.fullmatch(rf"(.+?)(?:{added})(\.md|\.jsonl?)", name)
     return os.path.join(folder, match[1] + match[2]) if match else ""
 
 

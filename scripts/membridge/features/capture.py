@@ -118,7 +118,7 @@ def is_wanted(ws: Workspace, group: bool) -> bool:
 
 def unforgotten(ws: Workspace, turns: list[Turn]) -> list[Turn]:
     phrases = forgotten.load(ws) if turns else []
-    return [turn for turn in turns if not forgotten.blocks(phrases, turn.text, turn.asked_ms)]
+    return [t for t in turns if not forgotten.blocks(phrases, f"{t.project}\n{t.text}", t.asked_ms)]
 
 
 def unread_notice(unread: int) -> str:

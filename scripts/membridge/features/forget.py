@@ -5,22 +5,25 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 
-from ..core import clock, files
+from ..core import clock, files, walls
 from ..core.entry import Entry
 from ..core.errors import Fault, UnreadableFile
 from ..core.source import COPY, Source
 from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
-from ..formats import erasure, json_erasure, markdown
+from ..formats import erasure, json_erasure, markdown, visible
 from ..formats.erasure import Erased, Test
+from ..hosts import projects
 from ..layers import catalog, longterm, rules
+from ..ledger.copies import is_extract
 from ..state import forgotten, injections, recalls, resemblances, vectors
 from . import holdings
 from .phrase import Phrase, is_cut
 
 # The time before an entry, and the marks that are digests.
-_NOT_WORDS = r"^- \*\*[\d: -]+\*\*|\b(?:replaces|turn|kind):\S+|\b(?:also|project):"
+_NOT_WORDS = r"^- \*\*[\d: -]+\*\*|\b(?:replaces|turn|kind):\S+|\b(?:also|when|project):"
 
 
 class Finding(NamedTuple):
@@ -69,6 +72,18 @@ def elsewhere(ws: Workspace, phrase: Phrase, progress: Callable[[str], None]) ->
     return found
 
 
+def seen(ws: Workspace, entries: list[Entry]) -> list[Entry]:
+    """Return those of some findings whose lines `get` would show here, and count the others."""
+    ws.elsewhere = ws.elsewhere or 0
+    if not walls.hide_anything(ws):
+        return entries
+    paths = {entry.path for entry in entries}
+    lines = {s.path: visible.lines(ws, s) for s in catalog.sources(ws) if s.path in paths}
+    shown = [e for e in entries if any(lines.get(e.path, [])[e.line - 1 : e.line])]
+    ws.elsewhere += len(entries) - len(shown)
+    return shown
+
+
 def named(ws: Workspace, phrase: Phrase) -> list[str]:
     """Return the files and folders, named by us, whose name holds the phrase. Deepest first."""
     found = set()
@@ -85,9 +100,17 @@ def apply(
 ) -> None:
     """The record comes first, so that after a crash capture cannot undo what was done."""
     forgotten.add(ws, phrase.words)
+    for name in projects.forget(ws, phrase.holds):  # its turns would come back under this one
+        forgotten.add(ws, forgotten.words(name))
     names = named(ws, phrase)
     touched = [each for each in found if each.gone]
-    drop_traces(ws, [entry for each in touched for entry in each.gone])
+    gone = [entry for each in touched for entry in each.gone]
+    drop_traces(ws, gone)
+    # A recap or a dream repeats a project's notes without naming the project.
+    unnamed = [e for e in gone if not e.layer.conversation and phrase.holds(e.project)]
+    for source in (each.source for each in found if unnamed):
+        if source.layer.recaps or source.path.startswith(longterm.DREAMS[:-3]):
+            edit(ws, source, lambda s, text: erase(s, text, partial(is_extract, unnamed)).text)
     for number, source in enumerate((each.source for each in touched), 1):
         progress(f"Cleaning file {number:,} of {len(touched):,}")
         edit(ws, source, lambda s, text: erase(s, text, phrase.holds, phrase.suspects(text)).text)
@@ -100,8 +123,10 @@ def apply(
 def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = None) -> Erased:
     """Return a file's text without what holds a phrase, and what was taken out."""
     whole = _statement(source, text) if source.layer.one_per_file else []
-    if whole and all(holds(entry.text) for entry in whole):
+    if whole and all(holds(entry.text) or holds(entry.project) for entry in whole):
         return Erased(None, whole)
+    if source.project and holds(source.project):
+        return Erased(None, _statement(source, text) or markdown.parse(source, text))
     if source.path.lower().endswith(".json"):
         return json_erasure.erase(source, text, holds)
     ours = _block_lines(source, text)
@@ -136,7 +161,7 @@ def _examine(ws: Workspace, source: Source, phrase: Phrase) -> Finding:
     # In our own logs nothing is cut short. MeshMorize, which quoted its entries, did cut them.
     has_extracts = (not source.layer.appended or (">" in text and "\n>" in text)) and is_cut(text)
     suspects = phrase.suspects(text)
-    if not suspects and not (source.name and phrase.holds(source.name)):
+    if not suspects and not any(map(phrase.holds, (source.name, source.project))):
         return Finding(source, version, [], [], has_extracts)
     after, gone = erase(source, text, phrase.holds, suspects)
     if after is None or source.file.startswith(ws.cache("")):

@@ -7,7 +7,7 @@ import os
 from ..core import bundle, files, settings, twins
 from ..core.source import COPY, Source
 from ..core.workspace import Workspace
-from ..layers import catalog, longterm, transcripts
+from ..layers import catalog, longterm, topics, transcripts
 from ..state import cursors, forgotten, recalls, resemblances, vectors
 
 FOLDERS = ("memory", transcripts.FOLDER, "life")
@@ -17,11 +17,15 @@ _NOBODYS = (".git", "node_modules", "__pycache__", ".venv")
 
 def ours(ws: Workspace) -> list[Source]:
     """Return the files of every layer, and then the copies of them."""
-    found = {source.file: source for source in catalog.sources(ws) if source.file}
+    found = {source.file: source for source in catalog.sources(ws) if _is_ours(source)}
     copies = twins.family(ws.root, longterm.DREAMS)
     for top in FOLDERS:
         walked = files.walk(ws.path(top), _Skip(ws), ws.skip)
-        copies += (path for path in walked if path.lower().endswith(_TEXT) or _is_leftover(path))
+        copies += (
+            path
+            for path in walked
+            if twins.bare(path).lower().endswith(_TEXT) or _is_leftover(path)
+        )
     for folder in {os.path.dirname(file) for file in found} | {ws.root}:
         copies += (f"{folder}/{name}" for name in os.listdir(folder) if _is_leftover(name))
     for path in copies:
@@ -38,22 +42,35 @@ def others(ws: Workspace, listed: list[Source]) -> list[str]:
     def is_beyond(path: str) -> bool:
         return path in known or skip(path) or (path not in tops and os.path.islink(path))
 
-    return [path for path in files.walk(ws.root, is_beyond, ws.skip) if os.path.isfile(path)]
+    inside = [path for path in files.walk(ws.root, is_beyond, ws.skip) if os.path.isfile(path)]
+    read = [source.file for source in catalog.sources(ws) if source.file not in known]
+    return list(dict.fromkeys(inside + list(filter(None, read))))
 
 
 class _Skip:
     """Tells the paths that hold digests, settings or programs, and never a note's words."""
 
     def __init__(self, ws: Workspace) -> None:
-        self._cursors = ws.cache(cursors.PREFIX)
+        self._stems = ws.cache(cursors.PREFIX), ws.path("memory/bridge-"), ws.path(forgotten.STEM)
         self._paths = {
             ws.cache(name) for name in (vectors.FOLDER, resemblances.FOLDER, *recalls.FILES)
         }
-        self._paths |= {ws.path(forgotten.PATH), ws.path(settings.PATH), bundle.root()}
+        self._paths |= {ws.path(settings.PATH), bundle.root()}
 
     def __call__(self, path: str) -> bool:
         name = path.rpartition("/")[2]
-        return path in self._paths or name in _NOBODYS or path.startswith(self._cursors)
+        return (
+            path in self._paths
+            or name in _NOBODYS
+            or (path.startswith(self._stems) and ".json" in name)
+        )
+
+
+def _is_ours(source: Source) -> bool:
+    """What `extra_paths` names is only read, and so is all that is outside the workspace."""
+    if source.layer is topics.LAYER and not source.path.endswith("IDEA.md"):
+        return source.path.partition("/")[0] in FOLDERS
+    return bool(source.file) and not os.path.isabs(source.path)
 
 
 def _is_leftover(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core import walls
+from ..core import clock, walls
 from ..core.errors import HostError, UsageError
 from ..core.workspace import Workspace
 from ..hosts.host import Host
@@ -37,6 +37,8 @@ def turns(
         raise UsageError(f"no session {named!r}; the latest are {', '.join(known[:8]) or 'none'}")
     if unread:
         ws.notice(capture.unread_notice(unread))
+    for mark in transcripts.forgotten_marks(ws, clock.day_and_time(max(first_ms - 864e5, 0))[0]):
+        found.pop(mark, None)
     said = [t for t in found.values() if not capture.is_within(t.ms, withdrawn.get(t.session, ()))]
     return _shown(ws, sorted(said, key=lambda turn: turn.ms))
 

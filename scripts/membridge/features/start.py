@@ -10,9 +10,11 @@ from ..formats import blocks
 from ..layers import daily, fresh, rules, working
 from ..ledger import pins
 from ..ledger.standing import Ledger
+from ..state import forgotten
 from . import capture
 
 _RECAP_ENTRIES = 15
+_SWEEP_SECONDS = 3
 
 
 def prepare(ws: Workspace) -> bool:
@@ -26,6 +28,11 @@ def prepare(ws: Workspace) -> bool:
 def wake(ws: Workspace, seconds: float) -> None:
     """Do what comes before a briefing. The briefing matters more, so a fault is only a notice."""
     capture.catch_up(ws, seconds)
+    with ws.trying("what another machine forgot may still be here"):
+        if records := forgotten.unswept(ws):
+            from . import sweep
+
+            sweep.run(ws, records, _SWEEP_SECONDS)
     with ws.trying("the start was not saved"), ws.writing():
         for step in (
             fresh.rotate,

@@ -63,14 +63,6 @@ def move(ws: Workspace, action: str, note: Note, folder: str) -> tuple[str, Sour
     return text, source, old is None, logged
 
 
-def drop_replaced(ws: Workspace, replaced: list[Entry]) -> None:
-    """Take the tasks that a note replaces off their lists, with a step in the log."""
-    for source in tasks.every_list(ws):
-        for item in tasks.open_in(ws, [source]):
-            if any(tasks.is_step(entry, item) for entry in replaced):
-                _step(ws, source, item, "drop", Note(_bare(item), item.marks, []), [])
-
-
 def reopen(ws: Workspace, step: Entry) -> None:
     """Put back the task that a step of the log closed. It logs nothing, and is safe to repeat."""
     if not step.text.startswith(tasks.CLOSED):

@@ -7,19 +7,17 @@ from collections.abc import Callable
 from functools import partial
 
 from ..core.entry import FORGOTTEN, Entry
+from ..core.errors import UsageError
 from ..core.source import Source
-from ..core.text import one_line, printable
+from ..core.text import printable
 from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..formats import erasure, json_erasure, markdown
 from ..layers import catalog, daily, decisions, facts, longterm, mesh
 from ..ledger import pins, replacing
-from ..ledger.copies import is_copy, key, names
+from ..ledger.copies import is_copy, is_extract, key, names
 from ..ledger.standing import Ledger
-from . import dream, forget, holdings, notes
-
-# What LATEST.md, a recap and DREAMS.md put around the words of an entry.
-_EXTRACT = r"(?s)(?:> )?(?:- )?(?:\*\*(\S+ \S+)\*\* — |(\d\d:\d\d) |Promoted: )?(.*)"
+from . import dream, forget, holdings, notes, tasks
 
 
 class Plan(NamedTuple):
@@ -35,6 +33,8 @@ class Plan(NamedTuple):
 def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
     entry, known = replacing.entry_at(ws, place), Ledger.load(ws)
     holding = _holding(ws, entry)
+    if all(source.path != entry.path for source in holding):
+        raise UsageError(f"{entry.path} is only read, and never edited; change it yourself")
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
     going = _with_copies(ws, entry, said, known)
     places, keys = {each.place for each in going}, set(map(key, going))
@@ -43,7 +43,7 @@ def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
     extracts, own = [], {each.place for each in said}
     for source in holding:
         if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json"):
-            erased = forget.erase(source, ws.read(source.file), partial(_is_extract, going))
+            erased = forget.erase(source, ws.read(source.file), partial(is_extract, going))
             extracts += [each for each in erased.entries if each.place not in own]
 
     originals = [e for e in going if e.successor] or [e for e in going if e.layer.log] or going
@@ -75,6 +75,8 @@ def apply(ws: Workspace, plan: Plan) -> None:
         if record.layer is decisions.LAYER:
             notes.list_decision(ws, record)
     for record in plan.copies:
+        if record.layer.log and len(plan.copies) == 1:  # a step alone, and not its task
+            tasks.reopen(ws, record)
         if record.layer is decisions.LAYER:
             mesh.drop_file(ws, record.path.rpartition("/")[2])
     for source in sorted(plan.sources, key=lambda source: source.layer.log):
@@ -113,21 +115,6 @@ def _confirms(a: Entry, b: Entry, known: Ledger) -> bool:
     if not (a.layer.log and b.layer.log and (a.marked("replaces") or b.marked("replaces"))):
         return False
     return a.digest == b.digest and known.marking([a]) == known.marking([b])
-
-
-def _is_extract(entries: list[Entry], text: str) -> bool:
-    """Tell whether a line of LATEST.md, a recap or DREAMS.md repeats one of some entries."""
-    parts = re.fullmatch(_EXTRACT, text)
-    assert parts
-    when, said = parts[1] or parts[2] or "", one_line(parts[3])
-    if text.startswith("Promoted: "):
-        said = said.rpartition(" (")[0] or said  # without its score
-    start = said.rpartition("…")[0]
-    for entry in entries:
-        for whole in (one_line(entry.text), one_line(entry.statement)):
-            if entry.when.endswith(when) and (whole == said or (start and whole.startswith(start))):
-                return True
-    return False
 
 
 def _replaced(
@@ -190,7 +177,7 @@ def _without(entries: list[Entry], source: Source, text: str) -> str | None:
     if source.path.endswith(".json"):
         return json_erasure.without_records(source, text, found)
     # A turn's mark stays, or capture would bring it back.
-    return erasure.rewritten(
-        text,
-        {e: markdown.item(FORGOTTEN, e.time, e.marks) if e.marked("turn") else "" for e in found},
-    )
+    edits = {
+        e: markdown.item(FORGOTTEN, e.time, e.marks) if e.marked("turn") else "" for e in found
+    }
+    return erasure.rewritten(text, erasure.with_owners(parsed, edits))

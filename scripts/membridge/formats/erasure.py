@@ -13,9 +13,9 @@ from ..core.text import newline
 from ..core.typed import NamedTuple
 from . import blocks, fences, markdown
 
-_COMMENT = r"<!-- ((?:(?:replaces|turn|kind|also|project):\S* )+)-->\s*$"
-# The marks that hold a user's words.
-_WORDED = ("also:", "project:")
+_COMMENT = r"<!-- ((?:(?:replaces|turn|kind|also|when|project):\S* )+)-->\s*$"
+# The marks that hold a user's words. One of a project is left over only if its entries are gone.
+_WORDED = ("also:", "when:", "project:")
 
 Test = Callable[[str], bool]
 
@@ -32,8 +32,9 @@ def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = N
     parsed = _parsed(source, text, lines, holds, suspects)
     entries = [part for entry in parsed for part in _parts(source, entry, lines, holds)]
     subjects = {subject for subject in {entry.subject for entry in entries} if holds(subject)}
-    gone = [entry for entry in entries if entry.subject in subjects or holds(entry.text)]
-    edits = {entry: _stand_in(entry) for entry in gone}
+    projects = {project for project in {entry.project for entry in entries} if holds(project)}
+    gone = [e for e in entries if e.subject in subjects or e.project in projects or holds(e.text)]
+    edits = {entry: _stand_in(entry, entry.project not in projects) for entry in gone}
     doomed, covered = _covered(gone), _covered(entries)
     kept = sorted(covered - doomed)
     for number in numbers:
@@ -57,7 +58,20 @@ def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = N
                 else:
                     trace.end_line = end
                     doomed.update(range(number, end + 1))
-    return Erased(rewritten(text, edits), sorted(edits, key=lambda entry: entry.line))
+    return Erased(
+        rewritten(text, with_owners(entries, edits)), sorted(edits, key=lambda entry: entry.line)
+    )
+
+
+def with_owners(entries: list[Entry], edits: dict[Entry, str]) -> dict[Entry, str]:
+    """Keep a project's mark when the paragraph that bears it goes, and earlier ones stay."""
+    owned = {(e.headings, e.when, e.owner) for e in entries if e.owner and e not in edits}
+    return {
+        e: said or markdown.comment(markdown.mark("project", e.owner))
+        if e.marked("project") and (e.headings, e.when, e.owner) in owned and not e.layer.in_view
+        else said
+        for e, said in edits.items()
+    }
 
 
 def rewritten(text: str, edits: dict[Entry, str]) -> str:
@@ -126,6 +140,7 @@ def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[
         return [entry]
     parts = markdown.parse_lines(source, flat, entry.line)
     for part in parts:
+        part.owner = entry.owner
         # What is indented under an item is about it.
         for below in range(part.end_line, entry.end_line) if holds(part.text) else ():
             if _margin(lines[below]) <= _margin(lines[part.line - 1]):
@@ -138,10 +153,11 @@ def _margin(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _stand_in(entry: Entry) -> str:
+def _stand_in(entry: Entry, keeps_project: bool) -> str:
     """A correction's marks stay, or what it replaced would hold again."""
     corrections = tuple(mark for mark in entry.marks if mark.startswith("replaces:"))
-    return markdown.item(FORGOTTEN, entry.time, corrections) if corrections else ""
+    project = markdown.mark("project", entry.project if keeps_project else "")
+    return markdown.item(FORGOTTEN, entry.time, corrections + project) if corrections else ""
 
 
 def _unescaped(line: str) -> str:

@@ -15,7 +15,7 @@ from .erasure import Erased, Test
 from .json5 import Member
 
 # A phrase here costs the label, not the record.
-_LABELS = ("category", "type", "relation", *json_layout.MARKS)
+_LABELS = ("category", "type", "relation", "also", "when")
 # With such a value, these members are not a note's own words.
 _BOOKKEEPING = (
     "status timestamp lastAccessed accessCount createdAt updatedAt lastSeen touched last_updated"

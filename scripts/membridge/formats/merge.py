@@ -34,7 +34,7 @@ def sides(text: str) -> list[str]:
     for i, line in enumerate(lines):
         marker = line.rstrip("\r").partition(" ")[0]
         expected = {_END: [_OURS] * (i in prose), _OURS: [_BASE, _THEIRS], _BASE: [_THEIRS]}
-        if marker in expected.get(part, [_END]):
+        if marker in expected.get(part, [_END]) and not _is_underline(lines, i):
             part = marker
         else:
             for side in (_OURS, _THEIRS) if part == _END else (part,):
@@ -114,3 +114,11 @@ def _blocks(text: str) -> list[_Block]:
         found.append(_Block(*said, seen[said]))
         i = end
     return found
+
+
+def _is_underline(lines: list[str], i: int) -> bool:
+    """A row of `=` under plain words makes a heading, if another row can part the two sides."""
+    if not (lines[i].startswith(_THEIRS) and lines[i - 1][:1].isalnum()):
+        return False
+    following = (line.rstrip("\r").partition(" ")[0] for line in lines[i + 1 :])
+    return next((marker for marker in following if marker in (_THEIRS, _END)), "") == _THEIRS

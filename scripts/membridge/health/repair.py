@@ -9,10 +9,12 @@ from ..core import files, jsonfile
 from ..core.errors import UnreadableFile
 from ..core.typed import Json
 from ..core.workspace import CACHE, Workspace
+from ..features import sweep
 from ..formats import merge
 from ..layers import daily, fresh, longterm, mesh
 from ..ledger import pins
 from ..ledger.standing import Ledger
+from ..state import forgotten
 from . import conflicts, join, workspace
 from .conflicts import Conflict
 
@@ -28,6 +30,9 @@ def run(ws: Workspace) -> list[str]:
     found, known = conflicts.find(ws), Ledger.load(ws)
     with ws.writing():
         done += _join(ws, [each for each in found if each.can_join], known)
+        with ws.trying("what was forgotten was not looked for"):
+            swept = sweep.run(ws, forgotten.load(ws))
+            done += [f"took what was forgotten out of {path}" for path in swept]
         heirs = pins.refresh(ws, known)
         done += [f"brought {longterm.MEMORY} into line with {entry.place}" for entry in heirs]
         done += ["rotated the fresh layer"] * fresh.rotate(ws)

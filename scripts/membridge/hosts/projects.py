@@ -146,11 +146,12 @@ def load(ws: Workspace) -> list[Project]:
     return list(holders.values())
 
 
-def forget(ws: Workspace, holds: Callable[[str], object]) -> list[str]:
-    """Take a phrase out of names and folders. Return the files that changed.
+def forget(ws: Workspace, holds: Callable[[str], object]) -> set[str]:
+    """Take a phrase out of names and folders. Return the names that were given instead.
 
     The keys stay under a neutral name, so that working there again does not bring the name back.
     """
+    given = set()
 
     def cleaned(line: str) -> str:
         if not (row := record(line)):
@@ -158,13 +159,13 @@ def forget(ws: Workspace, holds: Callable[[str], object]) -> list[str]:
         kept = row | {"folders": [each for each in dig(row, "folders", []) if not holds(str(each))]}
         if holds(dig(row, "name", "")):
             kept |= {"name": "project-" + digest(dig(row, "since", ""))[:6], "folders": []}
+            given.add(kept["name"])
         return line if kept == row else _line(kept)
 
-    def change(text: str) -> str:
-        return "".join(map(cleaned, text.splitlines(keepends=True)))
-
+    for path in _files(ws):
+        files.rewrite(path, lambda text: "".join(map(cleaned, text.splitlines(keepends=True))))
     load.cache_clear()
-    return [ws.relative(path) for path in _files(ws) if files.rewrite(path, change)]
+    return given
 
 
 def _files(ws: Workspace) -> list[str]:

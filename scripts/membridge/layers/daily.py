@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..core import clock, files, walls
+from ..core import clock, files, twins, walls
 from ..core.entry import Entry
 from ..core.source import Layer, Source, names
 from ..core.text import digest
@@ -42,7 +42,7 @@ def dated(path: str, is_top: bool) -> tuple[str, str]:
 
     In a subfolder of memory/, a date with words after it names a note on some topic.
     """
-    folders, _, name = path.rpartition("/")
+    folders, _, name = twins.bare(path).rpartition("/")
     if name[10:] == ".md" and clock.leading_day(name):  # the usual case, fast
         return name[:10], ""
     if name.lower().startswith(_KINDS):

@@ -1,10 +1,10 @@
-"""Topic notes: every other Markdown file under memory/, and the user's `extra_paths`."""
+"""Topic notes: every other Markdown file under memory/ and life/, and the user's `extra_paths`."""
 
 from __future__ import annotations
 
 import os
 
-from ..core import files
+from ..core import files, twins
 from ..core.entry import Entry
 from ..core.errors import Fault
 from ..core.source import Layer, Source, names
@@ -31,15 +31,16 @@ def sources(ws: Workspace) -> list[Source]:
             return True
         return daily.is_unread(path) or path in others or name.startswith(_COPIES)
 
-    found = [path for path in files.walk(memory, skip, ws.skip) if path.lower().endswith(".md")]
+    def notes(top: str, suffixes: tuple[str, ...] = (".md",)) -> list[str]:
+        walked = files.walk(top, skip, ws.skip)
+        return [path for path in walked if twins.bare(path).lower().endswith(suffixes)]
+
+    found = notes(memory) + notes(ws.path("life"))
     for extra in map(ws.path, ws.settings["extra_paths"]):
         if not os.path.exists(extra):
             ws.skip(extra, Fault("in extra_paths, but not there"))
         elif not files.is_secret(extra):
-            inside = (
-                p for p in files.walk(extra, skip, ws.skip) if p.lower().endswith((".md", ".txt"))
-            )
-            found += inside if os.path.isdir(extra) else [extra]
+            found += notes(extra, (".md", ".txt")) if os.path.isdir(extra) else [extra]
     return [_source(ws, path) for path in found]
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from ..core import clock, files, redaction
-from ..core.entry import SESSION, WITHDRAWN, Entry
+from ..core.entry import FORGOTTEN, SESSION, WITHDRAWN, Entry
 from ..core.source import Layer, Source, names
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -50,6 +50,13 @@ def withdraw(ws: Workspace, session: str, first_ms: int, last_ms: int) -> None:
     with ws.writing():
         for source in (each for each in sources(ws) if first <= each.date <= last):
             files.rewrite(source.file, lambda text: re.sub(own, marked, text))
+
+
+def forgotten_marks(ws: Workspace, first_day: str) -> set[str]:
+    """Return the marks that `forget --entry` has left of the turns since a day."""
+    texts = (ws.read(source.file) for source in sources(ws) if source.date >= first_day)
+    stub = rf" — {re.escape(FORGOTTEN)}\s+<!-- turn:(\S+) "
+    return {mark for text in texts for mark in re.findall(stub, text)}
 
 
 def latest_ms(ws: Workspace) -> int:

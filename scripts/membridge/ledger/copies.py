@@ -5,12 +5,17 @@ Two entries are the same if they have one `key`, or if we wrote one as a copy of
 
 from __future__ import annotations
 
+import re
+
 from ..core.entry import PINNED, SOURCE, Entry
 from ..core.text import digest, one_line
 from ..formats.blocks import ECHO
 from ..layers import catalog, longterm, working
 
 _LAYER_ORDER = {layer: n for n, layer in enumerate(catalog.LAYERS)}
+
+# What LATEST.md, a recap and DREAMS.md put around the words of an entry.
+_EXTRACT = r"(?s)(?:> )?(?:- )?(?:\*\*(\S+ \S+)\*\* — |(\d\d:\d\d) |Promoted: )?(.*)"
 
 
 def same(a: Entry, b: Entry) -> bool:
@@ -100,3 +105,18 @@ def _is_echo(echo: Entry, record: Entry) -> bool:
         return True
     topic = record.subject.rpartition(" / ")[2].lower()
     return record.layer.prose and record.gist in echo.gist and topic in echo.gist
+
+
+def is_extract(entries: list[Entry], text: str) -> bool:
+    """Tell whether a line of LATEST.md, a recap or DREAMS.md repeats one of some entries."""
+    parts = re.fullmatch(_EXTRACT, text)
+    assert parts
+    when, said = parts[1] or parts[2] or "", one_line(parts[3])
+    if text.startswith("Promoted: "):
+        said = said.rpartition(" (")[0] or said  # without its score
+    start = said.rpartition("…")[0]
+    for entry in entries:
+        for whole in (one_line(entry.text), one_line(entry.statement)):
+            if entry.when.endswith(when) and (whole == said or (start and whole.startswith(start))):
+                return True
+    return False
