@@ -54,6 +54,8 @@ class _Cues(NamedTuple):
     nearby_months: list[bytes]  # in which a range may start or end
     through: re.Pattern[bytes]  # what joins a second date to a first
     wordy: list[_Cue]
+    repeats: set[bytes]  # without a first letter, which may be a capital
+    repeated: list[bytes]
 
 
 def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
@@ -73,12 +75,22 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
             if not day or _may_name(_around(text, at), day, periods, is_english=not scripts):
                 line, counted = line + text.count(b"\n", counted, at), at
                 found.add(line)
+    for needle in cues.repeats:
+        for at in _offsets(data, needle):
+            if _has_month(_around(data, at, 24), cues, cues.repeated):
+                found.add(data.count(b"\n", 0, at))
     # "Today is Ivy's birthday" comes round in the same weeks of each later year.
     if age + want.length > 350 and (age + want.length + 7) % 365.25 <= want.length + 9 + _WEEKS:
         low = data.lower()
         for cue in filter(low.__contains__, words.ENGLISH.yearly.encode().split()):
             found.update(n for n, text in enumerate(low.split(b"\n")) if cue in text)
     return sorted(found)
+
+
+def _offsets(data: bytes, needle: bytes) -> Iterator[int]:
+    at = -1
+    while (at := data.find(needle, at + 1)) >= 0:
+        yield at
 
 
 def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]:
@@ -118,11 +130,9 @@ def _in_words(cased: bytes, cues: _Cues, age: int) -> list[int]:
     spaced = cased.translate(lower(_SPACES)) + b" "  # one pass folds case too
     found = []
     for reach, needle, company in cues.wordy:
-        at = spaced.find(needle) if age <= reach else -1
-        while at >= 0:
+        for at in _offsets(spaced, needle) if age <= reach else ():
             if not company or _has_any(lower(_around(cased, at + 1, 20)), company):
                 found.append(at + 1)
-            at = spaced.find(needle, at + 1)
     return sorted(found + [0] * cased[:1].isalpha())
 
 
@@ -226,4 +236,10 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
         [needle for each in languages for needle in needles(each.months, *near)],
         re.compile(rf"(?:-(?<!\n-)|–|—(?<!\* —)|{'|'.join(through)})[^\d]{{0,21}}\d".encode()),
         wordy,
+        {
+            b"days",
+            b"tags ",
+            *((w[1:5] if w[3:] else w).encode() for it in languages for w in it.repeats.split()),
+        },
+        [n for it in languages for n in needles(it.weekdays) + needles(it.units, 1, 3, 4, 5)],
     )

@@ -1,8 +1,10 @@
-"""The briefing's part on what was noted lately."""
+"""The briefing's part on what was noted lately. It tells a person's days from machines' logs."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from itertools import chain, islice
 
 from ..core import walls
 from ..core.entry import Entry
@@ -10,41 +12,74 @@ from ..core.source import Source
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import blocks
+from ..language import folding, words
 from ..layers import daily
 from . import outline
 from .outline import Section
 
 _ENTRIES = 12
+# So many entries of one day that share this much of their words are a routine's.
+_ROUTINE, _ALIKE = 5, 0.7
+_DAYS_TRIED = 7
+_SHOWN_ELSEWHERE = ("Decision: ", "Task added: ", "Task waiting: ")
 
 Filter = Callable[[Entry], bool]
 
 
 def sections(ws: Workspace, sources: list[Source], is_wanted: Filter) -> list[Section]:
     logs = [source for source in sources if source.layer is daily.LAYER]
+    logs = [source for source in logs if daily.is_diary(source)] or logs
     today = walls.visible(ws, daily.entries(ws, logs, ws.today), walls.BRIEFING)
-    earlier = next(daily.earlier_days(ws, logs, walls.BRIEFING), [])
-    return [_day(ws, "Today", today, is_wanted), _day(ws, "Last active day", earlier, is_wanted)]
+    earlier = list(islice(days := daily.earlier_days(ws, logs, walls.BRIEFING), 1))
+    lived = (day for day in chain(earlier, islice(days, _DAYS_TRIED)) if _apart(day)[0])
+    last = next(chain(lived, earlier), [])
+    return [_day(ws, "Today", today, is_wanted), _day(ws, "Last active day", last, is_wanted)]
 
 
 def _day(ws: Workspace, title: str, entries: list[Entry], is_wanted: Filter) -> Section:
-    """Keep the latest notes. Open tasks and decisions have their own sections."""
-    shown = ("Decision: ", "Task added: ", "Task waiting: ")
-    chosen: list[Entry] = []
-    seen = set()
-    looked = 0
-    for entry in reversed(entries):
-        if len(chosen) == _ENTRIES:
-            break
-        looked += 1
-        repeats = blocks.ECHO in entry.marks and entry.text.startswith(shown)
-        identity = entry.identity
-        if identity not in seen and not repeats and is_wanted(entry):
-            chosen.append(entry)
-        seen.add(identity)
+    """Keep the latest notes, and one line for each routine."""
+    notes, routines = _apart(entries)
+    notes = [
+        e for e in notes if not (blocks.ECHO in e.marks and e.text.startswith(_SHOWN_ELSEWHERE))
+    ]
+    distinct = {note.identity: note for note in notes}.values()
+    notes = sorted(filter(is_wanted, distinct), key=lambda note: note.order, reverse=True)
+    chosen = {note: "" if note.subject else note.time for note in notes[:_ENTRIES]}
+    for same in (same for same in routines if is_wanted(same[-1])):
+        chosen[same[-1]] = f"{len(same)} entries like:"
     return Section(
         title,
         entries[-1].path if entries else "",
-        [outline.line(ws, entry, "" if entry.subject else entry.time) for entry in chosen],
-        len(entries) - looked,
+        [outline.line(ws, entry, prefix) for entry, prefix in chosen.items()],
+        len(notes[_ENTRIES:]),
         [outline.Spot((entry.path, entry.line), clip(entry.subject, 80)) for entry in chosen],
     )
+
+
+def _apart(entries: list[Entry]) -> tuple[list[Entry], list[list[Entry]]]:
+    """Return a day's notes, and its groups of entries that repeat each other."""
+    headings: dict[str, set[tuple[str, str]]] = {}
+    for entry in entries:
+        headings.setdefault(_shape(entry.subject), set()).add((entry.subject, entry.time))
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        # What stands under "09:00 Heartbeat" is a routine's, though its words vary.
+        is_section = entry.subject and len(headings[_shape(entry.subject)]) >= _ROUTINE
+        shape = _shape(entry.subject if is_section else entry.text[:300])
+        if shape not in groups:
+            recent = reversed(list(groups)[-4 * _ENTRIES :])
+            shape = next((other for other in recent if _is_alike(shape, other)), shape)
+        groups.setdefault(shape, []).append(entry)
+    routines = [same for same in groups.values() if len(same) >= _ROUTINE]
+    repeated = set(chain(*routines))
+    return [entry for entry in entries if entry not in repeated], routines
+
+
+def _shape(text: str) -> str:
+    return " ".join(folding.words(re.sub(r"(?i)\d+(?: ?[ap]m\b)?", "", text)))
+
+
+def _is_alike(shape: str, other: str) -> bool:
+    """A routine's entries open alike, too."""
+    first, second = shape.split(), other.split()
+    return len(first) > 2 and first[:1] == second[:1] and words.overlap(first, second) >= _ALIKE

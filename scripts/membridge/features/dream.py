@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 
+from ..agenda import spans
 from ..core import clock, files, jsonfile, walls
 from ..core.entry import PINNED, Entry
 from ..core.errors import Fault
@@ -90,7 +91,9 @@ def candidates(ws: Workspace, known: Ledger | None = None) -> list[Candidate]:
         if not used or chain is not None or len(repeats) >= _REPEATS or not _is_note(note):
             continue
         candidate, home = Candidate(note, used, ws), longterm.home(ws, note.project)
-        if _is_in(markdown.read(ws, home), note):
+        if last := spans.passed(note, ws.today):
+            candidate.failures.append(f"its day, {last}, has passed")
+        elif _is_in(markdown.read(ws, home), note):
             candidate.failures.append(f"already in {home.path}")
         elif any(was_promoted(dreams, each) for each in (note, *repeats)):
             candidate.failures.append(f"was in {home.path}, and was edited or taken out")

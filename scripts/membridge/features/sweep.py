@@ -20,7 +20,8 @@ from .phrase import Phrase
 
 def run(ws: Workspace, records: list[Json], seconds: float = math.inf) -> list[str]:
     """Return the files that were cleaned."""
-    deadline, cleaned = time.monotonic() + seconds, []
+    deadline = time.monotonic() + seconds
+    cleaned: list[str] = []
     for source in holdings.ours(ws) if records else ():
         if time.monotonic() > deadline:
             ws.notice("what another machine forgot is still here; run memcheck --fix")

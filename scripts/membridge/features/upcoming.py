@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from datetime import date
 
 from .. import hosts
-from ..agenda import days
+from ..agenda import days, spans
+from ..agenda import due as agenda
 from ..agenda import tasks as task_lists
-from ..agenda.days import Due
+from ..agenda.due import Due
 from ..core import clock, walls
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown, windows
-from ..language import folding, words
 from ..layers import working
 from ..ledger.standing import Ledger
 from . import outline
@@ -33,22 +33,28 @@ def due(ws: Workspace, sources: list[Source], known: Ledger) -> list[Due]:
     This reads every log, and so also puts their corrections in `known`.
     """
     last = clock.shift(ws.today, _DAYS)
-    found = days.due(ws, [s for s in sources if s.file], [(ws.today, last)], known)
-    on = {entry: day for day, entry in found[::-1] if _is_plan(ws, entry, day)}
-    notes = [Due(on[e], e) for e, _, chain in known.statements(list(on)[::-1]) if chain is None]
+    periods = [(ws.today, last)]
+    named = agenda.mentioning(ws, [source for source in sources if source.file], periods, known)
+    notes = [each.entry for each in named if not each.entry.text.startswith(task_lists.OPENED)]
+    standing = [entry for entry, _, chain in known.statements(notes) if chain is None]
+    planned = filter(None, (agenda.commitment(entry, periods, ws.today) for entry in standing))
     tasks = list(filter(known.stands, task_lists.open_in(ws, task_lists.lists(sources))))
     added = _days_added(ws, sources, tasks)
     for task in tasks:
         task.date = task.date or added.get(task.gist, "")
     dated = [Due(day, task) for task in tasks if "" < (day := _day_of(ws, task, task.date)) <= last]
     late = [each for each in _unticked(ws, sources) if known.stands(each.entry)]
-    found = list({each.entry.identity: each for each in (*late, *notes, *dated)}.values())
+    found = list({each.entry.identity: each for each in (*late, *planned, *dated)}.values())
     return [each for each in found if walls.allows(ws, each.entry, walls.BRIEFING, due=each.day)]
 
 
 def sections(ws: Workspace, listed: list[Due]) -> list[Section]:
     last = clock.shift(ws.today, _DAYS)
-    lines = [(day, _line(day, entry)) for day, entry in listed] + _reminders(ws, last)
+    under: dict[object, list[Due]] = {}
+    for each in listed:  # a dated heading is one item, however much stands under it
+        key = (each.day, each.entry.path, each.entry.headings) if each.is_heading else each
+        under.setdefault(key, []).append(each)
+    lines = [(same[0].day, _line(ws, same, last)) for same in under.values()] + _reminders(ws, last)
     lines.sort(key=lambda line: line[0])
     return [
         Section("Overdue", "mem-bridge task list", [t for d, t in lines[::-1] if d < ws.today]),
@@ -59,13 +65,6 @@ def sections(ws: Workspace, listed: list[Due]) -> list[Section]:
             is_standing=True,
         ),
     ]
-
-
-def _is_plan(ws: Workspace, entry: Entry, day: str) -> bool:
-    """What was noted on the day itself is shown with that day's notes, and is mostly over."""
-    is_noted_then = entry.date == day and (day == ws.today or bool(entry.time))
-    is_same_day = is_noted_then and (entry.layer.log or entry.layer is working.LAYER)
-    return not is_same_day and not entry.text.startswith(days.TASK_ECHOES)
 
 
 def _unticked(ws: Workspace, sources: list[Source]) -> list[Due]:
@@ -92,7 +91,7 @@ def _days_added(ws: Workspace, sources: list[Source], tasks: list[Entry]) -> dic
             break
         if "Task " in (text := ws.read(source.file)):
             entries = markdown.parse(source, text)
-            echoes = (e for e in entries if e.text.startswith(days.TASK_ECHOES))
+            echoes = (e for e in entries if e.text.startswith(task_lists.OPENED))
             found = {e.gist: e.date for e in echoes if e.gist in wanted} | found
     return found
 
@@ -100,16 +99,8 @@ def _days_added(ws: Workspace, sources: list[Source], tasks: list[Entry]) -> dic
 def _day_of(ws: Workspace, task: Entry, first: str) -> str:
     """Return the last day that a task names. One before `first` counts only as a deadline."""
     named = days.named(task, ws.today)
-    lasts = [each.last for each in named if each.last >= first or _is_deadline(task, each.written)]
+    lasts = [each.last for each in named if each.last >= first or days.is_led_by(each, "deadlines")]
     return max(lasts, default="")
-
-
-def _is_deadline(task: Entry, written: str) -> bool:
-    """Tell "pay by 3 May" from "write up the outage of 3 May"."""
-    languages = words.possible(folding.fold(task.text))
-    cues, stop = words.field(languages, "deadlines"), words.field(languages, "stop")
-    before = reversed(folding.words(task.text.partition(written)[0]))
-    return next((word for word in before if word in cues or word not in stop), "") in cues
 
 
 def _reminders(ws: Workspace, last: str) -> list[tuple[str, str]]:
@@ -125,10 +116,14 @@ def _reminders(ws: Workspace, last: str) -> list[tuple[str, str]]:
     return found
 
 
-def _line(day: str, entry: Entry) -> str:
+def _line(ws: Workspace, same: list[Due], last: str) -> str:
     """The place lets the reader check a date that was worked out from words."""
+    day, entry, _ = min(same, key=lambda each: each.entry.line)
     said = f"{entry.subject} — {entry.shown}" if entry.subject else entry.shown
-    return f"{_name(day)}: {clip(said, _CHARS)} ({entry.place})"
+    if same[1:]:
+        said = f"{entry.subject or clip(entry.shown, 80)} ({len(same)} entries)"
+    when = ", ".join(map(_name, spans.repeated(entry, [(day, last)], ws.today) or [day]))
+    return f"{when}: {clip(said, _CHARS)} ({entry.place})"
 
 
 def _name(day: str) -> str:

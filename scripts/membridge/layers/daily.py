@@ -23,6 +23,7 @@ _LATEST_COUNT = 50
 _LATEST_CHARS = 2000
 # A log's name may say what it is before its day.
 _KINDS = ("journal", "diary", "daily", "log")
+_DIARIES = ("journal", "diary", "daily", "days", "notes", "archive")
 
 
 def sources(ws: Workspace) -> list[Source]:
@@ -55,6 +56,12 @@ def dated(path: str, is_top: bool) -> tuple[str, str]:
         day, rest = day_names.spelled(name[:-3]), name[-3:]
     is_log = day and rest.lower().endswith(".md") and (is_top or not _slug(rest))
     return (day, _slug(rest)) if is_log else ("", "")
+
+
+def is_diary(log: Source) -> bool:
+    """Tell the log of a person's day from a job's output, which has a folder named for the job."""
+    folders = log.path.lower().split("/")[1:-1]
+    return all(name[0].isdigit() or name.startswith(_DIARIES) for name in folders)
 
 
 def is_unread(path: str) -> bool:

@@ -33,9 +33,9 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
     ledger = Ledger.load(ws)
     days: dict[str, str] = {}
     if ahead:
-        from ..agenda.days import due
+        from ..agenda import due
 
-        for each in due(ws, sources, ahead, ledger):
+        for each in due.mentioning(ws, sources, ahead, ledger):
             days.setdefault(each.entry.place, each.day)
             entries.append(each.entry)
     entries = list({(entry.place, entry.text): entry for entry in entries}.values())

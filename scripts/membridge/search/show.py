@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ..core import redaction
-from ..core.entry import Entry
+from ..core.entry import WITHDRAWN, Entry
 from ..core.text import clip, count, one_line
 from ..core.typed import Json
 from ..core.workspace import Workspace
 from ..formats import blocks, rows
 from ..formats.rows import Row
-from ..language import dates
+from ..language import dates, words
 from . import status
 from .query import Query
 from .rank import LONG
@@ -202,6 +202,10 @@ def _header(ws: Workspace, hit: Hit) -> str:
         about.append("standing preference: apply it")
     if hit.due:
         about.append(f"for {hit.due}")
+    if WITHDRAWN in entry.marks:
+        about.append("TAKEN BACK by the user")
+    if last := _ended(ws, entry):
+        about.append(f"ENDED on {last}")
     if hit.by_meaning:
         about.append("found by meaning")
     if hit.chain:
@@ -214,6 +218,15 @@ def _header(ws: Workspace, hit: Hit) -> str:
         about.append(f"possibly outdated by {hit.outdated_by.place}")
     line = hit.line if len(entry.text) > LONG and _own_row(hit).parents else entry.line
     return one_line(f"{entry.path}:{line} ({', '.join(filter(None, about))})")
+
+
+def _ended(ws: Workspace, entry: Entry) -> str:
+    cues = words.field(words.possible(entry.text[:PASSAGE]), "until")
+    if entry.speaker or not any(cue in entry.text[:PASSAGE].lower() for cue in cues):
+        return ""
+    from ..agenda import spans
+
+    return spans.ended(entry, ws.today)
 
 
 def _reference(entry: Entry) -> dict[str, Json]:

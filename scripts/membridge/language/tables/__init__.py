@@ -62,6 +62,9 @@ class Language(NamedTuple):
     links: str = ""  # what stands between the parts of a date
     past: str = ""  # words that put a date near them in the past
     future: str = ""
+    repeats: str = ""  # words before a day that comes round: "every" Thursday
+    alternate: str = ""  # every "other" Thursday
+    onwards: str = ""  # words before the first day of something
     yearly: str = ""  # words that make a date come round each year
     until: str = ""  # words before the last day on which something holds
     then: str = ""  # words that say what follows that day

@@ -134,7 +134,12 @@ TABLE = Language(
         scheduled planned arranged confirmed expected invited postponed rescheduled promised starts
         begins ends expires closes opens arrives leaves needs wants must should cancelled canceled
     """,
-    yearly="birthday bday anniversary born dob birthdate date_of_birth",
+    repeats="every each monthly",
+    alternate="other alternate",
+    onwards="from starting beginning starts",
+    yearly="""
+        birthday bday anniversary born dob birthdate date_of_birth every_year each_year annually
+    """,
     until="until till til through thru",
     then="then thereafter afterwards after_that",
     projects="project repo repository codebase",
