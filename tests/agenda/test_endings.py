@@ -1,6 +1,6 @@
 import pytest
 
-from membridge.agenda import days
+from membridge.agenda import spans
 from membridge.core.entry import Entry
 from membridge.layers import daily
 
@@ -25,8 +25,8 @@ def note(text, day="2026-03-02"):
     ],
 )
 def test_a_note_ends_after_its_last_day(text):
-    assert days.ended(note(text), "2026-03-20") == ""
-    assert days.ended(note(text), "2026-03-21") == "2026-03-20"
+    assert spans.ended(note(text), "2026-03-20") == ""
+    assert spans.ended(note(text), "2026-03-21") == "2026-03-20"
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_a_note_ends_after_its_last_day(text):
     ],
 )
 def test_what_still_holds_has_not_ended(text):
-    assert days.ended(note(text), "2026-04-11") == ""
+    assert spans.ended(note(text), "2026-04-11") == ""
 
 
 @pytest.mark.parametrize(
@@ -56,4 +56,4 @@ def test_what_still_holds_has_not_ended(text):
     ],
 )
 def test_a_day_that_a_note_looked_ahead_to_passes(text, day):
-    assert days.passed(note(text), "2026-04-11") == day
+    assert spans.passed(note(text), "2026-04-11") == day

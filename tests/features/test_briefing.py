@@ -7,7 +7,10 @@ from support import LOG
 @pytest.mark.parametrize("limit", [4000, 1500])
 def test_the_briefing_is_ordered_bounded_and_says_what_is_left_out(box, limit):
     box.settings(briefing_chars=limit)
-    box.notes(*(f"earlier {n} " + "words " * 30 for n in range(40)), day="2026-05-11")
+    box.notes(
+        *(f"earlier {n} " + f"{'abcdefgh'[n % 8]}{'vwxyz'[n % 5]} " * 60 for n in range(40)),
+        day="2026-05-11",
+    )
     box.notes("Session started.\n  <!-- kind:start -->", day="2026-05-19")
     box.write("CORE.md", "".join(f"- core rule {n} {'words ' * 20}\n" for n in range(40)))
     box.write("CURRENT.md", "- current state\n")

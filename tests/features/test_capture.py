@@ -180,12 +180,12 @@ def test_a_question_does_not_answer_itself(box, host, question):
 
 
 def test_the_briefing_shows_a_message_that_a_crash_left_unanswered(box, host):
-    host.exchange("morning", "hello", at="2026-05-20 11:00")
+    host.exchange("Plan the morning deliveries", "The van leaves at six", at="2026-05-20 11:00")
     host.say("user", "the key is at number 12", at="2026-05-20 11:58")
     host.say("user", "are you there?")
     lost, exchange = box.out("init-auto").split("## ")[1:]
     assert "without a reply" in lost and "number 12" in lost and "are you there" not in lost
-    assert "morning" in exchange and "hello" in exchange
+    assert "morning" in exchange and "at six" in exchange
 
 
 def test_nothing_is_captured_when_off_unowned_or_hostless(box):

@@ -1,4 +1,6 @@
+import json
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -126,12 +128,15 @@ def test_the_same_words_in_another_project_are_another_note_or_task(tmp_path):
         agent.begin(project).shell("auto_log", "The staging port is 8080", "--pin")
         agent.shell("task", "add", "Fix the tests")
         agent.shell("decision", "Database", "Use Postgres")
-    agent.shell("auto_log", "The staging port is 9090", "--replaces", "MEMORY.md:13")
+    [pin] = json.loads(agent.shell("memory_search", "staging", "--json").stdout)["hits"]
+    agent.shell(
+        "auto_log", "The staging port is 9090", "--replaces", pin["path"] + f":{pin['line']}"
+    )
     agent.shell("task", "done", "tests")
     agent.shell("decision", "Database", "Use SQLite")
-    kept = [line.partition(" (")[0] for line in box.read("MEMORY.md").split("\n- ")[1:]]
-    assert kept == ["bakery — The staging port is 8080", "mill — The staging port is 9090"]
-    assert sorted(box.texts("staging"))[0].startswith(kept[0]) and len(box.texts("staging")) == 2
+    assert sorted(text[20:24] for text in box.texts("staging")) == ["8080", "9090"]
+    for project, port in (("bakery", "8080"), ("mill", "9090")):
+        assert re.findall(r"port is (\d+)", agent.begin(project).injected("SessionStart")) == [port]
     context = box.read("memory/CONTEXT.md")
     assert context.count("project:bakery") == 2 and context.count("project:mill") == 1
 

@@ -31,7 +31,7 @@ def test_the_same_text_again_confirms_a_hint_and_shows_once(box, write):
     assert len(box.json(*write, NEW, *places)["replaced"]) == 2
     (text,) = box.texts("dentist tuesday")
     assert text.endswith(NEW)
-    has_own_section = write[0] in ("checkpoint", "task")  # beside that of what is due
+    has_own_section = write[0] == "checkpoint"  # beside that of what is due
     assert box.out("init-auto").count("dentist") == 1 + has_own_section
     for path in set(box.holding(NEW)) - {LOG, "memory/LATEST.md"}:
         assert box.read(path).count(NEW) == 1

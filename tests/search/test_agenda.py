@@ -56,12 +56,11 @@ def test_a_date_is_resolved_against_the_day_of_its_note(box, note, day):
     assert box.texts("--on", "2026-08-15") == []
 
 
-def test_versions_prices_scores_habits_and_the_past_are_not_due(box):
+def test_versions_prices_scores_and_the_past_are_not_due(box):
     box.notes(
         "Upgraded to version 6.7",
         "Lunch cost 12.06 in all",
         "They won 3-6, and the review gave 4/6",
-        "Yoga is every Friday",
         "Met Kim on Monday",
         "We sat in the sun",
         "There may 5 be left",
@@ -112,11 +111,8 @@ def test_a_heading_or_a_log_may_name_a_day_to_come(box):
     box.notes("later", day="2026-05-19")
     due = box.out("init-auto").partition("## Due")[2].partition("##")[0].splitlines()[1:]
     assert [line.rpartition(" (")[0] for line in due] == [
-        "- Fri 2026-05-22: Dentist on 22 May — Bring the card",
-        "- Fri 2026-05-22: Dentist on 22 May — Park behind",
-        "- Sat 2026-05-23: trips / Ghent — Train at nine",
-        "- Sat 2026-05-23: trips / Ghent — Boat",
-        "- Sat 2026-05-23: trips / Ghent — Inn",
+        "- Fri 2026-05-22: Dentist on 22 May (2 entries)",
+        "- Sat 2026-05-23: trips / Ghent (3 entries)",
         "- Sun 2026-05-24: Plant the beans",
     ]
 

@@ -19,6 +19,8 @@ SOURCE = " (source: "
 FORGOTTEN = "(forgotten)"
 # On a log entry that is always in view.
 PINNED = "kind:pin"
+# On a step of a task in a project's own list. Its text starts with the list's name.
+LISTED = "kind:listed"
 # On captured turns: of a headless run, taken back by the person, and the session's short name.
 SCRIPTED, WITHDRAWN, SESSION = "kind:scripted", "kind:withdrawn", "kind:in@"
 
@@ -126,7 +128,7 @@ class Entry:
     def identity(self) -> str:
         """What is stated, and of what. A record, its echo and its promotion share it."""
         said = f"{_plain(self.subject)} — {self.gist}" if self.subject else self.gist
-        marked = self.marked("project") if self.marks else ()
+        marked = self.marked("project") if self.marks and LISTED not in self.marks else ()
         return f"{_plain(marked[0])} — {said}" if marked and marked[0] else said
 
     @property

@@ -106,7 +106,7 @@ def apply(ws: Workspace) -> list[Candidate]:
     found = candidates(ws, known)
     with ws.writing():
         # A note may have been corrected or forgotten while the lock was not ours.
-        known.read([daily.source(ws, ws.today)])
+        known.read([log for log in daily.sources(ws) if log.date == ws.today])
         found = [each for each in found if each.failures or _is_still_there(ws, each.entry, known)]
 
         report = [_reported(e, "in place of an outdated line") for e in pins.refresh(ws, known)]

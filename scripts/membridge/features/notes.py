@@ -183,7 +183,7 @@ def _drop_tasks(ws: Workspace, source: Source, replaced: list[Entry]) -> None:
         else:
             projects.edit(ws, source, change)
         task.text = task.text.removeprefix(UNTICKED)
-        marks = dict.fromkeys((*task.marks, *markdown.mark("project", task.project)))
+        marks = dict.fromkeys((*task.marks, *projects.step_marks(source)))
         echo(ws, "Task dropped", task.statement, tuple(marks), [])
 
 

@@ -150,7 +150,7 @@ def _step(
     _edit(ws, source, change)
     subject = old.subject if old else source.name
     said = f"{subject} — {new.text}" if subject else new.text
-    marks = tuple(dict.fromkeys(new.marks + markdown.mark("project", source.project)))
+    marks = tuple(dict.fromkeys(new.marks + projects.step_marks(source)))
     logged = notes.echo(ws, f"Task {label}", said, marks, replaced)
     if not (state in OPEN or is_archived):
         with ws.trying("saved, but still listed as ticked off"):

@@ -6,12 +6,12 @@ import os
 from collections.abc import Callable
 
 from ..core import files, settings, twins
-from ..core.entry import Entry
+from ..core.entry import LISTED, Entry
 from ..core.errors import UnreadableFile, UsageError
 from ..core.source import Layer, Source, names
 from ..core.typed import Json
 from ..core.workspace import Workspace
-from ..formats import json_layout
+from ..formats import json_layout, markdown
 from ..formats.board import Board, Checklist, Column
 from ..hosts.projects import name_of, plain_name
 from . import topics
@@ -64,6 +64,11 @@ def list_of(ws: Workspace, project: str) -> Source:
         if os.path.isdir(folder):
             return _source(ws, folder, f"{folder}/{TASKS}")
     raise UsageError(f"no project folder {project}; create it first")
+
+
+def step_marks(source: Source) -> tuple[str, ...]:
+    """Return the marks with which the log tells of a task in a list."""
+    return (*markdown.mark("project", source.project), LISTED) if source.project else ()
 
 
 def board(source: Source, text: str) -> Board:

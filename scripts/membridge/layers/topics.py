@@ -24,6 +24,7 @@ _RESERVED = "context current latest raw-log dreams memory core user agents tools
 def sources(ws: Workspace) -> list[Source]:
     memory = ws.path("memory")
     others = {f"{memory}/{name}" for name in (*daily.OTHER_FOLDERS, *_FILES)}
+    others.add(ws.path("life/index.md"))  # only links to the entities
 
     def skip(path: str) -> bool:
         folder, _, name = path.rpartition("/")

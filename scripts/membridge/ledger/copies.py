@@ -38,7 +38,9 @@ def is_copy(copy: Entry, original: Entry) -> bool:
     if copy.date != original.date:
         return False
     if ECHO in copy.marks:
-        return original.layer.echoed and copy.time == original.time and _is_echo(copy, original)
+        return (
+            original.layer.echoed and original.time in ("", copy.time) and _is_echo(copy, original)
+        )
     if copy.layer is working.LAYER:  # a recent decision
         return original.layer.echoed and copy.identity == original.identity
     is_checkpoint = copy.layer is original.layer and copy.layer.one_per_file  # and its history
@@ -93,6 +95,8 @@ def _is_pin(line: Entry, note: Entry) -> bool:
     """A correction's pin starts with the subject of the note that it replaced."""
     if line.identity == note.identity:
         return True
+    if line.project not in ("", note.project):
+        return False
     cited = longterm.citation(line)
     has_moved = PINNED in note.marks and cited.startswith(note.path)  # as after a merge
     said = line.text.rpartition(SOURCE)[0]
@@ -102,6 +106,8 @@ def _is_pin(line: Entry, note: Entry) -> bool:
 def _is_echo(echo: Entry, record: Entry) -> bool:
     """The echo of a topic note holds all its paragraphs, each of which is an entry."""
     if echo.identity == record.identity:
+        return True
+    if echo.text.endswith("...") and record.identity.startswith(echo.identity):  # MeshMorize's
         return True
     topic = record.subject.rpartition(" / ")[2].lower()
     return record.layer.prose and record.gist in echo.gist and topic in echo.gist

@@ -34,7 +34,12 @@ def test_what_one_host_was_told_reaches_the_other(box):
 
 def test_a_turn_is_recalled_only_once_it_has_left_the_context(box, agent):
     agent.connect()
+    agent.talk("Plan the chores of this week", "There are three chores.")
     agent.talk(NOTE)
+    for chore in ("gutter", "fence", "boiler"):  # the hand-over has the first and the last
+        agent.talk(
+            f"Write a reminder about the {chore}", f"The {chore} reminder is saved in notes."
+        )
     agent.hook("Stop")
     box.now = "2026-05-20 14:00"
     assert agent.hook("UserPromptSubmit", prompt=ASKED) == ""
@@ -71,7 +76,7 @@ def test_the_briefing_fits_the_hosts_limit(box, agent):
     agent.connect()
     box.settings(briefing_chars=50_000)
     for day in ("2026-05-19", "2026-05-20"):
-        box.notes(*(f"{day} {n} " + "麺包" * 110 for n in range(30)), day=day)
+        box.notes(*(chr(0x5000 + n + int(day[-2:]) * 40) * 220 for n in range(30)), day=day)
     briefing = agent.begin(".").injected("SessionStart")
     assert 5000 < len(briefing.encode()) <= 10_000 and briefing.endswith("</mem-bridge-briefing>\n")
 

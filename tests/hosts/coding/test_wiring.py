@@ -144,7 +144,7 @@ def test_approval_of_codexs_hooks_is_left_to_the_user(box):
     assert "Still to do" in agent.wire() and config.read_text() == 'model = "mock"\n'
     assert "mem-bridge:begin" in override.read_text()
     assert "approve" in box.check("hook")["remedy"]
-    events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in wiring.EVENTS)
+    events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in wiring.Wiring.events)
     table = '[hooks.state."{}/hooks.json:{}:0:0"]\ntrusted_hash = "sha256:00"\n\n'
     config.write_text("".join(table.format(agent.folder, event) for event in events))
     assert box.check("hook")["status"] == "pass" and "Still to do" not in agent.wire()

@@ -88,6 +88,7 @@ def host(box):
 @pytest.fixture
 def gateway(box, host):
     box.notes(NOTE, day="2026-01-05")
+    box.notes("Checked the gutter", day="2026-01-06")  # the briefing shows this day
     box.run("setup", "--host", "openclaw")
     command = [NODE, "--input-type=module", "-e", DRIVER]
     command.append(box.state / "extensions/mem-bridge/index.mjs")
