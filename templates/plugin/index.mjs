@@ -1,9 +1,11 @@
 // Tells mem-bridge what the host knows about each turn. Python makes every decision.
 import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-const TIMEOUT_MS = 2500;
+// A hook gets this many ticks. Time in which the gateway itself stalls counts as one.
+const TICKS = 25;
+const TICK_MS = 100;
 const SESSIONS_KEPT = 2000;
 // The host loads a plugin afresh when its config changes, and a turn may be under way.
 const sessions = (globalThis[Symbol.for("mem-bridge.sessions")] ??= new Map());
@@ -38,11 +40,13 @@ function python({ python, workspace }, request) {
   const script = join(workspace, "skills/mem-bridge/scripts/mem-bridge");
   const argv = ["-S", script, "hook", "--host", "openclaw", "--json", "--workspace", workspace];
   return new Promise((resolve, reject) => {
-    const options = { timeout: TIMEOUT_MS, killSignal: "SIGKILL" };
-    const child = execFile(python, argv, options, (error, stdout, stderr) => {
-      if (stdout && !error) resolve(stdout);
-      else reject(new Error(error?.killed ? "it timed out" : stderr.trim() || error?.message));
+    const child = execFile(existsSync(python) ? python : "python3", argv, (error, out, err) => {
+      clearInterval(clock);
+      if (out && !error) resolve(out);
+      else reject(new Error(error?.killed ? "it timed out" : err.trim() || error?.message));
     });
+    let ticks = 0;
+    const clock = setInterval(() => ++ticks > TICKS && child.kill("SIGKILL"), TICK_MS);
     child.stdin.on("error", () => {}).end(JSON.stringify(request));
   });
 }
@@ -60,10 +64,10 @@ async function ask(event, { sessionKey: key, sessionId, agentId }, details) {
   try {
     return JSON.parse(inert(await python(agent, { event, key, session: sessionId, ...details })));
   } catch (error) {
-    const input = { at: new Date().toISOString(), error: error.message.slice(0, 300) };
-    const path = join(agent.workspace, "memory/.bridge/hook-openclaw.json");
+    const fault = { event, at: Date.now() / 1000, error: error.message.slice(0, 300) };
+    const path = join(agent.workspace, "memory/.bridge/plugin-fault.json");
     try {
-      writeFileSync(path, JSON.stringify({ input }), { mode: 0o600 });
+      writeFileSync(path, JSON.stringify(fault), { mode: 0o600 });
     } catch {}
     return { failed: true };
   }
@@ -80,6 +84,15 @@ function register(api) {
     const options = { sessionKey: key, contextKey: "mem-bridge", replace: true };
     if (answer.recall) api.runtime.system.enqueueSystemEvent(answer.recall, options);
     if (answer.recalled || answer.failed) state.recalled = message;
+  });
+
+  // In webchat the owner is whoever has the admin scope. Only this hook says so before the prompt.
+  api.on("reply_dispatch", ({ ctx }) => {
+    const party = session(ctx.SessionKey).heard.findLast(({ channel }) => channel === "webchat");
+    const scopes = ctx.GatewayClientScopes;
+    if (party && scopes && ctx.Provider === "webchat") {
+      party.is_owner = scopes.includes("operator.admin");
+    }
   });
 
   api.on("before_prompt_build", async (event, ctx) => {

@@ -1,12 +1,16 @@
 """The real Claude Code and Codex, and a mock model that both can talk to."""
 
+import contextlib
 import json
 import os
+import re
 import subprocess
+import time
 import uuid
 from pathlib import Path
 
 import rig
+from terminal import Terminal
 
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 FULL = {"input_tokens": 900_000, "output_tokens": 1, "total_tokens": 900_001}
@@ -69,6 +73,32 @@ def codex_events(kind, text):
     ]
 
 
+class Seat(Terminal):
+    def begin(self, prompt, *script):
+        Model.requests.clear()
+        Model.script[:] = script
+        self.type(prompt)
+        rig.until(lambda: Model.requests, "the request")
+
+    def say(self, prompt, *script, reply="Understood."):
+        """Run one turn, and return the requests that the model got."""
+        self.begin(prompt, *script, ("say", reply))
+        return self.finish()
+
+    def finish(self):
+        rig.until(lambda: not Model.script, "the last request")
+        rig.until(lambda: not re.search("(?i)esc to interrupt", self.screen()), "the turn's end")
+        time.sleep(2)  # its hooks run after the reply
+        return list(Model.requests)
+
+
+def told(request):
+    """Return what the model's tools answered."""
+    items = request.get("input") or [b for m in request["messages"] for b in m["content"]]
+    kinds = ("tool_result", "function_call_output")
+    return rig.strings([i for i in items if isinstance(i, dict) and i.get("type") in kinds])
+
+
 class Client:
     def __init__(self, *command):
         self.command = command
@@ -85,10 +115,17 @@ class Client:
 
     def runs(self, folder, command):
         """Have the model run a command, and return what it was told."""
-        last = self.say(folder, "Go ahead.", ("run", command))[-1]
-        items = last.get("input") or [b for m in last["messages"] for b in m["content"]]
-        kinds = ("tool_result", "function_call_output")
-        return rig.strings([i for i in items if isinstance(i, dict) and i.get("type") in kinds])
+        return told(self.say(folder, "Go ahead.", ("run", command))[-1])
+
+    @contextlib.contextmanager
+    def terminal(self, folder):
+        """Open the client's own screen, as a person does."""
+        seat = Seat(Path.home(), folder, *self.opened(folder))
+        try:
+            self.enter(seat)
+            yield seat
+        finally:
+            seat.close()
 
     def start(self, folder, prompt, *script, how=()):
         """Begin a turn, and return the client's process once the model has its request."""
@@ -102,7 +139,19 @@ class Client:
 
 
 class Claude(Client):
-    resume = ("--continue",)
+    name, resume = "Claude Code", ("--continue",)
+    rewind = ("Escape", "Escape", "Up", "Enter", "Enter", "C-u")
+
+    def opened(self, folder):
+        path = Path.home() / ".claude.json"
+        stored = json.loads(path.read_text()) if path.exists() else {}
+        stored |= {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy"]}}
+        stored.setdefault("projects", {})[str(folder)] = {"hasTrustDialogAccepted": True}
+        path.write_text(json.dumps(stored))
+        return [self.command[0]]
+
+    def enter(self, seat):
+        seat.wait("❯")
 
     def fork(self):
         return ["--continue", "--fork-session"]
@@ -116,7 +165,17 @@ class Claude(Client):
 
 
 class Codex(Client):
-    resume = ("resume", "--last")
+    name, resume = "Codex", ("resume", "--last")
+    rewind = ("Escape", "Escape", "Enter", "C-u")
+
+    def opened(self, folder):
+        path, table = Path.home() / ".codex/config.toml", f'[projects."{folder}"]'
+        if table not in path.read_text():
+            path.write_text(f'{path.read_text()}\n{table}\ntrust_level = "trusted"\n')
+        return [self.command[0], "--no-daemon"]
+
+    def enter(self, seat):
+        seat.wait("›")
 
     def fork(self):
         return ["fork", max((Path.home() / ".codex/sessions").rglob("*.jsonl")).stem[-36:]]

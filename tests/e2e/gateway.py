@@ -126,6 +126,16 @@ def say(message, agent="main"):
     return REQUESTS[-1]
 
 
+def webchat(scopes, message):
+    """Send one message from the web page, with some scopes. Return the model's requests for it."""
+    seen = len(REQUESTS)
+    asked = {"sessionKey": "agent:main:main", "message": message, "idempotencyKey": f"k{seen}"}
+    page = Path(__file__).with_name("webchat.mjs")
+    run("node", page, "18789", "t", scopes, "chat.send", json.dumps(asked))
+    time.sleep(1)  # the turn ends just after its reply
+    return REQUESTS[seen:]
+
+
 def text(sender, message, group=0):
     """Send one Telegram message and wait for the reply. Return the model's requests for it."""
     seen, sent, number = len(REQUESTS), len(SENT), len(UPDATES) + 1

@@ -14,15 +14,16 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import coding_clients
 import rig
-from coding_clients import Model
-from terminal import Terminal
+from coding_clients import Model, told
 
 OVEN = "The deck oven is serviced by Halvard Lindqvist."
 BIKE = "The cargo bike is insured with Nordlys Mutual."
+RULE = "Never deploy before the morning bake"
 OLD = "The spare key is under the blue flowerpot."
 
 
@@ -38,6 +39,28 @@ def stored(workspace, folder):
     return "".join(path.read_text() for path in sorted((workspace / folder).glob("2*.md")))
 
 
+def approve(home, codex, folder):
+    with codex.terminal(folder) as seat:
+        seat.choose("2. Trust all and continue")
+        rig.until(lambda: "hook" not in rig.memcheck(home), "the approval")
+
+
+def upgrade(home, claude, codex, folder, workspace):
+    """Start with the release, whose approved hooks are then replaced."""
+    rig.run("git", "clone", "-q", rig.REPO, home / "release")
+    rig.run("git", "-C", home / "release", "checkout", rig.RELEASE)
+    rig.run(home / "release/install.sh", "--host", "claude-code", "--host", "codex")
+    approve(home, codex, folder)
+    claude.say(folder, "The flour comes from Aldermoor Mill.")
+    codex.runs(folder, f"auto_log '{RULE}' --pin")
+    said = rig.run(rig.REPO / "install.sh", "--host", "claude-code", "--host", "codex").stdout
+    assert f"(in {folder.name}) {RULE}" in said and "approve" in said, said
+    assert RULE not in (workspace / "MEMORY.md").read_text()
+    assert RULE in briefed(claude.say(folder, "Hello."))
+    assert "Aldermoor" in claude.runs(folder, "memory_search flour")
+    rig.passed("the release upgrades with its turns and pins, and says that Codex needs approval")
+
+
 def approve_codex(home, codex, folder):
     """Until a person approves the hooks, Codex has only the block, the skill and the commands."""
     requests = codex.say(folder, "Where is the spare key?")
@@ -45,36 +68,95 @@ def approve_codex(home, codex, folder):
     assert "mem-bridge init-auto" in rig.strings(requests)
     assert "approve" in rig.memcheck(home)["hook"]["remedy"]
     rig.passed("Codex runs no hook before approval, and memcheck says so")
-    terminal = Terminal(home, folder, codex.command[0], "--no-daemon")
-    try:
-        terminal.choose("1. Trust and continue")
-        terminal.choose("2. Trust all and continue")
-        rig.until(lambda: "hook" not in rig.memcheck(home), "the approval")
-    finally:
-        terminal.close()
+    approve(home, codex, folder)
     rig.run(rig.REPO / "install.sh", "--host", "codex")
     rig.passed("Codex's hooks are approved on its own screen, and set-up has run again")
 
 
-def share(claude, codex, bakery, bikeshop):
-    for teller, told_in, fact, hearer, asked_in, question in (
-        (
-            claude,
-            bakery,
-            OVEN,
-            codex,
-            bikeshop,
-            "Sorry, one more thing: who services the deck oven?",
-        ),
-        (codex, bikeshop, BIKE, claude, bakery, "By the way, who is the cargo bike insured with?"),
+def walls(claude, codex, bakery, bikeshop):
+    """What is said in a project reaches the other host there, and no other project."""
+    for teller, hearer, here, there, fact, question in (
+        (claude, codex, bakery, bikeshop, OVEN, "Who services the deck oven?"),
+        (codex, claude, bikeshop, bakery, BIKE, "Who is the cargo bike insured with?"),
     ):
-        teller.say(told_in, fact)
-        requests = hearer.say(asked_in, question)
-        assert len(requests) == 1 and fact in recalled(requests), recalled(requests)
-        assert told_in.name in recalled(requests) and asked_in.name in briefed(requests)
-        assert OLD in recalled(hearer.say(asked_in, "I am locked out. Where is the spare key?"))
-        assert not recalled(hearer.say(asked_in, "thanks"))
-    rig.passed("a fact told to each host reaches the other's model, in a new conversation")
+        name = fact.split()[-2]
+        with teller.terminal(here) as seat:
+            seat.say(fact)
+        with hearer.terminal(here) as seat:
+            assert name in rig.strings(seat.say(question))
+            assert OLD in recalled(seat.say("I am locked out. Where is the spare key?"))
+        with hearer.terminal(there) as seat:
+            requests = seat.say(question, ("run", f"memory_search '{question}'"))
+            assert name not in rig.strings(requests) and "--everywhere" in told(requests[-1])
+        rig.passed(f"at a terminal, {hearer.name} has its project and personal notes, and no other")
+        search = ("run", "memory_search 'spare key'")
+        requests = hearer.say(here, f"{question} Where is the spare key?", search)
+        assert name in rig.strings(requests) and "flowerpot" not in rig.strings(requests)
+        assert name not in rig.strings(hearer.say(there, question))
+        assert "scripted run" in hearer.runs(here, "memory_search key --everywhere")
+        rig.passed(f"headless, {hearer.name} has its project and nothing personal")
+
+
+def dialogs(client, folder, workspace):
+    """What the person picks, approves and takes back, on the client's own screen."""
+    question = f"Which cache suits {client.name}?"
+    options = [{"label": label, "description": "A store"} for label in ("Use Redis", "Use files")]
+    asked = {"question": question, "header": "Cache", "options": options}
+    plan = f"Plan of {client.name}: add the cache, then measure it."
+    with client.terminal(folder) as seat:
+        seat.say("We are working on the till.")
+        seat.say(f"Drop the users table of {client.name}")
+        for key in client.rewind:
+            seat.press(key)
+            time.sleep(0.4 if key == "Escape" else 1.5)
+        seat.type("/plan")
+        time.sleep(2)
+        if isinstance(client, coding_clients.Claude):
+            ask = ("AskUserQuestion", {"questions": [asked | {"multiSelect": False}]})
+        else:
+            ask = ("request_user_input", {"questions": [asked | {"id": "cache"}]})
+        seat.begin("Make the till faster.", ("tool", ask), ("say", "Good choice."))
+        seat.wait("Use files")
+        seat.press("Enter")
+        requests = seat.finish()
+        if isinstance(client, coding_clients.Claude):
+            path = re.search(r"/\S+/plans/\S+\.md", rig.strings(requests))[0]
+            write = ("tool", ("Write", {"file_path": path, "content": plan}))
+            seat.begin("Now the plan.", write, ("tool", ("ExitPlanMode", {})), ("say", "On it."))
+            seat.wait("1. Yes")
+            seat.press("Enter")
+            seat.finish()
+        else:
+            seat.say("Now the plan.", reply=f"<proposed_plan>\n{plan}\n</proposed_plan>")
+    rig.run("mem-bridge", "capture")
+    text = stored(workspace, "memory-transcripts")
+    assert f"User: {question} → Use Redis" in text, text
+    assert text.count(plan) == 1 and f"Agent: {plan}" in text, text
+    requests = client.say(folder, f"Did we drop the users table of {client.name}?")
+    assert "Drop the users" not in briefed(requests) + recalled(requests), text
+    rig.passed(f"{client.name}: a dialog's answer and a plan are kept, and a rewound order is not")
+
+
+def failure(claude, folder):
+    error = "Error: read ECONNRESET at TCP.onStreamRead (pool.ts:88)"
+    fix = "The ECONNRESET in pool.ts came from the idle timeout. I set keepAlive on the pool."
+    claude.say(folder, f"The import crashes with {error}", ("say", fix))
+    for chore in ("gutter", "fence", "boiler", "hedge"):  # these fill the hand-over
+        claude.say(folder, f"Write the page on the {chore}", ("say", "The page is written now."))
+    (folder / "import.sh").write_text(f"echo '{error}'; exit 1")
+    requests = claude.say(folder, "Go ahead.", ("run", "sh import.sh"), how=["--allowedTools=Bash"])
+    assert "keepAlive" not in rig.strings(requests[0]) and "keepAlive" in recalled(requests[1:])
+    rig.passed("a tool call that fails with a known error brings its fix")
+
+
+def switched_off(home, codex, folder):
+    path = home / ".codex/config.toml"
+    before = path.read_text()
+    rig.run(codex.command[0], "features", "disable", "hooks")
+    assert not briefed(codex.say(folder, "Hello."))
+    assert "switched off" in rig.memcheck(home)["hook"]["detail"]
+    path.write_text(before)
+    rig.passed("memcheck says so when Codex's hooks are switched off")
 
 
 def capture_once(client, name, folder, workspace):
@@ -150,10 +232,15 @@ def main(programs):
         workspace, bakery, bikeshop = home / ".mem-bridge", home / "bakery", home / "bikeshop"
         for folder in (bakery, bikeshop):
             rig.run("git", "init", "-q", folder)
-        rig.run(rig.REPO / "install.sh", "--host", "claude-code", "--host", "codex")
+        upgrade(home, claude, codex, bakery, workspace)
         rig.old_notes(workspace, OLD)
         approve_codex(home, codex, bikeshop)
-        share(claude, codex, bakery, bikeshop)
+        walls(claude, codex, bakery, bikeshop)
+        dialogs(claude, bakery, workspace)
+        dialogs(codex, bikeshop, workspace)
+        os.environ["MEM_BRIDGE"] = "full"  # from here on, headless runs stand for the person
+        failure(claude, bakery)
+        switched_off(home, codex, bikeshop)
         for each in ((claude, "Claude Code", bakery), (codex, "Codex", bikeshop)):
             capture_once(*each, workspace)
             permission(*each, workspace)

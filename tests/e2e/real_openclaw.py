@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 import time
+from pathlib import Path
 
 import gateway
 from gateway import REQUESTS, SENT, latest, logged, output, say, text
@@ -102,18 +103,31 @@ def sole_sender():
     passed("with no owner named, a channel's only sender is the owner")
 
 
+def webchat(workspace):
+    """Its operators are owners only if they have the admin scope."""
+    run(Path.home() / ".local/bin/auto_log", NOTE)
+    guest = gateway.webchat("operator.read,operator.write", f"{CHATTY} I am a guest.")
+    assert not briefings(guest) and "cashews" not in strings(guest)
+    assert "cashews" in strings(gateway.webchat("operator.admin", f"{CHATTY} I live here."))
+    run(Path.home() / ".local/bin/mem-bridge", "capture")
+    said = "".join(path.read_text() for path in (workspace / "memory-transcripts").glob("*.md"))
+    assert f"User: {CHATTY} I live here." in said and f"User: {CHATTY} I am a guest" not in said
+    passed("in webchat, someone who is no owner gets no memory, and is not captured as the user")
+
+
 def alone(home):
     """One person, from the host's first start through a crash."""
     session = {"store": "~/stores/{agentId}/sessions.json", "dmScope": "per-channel-peer"}
     gateway.configure(home, session=session, channels=gateway.telegram(allowFrom=["111"]))
     workspace = home / ".openclaw/workspace"
-    run(REPO / "install.sh", "--hook")
+    run(REPO / "install.sh", "--host", "openclaw")
     with gateway.running(home):
         first_run(workspace)
         before_the_crash(workspace)
     with gateway.running(home):
         after_the_crash()
         sole_sender()
+        webchat(workspace)
         automations(home)
     assert memcheck(home) == {}, memcheck(home)
     passed("memcheck passes")

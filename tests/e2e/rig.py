@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[2]
+RELEASE = "2cacc81"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -61,7 +62,7 @@ def run(*command, check=True, **options):
 
 
 def until(find, what):
-    for _ in range(1200):
+    for _ in range(600):
         if found := find():
             return found
         time.sleep(0.2)

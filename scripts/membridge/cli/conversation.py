@@ -65,7 +65,7 @@ def capture(call: Call) -> Result:
     if not found:
         return Result(_NO_HOST, data)
     try:
-        passes = [capturing.run(ws, host, math.inf, _show_progress, since_ms) for host in found]
+        passes = [capturing.run(ws, host, math.inf, show_progress, since_ms) for host in found]
     finally:
         progress("")
     saved, unread = sum(done.saved for done in passes), sum(done.unread for done in passes)
@@ -75,7 +75,7 @@ def capture(call: Call) -> Result:
     return Result(text, {"captured": saved, "unread": unread})
 
 
-def _show_progress(saved: int) -> None:
+def show_progress(saved: int) -> None:
     progress(f"Captured {saved:,} turns")
 
 

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from ..core.finding import FAIL, PASS, worst
-from ..health import checks, repair
+from ..health import checks, repair, usage
 from .call import Call, Result, progress
 
 
 def memcheck(call: Call) -> Result:
+    if call.has("injected"):
+        given = usage.latest(call.ws)
+        text = "\n".join(map(usage.told, given)) or "Nothing was injected in the last 7 days."
+        keys = ("at", "kind", "project", "tokens", "text", "why")
+        return Result(text, {"injections": [{k: getattr(i, k) for k in keys} for i in given]})
     known = list(call.ws.notices)
     fixed = repair.run(call.ws) if call.has("fix") else []
     unfixed = [notice for notice in call.ws.notices if notice not in known]
@@ -22,7 +27,9 @@ def memcheck(call: Call) -> Result:
         if troubles
         else f"pass: memory in {call.ws.root} is healthy ({healthy} checks)"
     )
+    week = usage.week(call.ws)
+    lines.append(usage.summary(week))
     status = worst(list(findings.values())).status
     listed = [{"name": name} | each._asdict() for name, each in findings.items()]
-    data = {"status": status, "checks": listed, "fixed": fixed}
+    data = {"status": status, "checks": listed, "fixed": fixed, "week": week}
     return Result("\n".join(lines), data, int(status == FAIL))

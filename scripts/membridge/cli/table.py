@@ -31,8 +31,8 @@ COMMANDS = {
     ),
     "memcheck": Command(
         "memcheck.memcheck",
-        "[--fix]",
-        "Check the memory's health. With --fix, repair what is safe to repair.",
+        "[--fix] [--injected]",
+        "Check the memory's health. --fix repairs it. --injected shows what hooks gave the model.",
         "--fix",
     ),
     "init-auto": Command(

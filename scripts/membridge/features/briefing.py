@@ -30,14 +30,15 @@ def compose(ws: Workspace, session: str = "", in_turn: bool = False) -> str:
     sources = catalog.sources(ws)
     known = Ledger(ws)
     due = upcoming.due(ws, sources, known)
-    listed = {each.entry.identity for each in due}
+    pinned = pins.of_project(ws, ws.project, known)
+    listed = {entry.identity for entry in (*pinned, *(each.entry for each in due))}
 
     def is_wanted(entry: Entry) -> bool:
         is_new = not entry.is_forgotten and entry.identity not in listed
         return is_new and walls.allows(ws, entry, walls.BRIEFING) and known.stands(entry)
 
     conversations = handover.conversations(ws, pending.ENOUGH)
-    rules = [pins.said(line) for line in pins.of_project(ws, ws.project, known)]
+    rules = [pins.said(line) for line in pinned]
     sections = [
         Section(
             "Rules of this project", longterm.home(ws, ws.project).path, rules, is_binding=True

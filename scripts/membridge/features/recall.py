@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from .. import hosts
 from ..core import walls
 from ..core.entry import Entry
 from ..core.text import clip, one_line, quote, sentences
@@ -102,6 +103,9 @@ def _related(
     ws: Workspace, query: Query, text: str, context: Context, deadline: float
 ) -> list[Hit]:
     notes = related.find(ws, query, text, deadline, cues.NamedIn(text))
+    # A host puts its own notes before its model.
+    own = [folder for h in hosts.readable(ws) if h.in_turn for folder, _ in h.memory_folders()]
+    notes = [hit for hit in notes if not ws.path(hit.entry.path).startswith(tuple(own))]
     talks = exchanges.find(ws, query, text, context, deadline)
     known = Ledger.load(ws) if talks else Ledger(ws)
     return notes + [

@@ -83,7 +83,7 @@ class Event(NamedTuple):
 
 
 class Host:
-    name = ""
+    name = title = ""
     # Why none of its agents has the workspace, and what to set. Empty if one has.
     why_unowned = ""
     zone = ""
@@ -132,6 +132,10 @@ class Host:
     def memory_folders(self) -> list[tuple[str, str]]:
         """List the folders in which it keeps notes of its own, each with its project."""
         return []
+
+    def days_kept(self) -> int:
+        """Return the days after which it deletes a conversation, or 0 if it never does."""
+        return 0
 
     def event(self, payload: Json) -> Event:
         """Read what its hook sent, and decide what this turn may have."""

@@ -1,9 +1,10 @@
-"""Topic notes: every other Markdown file under memory/ and life/, and the user's `extra_paths`."""
+"""Topic notes: all other Markdown under memory/ and life/, `extra_paths`, and a host's own."""
 
 from __future__ import annotations
 
 import os
 
+from .. import hosts
 from ..core import files, twins
 from ..core.entry import Entry
 from ..core.errors import Fault
@@ -42,7 +43,11 @@ def sources(ws: Workspace) -> list[Source]:
             ws.skip(extra, Fault("in extra_paths, but not there"))
         elif not files.is_secret(extra):
             found += notes(extra, (".md", ".txt")) if os.path.isdir(extra) else [extra]
-    return [_source(ws, path) for path in found]
+    listed = [_source(ws, path) for path in found]
+    for host in hosts.readable(ws):
+        for folder, project in host.memory_folders():
+            listed += [_source(ws, path, project) for path in notes(folder)]
+    return listed
 
 
 def source_of(ws: Workspace, topic: str) -> Source:
@@ -64,9 +69,10 @@ def remember(ws: Workspace, source: Source, topic: str, text: str, marks: tuple[
     return Entry(source, lines[0], end, text, ws.today, ws.time, (topic,), marks, topic)
 
 
-def _source(ws: Workspace, path: str) -> Source:
+def _source(ws: Workspace, path: str, project: str = "") -> Source:
     day, rest = day_names.split(os.path.basename(path))
-    return Source(ws, path, LAYER, None, day, rest.partition(".")[0].replace("-", " ").strip())
+    name = rest.partition(".")[0].replace("-", " ").strip()
+    return Source(ws, path, LAYER, None, day, name, project)
 
 
 def _file_name(ws: Workspace, topic: str) -> str:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import AbstractContextManager, nullcontext
 
-from ...core import bundle, files
+from ...core import bundle, files, jsonfile
+from ...core.jsonfile import dig
 from ...core.typed import TYPE_CHECKING, Json
+from .. import projects
 from ..coding import Program
 from ..coding.host import CodingHost
 from ..host import Event
@@ -38,6 +41,23 @@ class ClaudeCode(CodingHost):
 
         paths = {path: os.path.basename(path).removesuffix(".jsonl") for path in self.stores()}
         return nullcontext(store.sessions(self, paths, speech.read))
+
+    def memory_folders(self) -> list[tuple[str, str]]:
+        """It names a project's folder for the path of the main checkout."""
+        top = self.folder + "/projects"
+        named = {
+            re.sub(r"[^a-zA-Z0-9]", "-", folder): project.name
+            for project in reversed(projects.load(self.ws))
+            for folder in project.folders
+        }
+        found = ((f"{top}/{slug}/memory", name) for slug, name in named.items())
+        return [(folder, name) for folder, name in found if os.path.isdir(folder)]
+
+    def days_kept(self) -> int:
+        days: int = dig(
+            jsonfile.load_cache(self.folder + "/settings.json"), "cleanupPeriodDays", 30
+        )
+        return days
 
     def event(self, payload: Json) -> Event:
         event = super().event(payload)

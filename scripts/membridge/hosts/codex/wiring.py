@@ -3,15 +3,21 @@ read and never write."""
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
 
 from ...core import bundle, files
 from ...core.finding import Finding, warned
+from ...core.typed import Json
 from ..coding.wiring import PROGRAMS, SUBCOMMANDS, Wiring, places
 
 _APPROVE = "start codex and approve the mem-bridge hooks when it asks, or under /hooks"
+_SWITCHED_OFF = (
+    r"(?m)^\s*(?:\[features\][^[]*?^\s*|features\.|features\s*=\s*\{[^}]*?\b)"
+    r"(?:codex_)?hooks\s*=\s*false"
+)
 
 
 class CodexWiring(Wiring):
@@ -48,7 +54,10 @@ class CodexWiring(Wiring):
 
     def findings(self) -> list[Finding]:
         found = []
-        if events := self._unapproved():
+        if re.search(_SWITCHED_OFF, files.read_text(self.folder + "/config.toml")):
+            remedy = f"remove hooks = false from the features in {self.folder}/config.toml"
+            found.append(warned("Codex's hooks are switched off, so ours do not run", remedy))
+        elif events := self._unapproved():
             found.append(warned(f"Codex skips our hooks for {', '.join(events)}", _APPROVE))
         if files.read_text(self.rules_path) != self._rules():
             found.append(warned(f"{self.rules_path} is missing or outdated", self.remedy))
@@ -57,14 +66,19 @@ class CodexWiring(Wiring):
     def _unapproved(self) -> list[str]:
         config = files.read_text(self.folder + "/config.toml")
         table = r"""(?m)^\s*\[hooks\.state\.["'](.*):(\w+):(\d+):(\d+)["']\]([^[]*)"""
-        approved = {
-            (event.replace("_", ""), int(group), int(index))
+        approvals = {
+            (event, int(group), int(index)): body
             for path, event, group, index, body in re.findall(table, config)
             if os.path.realpath(path) == os.path.realpath(self.hooks_path)
-            if "trusted_hash" in body and not re.search(r"enabled\s*=\s*false", body)
+            if not re.search(r"enabled\s*=\s*false", body)
         }
-        found = places(self.stored()).items()
-        return [event for event, place in found if (event.lower(), *place) not in approved]
+        stored, found = self.stored(), []
+        for event, (number, index) in places(stored).items():
+            name = re.sub(r"\B(?=[A-Z])", "_", event).lower()
+            hook = stored["hooks"][event][number]["hooks"][index]
+            if _hash(name, hook) not in approvals.get((name, number, index), ""):
+                found.append(event)
+        return found
 
     def _rules(self) -> str:
         """A writable root would open the workspace to every command, our own scripts included."""
@@ -77,3 +91,10 @@ class CodexWiring(Wiring):
             paths = json.dumps([f"{folder}/{name}" for folder in folders], ensure_ascii=False)
             lines.append(f'host_executable(name="{name}", paths={paths})')
         return "\n".join(lines) + "\n"
+
+
+def _hash(event: str, hook: Json) -> str:
+    """Return the digest by which Codex knows that it is still the hook that was approved."""
+    entry = {"event_name": event, "hooks": [{"async": False} | hook]}
+    text = json.dumps(entry, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return hashlib.sha256(text.encode()).hexdigest()

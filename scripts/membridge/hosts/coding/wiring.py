@@ -8,7 +8,6 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable
 
@@ -152,7 +151,7 @@ class Wiring:
         made += [keys for keys in self._containers() if dig(stored, keys, None) is None]
         # Another Python would change the hooks' command, and Codex would ask for approval again.
         python = dig(host.record, "python", "")
-        if not python or launcher.check(self.ws, python, "").status != PASS:
+        if not os.path.exists(python) or launcher.check(self.ws, python, "").status != PASS:
             python = sys.executable
         if not host.is_wired():
             host.since_ms = round(self.ws.now.timestamp() * 1000)
@@ -180,12 +179,12 @@ class Wiring:
 
     def _put_hooks(self, stored: Json) -> None:
         """A hook of ours is renewed where it stands, and a new one goes last."""
-        start = launcher.command(self.ws, self.host.record["python"])
-        words = [*start, "hook", "--host", self.host.name, "--workspace", self.ws.root]
-        # Python exits with 2 if the script is gone, and that would block every prompt.
-        command = shlex.join(words) + " || true"
+        python = self.host.record["python"]
         found = places(stored)
         for event in self.events:
+            command = launcher.hook_command(
+                self.ws, python, self.host.name, event == "SessionStart"
+            )
             seconds = _END_SECONDS if event == "SessionEnd" else _SECONDS
             groups = list_at(stored, f"hooks.{event}")
             if event in found:

@@ -16,8 +16,8 @@ _PAIRED = "channel_pairing_allow_entries"
 _PREFIXES = {"user", "tg"}
 _GROUPS = {"group", "channel", "room"}
 _MACHINES = {"cron", "subagent", "hook", "acp", "heartbeat"}
-# Only someone who holds the gateway's own credentials can use this channel.
-_OPERATOR = "webchat"
+# Only someone with credentials for the gateway can use this channel, but not all of them own it.
+OPERATOR = "webchat"
 
 
 class Party(NamedTuple):
@@ -102,7 +102,7 @@ def _why_not(config: Config, party: Party) -> str:
         return "it is a group chat"
     if is_call(key) or party.channel == "voice":
         return "it is a phone call"
-    if party.sender and party.channel != _OPERATOR:
+    if party.sender and party.channel != OPERATOR:
         if not (party.is_owner or is_owner(config, party.channel, party.sender)):
             return f"{party.channel}:{party.sender} is not in {OWNERS}"
         if session_kind(key) == PRIVATE:
@@ -117,7 +117,7 @@ def _why_not(config: Config, party: Party) -> str:
         return why_shared(config, key) if _peer(key) else ""
     if party.is_owner is False and not party.is_relayed:
         return "the host says that the sender is not the owner"
-    is_operator = party.is_owner or (party.channel == _OPERATOR and not party.is_relayed)
+    is_operator = party.is_owner or (party.channel == OPERATOR and not party.is_relayed)
     return "" if is_operator and not _peer(key) else why_shared(config, key)
 
 

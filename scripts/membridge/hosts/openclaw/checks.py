@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ...core import clock, jsonfile
 from ...core.finding import Finding, passed, warned, worst
 from ...core.jsonfile import dig
 from ...core.workspace import Workspace
@@ -12,6 +13,7 @@ from . import audience, jsonl_store, wiring
 from .config import Config
 
 _SETUP = "run mem-bridge setup --host openclaw"
+_FAULT_SECONDS = 24 * 3600
 
 
 def heartbeat(ws: Workspace, config: Config) -> Finding:
@@ -43,7 +45,18 @@ def hook(ws: Workspace, config: Config) -> Finding:
     program = wiring.folder(config, wiring.PLUGIN) + "/index.mjs"
     if wiring.missing(config) or not os.path.isfile(program):
         return warned("the plugin is not fully installed", _SETUP)
-    return worst([launcher.check(ws, dig(registered, "python", ""), _SETUP), *privacy(config)])
+    starts = launcher.check(ws, dig(registered, "python", ""), _SETUP)
+    return worst([starts, *_faults(ws), *privacy(config)])
+
+
+def _faults(ws: Workspace) -> list[Finding]:
+    """The plugin notes a hook that timed out or did not start. A later success does not undo it."""
+    fault = jsonfile.load_cache(ws.cache("plugin-fault.json"))
+    if ws.now.timestamp() - (at := dig(fault, "at", 0.0)) > _FAULT_SECONDS:
+        return []
+    when = " ".join(clock.day_and_time(at))
+    detail = f"a turn at {when} went without memory ({fault.get('event')}): {fault.get('error')}"
+    return [warned(detail, "if the machine was not just busy, " + _SETUP)]
 
 
 def privacy(config: Config) -> list[Finding]:

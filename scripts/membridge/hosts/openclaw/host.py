@@ -87,14 +87,18 @@ class OpenClaw(Host):
             period = f"{dig(payload, 'session', '')} {self.ws.today}"
             return Event(name, key, briefs=True, period=period, message=message, captures=True)
         # What is found now waits in the session's queue for whichever turn comes next. So a shared
-        # session, and a command that starts no turn, leave recall to the prompt.
-        if message.startswith("/") or audience.why_shared(self.config, key):
+        # session, and a command that starts no turn, leave recall to the prompt. So does webchat,
+        # whose sender is not known yet.
+        is_unknown = everyone[0].channel == audience.OPERATOR
+        if message.startswith("/") or is_unknown or audience.why_shared(self.config, key):
             return Event(name, key)
         # The host puts "System:" before each line, and that must not lend a note its voice.
         return Event(name, key, message=message, margin="> ")
 
     def drives(self, name: str) -> list[str]:
-        if name != "claude-code" or "claude-cli" not in str(self.config.values):
+        # Its own Codex has another home, where our hooks are not, unless it is told otherwise.
+        sign = "claude-cli" if name == "claude-code" else "'homeScope': 'user'"
+        if sign not in str(self.config.values):
             return []
         agents = self.config.agents
         chosen = (self.config.setting(agent, "cwd", "") for agent in agents)

@@ -123,6 +123,8 @@ def _opened(
     if details.get("senderIsOwner") is False:  # as it is for everyone while no owner is named
         channel, sender = dig(details, "transport.channel", ""), str(details.get("senderId", ""))
         return Exchange(sender="" if audience.is_owner(config, channel, sender) else name)
+    if dig(details, "transport.clients", []) and not details.get("senderIsOwner"):
+        return Exchange(sender=name)  # in webchat, only an owner's message has a verdict
     sender = str(wrapper.get("sender_id", ""))  # 2026.4 gives an id, but no verdict
     is_stranger = sender and not audience.is_owner(config, "", sender)
     return Exchange(sender=name if is_stranger and audience.why_strangers(config) else "")
