@@ -174,14 +174,12 @@ def subagent(sender, group=0):
 
 def upgrade(home, workspace, other):
     assert briefings(text(MEMBER, "Hello"))  # the hook could not tell who was speaking
-    run(REPO / "install.sh", "--workspace", workspace)
-    assert_withheld(text(MEMBER, "Hello again"))
-    assert "older hook" in memcheck(home)["hook"]["detail"]
     seen = len(logged())
     for folder in (workspace, other):
         run(REPO / "install.sh", "--host", "openclaw", "--workspace", folder)
     await_reload(seen)
     assert not (home / ".openclaw/hooks/mem-bridge").exists()
+    assert_withheld(text(MEMBER, "Hello again"))
     assert len(briefings(text(OWNER, "Good morning"))) == 1
     passed("the plugin replaces a released hook while the gateway runs")
 

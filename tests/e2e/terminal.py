@@ -7,7 +7,7 @@ import rig
 
 class Terminal:
     def __init__(self, home, folder, *command):
-        self.tmux = ["tmux", "-S", home / "tmux.socket"]
+        self.tmux = ["tmux", "-S", home / f"tmux-{time.time_ns()}.socket"]
         rig.run(*self.tmux, "new-session", "-d", "-x", "150", "-y", "40", "-c", folder, *command)
 
     def shows(self, text):

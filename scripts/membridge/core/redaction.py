@@ -1,4 +1,7 @@
-"""Mask credentials. It takes a known shape or a label, so hashes and UUIDs stay."""
+"""Mask credentials: what looks random, and what the words around it call a secret.
+
+A masked word cannot be had back, so hashes, ids, paths and links stay.
+"""
 
 from __future__ import annotations
 
@@ -9,13 +12,14 @@ from . import lines
 
 MASK = "[masked]"
 
-# A credential's line matches one, or has a token. Each costs a pass, so words share them.
+# A credential's line matches one, or has a long token. Each costs a pass, so words share them.
 _CUES = (
-    rb"p(?:w|ass(?!i|e[a-z]))",
+    rb"p(?:w|sk|hrase|ass(?!i|e[a-z]))",
     rb"ke(?:y|nnwort|n(?<=token))",
     rb"se(?:cret|nha|(?<=contrase))",
-    rb"b(?:earer|asic) ",
-    rb"-(?:u |-user |p)",
+    rb"b(?:earer |asic |y ')",
+    rb"-(?:u |-user |p|a )",
+    rb"(?:c(?=red)|a(?=uth))",
     b"/",
 )
 # Each is paired with its letters beyond ASCII, which are far quicker to look for.
@@ -24,55 +28,37 @@ _OTHER_CUES = {"ło": "ł", "Ło": "Ł", "şifre": "ş", "Şifre": "Ş"} | {
 }
 # Only a text with one of these is worth loading `labels` for.
 _LABEL_CUES = (
-    "pass,pw,secret,token,api,access,private,account,kennwort,contrase,"
-    "senha,hasło,şifre,парол,密,パス,비밀, / "
+    "pass,pw,psk,seed,recovery,secret,token,key,auth,cred,login,bearer,identified,root,admin,sig,"
+    "curl,sql,:aa,-cli,://,session,kennwort,contrase,senha,hasło,şifre,парол,密,パス,비밀, / "
 ).split(",")
-# A token is a long run of these, and the shortest that we know has this many.
-_IN_TOKEN = b"abcdefghijklmnopqrstuvwxyz0123456789_.-"
-_RUNS, _RUN = bytes.maketrans(_IN_TOKEN, b"a" * len(_IN_TOKEN)), b"a" * 15
-_PREFIXED = {
-    "sk-": r"[\w-]{20,}",
-    "sk_live_": r"\w{10,}",
-    "sk_test_": r"\w{10,}",
-    "rk_live_": r"\w{10,}",
-    "whsec_": r"\w{16,}",
-    **{f"gh{kind}_": r"\w{20,}" for kind in "pousr"},
-    "github_pat_": r"\w{20,}",
-    "glpat-": r"[\w-]{16,}",
-    **{f"xox{kind}-": r"[\w-]{10,}" for kind in "abeprs"},
-    "xapp-": r"[\w-]{10,}",
-    "AKIA": r"[A-Z0-9]{16}",
-    "ASIA": r"[A-Z0-9]{16}",
-    "AIza": r"[\w-]{30,}",
-    "ya29.": r"[\w-]{20,}",
-    "hf_": r"[A-Za-z0-9]{30,}",
-    "gsk_": r"[A-Za-z0-9]{30,}",
-    "npm_": r"[A-Za-z0-9]{30,}",
-    "pypi-": r"[\w-]{40,}",
-    "SG.": r"[\w-]{16,}\.[\w-]{16,}",
-    "eyJ": r"[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
-}
-# A lower-case cue and a pattern whose group 1 is the secret. The cue spares compiling the pattern.
-_RULES = [
-    ("://", r"://[^\s/:@]{0,200}:(?!\d{1,5}/)(\S{1,200})@"),
-    (
-        "_key",
-        r"\b(?!\w{0,60}(?:PRIMARY|FOREIGN|SORT|PARTITION|CACHE|PUBLIC)_?KEY)"
-        r"(?=\w{0,60}_KEY)[A-Z\d_]{1,120}=[\"']?"
-        r"(?!(?:[a-z]{1,20}_){1,5}[a-z]{1,20}\d?(?!\S))((?=[^\s\d]{0,100}\d)[^\s\"']{8,})",
-    ),
-    ("=", r"(?i)[?&](?:key|sig|signature|auth)=((?=[^\s&\d]{0,100}\d)[\w%+/=.~-]{7,}[\w=-])"),
-    ("curl ", r"(?:-u|--user) [\"']?[^\s:]{1,100}:([^\s\"']+)"),
-    ("mysql", r"mysql.{0,200}? -p([^\s-]\S{3,})"),
-    ("bearer ", r"(?i)\bbearer ((?=[a-z.~+/_-]{0,100}\d)[\w.~+/=-]{12,})"),
-    ("basic ", r"(?i)authorization\W{1,4}basic ([\w+/=]{8,})"),
-    (":aa", r"(?<!\d)(\d{8,10}:AA[\w-]{30,})"),
-    ("hooks.slack.com", r"hooks\.slack\.com/services/([\w/]{20,})"),
-    ("sshpass", r"sshpass -p ?[\"']?([^\s\"']+)"),
-]
-_PEM = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-_PEM_BODY = r"(?:[\s>]|\\n|[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment):.*)*"
-_PEM_END = r"(?:[\w+/=\s>\\]{0,100}-----END [A-Z ]{0,60}-----)?"
+_IN_TOKEN = b"abcdefghijklmnopqrstuvwxyz0123456789_+-"
+_RUNS, _RUN = bytes.maketrans(_IN_TOKEN, b"a" * len(_IN_TOKEN)), b"a" * 16
+_TOKEN = r"(?a)(?<![\w+/.~-])[\w+/.~-]{18,}={0,2}"
+# These are credentials even if they are short or do not look random.
+_ISSUED = (
+    r"(?:[sr]k_live|sk_test|whsec|gh[pousr]|github_pat|hf|gsk|npm)_\w*(?=[a-z]*[A-Z\d])[^\W_]{10}"
+    r"|(?:sk|glpat|xox\w|xapp)-[\w-]{12}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30}|eyJ[\w-]+\.[\w-]+\."
+)
+_RANDOM_CHARS = 22
+_LONGEST_TOKEN = 1000  # a longer one is data, such as a picture
+_PLAIN_PART = r"[A-Z]?[a-z]+\d{0,4}|[A-Z]{3,}\d{0,4}|[\dTZ]+|(?:0x)?(?:[\da-f]+|[\dA-F]+)"
+_SPOKEN = r"(?i:(?=...)(?=.*[aeiouy])(?!.*[^aeiouy]{4}))[A-Z]?[a-z]+"
+# How hashes, public keys and ids start, and what they are called.
+_ID_WORDS = r"ids?|uuid|sha-?\d*|md5|hash|digest|checksum|commit|trace|span|etag|cursor|nonce"
+_ID = (
+    rf"(?:{_ID_WORDS}|pk|msg|req|resp|run|job|task|file|user|build|cache|tmp)[_-]"
+    r"|[a-z]+[_-][A-Za-z0-9]{1,29}$|[A-Z]+_kw|0[01][0-9A-Z]{24}$|c[a-z0-9]{23,24}$"
+    r"|Qm\w{44}$|(?:baf[ky]|k51|12D3|bc1|age1)\w{30}|AAAA[BCE]"
+)
+_NAMED_ID = (
+    rf"(?i:(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:{_ID_WORDS}|cid|h1|integrity|fingerprint|address"
+    r"|base64,|pub(?:lic)?[ _-]?key|decode))(?:\W{1,4}(?:is|was))?\W{0,6}$"
+)
+_PEM = (
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    r"(?:[\s>]|\\n|[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment):.*)*"
+    r"(?:[\w+/=\s>\\]{0,100}-----END [A-Z ]{0,60}-----)?"
+)
 
 
 def mask(text: str, keep_lines: bool = False) -> str:
@@ -97,6 +83,17 @@ def first_line(data: bytes) -> int:
     return 0
 
 
+def is_random(token: str, least: int) -> bool:
+    """Tell whether a token is a jumble, of which `least` characters are no word or number."""
+    parts = re.split(r"[^A-Za-z0-9]+", token)
+    if len("-".join(part for part in parts if not re.fullmatch(_PLAIN_PART, part))) < least:
+        return False
+    # In getUserById2 the pieces are few, and most of them can be spoken.
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", token)
+    spoken = "".join(piece for piece in pieces if re.fullmatch(_SPOKEN, piece))
+    return len(pieces) > len(token) / 4 and len(spoken) < len(token) / 2
+
+
 def _suspects(data: bytes) -> Iterator[tuple[int, int]]:
     """Yield where each passage that is worth a closer look starts and ends."""
     lower, letters = data.lower(), "" if data.isascii() else lines.beyond_ascii(data)
@@ -109,29 +106,23 @@ def _suspects(data: bytes) -> Iterator[tuple[int, int]]:
             # What a label or a key's first line announces may be on the lines below.
             while (end := data.find(b"\n", last := end) + 1 or len(data)) < len(data):
                 line = data[last:end].rstrip(b"*\r\n ")
-                if b"PRIVATE KEY" in line:
+                is_open = line.endswith((b":", "：".encode())) or b"name: " in line
+                if b"-----BEGIN" in line:
                     end = len(data)
-                elif not (b"|" in line or line[:1] == b"#" or line.endswith((b":", "：".encode()))):
+                elif not (is_open or b"|" in line or line[:1] == b"#"):
                     break
             yield start, end
 
 
 def _masked(text: str, keep_lines: bool) -> str:
     if "PRIVATE KEY" in text:
-        block = _PEM + _PEM_BODY + _PEM_END
-        text = re.sub(block, lambda match: _mask_block(match[0], keep_lines), text)
-    for prefix, rest in _PREFIXED.items():
-        if prefix in text:
-            text = re.sub(rf"(?a)(?<![\w-]){re.escape(prefix)}{rest}", _mask_token, text)
+        text = re.sub(_PEM, lambda match: _mask_block(match[0], keep_lines), text)
     lower = text.lower()
-    for cue, pattern in _RULES:
-        if cue in lower:
-            text = re.sub(pattern, _mask_group, text)
-    if not any(cue in lower for cue in _LABEL_CUES):
-        return text
-    from . import labels
+    if any(cue in lower for cue in _LABEL_CUES):
+        from . import labels
 
-    return labels.masked(text)
+        text = labels.masked(text)
+    return re.sub(_TOKEN, _mask_token, text)
 
 
 def _mask_block(block: str, keep_lines: bool) -> str:
@@ -140,13 +131,20 @@ def _mask_block(block: str, keep_lines: bool) -> str:
 
 
 def _mask_token(match: re.Match[str]) -> str:
-    # A name such as sk-learn-upgrade-checklist has the shape but no randomness.
-    return match[0] if re.fullmatch(r"(?:[a-z]{1,12}[-_])+[a-z]{0,12}", match[0]) else MASK
+    token = match[0].rstrip(".")
+    is_name = token.islower() and not re.search(r"\d[a-z]|\d{5}", token)  # as most paths are
+    if is_name or not _is_secret(token, match.string[max(match.start() - 40, 0) : match.start()]):
+        return match[0]
+    return MASK + match[0][len(token) :]
 
 
-def _mask_group(match: re.Match[str]) -> str:
-    return (
-        match.string[match.start() : match.start(1)]
-        + MASK
-        + match.string[match.end(1) : match.end()]
-    )
+def _is_secret(token: str, before: str) -> bool:
+    if re.match(_ISSUED, token):
+        return True
+    is_keyed_hex = re.fullmatch(r"(?:[a-z]{3,8}(?:_v\d)?_|key-)[\da-f]{32,}", token)
+    if len(token) > _LONGEST_TOKEN or not (is_keyed_hex or is_random(token, _RANDOM_CHARS)):
+        return False
+    is_path = re.search(r"^~?\.{0,2}/[/a-z]{2}|(?:^|/)[a-z.-]{4,}/|\.[a-z]{2,4}$", token)
+    is_in_link = re.search(r"(?:[?&][\w-]+=|\S#)$", before)  # there, only its name can tell
+    line = before.rpartition("\n")[2]
+    return not (is_path or is_in_link or re.match(_ID, token) or re.search(_NAMED_ID, line))
