@@ -65,7 +65,7 @@ _PLACES = [
     ("auth", r"""auth ?= ?\(["'][^"'\n]{1,60}["'], ?(?=["'])""", WORD),
     ("/", r"(?<![\w/.-])(?:root|admin|administrator) ?/ ?(?!\S{0,60}/)", JUMBLED),
     ("chpasswd", r"echo [\"']?\w{1,32}:", WORD),
-    ("cred", rf"\b(?:creds|credentials)[*: ]{{1,4}}[\w.@-]{{1,60}}[:/]", MIXED),
+    ("cred", r"\b(?:creds|credentials)[*: ]{1,4}[\w.@-]{1,60}[:/]", MIXED),
     (
         " / ",
         r"\b(?:ssh|rdp|s?ftp|login|account|creds|credentials|wi-?fi|wlan|zugang|логин)\b"

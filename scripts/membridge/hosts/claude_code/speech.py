@@ -22,6 +22,9 @@ def read(_session: str, event: Json) -> Record:
         return Record(closes=True)
     if event.get("isApiErrorMessage"):
         return Record(role="assistant")
+    follows = str(event.get("parentUuid", ""))[:8]
+    if kind == "user" and event.get("isMeta") and not event.get("isSidechain"):
+        return Record(follows=follows)  # a slash command may be the first thing after a rewind
     if kind not in ("user", "assistant", "attachment") or any(map(event.get, _NOT_SPEECH)):
         return NOTHING
     record = Record(id=dig(event, "uuid", ""), folder=dig(event, "cwd", ""))
@@ -33,8 +36,7 @@ def read(_session: str, event: Json) -> Record:
         return record._replace(role="user", answers=answers, kinds=(ANSWER,))
     if kind == "user":
         record = _asked(record, event, message.get("content"))
-        is_linked = record.text and "parentUuid" in event
-        return record._replace(follows=str(event["parentUuid"])[:8]) if is_linked else record
+        return record._replace(follows=follows) if record.text else record
     if kind == "assistant" and message.get("model") != "<synthetic>":
         said = "\n".join(texts(message.get("content")))
         is_reply = bool(said) and message.get("stop_reason") != "tool_use"

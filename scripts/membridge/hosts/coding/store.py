@@ -149,7 +149,7 @@ def _turn(
 
 def _advanced(before: _Progress, record: Record, ms: int) -> _Progress:
     folder = record.folder or before.folder
-    branch = [[record.follows, ms]] if record.follows else []
+    branch = [[record.follows, ms]] if record.follows and record.text else []
     return before._replace(
         folder=folder,
         started=before.started or folder,
@@ -157,8 +157,7 @@ def _advanced(before: _Progress, record: Record, ms: int) -> _Progress:
         is_scripted=before.is_scripted if record.is_scripted is None else record.is_scripted,
         questions=record.questions or before.questions,
         branches=[*before.branches, *branch][-_BRANCHES:],
-        is_unanswered=bool(record.follows)
-        or (before.is_unanswered and not (record.role or record.closes)),
+        is_unanswered=bool(branch) or (before.is_unanswered and not (record.role or record.closes)),
         plan=digest(record.text.strip()) if PLAN in record.kinds else before.plan,
     )
 
