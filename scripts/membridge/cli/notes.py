@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ..core import redaction
 from ..core.text import clip, tidy
 from ..features import notes
@@ -35,7 +37,7 @@ def remember(call: Call) -> Result:
 def note(call: Call, text: str) -> Note:
     """Gather a text and the options that go with it."""
     marks = markdown.mark("also", _words(call, "also"))
-    marks += markdown.mark("when", _words(call, "when"))
+    marks += markdown.mark("when", _occasions(_words(call, "when")))
     marks += markdown.mark("project", call.ws.writes_to)
     return Note(text, marks, call.values("replaces"))
 
@@ -82,3 +84,9 @@ def _words(call: Call, flag: str) -> str:
         call.ws.notice(f"only the first {_WORDS_CHARS} characters of --{flag} were kept")
         said = said[:_WORDS_CHARS].rsplit(" ", 1)[0]
     return said
+
+
+def _occasions(listed: str) -> str:
+    """Between commas, several words are one occasion."""
+    parts = re.split("[,;]", listed)
+    return " ".join("-".join(part.split()) for part in parts) if parts[1:] else listed

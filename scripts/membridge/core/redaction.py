@@ -19,7 +19,7 @@ _CUES = (
     rb"se(?:cret|nha|(?<=contrase))",
     rb"b(?:earer |asic |y ')",
     rb"-(?:u |-user |p|a )",
-    rb"(?:c(?=red)|a(?=uth))",
+    rb"(?:c(?=red)|a(?=uth)|l(?=ogin))",
     b"/",
 )
 # Each is paired with its letters beyond ASCII, which are far quicker to look for.
@@ -46,12 +46,12 @@ _SPOKEN = r"(?i:(?=...)(?=.*[aeiouy])(?!.*[^aeiouy]{4}))[A-Z]?[a-z]+"
 # How hashes, public keys and ids start, and what they are called.
 _ID_WORDS = r"ids?|uuid|sha-?\d*|md5|hash|digest|checksum|commit|trace|span|etag|cursor|nonce"
 _ID = (
-    rf"(?:{_ID_WORDS}|pk|msg|req|resp|run|job|task|file|user|build|cache|tmp)[_-]"
+    rf"(?:{_ID_WORDS}|pk|msg|call|toolu|req|resp|run|job|task|file|user|build|cache|tmp)[_-]"
     r"|[a-z]+[_-][A-Za-z0-9]{1,29}$|[A-Z]+_kw|0[01][0-9A-Z]{24}$|c[a-z0-9]{23,24}$"
     r"|Qm\w{44}$|(?:baf[ky]|k51|12D3|bc1|age1)\w{30}|AAAA[BCE]"
 )
 _NAMED_ID = (
-    rf"(?i:(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:{_ID_WORDS}|cid|h1|integrity|fingerprint|address"
+    rf"(?i:(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:{_ID_WORDS}|turn|cid|h1|integrity|fingerprint|address"
     r"|base64,|pub(?:lic)?[ _-]?key|decode))(?:\W{1,4}(?:is|was))?\W{0,6}$"
 )
 _PEM = (

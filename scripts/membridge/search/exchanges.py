@@ -23,7 +23,7 @@ from .results import Hit
 from .scan import K1, B
 
 # The evidence that is enough, for a message of few words. More words share more by chance.
-LEAST, FEW_WORDS, WORDY = 1.7, 4, 0.25
+LEAST, FEW_WORDS, WORDY = 1.5, 4, 0.25
 # What two words add by standing together, and what a word counts for if this context has it.
 PAIR, KNOWN = 0.5, 0.5
 # A second exchange must be nearly as good as the first.

@@ -20,9 +20,11 @@ HEADING = 2.0
 # What a turn counts for beside a note, and an agent's turn beside a person's.
 TURN, AGENT = 0.6, 0.6
 # How much of its neighbours' words a turn borrows. An answer borrows `NEAR` more of its question's.
-BORROWED = 0.25
+BORROWED = 0.15
 # How much of the best score in the talk around it a turn gains.
 TOPIC = 0.5
+# How much of the score of the agent's reply a request gains.
+REPLY = 0.3
 # What an entry gains for its speaker being named, its project, and the accents that were typed.
 FAVOUR = 0.25
 # What it gains for being of a day that the query names.
@@ -127,21 +129,30 @@ def _turns(turns: list[Entry], query: Query, weights: list[float], usual: float)
     """Score the turns of one stretch of talk. Its words are spread over question and reply."""
     found = [query.counts(turn.text) for turn in turns]
     hits = []
+    # The sense of a short turn lies in those around it. Long ones stand alone.
+    terse = min(PASSAGE / usual, 1)
     for i, turn in enumerate(turns):
         counts, asked = dict(found[i]), {}
         for j in range(max(i - 2, 0), min(i + 3, len(turns))):
             if j != i and turns[j].session == turn.session:
-                part = BORROWED
+                part = BORROWED * terse
                 if j == i - 1 and _is_reply(turns[j], turn):
                     asked, part = _shares(found[j]), part + NEAR
                 # A long neighbour has more words by chance.
-                _add(counts, _shares(found[j]), part * min(usual / len(turns[j].text), 1))
+                _add(
+                    counts,
+                    _shares(found[j]),
+                    part * min(usual / len(turns[j].text), 1),
+                )
         if found[i] or asked:
             score = _bm25(counts, weights, len(turn.text) / usual)
             hits.append(Hit(turn, score, _shares(found[i]), asked, (), turn.line, bool(found[i])))
-    topic = TOPIC * max([hit.score for hit in hits], default=0)
+    topic = terse * TOPIC * max([hit.score for hit in hits], default=0)
+    replies = {hit.entry: hit.score for hit in hits if hit.entry.speaker == "Agent"}
+    answered = {turn: replies.get(following, 0) for turn, following in zip(turns, turns[1:])}
     for i, hit in enumerate(hits):
-        score = (hit.score + topic) / (1 + TOPIC) * TURN
+        score = hit.score + REPLY * answered.get(hit.entry, 0) + topic
+        score *= TURN / (1 + terse * TOPIC)
         if hit.entry.speaker == "Agent":
             score *= AGENT
         if query.counts(hit.entry.speaker):

@@ -29,7 +29,10 @@ LEAST, GENERAL = 0.95, 2.4
 CROWD, WORDY, LONG = 0.25, 1.0, 0.8
 # A name points at this life, as other words do not.
 NAME = 0.5
-OCCASION = 1.0
+# What a preference's occasions need, times the root of a message's terms. Since the occasions say
+# when it applies, one of its other words is not enough.
+OCCASION, OFF_OCCASION = 0.3, 0.4
+# What a word gains for each letter past the sixth. Short words have many senses.
 LETTER = 0.08
 # What nearness in meaning adds to a note's evidence. Some note is always a little near, so less
 # than that counts a little against it.
@@ -114,20 +117,33 @@ def _weighed(scan: Scan, hits: list[Hit]) -> list[Hit]:
     found = []
     for hit in hits:
         entry = hit.entry
-        evidence = sum(worths[t] * share for t, share in hit.shares.items())
+        shares = hit.shares
+        if entry.occasions:
+            own = query.counts(f"{entry.text} {entry.also}")
+            shares = {t: share for t, share in shares.items() if t in own}
+        evidence = sum(worths[t] * share for t, share in shares.items())
         evidence += 0.3 * sum(
             worths[t] * share for t, share in hit.near.items() if t not in hit.shares
         )
         evidence -= LONG * log10(max(len(entry.text) / PASSAGE, 1))
-        evidence += OCCASION * sum(
-            min(n, 1) * worths[t] for t, n in query.counts(entry.occasions).items()
-        )
-        bar = least + crowd
+        bar = least + crowd + OFF_OCCASION * bool(entry.occasions)
         # An entry with every word of a question needs little more.
-        if any(all(hit.shares.get(t, 0) == 1 for t in each) for each in questions):
+        if any(all(shares.get(t, 0) == 1 for t in each) for each in questions):
             bar = NEAR + crowd
-        found.append(hit._replace(score=evidence / bar))
+        score = evidence / bar
+        if entry.occasions:
+            arisen = sum(worths[t] for t in _arisen(query, entry))
+            score = max(score, arisen / (OCCASION * len(query.terms) ** 0.5 + crowd))
+        found.append(hit._replace(score=score))
     return found
+
+
+def _arisen(query: Query, note: Entry) -> set[int]:
+    """Return the terms that name a note's occasions. One of several words counts only whole."""
+    said = set(words.stems(query.text))
+    listed = ",".join(note.marked("when")).split(",")
+    whole = [each for each in listed if "-" not in each or set(words.stems(each)) <= said]
+    return {t for t, count in query.counts(" ".join(whole)).items() if count >= 1}
 
 
 def _names(query: Query, hits: list[Hit]) -> set[int]:
