@@ -96,9 +96,17 @@ def _reading(mention: Mention, before: str, day: str) -> Period:
     last, following = max(past), min(coming)
     since, until = clock.days_between(last[1], day), clock.days_between(day, following[0])
     is_yearless = since + until > 60
+    if not since and not _looks_ahead(before):  # "Tue 04:00", in Tuesday's log
+        return last
     if is_past(before):
         return following if is_yearless and until < _AHEAD_OF_TENSE else last
     return last if is_yearless and since < _BEHIND_TENSE else following
+
+
+def _looks_ahead(before: str) -> bool:
+    languages = words.detect(before) or words.possible(folding.fold(before))
+    cues = words.field(languages, "future") | words.field(languages, "prepositions")
+    return words.has_any(before, cues)
 
 
 def is_past(before: str) -> bool:

@@ -54,6 +54,8 @@ def commitment(entry: Entry, periods: Sequence[Period], today: str) -> Due | Non
     """Return the first day of some periods to which a note commits, if it does."""
     if again := spans.repeated(entry, periods, today):
         return Due(again[0], entry)
+    if _is_news(entry):
+        return None
     found = [
         (each.is_heading, day)
         for each in days.named(entry, today)
@@ -65,12 +67,22 @@ def commitment(entry: Entry, periods: Sequence[Period], today: str) -> Due | Non
     return Due(min(found)[1], entry, min(found)[0]) if found else None
 
 
+def _is_news(entry: Entry) -> bool:
+    """What an agent read about the world binds nobody, unless it speaks of "we" or "I"."""
+    label = " ".join((*entry.headings[-1:], entry.lead_in, *entry.text.split()[:2]))
+    languages = words.detect(entry.text) or [words.ENGLISH]
+    is_read = words.has_any(label, words.field(languages, "news"))
+    return is_read and not words.has_any(entry.text, words.field(languages, "own"))
+
+
 def _commits(entry: Entry, day: Named) -> bool:
     """A plan looks ahead, and its date says when: it is no part of a name, and no label's value."""
     if day.last <= entry.date:  # that is shown with its day's notes, and is mostly over
         return False
     if days.is_led_by(day, "deadlines"):
         return True
+    if day.after.startswith(("'s ", "’s ")):  # "Monday's outage"
+        return False
     before, after = re.split(_CLAUSE_END, day.before)[-1], re.split(_CLAUSE_END, day.after)[0]
     languages = words.detect(entry.text) or [words.ENGLISH]
     is_promised = words.has_any(f"{before} {after}", words.field(languages, "future"))

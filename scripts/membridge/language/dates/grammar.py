@@ -52,7 +52,7 @@ def find(text: str, today: date, languages: list[Language], where: int) -> list[
             chosen = parts[at : at + len(shape)]
             start, end = chosen[0].start, chosen[-1].end
             around = text[start:end], before, text[end : end + 12], before[1] in prepositions
-            beside = kinds[max(i - 2, 0) : i], kinds[at + len(shape) : at + len(shape) + 1]
+            beside = kinds[max(at - 2, 0) : at], kinds[at + len(shape) : at + len(shape) + 1]
             opening = text[max(start - 60, 0) : start]
             candidate = _Candidate(shape, chosen, *around, is_english, *beside, languages, opening)
             is_date = _has_its_words(candidate) and (
@@ -142,8 +142,8 @@ def _is_date(it: _Candidate, where: int) -> bool:
     if any(mark in it.written for mark in ";()!?\n") or (", " in it.written and "Y" not in shape):
         return False
     if any(p.kind == WEEKDAY and len(p.word) == 3 for p in it.parts if it.is_english):
-        is_timed = re.match(r",? (?:at )?\d\d?(?::\d\d| ?[ap]m\b)", it.after)
-        is_placed = it.is_led or bool(is_timed) or shape in ("SW", "WN", "WTW")
+        is_label = _opens_line(it) and it.after.startswith(":")
+        is_placed = it.is_led or _is_timed(it) or is_label or shape in ("SW", "WN", "WTW")
         return it.written.split()[-(shape != "WN")].istitle() and is_placed  # not "the sun"
     if shape in shapes.RANGES:
         return _is_range(it)
@@ -187,4 +187,14 @@ def _is_numeric_date(it: _Candidate) -> bool:
         return not it.is_english and (it.is_led or is_closed)
     if not words.field(it.languages, "yearly").isdisjoint(it.before):
         return it.is_led or not re.match(" [a-z]", it.after)
+    if _is_timed(it) or it.kinds_before.endswith(WEEKDAY):
+        return True
     return it.is_led and it.before[1] not in ("of", "in", "after", "around")
+
+
+def _is_timed(it: _Candidate) -> bool:
+    return bool(re.match(r",? (?:at )?\d\d?(?::\d\d| ?[ap]m\b)", it.after))
+
+
+def _opens_line(it: _Candidate) -> bool:
+    return not it.opening.rpartition("\n")[2].strip(" -*")

@@ -55,6 +55,7 @@ class Language(NamedTuple):
     habits: str = ""  # words after which a lone weekday is any such day
     ordinals: str = ""  # the "first" Monday of June
     through: str = ""  # 22 "to" 26 May
+    news: str = ""  # headings over what was read about the world
     deadlines: str = ""  # "by" 15 May
     moves: str = ""  # words after which that is an old day and a new one
     lookalikes: str = ""  # names that start like a date

@@ -53,6 +53,7 @@ TABLE = Language(
     end="fin",
     every="chaque les",
     through="au",
+    news="actualites actus meteo",
     deadlines="avant echeance",
     moves="reporte reportee deplace deplacee decale decalee",
     prepositions="le en depuis au pour avant",

@@ -66,6 +66,7 @@ TABLE = Language(
     end="ende",
     every="jeden jede jedes guten",
     through="bis",
+    news="nachrichten news schlagzeilen wetter",
     deadlines="bis fallig frist spatestens",
     moves="verschoben verlegt verlangert",
     prepositions="am im seit bis ab vom zum",

@@ -54,6 +54,7 @@ TABLE = Language(
     end="fim final",
     every="cada toda todo",
     through="a ate",
+    news="noticias manchetes previsao",
     deadlines="ate antes vence prazo",
     moves="adiado adiada mudou",
     prepositions="em no na desde ate para",

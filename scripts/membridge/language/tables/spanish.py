@@ -53,6 +53,7 @@ TABLE = Language(
     edges="principios mediados",
     every="cada los la",
     through="al hasta",
+    news="noticias titulares pronostico clima",
     deadlines="antes vence plazo",
     moves="aplazado aplazada movido movida cambiado cambiada",
     prepositions="el en desde hasta para",
