@@ -52,10 +52,10 @@ def mentioning(
 
 def commitment(entry: Entry, periods: Sequence[Period], today: str) -> Due | None:
     """Return the first day of some periods to which a note commits, if it does."""
-    if again := spans.repeated(entry, periods, today):
-        return Due(again[0], entry)
     if _is_news(entry):
         return None
+    if again := spans.repeated(entry, periods, today):
+        return Due(again[0], entry)
     found = [
         (each.is_heading, day)
         for each in days.named(entry, today)
@@ -68,9 +68,11 @@ def commitment(entry: Entry, periods: Sequence[Period], today: str) -> Due | Non
 
 
 def _is_news(entry: Entry) -> bool:
-    """What an agent read about the world binds nobody, unless it speaks of "we" or "I"."""
+    """What an agent waved away binds nobody. Nor does news, unless it speaks of "we" or "I"."""
     label = " ".join((*entry.headings[-1:], entry.lead_in, *entry.text.split()[:2]))
     languages = words.detect(entry.text) or [words.ENGLISH]
+    if words.has_any(entry.text, words.field(languages, "dismissals")):
+        return True
     is_read = words.has_any(label, words.field(languages, "news"))
     return is_read and not words.has_any(entry.text, words.field(languages, "own"))
 

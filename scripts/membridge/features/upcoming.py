@@ -16,7 +16,7 @@ from ..core.source import Source
 from ..core.text import clip
 from ..core.workspace import Workspace
 from ..formats import markdown, windows
-from ..layers import working
+from ..layers import daily, working
 from ..ledger.standing import Ledger
 from . import outline
 from .outline import Section
@@ -36,6 +36,8 @@ def due(ws: Workspace, sources: list[Source], known: Ledger) -> list[Due]:
     periods = [(ws.today, last)]
     named = agenda.mentioning(ws, [source for source in sources if source.file], periods, known)
     notes = [each.entry for each in named if not each.entry.text.startswith(task_lists.OPENED)]
+    outputs = {s.path for s in sources if s.layer is daily.LAYER and not daily.is_diary(s)}
+    notes = [note for note in notes if note.path not in outputs]  # a job's report is no plan
     standing = [entry for entry, _, chain in known.statements(notes) if chain is None]
     planned = filter(None, (agenda.commitment(entry, periods, ws.today) for entry in standing))
     tasks = list(filter(known.stands, task_lists.open_in(ws, task_lists.lists(sources))))

@@ -56,6 +56,7 @@ class Language(NamedTuple):
     ordinals: str = ""  # the "first" Monday of June
     through: str = ""  # 22 "to" 26 May
     news: str = ""  # headings over what was read about the world
+    dismissals: str = ""  # a note with one of these says that nothing is to be done
     deadlines: str = ""  # "by" 15 May
     moves: str = ""  # words after which that is an old day and a new one
     lookalikes: str = ""  # names that start like a date

@@ -121,6 +121,7 @@ TABLE = Language(
     habits="prefer prefers preferred usually normally typically favourite favorite",
     ordinals="first second third fourth",
     through="to until till through thru",
+    dismissals="no_action no_impact nothing_to_do archived unsubscribed declined spam ignored",
     news="news digest headlines feed feeds rss weather forecast newsletters trending",
     deadlines="by due before deadline",
     moves="""
