@@ -26,6 +26,7 @@ _NUMBER = re.compile(rb"0(?<= 0)(?!0?:)(?:[./-]?0){0,7}")
 _SEPARATORS = bytes.maketrans(b"./-", b"   ")
 _HAN_MONTH = "月".encode()
 _HAN_NUMBERS = tuple(each.encode() for each in "0123456789０１２３４５６７８９一二三四五六七八九十")
+_PLURALS = (rb"days(?<=[nsri]days)", b"tags ")  # Mondays, montags
 _REACH = 44
 _WHOLE = 3
 _SPACES = bytes(32 if code < 128 and not chr(code).isalnum() else code for code in range(256))
@@ -54,7 +55,7 @@ class _Cues(NamedTuple):
     nearby_months: list[bytes]  # in which a range may start or end
     through: re.Pattern[bytes]  # what joins a second date to a first
     wordy: list[_Cue]
-    repeats: set[bytes]  # without a first letter, which may be a capital
+    repeats: list[re.Pattern[bytes]]
     repeated: list[bytes]
 
 
@@ -66,7 +67,8 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
     cues = _cues(scripts, want)
     found = set()
     views = [(data, _with_digits(data, cues, want, age))]
-    if age <= _FAR or want.is_long:
+    # "Friday" needs a day to count from. An undated file may have one in a heading.
+    if want.is_long or (age <= _FAR if day else re.search(rb"20\d\d(?<![\w.]20..)", data)):
         cased = cues.alphabet.plain(data)
         views.append((cased, _in_words(cased, cues, age)))
     for text, offsets in views:
@@ -75,16 +77,27 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
             if not day or _may_name(_around(text, at), day, periods, is_english=not scripts):
                 line, counted = line + text.count(b"\n", counted, at), at
                 found.add(line)
-    for needle in cues.repeats:
-        for at in _offsets(data, needle):
-            if _has_month(_around(data, at, 24), cues, cues.repeated):
-                found.add(data.count(b"\n", 0, at))
+    for pattern in cues.repeats:
+        for cue in pattern.finditer(data):
+            if _may_repeat(_around(data, cue.start()), cues):
+                found.add(data.count(b"\n", 0, cue.start()))
     # "Today is Ivy's birthday" comes round in the same weeks of each later year.
     if age + want.length > 350 and (age + want.length + 7) % 365.25 <= want.length + 9 + _WEEKS:
         low = data.lower()
         for cue in filter(low.__contains__, words.ENGLISH.yearly.encode().split()):
             found.update(n for n, text in enumerate(low.split(b"\n")) if cue in text)
     return sorted(found)
+
+
+def _cue(word: str) -> re.Pattern[bytes]:
+    """Find a whole word by all but its first letter, which may be a capital."""
+    rest = (word[1:] or word).encode()
+    return re.compile(rest + (rb"(?<![a-z].%s)(?![a-z])" % rest) * word.isascii())
+
+
+def _may_repeat(near: bytes, cues: _Cues) -> bool:
+    """A series names a weekday, or a day of the month."""
+    return _has_word(b" %s " % near.translate(_SPACES), cues, cues.repeated)
 
 
 def _offsets(data: bytes, needle: bytes) -> Iterator[int]:
@@ -110,7 +123,7 @@ def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]
         is_ordinal = age <= _MONTHS and (
             data[number.end() : number.end() + 1].isalpha() or data.endswith(b"a ", 0, at)  # dia 22
         )
-        if is_numeric or is_ordinal or _has_month(_around(data, at, 20), cues, cues.months):
+        if is_numeric or is_ordinal or _has_word(_around(data, at, 20), cues, cues.months):
             found.append(at)
     # A log's title is its own day.
     return sorted(at for at in found + [0] * data[:1].isdigit() if at != 2 or data[:1] != b"#")
@@ -122,7 +135,7 @@ def _may_open_range(data: bytes, at: int, end: int, cues: _Cues) -> bool:
     rest = data[end if is_whole else at : end + 24].partition(b"\n")[0]
     if not cues.through.search(rest):
         return False
-    return is_whole or _has_month(_around(data, at, 32), cues, cues.nearby_months)
+    return is_whole or _has_word(_around(data, at, 32), cues, cues.nearby_months)
 
 
 def _in_words(cased: bytes, cues: _Cues, age: int) -> list[int]:
@@ -161,9 +174,9 @@ def _plural(language: Language, unit: int) -> str:
     return forms.partition(",")[2] if "," in forms and forms.isascii() else forms
 
 
-def _has_month(data: bytes, cues: _Cues, months: list[bytes]) -> bool:
+def _has_word(data: bytes, cues: _Cues, needles: list[bytes]) -> bool:
     plain = data if data.isascii() else folding.plain(encoding.from_utf8(data)).encode()
-    return _has_any(cues.alphabet.lower(plain), months)
+    return _has_any(cues.alphabet.lower(plain), needles)
 
 
 def _has_any(data: bytes, needles: list[bytes]) -> bool:
@@ -236,10 +249,10 @@ def _cues(scripts: str, want: _Wanted) -> _Cues:
         [needle for each in languages for needle in needles(each.months, *near)],
         re.compile(rf"(?:-(?<!\n-)|–|—(?<!\* —)|{'|'.join(through)})[^\d]{{0,21}}\d".encode()),
         wordy,
-        {
-            b"days",
-            b"tags ",
-            *((w[1:5] if w[3:] else w).encode() for it in languages for w in it.repeats.split()),
-        },
-        [n for it in languages for n in needles(it.weekdays) + needles(it.units, 1, 3, 4, 5)],
+        [
+            *map(re.compile, _PLURALS[: len(languages)]),
+            *(_cue(w) for it in languages for w in it.repeats.split()),
+        ],
+        [_as_word(needle) for it in languages for needle in needles(it.weekdays)]
+        + [n for it in languages for n in needles(it.units, 3)],
     )

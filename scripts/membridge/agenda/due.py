@@ -18,6 +18,7 @@ from ..ledger.standing import Ledger
 from . import days, spans, tasks
 from .days import Named
 
+_LONG_LIST = 4
 _CLAUSE_END = r"[,;，、]| [-–—→] "
 
 
@@ -121,12 +122,20 @@ def _candidates(
     if not numbers:
         return []
     lines = data.split(b"\n")
+
+    def may_fall(entry: Entry) -> bool:
+        """Of a long list, only the lines that were found are worth a first reading."""
+        own = numbers[bisect_left(numbers, entry.line - 1) : bisect_left(numbers, entry.end_line)]
+        if not own or entry.end_line - entry.line < _LONG_LIST:
+            return bool(own)
+        text = b"\n".join(lines[n] for n in own).decode(errors="replace")
+        return bool(spans.day_within(Entry(source, 0, 0, text, entry.date), periods, ws.today))
+
     # A heading speaks for all that is under it.
     has_heading = any(line[:1] == b"#" for n in numbers for line in lines[n : n + 1])
     return [
         entry
         for entries in windows.near(source, data, numbers)
         for entry in entries
-        if has_heading
-        or bisect_left(numbers, entry.line - 1) < bisect_left(numbers, entry.end_line)
+        if has_heading or may_fall(entry)
     ]

@@ -67,7 +67,8 @@ def _apart(entries: list[Entry]) -> tuple[list[Entry], list[list[Entry]]]:
         is_section = entry.subject and len(headings[_shape(entry.subject)]) >= _ROUTINE
         shape = _shape(entry.subject if is_section else entry.text[:300])
         if shape not in groups:
-            recent = reversed(list(groups)[-4 * _ENTRIES :])
+            opening = shape.partition(" ")[0] + " "  # a routine's entries open alike, too
+            recent = [other for other in groups if other.startswith(opening)][: -4 * _ENTRIES : -1]
             shape = next((other for other in recent if _is_alike(shape, other)), shape)
         groups.setdefault(shape, []).append(entry)
     routines = [same for same in groups.values() if len(same) >= _ROUTINE]
@@ -80,6 +81,5 @@ def _shape(text: str) -> str:
 
 
 def _is_alike(shape: str, other: str) -> bool:
-    """A routine's entries open alike, too."""
     first, second = shape.split(), other.split()
-    return len(first) > 2 and first[:1] == second[:1] and words.overlap(first, second) >= _ALIKE
+    return len(first) > 2 and words.overlap(first, second) >= _ALIKE

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
@@ -23,6 +25,7 @@ from .outline import Section
 
 _DAYS = 7
 _CHARS = 200
+_RUNS = 5
 _BOX_DAYS = 30
 _BOXES = ("[ ]", "[x]", "[X]")
 
@@ -34,10 +37,9 @@ def due(ws: Workspace, sources: list[Source], known: Ledger) -> list[Due]:
     """
     last = clock.shift(ws.today, _DAYS)
     periods = [(ws.today, last)]
-    named = agenda.mentioning(ws, [source for source in sources if source.file], periods, known)
+    read = _without_reports(ws, [source for source in sources if source.file])
+    named = agenda.mentioning(ws, read, periods, known)
     notes = [each.entry for each in named if not each.entry.text.startswith(task_lists.OPENED)]
-    outputs = {s.path for s in sources if s.layer is daily.LAYER and not daily.is_diary(s)}
-    notes = [note for note in notes if note.path not in outputs]  # a job's report is no plan
     standing = [entry for entry, _, chain in known.statements(notes) if chain is None]
     planned = filter(None, (agenda.commitment(entry, periods, ws.today) for entry in standing))
     tasks = list(filter(known.stands, task_lists.open_in(ws, task_lists.lists(sources))))
@@ -48,6 +50,17 @@ def due(ws: Workspace, sources: list[Source], known: Ledger) -> list[Due]:
     late = [each for each in _unticked(ws, sources) if known.stands(each.entry)]
     found = list({each.entry.identity: each for each in (*late, *planned, *dated)}.values())
     return [each for each in found if walls.allows(ws, each.entry, walls.BRIEFING, due=each.day)]
+
+
+def _without_reports(ws: Workspace, sources: list[Source]) -> list[Source]:
+    """A job writes a file of one name into its folder day after day. That plans nothing."""
+    jobs = {
+        source: (os.path.dirname(source.path), source.name)
+        for source in sources
+        if source.layer.prose and "" < source.date <= ws.today and not daily.is_diary(source)
+    }
+    runs = Counter(jobs.values())
+    return [source for source in sources if source not in jobs or runs[jobs[source]] < _RUNS]
 
 
 def sections(ws: Workspace, listed: list[Due]) -> list[Section]:

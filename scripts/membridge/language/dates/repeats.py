@@ -65,6 +65,10 @@ def find(sentence: str, languages: list[Language], dated: list[Mention]) -> Repe
     return None
 
 
+def may_have_one(sentence: str, languages: list[Language]) -> bool:
+    return words.has_any(sentence, words.field(languages, "repeats")) or has_time(sentence)
+
+
 def has_time(text: str) -> bool:
     return bool(re.search(r"(?i)\d(?::\d\d|h\d*\b| ?[ap]\.?m\b| uhr|[点時])|\bat \d", text))
 
