@@ -27,7 +27,18 @@ from membridge.core.workspace import Workspace
 from membridge.search import finder, query, show
 from membridge.search.results import Scope
 
-RULES = {}
+RULES = {
+    "Headings count twice": "rank.HEADING=1",
+    "The lines beside a note, and the question before an answer": "rank.NEAR=0",
+    "An agent's turn counts less": "rank.AGENT=1",
+    "A request gains from its reply": "rank.REPLY=0",
+    "Short turns borrow their neighbours' words": "rank.BORROWED=0",
+    "Short turns gain from the best turn near them": "rank.TOPIC=0",
+    "A named speaker, the project and typed accents": "rank.FAVOUR=0",
+    "A day that the query names": "rank.DAY=0",
+    "Everyday and framing words count less": "query.EVERYDAY=1,query.MINOR=1",
+    "Repeats of a job's log are put off": "choose.SAME_WORDING=2",
+}
 
 
 def search(root, text, limit=8, also="", now=None):
