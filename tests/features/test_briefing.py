@@ -116,3 +116,36 @@ def test_a_checkbox_that_is_carried_past_its_deadline_stays_overdue(box, day):
     box.write(f"memory/2026-05-{day}.md", "- [ ] Pay gas bill by 15 May\n- [ ] Gym today\n")
     _, late = section(box.out("init-auto"), "Overdue").split("\n")
     assert late.startswith("- Fri 2026-05-15: [ ] Pay gas bill")
+
+
+def test_a_routines_entries_are_counted_and_the_real_notes_shown(box):
+    real = ["Ana moved to Porto", "The boiler was serviced", "Chose oak for the shelves"]
+    beats = [f"Heartbeat check {n}: inbox has {n * 3} mails, all systems OK" for n in range(40)]
+    box.notes(*real, *beats)
+    text = box.out("init-auto")
+    assert all(note in text for note in real)
+    assert text.count("Heartbeat") == 1 and "40 entries like" in text
+
+
+def test_a_jobs_output_is_not_the_last_active_day(box):
+    box.notes("Ana moved to Porto", day="2026-05-17")
+    box.write("memory/runs/2026-05-19.md", "# Nightly\n\n- Synced 14 feeds\n")
+    text = box.out("init-auto")
+    assert "Last active day (memory/2026-05-17.md)" in text and "Synced" not in text
+
+
+@pytest.mark.parametrize("path", ["memory/tasks.md", "TASKS.md", "TODO.md"])
+def test_open_boxes_in_a_list_of_ones_own_are_tasks(box, path):
+    box.write(path, "# To do\n\n- [ ] Descale the kettle\n- [x] Oil the gate\n")
+    for text in (box.out("init-auto"), box.out("task", "list")):
+        assert "Descale the kettle" in text and "Oil the gate" not in text
+
+
+@pytest.mark.parametrize(
+    ("path", "mark"),
+    [("memory/garden.md", ""), ("memory/2026-05-19.md", "\n  <!-- project:acme -->")],
+)
+def test_memory_with_nothing_to_brief_is_not_called_empty(box, path, mark):
+    assert "Nothing is remembered" in box.out("init-auto")
+    box.write(path, f"# Notes\n\n- The fig needs a bigger pot{mark}\n")
+    assert "Nothing is remembered" not in box.out("init-auto")

@@ -146,3 +146,12 @@ def test_a_list_that_is_kept_by_hand_is_read_and_ticked_in_place(box, path):
     box.run("task", "drop", "pear")
     assert box.read(path) == kept.replace("[ ] Fix", "[x] Fix").replace("[ ] Prune", "[-] Prune")
     assert list(states(box)) == ["[ ] New fence"] and len(box.texts("tap")) == 1
+
+
+def test_forgetting_the_step_that_closed_a_task_opens_it_again(box):
+    box.run("task", "add", "Descale the kettle")
+    box.run("task", "done", "kettle")
+    lines = box.read("memory/2026-05-20.md").splitlines()
+    number = next(n for n, line in enumerate(lines, 1) if "Task done" in line)
+    box.run("forget", "--entry", f"memory/2026-05-20.md:{number}", "--apply")
+    assert "Descale the kettle" in box.out("task", "list")

@@ -91,7 +91,7 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
 
 def _cue(word: str) -> re.Pattern[bytes]:
     """Find a whole word by all but its first letter, which may be a capital."""
-    rest = (word[1:] or word).encode()
+    rest = (word[1:] or word).replace("_", " ").encode()
     return re.compile(rest + (rb"(?<![a-z].%s)(?![a-z])" % rest) * word.isascii())
 
 
@@ -131,6 +131,8 @@ def _with_digits(data: bytes, cues: _Cues, want: _Wanted, age: int) -> list[int]
 
 def _may_open_range(data: bytes, at: int, end: int, cues: _Cues) -> bool:
     """A range takes in days that it does not spell out."""
+    if b"/" in data[at:end]:  # 5/22-5/25
+        return True
     is_whole = end - at > 7  # 2026-05-19
     rest = data[end if is_whole else at : end + 24].partition(b"\n")[0]
     if not cues.through.search(rest):

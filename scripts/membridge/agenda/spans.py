@@ -64,7 +64,7 @@ def _series(entry: Entry, today: str) -> Iterator[tuple[repeats.Repeat, str, str
     """Yield each repetition that a note states, with its first and last days."""
     text = days.words_of(entry)
     languages = words.possible(folding.fold(text))
-    for sentence in (each for each in sentences(text) if repeats.may_have_one(each, languages)):
+    for sentence in repeats.candidates(text, languages):
         dated = dates.mentions(sentence, date.fromisoformat(entry.date or today), dates.NOTE)
         repeat = repeats.find(sentence, languages, dated)
         before = sentence[: repeat.start] if repeat else ""

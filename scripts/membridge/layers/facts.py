@@ -89,7 +89,7 @@ def is_active(record: Json) -> bool:
 
 def importance(record: Json, today: str) -> float:
     """Rises with use, and halves with each month of disuse."""
-    used = clock.day_and_time(record.get("lastAccessed") or record.get("timestamp"))[0]
+    used = _when(record.get("lastAccessed") or record.get("timestamp"))[0]
     idle = max(clock.days_between(used, today), 0) if used else 365
     return float((1 + _uses(record)) ** 0.5 * 0.5 ** (idle / _HALF_LIFE_DAYS))
 
@@ -305,11 +305,15 @@ def _all_entries(source: Source, text: str) -> list[Entry]:
     return [entry for entry, _ in found]
 
 
+def _when(stamp: Json) -> tuple[str, str]:
+    """Return the day and time of a stamp, which may have been typed by hand."""
+    day, time = clock.day_and_time(stamp)
+    return day or day_names.split(str(stamp))[0] or day_names.spelled(str(stamp).strip()), time
+
+
 def _entry(source: Source, line: int, end: int, record: Json) -> Entry:
     said = _said(record)
-    when = clock.day_and_time(record.get("timestamp"))
-    if not when[0]:  # typed by hand, perhaps
-        when = day_names.split(str(record.get("timestamp")))[0], ""
+    when = _when(record.get("timestamp"))
     marks = (f"id:{record['id']}",) if record.get("id") not in (None, "") else ()
     entry = Entry(source, line, end, said, *when, (source.name,), marks)
     entry.marks += json_layout.as_marks(record)

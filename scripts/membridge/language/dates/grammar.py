@@ -121,6 +121,8 @@ def _is_habit(it: _Candidate) -> bool:
 
 def _is_range(it: _Candidate) -> bool:
     if it.shape == "#T#":
+        if all(part.word.count("/") == 1 for part in it.parts[::2]):  # but not "1/2-3/4 cup"
+            return it.is_led or bool(re.search(r"\d\d", it.written))
         return all(len(part.word) > 7 for part in it.parts[::2]) and _is_numeric_date(it)
     # A dash between spaces also parts a date from a number: "Room 12 - 25 May".
     is_loose = it.shape.count("M") == 1 and re.search(r" [-–—] ", it.written)

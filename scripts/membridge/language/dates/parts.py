@@ -14,12 +14,15 @@ MONTH, WEEKDAY, NEAR_DAY, STEP, UNIT, NUMBER, YEAR, DIGITS = "MWDSUNY#"
 AGO, HENCE, END, EDGE, EVERY, OTHER = "AHEL*."
 ORDINAL, THROUGH = "OT"
 _LINK = " "
+_DAY_NAME = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs?)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
 _TOKEN = (
     r"\d{4}-\d\d(?:-\d\d)?(?![\d-])"
     # Hyphens part the words of 23-25 May and of 22-May-2026.
     r"|\d\d?(?:st|nd|rd|th)?(?=-\d\d?(?:st|nd|rd|th)?\b(?![-./:]\w)|-[A-Za-z]{3,9}-\d\d)"
     r"|(?<=\d-)[A-Za-z]{3,9}(?=-\d\d)"
     r"|\d\d?(?=-[A-Z][a-z]+ \d)|(?<=\d )[A-Z][a-z]+(?=-\d\d? [A-Z])"  # May 28-June 4
+    r"|\d\d?/\d\d?(?=-\d\d?/\d\d?\b(?![-/]))"  # 5/22-5/25
+    rf"|{_DAY_NAME}(?=-{_DAY_NAME}\b)"  # Sat-Sun
     r"|\w+(?:[-./:]\w+)*"
 )
 # 2026年3月13日 is 13.3.2026, in Chinese and in Japanese.

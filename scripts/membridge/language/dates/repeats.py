@@ -6,8 +6,9 @@ import re
 from datetime import date, timedelta
 from itertools import takewhile
 
+from ...core.text import sentences
 from ...core.typed import NamedTuple
-from .. import words
+from .. import folding, words
 from ..tables import Language
 from . import Mention
 from . import parts as date_parts
@@ -54,6 +55,9 @@ def find(sentence: str, languages: list[Language], dated: list[Mention]) -> Repe
     for i, part in enumerate(parts):
         if part.word in cues and (found := _after_cue(sentence, plurals, i, languages)):
             return found
+        following = folding.words(sentence[part.end : part.end + 20])[:2]
+        if part.kind == WEEKDAY and following[1:] and "_".join(following) in cues:
+            return Repeat(part.start, (part.value,), weeks=2)  # "un jeudi sur deux"
     # "Thursdays at 19:00" is a plan, and "likes Thursdays" is not.
     named = [new for old, new in zip(parts, plurals) if new != old]
     if (
@@ -65,8 +69,11 @@ def find(sentence: str, languages: list[Language], dated: list[Mention]) -> Repe
     return None
 
 
-def may_have_one(sentence: str, languages: list[Language]) -> bool:
-    return words.has_any(sentence, words.field(languages, "repeats")) or has_time(sentence)
+def candidates(text: str, languages: list[Language]) -> list[str]:
+    """Return the sentences that may state a repeat. The stop in "am 21. jedes Monats" ends none."""
+    text = re.sub(r"(?i)\b((?:am|zum|jeden) \d\d?\.) ", "\\1\N{NO-BREAK SPACE}", text)
+    cues = words.field(languages, "repeats")
+    return [each for each in sentences(text) if words.has_any(each, cues) or has_time(each)]
 
 
 def has_time(text: str) -> bool:
