@@ -1,6 +1,7 @@
 """An embedding server on loopback."""
 
 import json
+import select
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -10,6 +11,8 @@ class Server:
 
     def __init__(self, embed):
         self.embed, self.respond, self.requests = embed, lambda texts: None, []
+        self.loaded = threading.Event()
+        self.loaded.set()
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -17,6 +20,10 @@ class Server:
                 body = json.loads(self.rfile.read(int(self.headers["content-length"])))
                 texts = body.get("input") or body["inputs"]
                 outer.requests.append({"path": self.path, "headers": self.headers, "texts": texts})
+                # As in Ollama, a load ends with the connection of the client that waits for it.
+                while not outer.loaded.is_set():
+                    if select.select([self.connection], [], [], 0.02)[0]:
+                        return
                 status, reply, *headers = outer.respond(texts) or outer.usual(body, texts)
                 self.send_response(status)
                 for header in headers:
@@ -41,5 +48,6 @@ class Server:
         return [text for request in self.requests for text in request["texts"]]
 
     def close(self):
+        self.loaded.set()
         self._http.shutdown()
         self._http.server_close()

@@ -225,6 +225,30 @@ def test_one_bad_input_is_skipped_and_reported(box, server, status):
     assert result["embedded"] == 2 and result["skipped"][0].startswith(f"{LOG}:4")
 
 
+@pytest.mark.parametrize("is_ollama", [True, False])
+def test_a_text_whose_vector_has_a_nan_is_skipped_and_named(box, server, is_ollama):
+    def embed(texts):
+        return [[float("nan")] * 8 if t == NOTES[1] else model()([t])[0] for t in texts]
+
+    server.embed = embed
+    if is_ollama:
+        error = {"message": "failed to encode response: json: unsupported value: NaN"}
+        server.respond = lambda texts: NOTES[1] in texts and (500, {"error": error})
+    result = box.json("embed")
+    assert result["embedded"] == 2 and result["skipped"][0].startswith(f"{LOG}:4")
+    assert box.texts("faucet")[0] == NOTES[2]
+
+
+def test_a_model_that_loads_slowly_is_waited_for_after_the_search_has_ended(box, server):
+    answered = threading.Event()
+    server.respond = lambda texts: answered.set()
+    server.loaded.clear()
+    assert "keywords only" in box.run("memory_search", "faucet", code=1).stderr
+    time.sleep(0.2)  # for the server to see that the search has hung up
+    server.loaded.set()
+    assert answered.wait(30) and server.requests[-1]["texts"] == ["load"]
+
+
 def test_base64_vectors_and_the_hugging_face_shape(box, server):
     def packed(texts):
         encoded = (base64.b64encode(struct.pack("8f", *v)).decode() for v in model()(texts))

@@ -62,7 +62,12 @@ class Cache:
 
     def connect(self, texts: list[str], deadline: float) -> list[Vector]:
         """Embed some texts, and empty the cache if another model now answers to the same name."""
-        *found, probe = self.server.embed([*texts, _PROBE_TEXT], deadline)
+        try:
+            *found, probe = self.server.embed([*texts, _PROBE_TEXT], deadline)
+        except ServerError:
+            if time.monotonic() >= deadline:
+                self.server.keep_loading()
+            raise
         stored = vectors.probe(self.folder)
         if len(stored) != len(probe) or cosine_with(probe)(stored) < _SAME_MODEL:
             with self.ws.writing():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import sys
 import threading
 import time
 import urllib.error
@@ -29,6 +30,11 @@ _PREFIXES = (
     ("e5-", "query: ", "passage: "),
 )
 _RETRIED = (408, 429, 502, 503)
+_WAITER = """import http.client, sys, urllib.parse
+url = urllib.parse.urlsplit(sys.argv[1])
+server = http.client.HTTPConnection(url.netloc, timeout=180)
+server.request("POST", url.path, sys.argv[2], {"Content-Type": "application/json"})
+server.getresponse().read()"""
 
 
 class RejectedInput(ServerError):
@@ -71,7 +77,9 @@ class Embedder:
             said = reply.decode("utf-8", "replace")
             said = said.replace(self._key, "[key]") if self._key else said
             message = f"the embedding server answered {status}: {clip(said, 160)}"
-            if status in (400, 413, 422) or (status == 500 and "too large" in said):
+            # Ollama fails a whole batch if one text's vector has a NaN.
+            is_one_text = status == 500 and ("too large" in said or "NaN" in said)
+            if status in (400, 413, 422) or is_one_text:
                 raise RejectedInput(message)
             wait = pause if wait is None else wait
             hopeless = status not in _RETRIED or "insufficient_quota" in said
@@ -79,6 +87,16 @@ class Embedder:
                 raise ServerError(message)
             time.sleep(max(wait, 0.05))
             pause = min(pause * 2, 8)
+
+    def keep_loading(self) -> None:
+        """Leave a process waiting on a local server, since hanging up cancels a model's load."""
+        import subprocess
+
+        if self.is_local and self.url.startswith("http:"):
+            body = json.dumps({"input": ["load"], "model": self.model})
+            command = [sys.executable, "-I", "-S", "-c", _WAITER, self.url, body]
+            null = subprocess.DEVNULL  # a host waits until a hook's output is closed
+            subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True)
 
     def _endpoint(self, path: str, host: str) -> str:
         if self._is_hf or host == "router.huggingface.co":
@@ -165,5 +183,5 @@ def _vectors(reply: bytes, count: int) -> list[Vector]:
     if len(numbers) != count or len({len(row) for row in numbers}) != 1:
         raise ServerError("the embedding server sent the wrong number or width of vectors")
     if not all(any(row) and math.isfinite(sum(row)) for row in numbers):
-        raise ServerError("the embedding server sent a vector of zeros or non-numbers")
+        raise RejectedInput("the embedding server sent a vector of zeros or non-numbers")
     return [vectors.quantise(row) for row in numbers]
