@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Time and memory at two sizes: each command, and search in three scripts beside rg and qmd."""
+"""Time and memory at two sizes: each command, and search in three scripts beside rg and qmd.
+
+With --hooks: a message's hook among many captured turns, and a briefing in a buried workspace.
+"""
 
 import argparse
 import os
@@ -10,13 +13,21 @@ import subprocess
 import sys
 import tempfile
 import zlib
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
+from types import SimpleNamespace
 
+import buried
 import common
+from fake_coding import Claude, coding_box
+from support import SHARED, Box
 
 READ_ALL = """import os
 for file in os.scandir("memory"):
     if file.is_file(): open(file, "rb").read().lower()"""
+READ_TREE = """import os, sys
+for folder, _, names in os.walk(sys.argv[1]):
+    for name in names: open(f"{folder}/{name}", "rb").read().lower()"""
 RUSSIAN = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
     "абцдефгхижклмнопщрстувшюызАБЦДЕФГХИЖКЛМНОПЩРСТУВШЮЫЗ",
@@ -99,12 +110,60 @@ def foreign(folder, spell, texts, per_day, size):
     return lambda text: box.run("memory_search", spell(text))
 
 
+def message_hook(folder, conversations, megabytes, messages):
+    agent = Claude(coding_box(folder), ".")
+    agent.connect()
+    box = agent.box
+    box.now = None
+    box.settings(recall_seconds=10)  # or the hook would give up, and seem fast
+    texts = common.spliced(conversations, megabytes * 6100)
+    turns = [f"{('User', 'Agent')[n % 2]}: {t.partition(': ')[2]}" for n, t in enumerate(texts)]
+    common.write_logs(box, common.spread(turns, 400), "memory-transcripts")
+    size = sum(file.stat().st_size for file in box.root.glob("memory-transcripts/*"))
+    actions = {
+        "reading": lambda _: tool(box, sys.executable, "-S", "-c", READ_TREE, "memory-transcripts"),
+        "hook": lambda text: agent.begin(".").hook("UserPromptSubmit", prompt=text),
+    }
+    times = common.compare(actions, messages)
+    peaks = []
+    for text in messages[:5]:
+        event = agent.begin(".").payload("UserPromptSubmit", prompt=text)
+        with box.write("../event.json", event).open() as stdin:
+            fed = SimpleNamespace(start=partial(box.start, stdin=stdin))
+            peaks.append(common.peak_megabytes(fed, "hook", "--host", agent.name))
+    print(f"{size / 1e6:.0f} MB of turns: {ratio(times, 'hook')}; peak {max(peaks):.0f} MB")
+
+
+def buried_briefing(folder):
+    buried.bury(SHARED / "notes/en", Path(folder, "buried"))
+    box = Box(folder, "buried")
+    box.now = "2026-06-10 12:00"  # the filler's last day
+    actions = {
+        "reading": lambda _: tool(box, sys.executable, "-S", "-c", READ_TREE, "."),
+        "init-auto": lambda _: box.run("init-auto"),
+    }
+    print(f"buried: {ratio(common.compare(actions, range(9)), 'init-auto')}")
+
+
+def ratio(times, name):
+    return f"{name} {times[name]:.0f} ms ({times[name] / times['reading']:.1f}x reading)"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo")
-    conversations = common.locomo(parser.parse_args().locomo)
+    parser.add_argument("--hooks", action="store_true")
+    options = parser.parse_args()
+    conversations = common.locomo(options.locomo)
     questions = [text for _, asked in conversations for text, _ in asked][::100]
     messages = [turn[2] for turns, _ in conversations for turn in turns if turn[2][200:]][::100]
+    if options.hooks:
+        for megabytes in (24, 50, 240):
+            with tempfile.TemporaryDirectory() as folder:
+                message_hook(folder, conversations, megabytes, messages[:8] + questions[:7])
+        with tempfile.TemporaryDirectory() as folder:
+            buried_briefing(folder)
+        return
     for days, per_day in ((365, 100), (1825, 200)):
         texts = common.spliced(conversations, days * per_day)
         with tempfile.TemporaryDirectory() as folder:
