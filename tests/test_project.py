@@ -45,7 +45,14 @@ def test_imports_point_down():
 
 
 @pytest.mark.parametrize(
-    "line", ["from ... import cli", "from ...cli.call import Call", "import membridge.features"]
+    "line",
+    [
+        "from ... import cli",
+        "from ...cli.call import Call",
+        "import membridge.features",
+        "def late():\n    from ...features import recall",
+        "class Late:\n    def method(self):\n        if self:\n            from ... import setup",
+    ],
 )
 def test_the_guard_sees_nested_packages_and_every_form_of_import(tmp_path, line):
     (tmp_path / "search/nested").mkdir(parents=True)

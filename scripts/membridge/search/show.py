@@ -127,6 +127,8 @@ def sections(
         split = [row for entry in hit.around or [hit.entry] for row in _rows(entry)]
         lines = [row.line for row in split]
         wanted = (LONG if i == 0 else PASSAGE + _FEWEST_CHARS) - len(own[i].text)
+        if own[i].parents:  # in a long list, its parents say more than its siblings
+            wanted = _FEWEST_CHARS
         if own[i].line in lines:
             beside = [
                 split[j] for j in rows.nearest(split, lines.index(own[i].line), min(wanted, room))

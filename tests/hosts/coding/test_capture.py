@@ -1,3 +1,4 @@
+import random
 import re
 import shutil
 import subprocess
@@ -91,6 +92,20 @@ def test_codex_archives_and_compresses_its_files(box):
     subprocess.run(["zstd", "-q", "--rm", moved], check=True)
     assert box.json("capture")["captured"] == 2
     assert said(box)[::2] == ["User: first", "User: second"]
+
+
+def test_a_hook_leaves_a_large_compressed_file_to_capture(box):
+    if not shutil.which("zstd", path=box.env["PATH"]):
+        pytest.skip("needs zstd")
+    agent = Codex(box)
+    agent.connect()
+    agent.talk("archived")
+    agent.record("response_item", picture=random.Random(1).randbytes(1_500_000).hex())
+    subprocess.run(["zstd", "-q", "--rm", agent.path], check=True)
+    agent.begin().talk("recent")
+    agent.hook("Stop")
+    assert said(box)[::2] == ["User: recent"]
+    assert box.json("capture")["captured"] == 2
 
 
 def test_a_file_that_cannot_be_read_is_counted_and_holds_up_no_other(box, agent):

@@ -3,6 +3,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from fake_coding import Claude, Codex, read_reply
 from support import REPO
 
@@ -70,6 +72,21 @@ def test_claude_code_run_by_openclaw_is_left_to_openclaw(box):
     claude.shell("auto_log", "for that agent")
     box.run("capture", "--workspace", box.root)
     assert box.holding("said in a group") == box.holding("for that agent") == []
+
+
+@pytest.mark.parametrize("scope", ["user", "agent"])
+def test_codex_is_left_to_openclaw_if_that_runs_it_in_the_users_home(box, scope):
+    codex = Codex(box, "agent")
+    codex.connect()
+    box.notes(NOTE, day="2026-01-05")
+    plugins = {"entries": {"codex": {"config": {"appServer": {"homeScope": scope}}}}}
+    agents = {"defaults": {"workspace": str(codex.cwd)}}
+    box.write("../.openclaw/openclaw.json", {"agents": agents, "plugins": plugins})
+    codex.talk("said in a group")
+    told = codex.injected("UserPromptSubmit", prompt=ASKED)
+    codex.hook("Stop")
+    assert bool(told) == bool(box.holding("said in a group")) == (scope == "agent")
+    assert NOTE in codex.begin("bakery").injected("UserPromptSubmit", prompt=ASKED)
 
 
 def test_the_briefing_fits_the_hosts_limit(box, agent):

@@ -1,13 +1,16 @@
 import json
+import os
 import re
+import sys
 
 import pytest
 
-from fake_coding import Claude, Codex
+from fake_coding import Claude, Codex, coding_box
 from fake_host import JsonlHost
 from membridge.cli import table
+from membridge.hosts.codex.wiring import _hash
 from membridge.hosts.coding import wiring
-from support import Box
+from support import Box, copy_tree
 
 MINE = {"hooks": [{"type": "command", "command": "say done"}]}
 SETTINGS = {
@@ -137,6 +140,16 @@ def test_claude_codes_sandbox_is_opened_only_if_it_is_on(box):
     assert agent.settings() == {"sandbox": {"enabled": True}}
 
 
+def approvals(agent):
+    """Return what Codex writes into config.toml when the user approves our hooks."""
+    tables = []
+    for event, [group] in agent.settings()["hooks"].items():
+        name = re.sub(r"\B([A-Z])", r"_\1", event).lower()
+        key, digest = f"{agent.folder}/hooks.json:{name}:0:0", _hash(name, group["hooks"][0])
+        tables.append(f'[hooks.state."{key}"]\ntrusted_hash = "sha256:{digest}"\n\n')
+    return "".join(tables)
+
+
 def test_approval_of_codexs_hooks_is_left_to_the_user(box):
     agent = Codex(box)
     config = box.write(agent.folder / "config.toml", 'model = "mock"\n')
@@ -144,9 +157,97 @@ def test_approval_of_codexs_hooks_is_left_to_the_user(box):
     assert "Still to do" in agent.wire() and config.read_text() == 'model = "mock"\n'
     assert "mem-bridge:begin" in override.read_text()
     assert "approve" in box.check("hook")["remedy"]
-    events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in wiring.Wiring.events)
-    table = '[hooks.state."{}/hooks.json:{}:0:0"]\ntrusted_hash = "sha256:00"\n\n'
-    config.write_text("".join(table.format(agent.folder, event) for event in events))
+    config.write_text(approvals(agent))
     assert box.check("hook")["status"] == "pass" and "Still to do" not in agent.wire()
     config.write_text(config.read_text() + "enabled = false\n")
     assert box.check("hook")["detail"] == "Codex skips our hooks for SessionEnd"
+
+
+def test_a_hooks_digest_is_the_one_that_the_real_codex_wrote():
+    command = "python3 /home/user/.local/bin/memhook SessionStart"
+    hook = {"type": "command", "command": command, "timeout": 600}  # its default
+    real = "b9c301d7bbe2ba1dc5d20f63b4b69ba0df00533a15c41c8d7392d9a9f80169ad"
+    assert _hash("session_start", hook) == real
+
+
+def test_an_approval_of_an_older_command_does_not_count(box):
+    agent = Codex(box)
+    agent.wire()
+    box.write(agent.folder / "config.toml", approvals(agent))
+    agent.wire("--workspace", box.home / "moved")
+    assert "Codex skips our hooks for SessionStart" in box.check("hook")["detail"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_off"),
+    [
+        ("[features]\napps = true\nhooks = false\n", True),
+        ("[features]\ncodex_hooks=false\n", True),
+        ("features.hooks = false\n", True),
+        ("features = { apps = true, hooks = false }\n", True),
+        ("[features]\n# hooks = false\n", False),
+        ("[features]\nplugin_hooks = false\n[other]\nhooks = false\n", False),
+    ],
+)
+def test_memcheck_says_that_codexs_hooks_are_switched_off(box, text, is_off):
+    agent = Codex(box)
+    agent.wire()
+    box.write(agent.folder / "config.toml", text + approvals(agent))
+    assert ("switched off" in box.check("hook")["detail"]) == is_off
+
+
+def test_the_hooks_outlive_the_python_that_set_up_saw(box, agent):
+    agent.wire()
+    box.write("MEMORY.md", "- Marisol is allergic to cashews\n")
+    hooks = agent.folder / agent.hooks_file
+    assert sys.executable in hooks.read_text()
+    hooks.write_text(hooks.read_text().replace(sys.executable, "/gone/python3.9"))
+    box.env["PATH"] = f"{os.path.dirname(sys.executable)}:{os.defpath}"
+    assert "cashews" in agent.installed_hook("SessionStart", source="startup").stdout
+
+
+def test_settings_that_are_synced_to_another_home_say_once_what_to_run(box, agent):
+    agent.wire()
+    other = type(agent)(coding_box(box.home / "elsewhere"))
+    other.box.write(other.folder / other.hooks_file, agent.settings())
+    start = other.installed_hook("SessionStart", source="startup")
+    assert start.returncode == 0 and f"install.sh --host {agent.name}" in start.stdout
+    message = other.installed_hook("UserPromptSubmit", prompt="Is the oven fixed?")
+    assert (message.returncode, message.stdout) == (0, "")
+
+    copy_tree(box.root, other.box.root)
+    assert "run mem-bridge setup" in other.installed_hook("SessionStart", source="startup").stdout
+    assert other.installed_hook("UserPromptSubmit", prompt="Is the oven fixed?").stdout == ""
+    other.wire()
+    other.box.write("MEMORY.md", "- Marisol is allergic to cashews\n")
+    assert "cashews" in other.installed_hook("SessionStart", source="startup").stdout
+
+
+def earlier_conversations(agent):
+    agent.seconds -= 10 * 86400
+    agent.begin().talk("Reline the oven")
+    agent.begin().talk("Order the flour")
+
+
+def test_set_up_tells_of_earlier_conversations_once_and_imports_none(box, agent):
+    earlier_conversations(agent)
+    told = agent.wire()
+    assert "has 2 earlier conversations, the oldest of 2026-05-10" in told
+    assert ("after 30 days, the first from 2026-06-09" in told) == isinstance(agent, Claude)
+    assert box.holding("Reline") == [] and "earlier conversation" not in agent.wire()
+    box.run(*re.search(r"To import them: mem-bridge (.*)", told)[1].split())
+    assert box.holding("Reline")
+
+
+@pytest.mark.parametrize("typed", [b"y\n", b"\n", b"\x04"])
+def test_at_a_terminal_set_up_offers_to_import_them(box, agent, typed):
+    earlier_conversations(agent)
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed)
+    process = box.start("setup", "--host", agent.name, stdin=terminal, stderr=terminal)
+    told = process.communicate(timeout=60)[0].decode()
+    screen = os.read(keyboard, 4096).decode()
+    os.close(terminal)
+    os.close(keyboard)
+    assert process.returncode == 0 and "Import them? [y/N]" in screen
+    assert ("Imported 4 turns" in told) == bool(box.holding("Reline")) == (typed == b"y\n")

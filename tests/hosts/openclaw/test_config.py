@@ -58,6 +58,28 @@ def test_a_variable_comes_from_the_process_then_dotenv_then_the_config(box):
     assert chosen(box, text) == "dot env" and chosen(box, text, WS="~/process") == "process"
 
 
+# Each result is what `openclaw agents list --json` gave in 2026.9.6.
+@pytest.mark.parametrize(
+    ("dotenv", "block", "process", "name", "folder"),
+    [
+        ("OPENCLAW_WORKSPACE_DIR=/dot", {}, {}, "", "/dot"),
+        ("OPENCLAW_WORKSPACE_DIR=/dot", {}, {"OPENCLAW_WORKSPACE_DIR": ""}, "", "/workspace"),
+        ("", {"OPENCLAW_WORKSPACE_DIR": "/own"}, {}, "", "/own"),
+        ("", {}, {"lower": "x"}, "/w-${lower}", "/w-${lower}"),
+        ("", {}, {"VAR": ""}, "/w-${VAR}", "/w-${VAR}"),
+        ("VAR=dot", {}, {"VAR": ""}, "/w-${VAR}", "/w-${VAR}"),
+        ("VAR=", {"VAR": "own"}, {}, "/w-${VAR}", "/w-own"),
+    ],
+)
+def test_variables_resolve_as_in_the_host(box, monkeypatch, dotenv, block, process, name, folder):
+    box.write("../.env", dotenv)
+    values = {"env": {"vars": block}, "agents": {"defaults": {"workspace": name}}}
+    box.write("../openclaw.json", values)
+    for variable, value in process.items():
+        monkeypatch.setenv(variable, value)
+    assert config.load(str(box.state)).workspace("main").removeprefix(str(box.state)) == folder
+
+
 def test_a_variable_that_is_not_set_names_no_folder(box):
     (box.state / "openclaw.json").write_text("{agents: {defaults: {workspace: '${WS}/a'}}}")
     del box.env["OPENCLAW_WORKSPACE"]

@@ -243,3 +243,21 @@ def test_a_fault_never_fails_the_turn_and_memcheck_shows_it(box, host, gateway, 
             fcntl.flock(lock, fcntl.LOCK_EX)
         assert bool(gateway.start(OWN)) == (fault == "held lock")
     assert box.check("log" if fault == "unwritable" else "hook")["status"] != "pass"
+
+
+@pytest.mark.parametrize("scope", ["operator.admin", "operator.write"])
+def test_in_webchat_only_an_owner_is_briefed_and_captured_as_the_user(box, host, gateway, scope):
+    is_owner = scope == "operator.admin"
+    told = gateway.dispatch(MAIN, None, channel="webchat")
+    ctx = {"SessionKey": MAIN, "Provider": "webchat", "GatewayClientScopes": [scope]}
+    gateway.fire("reply_dispatch", {"ctx": ctx})
+    told |= gateway.start(MAIN, channel="webchat")
+    assert (NOTE in str(told), "gutter" in str(told)) == (is_owner, is_owner)
+    assert gateway.may_search(MAIN) == is_owner
+
+    details = {"transport": {"clients": [{"id": "webchat-ui"}]}}
+    details |= {"senderIsOwner": True} if is_owner else {}
+    host.exchange("I moved to Wrenfield", "Noted", __openclaw=details)
+    gateway.end(MAIN)
+    box.run("capture")
+    assert bool(box.holding("User: I moved to Wrenfield")) == is_owner

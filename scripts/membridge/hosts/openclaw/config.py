@@ -53,7 +53,7 @@ class Config:
             apart.insert(0, f"{expand(shared)}/{agent}")
         if agent != self._heir:
             choices = apart
-        elif chosen := shared or _environment(self.state).get("OPENCLAW_WORKSPACE_DIR"):
+        elif chosen := shared or _variables(self.state, self.values).get("OPENCLAW_WORKSPACE_DIR"):
             choices = [expand(chosen)]
         else:
             choices = [self.state + "/workspace"]
@@ -128,9 +128,7 @@ def load(state: str) -> Config:
     path = config_path(state)
     values = _include(path, 0) if os.path.exists(path) else {}
     if any("${" in text for text, _ in _read.values()):
-        values = _filled(
-            values, dig(values, "env.vars", {}) | dig(values, "env", {}) | _environment(state)
-        )
+        values = _filled(values, _variables(state, values))
     return Config(state, path, values)
 
 
@@ -175,18 +173,20 @@ def _resolve(value: Json, folder: str, depth: int) -> Json:
     return own if merged is None else _merge(merged, own) if own else merged
 
 
-def _environment(state: str) -> dict[str, str]:
-    """The process wins over the state folder's .env. Both win over the config's own block."""
+def _variables(state: str, values: Json) -> dict[str, str]:
+    """The process wins over the state folder's .env. The config fills in what they leave blank."""
     try:
         text = files.read_text(state + "/.env")
     except (Fault, OSError) as error:
         raise HostError(f"cannot read {state}/.env: {reason(error)}") from None
     line = r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))"""
     dotenv = {name: a or b or bare.strip() for name, a, b, bare in re.findall(line, text)}
-    return {**dotenv, **os.environ}
+    block = dig(values, "env.vars", {}) | dig(values, "env", {})
+    pairs = [*block.items(), *{**dotenv, **os.environ}.items()]
+    return {name: value for name, value in pairs if isinstance(value, str) and value.strip()}
 
 
-def _filled(value: Json, variables: dict[str, Json]) -> Json:
+def _filled(value: Json, variables: dict[str, str]) -> Json:
     """Apply ${VAR}. It stays as text with a doubled $, in small letters, or if it has no value."""
     if isinstance(value, list):
         return [_filled(item, variables) for item in value]
@@ -196,7 +196,7 @@ def _filled(value: Json, variables: dict[str, Json]) -> Json:
         return value
     return re.sub(
         r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}",
-        lambda match: match[0][1:] if match[1] else str(variables.get(match[2]) or match[0]),
+        lambda match: match[0][1:] if match[1] else variables.get(match[2], match[0]),
         value,
     )
 
