@@ -3,6 +3,7 @@ import re
 import pytest
 
 from membridge.core.redaction import mask
+from support import LOG
 
 BODY = "Zx81qPl0" * 5
 PEM = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}\n{BODY}\nQ==\n-----END RSA PRIVATE KEY-----"
@@ -222,3 +223,34 @@ def test_a_column_a_heading_or_a_topic_labels_a_secret(box):
     for command in ("remember", "decision"):
         box.run(command, "Router password", "Zq7#x9Lm since May")
     assert box.holding("Zq7") == [] and box.holding("[masked] since May")
+
+
+def test_made_up_secrets_are_masked_whole_and_their_lookalikes_kept(box):
+    short, long = "Zq7x9LmP", "kT4vB9nQ2xWm7RcY5hLd8sPf3GzJ6uEa"
+    secrets = [
+        f"203.0.113.7 root/{short}",
+        f"<password>{short}</password>",
+        f"Authorization: Token {long}",
+        f"ENCRYPTION_KEY = {long}",
+        f"stripe_key: {long}",
+        f"CREATE USER app IDENTIFIED BY '{short}'",
+        f"docker login -u deploy -p {short}",
+        f"https://{long}@git.example/shop",
+        *(prefix + long for prefix in ("xai-", "shpat_", "GOCSPX-", "unheardof_")),
+        f"here's the Mistral key: {long}",
+    ]
+    plain = [
+        "VOICE_GUARD_PASS score=100",
+        "Password attempts=12 since noon",
+        "API Key: VENDOR_MAIN_API_KEY",
+        "Reverted 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "Order 123e4567-e89b-12d3-a456-426614174000",
+        "See /srv/app/releases/2026-05-20/node_modules/ReactDomServer18/index.production.min.js",
+        "https://docs.example.com/guides/v2/Getting-Started-With-OAuth2?section=refresh_tokens",
+    ]
+    for text in secrets + plain:
+        box.run("auto_log", text)
+    pieces = {each[i : i + 4] for each in (short, long) for i in range(len(each) - 3)}
+    stored, shown = box.read(LOG), box.out("get", LOG)
+    assert [piece for piece in pieces if piece in stored] == []
+    assert [text for text in plain if text not in stored or text not in shown] == []

@@ -41,7 +41,7 @@ _SIGNS = [
     (rf"""{_OWNER}["'`*]{{0,3}}(?:{_COLON}){_GAP}""", (WORD, WORD, WORD, ODD, MIXED, GENERATED)),
     (rf"""{_OWNER}["'`*]{{0,3}}(?:{_TO}){_GAP}""", (ODD, ODD, ODD, MIXED, MIXED, NEVER)),
     (
-        r"""()(?:\*{0,2} ?\| ?| |["'], ?(?=["'])|(?<=[\u3000-\ud7af]))""",
+        r"""()(?:\*{0,2} ?\| ?| (?![a-z_]{3,}=\w)|["'], ?(?=["'])|(?<=[\u3000-\ud7af]))""",
         (MIXED, MIXED, MIXED, GENERATED, JUMBLED, GENERATED),
     ),
 ]

@@ -58,8 +58,7 @@ class Workspace:
 
     @property
     def is_in_git(self) -> bool:
-        parts = self.root.split("/")
-        return any(os.path.exists("/".join([*parts[: n + 1], ".git"])) for n in range(len(parts)))
+        return is_in_git(self.root)
 
     def notice(self, text: str) -> None:
         if text not in self.notices:
@@ -101,6 +100,11 @@ class Workspace:
             files.create(self.path("memory/.gitattributes"), _ATTRIBUTES)
         files.create(self.path(settings.PATH), f'{{\n  "format": {settings.FORMAT}\n}}\n')
         return self.lock
+
+
+def is_in_git(folder: str) -> bool:
+    parts = folder.split("/")
+    return any(os.path.exists("/".join([*parts[: n + 1], ".git"])) for n in range(len(parts)))
 
 
 class _Attempt:

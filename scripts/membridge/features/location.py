@@ -8,19 +8,19 @@ import sys
 from .. import hosts
 from ..core import bundle, clock, settings
 from ..core.errors import UsageError
-from ..core.workspace import Workspace
+from ..core.workspace import Workspace, is_in_git
 
 
 def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
     """`wiring` names the hosts that are about to be wired, which bear on the default."""
     named = os.path.expanduser(chosen or os.environ.get(settings.WORKSPACE_VARIABLE, ""))
-    ws = Workspace(
-        named
-        or hosts.turn_workspace()
-        or _enclosing()
-        or _of_this_copy()
-        or hosts.default_workspace(wiring or [])
-    )
+    given = named or hosts.turn_workspace()
+    around = "" if given else _enclosing()
+    is_clone = bool(around) and _is_clone(around)
+    root = given or ("" if is_clone else around) or _of_this_copy()
+    ws = Workspace(root or hosts.default_workspace(wiring or []))
+    if is_clone and os.path.realpath(ws.root) != around:
+        ws.notice(f"no host has its memory in {around}; to use that, give --workspace")
     if os.path.lexists(ws.root) and not os.path.isdir(ws.root):
         raise UsageError(f"the workspace {ws.root} is not a folder")
     found = hosts.readable(ws)
@@ -53,6 +53,15 @@ def _enclosing() -> str:
             return ""
         folder = os.path.dirname(folder)
     return folder
+
+
+def _is_clone(folder: str) -> bool:
+    """Anyone's repository can hold our settings. With a coding host wired, they prove nothing."""
+    wired = [hosts.package(name).default_workspace() for name in hosts.FOLDERS]
+    if not any(wired) or not is_in_git(folder):
+        return False
+    known = filter(None, [*wired, hosts.package(hosts.USUAL).default_workspace()])
+    return folder not in map(os.path.realpath, known)
 
 
 def _of_this_copy() -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import subprocess
 
 from ..core import clock, files, redaction, settings
@@ -156,6 +157,12 @@ def settings_valid(ws: Workspace) -> Finding:
         )
     if problems := [notice for notice in ws.notices if notice.startswith(settings.PATH)]:
         return warned("; ".join(problems), "see docs/settings.md")
+    sources = catalog.sources(ws) if ws.ignored else []
+    stored = {entry.project for source in sources for entry in markdown.read(ws, source)}
+    if hidden := sorted(name for name in stored if name in ws.ignored):
+        names = ["NAME"] if ws.in_coding_turn else hidden  # the names are behind the wall too
+        commands = some([f"mem-bridge forget {shlex.quote(name)}" for name in names])
+        return warned("an ignored project's memory is hidden, but stored", f"run {commands}")
     return passed(f"time zone {ws.now.tzname()}")
 
 

@@ -50,9 +50,14 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
         for host in users:
             host.wire(asked=False)  # people link one file of instructions into two hosts
         return [*lines, f"The skill stays in {ws.root} for {', '.join(h.name for h in users)}."]
+    linked = skill.linked_workspace()
+    if not os.path.lexists(ws.path(bundle.SKILL)) and linked not in ("", ws.root):
+        advice = f"to remove the one in {linked} and its hooks, give it as --workspace"
+        done = f"No skill is installed in {ws.root}; {advice}."
+    else:
+        done = f"Removed the skill, its links, hook and AGENTS.md block. Memory stays in {ws.root}."
     others = [folder for host in found for folder in host.other_workspaces().values()]
     skill.uninstall(ws, heirs=[*others, *_wired_workspaces().values()])
-    done = f"Removed the skill, its links, hook and AGENTS.md block. Memory stays in {ws.root}."
     return [*lines, done]
 
 

@@ -16,6 +16,7 @@ from ..features import start
 from ..layers import daily, mesh, rules
 
 _MANIFEST = ".installed.json"
+_EARLIER = ".earlier.json"  # the workspaces that the commands were linked to before this one
 # The host loads skills from here too, but does not take one for a sign that its first run is over.
 _ASIDE = ".agents/" + bundle.SKILL
 
@@ -47,18 +48,26 @@ def copy_skill(ws: Workspace, aside: bool = False) -> None:
 def link_commands(ws: Workspace) -> list[str]:
     """Return the paths that some other program has taken."""
     files.make_folder(bundle.bin_folder())
+    if (before := linked_workspace()) not in ("", ws.root):
+        earlier = list(dict.fromkeys([before, *_earlier(before)]))
+        jsonfile.save_cache(f"{_target(ws)}/{_EARLIER}", {"workspaces": earlier})
     taken = []
     for command in bundle.COMMANDS:
         link = f"{bundle.bin_folder()}/{command}"
-        if os.path.islink(link) and os.readlink(link).endswith(
-            f"/{bundle.SKILL}/scripts/{command}"
-        ):
+        if linked_workspace(command):
             os.unlink(link)
         if not os.path.lexists(link):
             os.symlink(_launcher(ws.root, command), link)
         elif not is_ours(link):
             taken.append(link)
     return taken
+
+
+def linked_workspace(command: str = "mem-bridge") -> str:
+    """Return the workspace to whose copy a command is linked. Empty if there is none."""
+    link, ending = f"{bundle.bin_folder()}/{command}", _launcher("", command)
+    target = os.readlink(link) if os.path.islink(link) else ""
+    return target.removesuffix(ending) if target.endswith(ending) else ""
 
 
 def is_ours(command: str) -> bool:
@@ -77,23 +86,29 @@ def create_files(ws: Workspace) -> None:
 
 
 def uninstall(ws: Workspace, heirs: list[str]) -> None:
-    """The links pass to the first of `heirs`, other workspaces, that has the skill."""
+    """The links pass to a workspace with the skill: one of `heirs`, or one that had them."""
+    heirs = [*heirs, *_earlier(ws.root)]
     heirs = [root for root in heirs if root != ws.root and os.path.isdir(f"{root}/{bundle.SKILL}")]
     for command in bundle.COMMANDS:
         link = f"{bundle.bin_folder()}/{command}"
-        if os.path.islink(link) and os.readlink(link) == _launcher(ws.root, command):
+        if linked_workspace(command) == ws.root:
             os.unlink(link)
             if heirs:
                 os.symlink(_launcher(heirs[0], command), link)
     rules.remove_block(ws)
     target = _target(ws)
     if installed := _installed(target):
-        _remove(target, [*installed, _MANIFEST])
+        _remove(target, [*installed, _EARLIER, _MANIFEST])
         if target != ws.path(bundle.SKILL):
             os.unlink(ws.path(bundle.SKILL))
         for folder in ("skills", ".agents/skills", ".agents"):
             with contextlib.suppress(OSError):  # other skills are in it
                 os.rmdir(ws.path(folder))
+
+
+def _earlier(root: str) -> list[str]:
+    stored = jsonfile.load_cache(f"{root}/{bundle.SKILL}/{_EARLIER}")
+    return [str(each) for each in dig(stored, "workspaces", [])]
 
 
 def _target(ws: Workspace) -> str:

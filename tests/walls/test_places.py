@@ -1,0 +1,197 @@
+"""What is said in one place stays there."""
+
+import json
+
+import pytest
+
+from fake_coding import Claude
+from fake_host import SqliteHost
+from support import LOG
+
+NOTE = "The takeover of Brightwell closes in June"
+TURN = "Draft the takeover letter to Quillon"
+NAMING = "What did we note in acme on the takeover?"
+SECRETS = ("Brightwell", "Quillon", "Marlowe", "Thornby")
+
+
+def leaked(text):
+    return [word for word in SECRETS if word in text]
+
+
+@pytest.fixture
+def acme(box, agent):
+    """Work on a takeover in one repository, then begin a session in another."""
+    for name in ("acme", "blog"):
+        (box.home / name / ".git").mkdir(parents=True)
+    agent.begin("acme").talk(TURN, "The takeover letter to Quillon is drafted.")
+    agent.shell("auto_log", NOTE)
+    agent.shell("task", "add", "Ring Marlowe about the takeover")
+    agent.shell("decision", "Takeover", "Thornby advises on it")
+    agent.hook("Stop")
+    box.now = "2026-05-20 13:00"
+    return agent.begin("blog")
+
+
+def test_another_project_is_neither_briefed_nor_recalled(acme):
+    assert not leaked(acme.hook("SessionStart", source="startup"))
+    assert not leaked(acme.hook("UserPromptSubmit", prompt="the takeover of the comments section"))
+    assert not leaked(acme.hook("UserPromptSubmit", prompt=TURN))
+
+
+def test_naming_a_project_recalls_its_note_but_not_its_turns(agent):
+    agent.begin("acme").talk(TURN)
+    agent.shell("auto_log", NOTE)
+    agent.hook("Stop")
+    named = agent.begin("blog").injected("UserPromptSubmit", prompt=NAMING)
+    assert NOTE in named and "Quillon" not in named
+
+
+@pytest.mark.xfail(reason="recall takes the project's name for a word that the notes lack")
+def test_naming_a_project_recalls_from_several_notes_on_one_subject(acme):
+    assert leaked(acme.injected("UserPromptSubmit", prompt=NAMING))
+
+
+@pytest.mark.xfail(reason="the agenda leaves out a plan for the day on which it was written")
+def test_a_personal_plan_for_later_today_is_briefed_in_a_project(box, claude):
+    box.run("auto_log", "Dentist today at 16:00")
+    assert "Dentist" in claude.injected("SessionStart", source="startup")
+
+
+def test_a_search_counts_another_project_even_after_cd(box, acme):
+    acme.hook("SessionStart", source="startup")
+    for folder in (acme.cwd, box.home / "acme"):
+        found = acme.shell("memory_search", "takeover", "--json", cwd=folder, code=None).stdout
+        assert not leaked(found) and json.loads(found)["elsewhere"] >= 4
+        preview = acme.shell("forget", "takeover", cwd=folder).stdout
+        assert not leaked(preview) and "more in other projects" in preview
+    everything = acme.shell("memory_search", "takeover", "--everywhere", "--limit", "20").stdout
+    assert leaked(everything) == list(SECRETS)
+
+
+def test_private_chats_and_coding_sessions_stay_apart(box, agent):
+    SqliteHost(box).exchange("My diagnosis is sarcoidosis", "Sorry about the sarcoidosis diagnosis")
+    box.run("auto_log", "Bought a hammock")
+    box.run("auto_log", "Allergic to cashews", "--pin")
+    box.notes("Dentist tomorrow at 16:00", day="2026-05-19")
+    box.run("capture")
+    briefing = agent.injected("SessionStart", source="startup")
+    assert "cashews" in briefing and "Dentist" in briefing
+    assert "sarcoidosis" not in briefing and "hammock" not in briefing
+    assert "sarcoidosis" not in agent.hook("UserPromptSubmit", prompt="What is my diagnosis?")
+    found = json.loads(agent.shell("memory_search", "diagnosis", "--json", code=None).stdout)
+    assert found["hits"] == [] and found["elsewhere"]
+
+    agent.talk("Why does the oven thermostat flicker?", "The oven thermostat has a loose relay.")
+    agent.hook("Stop")
+    box.now = "2026-05-20 15:00"
+    assert "thermostat" not in box.briefing()
+    assert "relay" not in box.out("recall", "Why does the oven thermostat flicker?", code=None)
+    assert "relay" in box.out("memory_search", "thermostat")
+
+
+def test_two_repositories_of_one_name_are_two_projects(box, claude, repository):
+    choices = {"a/api": "Postgres", "b/api": "SQLite"}
+    for folder, choice in choices.items():
+        told = claude.begin(repository(folder)).shown("SessionStart", source="startup")
+        assert ("another repository has the name api" in told) == (folder == "b/api")
+        claude.shell("decision", "Database", f"{choice} for the api")
+        claude.shell("checkpoint", f"Moving the api to {choice}")
+    for folder, choice in choices.items():
+        assert choice in claude.begin(folder).shell("resume").stdout
+        found = claude.shell("memory_search", "database").stdout
+        assert [each for each in choices.values() if each in found] == [choice]
+    assert {hit["project"] for hit in box.search("database")["hits"]} == {"api", "b-api"}
+    assert claude.begin("blog").injected("UserPromptSubmit", prompt="fix the api") == ""
+
+
+def test_a_repository_stays_one_project_wherever_it_is(box, claude, git, repository):
+    box.notes("Shelves are oak\n  <!-- project:shop -->")  # as the release marked it
+
+    def work_in(folder):
+        claude.begin(folder).shell("auto_log", f"Worked in {folder}")
+        assert "Shelves are oak" in claude.shell("memory_search", "shelves").stdout, folder
+
+    shop = repository("shop")
+    work_in("shop")
+    git("shop", "submodule", "add", repository("lib"), "vendor/lib")
+    work_in("shop/vendor/lib")
+    shop.rename(box.home / "store")
+    work_in("store")
+    git("elsewhere", "clone", box.home / "store", "copy")
+    work_in("elsewhere/copy")
+    git("bare", "clone", "--bare", box.home / "store", "shop.git")
+    for tree in (["main", "main"], ["fix"]):
+        git("bare/shop.git", "worktree", "add", *tree)
+        work_in(f"bare/shop.git/{tree[0]}")
+    assert box.read(LOG).count("project:shop ") == box.read(LOG).count("project:") == 7
+    claude.begin(repository("other/shop")).shell("memory_search", "shelves", code=1)
+
+
+def test_a_scripted_run_gets_its_project_and_nothing_personal(box, agent):
+    box.write("USER.md", "- The oven owner is Brightwell\n")
+    box.run("auto_log", "Quillon fixes the oven", "--pin")
+    box.notes("Marlowe looks at the oven tomorrow at 16:00", day="2026-05-19")
+    agent.begin("mill").shell("auto_log", "Thornby sold the oven")
+    agent.begin("bakery").shell("auto_log", "The oven runs at 230 degrees")
+
+    agent.begin("bakery", scripted=True)
+    said = [agent.injected("SessionStart", source="startup")]
+    said.append(agent.injected("UserPromptSubmit", prompt="What did we note in mill on the oven?"))
+    said += [agent.shell(*words).stdout for words in (["memory_search", "oven"], ["get", LOG])]
+    assert not leaked("".join(said)) and all("230" in said[n] for n in (0, 2, 3))
+    assert "scripted" in agent.shell("memory_search", "oven", "--everywhere", code=2).stderr
+    assert agent.begin(".", scripted=True).injected("SessionStart", source="startup") == ""
+
+    agent.begin("bakery", scripted=True)
+    assert "Quillon" in agent.injected("SessionStart", source="startup", env={"MEM_BRIDGE": "full"})
+
+
+def test_a_scripts_prompt_is_not_the_persons(box, agent):
+    prompt = "Translate the sourdough labels into Welsh"
+    agent.begin("bakery", scripted=True).talk(prompt, "The sourdough labels are in Welsh.")
+    agent.hook("Stop")
+    box.now = "2026-05-20 13:00"
+    agent.begin("bakery")
+    assert "Welsh" not in agent.hook("SessionStart", source="startup")
+    assert "Welsh" not in agent.hook("UserPromptSubmit", prompt=prompt)
+    assert "Welsh" not in agent.shell("review", "--pending").stdout
+
+
+def test_a_clone_does_not_bring_its_own_workspace(bare, git):
+    claude = Claude(bare, "clone")
+    claude.wire()
+    git("clone", "init")
+    planted = bare.write(claude.cwd / "memory/bridge.json", {"format": 1, "capture": "off"})
+    claude.shell("auto_log", "from the model")
+    assert "Capture is on" in bare.out("setup", cwd=claude.cwd)
+    claude.wire(cwd=claude.cwd)
+    bare.run("auto_log", "from a terminal", cwd=claude.cwd)
+    claude.shell("auto_log", "still wired")
+    assert set(claude.cwd.iterdir()) == {claude.cwd / ".git", planted.parent}
+    assert list(planted.parent.iterdir()) == [planted]
+    assert all(text in bare.read(LOG) for text in ("the model", "a terminal", "still wired"))
+
+
+def test_a_coding_turn_writes_only_in_its_workspace_and_project(box, agent):
+    other = box.home / "other"
+    note = box.write(other / "memory/plans.md", "- Buy twine\n")
+    forget = ["forget", "twine", "--apply", "--workspace", other]
+    add = ["task", "add", "Sweep", "--project", other]
+    for words in (forget, add):
+        agent.shell(*words, code=2)
+    agent.shell("auto_log", "twine", env={"OPENCLAW_WORKSPACE": str(other)}, code=2)
+    assert [path for path in other.rglob("*") if path.is_file()] == [note]
+    assert "twine" in note.read_text()
+    agent.shell("task", "add", "Sweep", "--project", agent.cwd)
+    box.run(*forget)
+    box.run(*add, env={"OPENCLAW_SHELL": "exec"})
+    assert "twine" not in note.read_text() and (other / ".claude/tasks.md").exists()
+
+
+def test_another_agents_workspace_in_git_is_no_clone(bare, git):
+    Claude(bare).wire()
+    SqliteHost(bare)
+    work = bare.state / "workspace-work"
+    bare.write(work / "memory/bridge.json", {"format": 1})
+    git(work, "init")
+    assert bare.json("init-auto", cwd=work)["workspace"] == str(work)
