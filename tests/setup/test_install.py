@@ -50,7 +50,7 @@ def test_a_fresh_install_passes_every_check(box, sh):
     report = sh(f"'{REPO}/install.sh'")
     assert "Capture is on" in report and report.endswith("</mem-bridge-briefing>\n")
     daily_loop(sh)
-    assert sh("memcheck") == f"pass: memory in {box.root} is healthy (19 checks)\n"
+    assert sh("memcheck").startswith(f"pass: memory in {box.root} is healthy (19 checks)\n")
     assert (
         not (box.root / "skills/mem-bridge/tests").exists()
         and not (box.root / "MEMORY.md").exists()

@@ -46,12 +46,10 @@ def test_naming_a_project_recalls_its_note_but_not_its_turns(agent):
     assert NOTE in named and "Quillon" not in named
 
 
-@pytest.mark.xfail(reason="recall takes the project's name for a word that the notes lack")
 def test_naming_a_project_recalls_from_several_notes_on_one_subject(acme):
     assert leaked(acme.injected("UserPromptSubmit", prompt=NAMING))
 
 
-@pytest.mark.xfail(reason="the agenda leaves out a plan for the day on which it was written")
 def test_a_personal_plan_for_later_today_is_briefed_in_a_project(box, claude):
     box.run("auto_log", "Dentist today at 16:00")
     assert "Dentist" in claude.injected("SessionStart", source="startup")

@@ -84,8 +84,8 @@ def lines(data: bytes, day: str, periods: tuple[Period, ...]) -> list[int]:
     # "Today is Ivy's birthday" comes round in the same weeks of each later year.
     if age + want.length > 350 and (age + want.length + 7) % 365.25 <= want.length + 9 + _WEEKS:
         low = data.lower()
-        for cue in filter(low.__contains__, words.ENGLISH.yearly.encode().split()):
-            found.update(n for n, text in enumerate(low.split(b"\n")) if cue in text)
+        for word in filter(low.__contains__, words.ENGLISH.yearly.encode().split()):
+            found.update(n for n, text in enumerate(low.split(b"\n")) if word in text)
     return sorted(found)
 
 

@@ -80,7 +80,7 @@ def _is_news(entry: Entry) -> bool:
 
 def _commits(entry: Entry, day: Named) -> bool:
     """A plan looks ahead, and its date says when: it is no part of a name, and no label's value."""
-    if day.last <= entry.date:  # that is shown with its day's notes, and is mostly over
+    if day.last <= entry.date and not (day.last == entry.date and _is_later(entry, day)):
         return False
     if days.is_led_by(day, "deadlines"):
         return True
@@ -101,6 +101,14 @@ def _commits(entry: Entry, day: Named) -> bool:
     # "Monday routine" is a name, and "Day: Sunday" says nothing else.
     is_name = after[:1] == " " and bool(cues.telling(" ".join(after.split()[:1])))
     return not is_name and bool(cues.telling(day.before + " " + day.after))
+
+
+def _is_later(entry: Entry, day: Named) -> bool:
+    """What a note says of its own day is mostly over, unless it names an hour that is to come."""
+    hour = re.search(r"(?i)(\d\d?)(?::\d\d|(?= ?[ap]m)) ?(pm)?", day.after[:16])
+    if not (hour and entry.time):
+        return False
+    return (int(hour[1]) % 12 + 12 if hour[2] else int(hour[1])) > int(entry.time[:2])
 
 
 def _is_weekday(day: Named, languages: list[Language]) -> bool:

@@ -27,9 +27,11 @@ def memcheck(call: Call) -> Result:
         if troubles
         else f"pass: memory in {call.ws.root} is healthy ({healthy} checks)"
     )
-    week = usage.week(call.ws)
-    lines.append(usage.summary(week))
     status = worst(list(findings.values())).status
+    week = None
+    with call.ws.trying("the last week is not counted"):
+        week = usage.week(call.ws)
+        lines.append(usage.summary(week))
     listed = [{"name": name} | each._asdict() for name, each in findings.items()]
     data = {"status": status, "checks": listed, "fixed": fixed, "week": week}
     return Result("\n".join(lines), data, int(status == FAIL))

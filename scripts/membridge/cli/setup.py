@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from importlib import import_module
 
 from .. import hosts
 from ..core.finding import PASS
@@ -23,6 +24,7 @@ def setup(call: Call) -> Result:
     ws = call.ws
     wanted = call.options.get("host", [])
     if call.has("uninstall"):
+        import_module("..core.labels", __package__)  # printing may need it once this copy is gone
         lines = install.uninstall(ws, wanted)
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
     new = [h for n in wanted if n != hosts.USUAL and (h := hosts.named(ws, n)) and not h.is_wired()]

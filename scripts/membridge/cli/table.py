@@ -112,8 +112,8 @@ COMMANDS = {
     ),
     "recall": Command(
         "recall.recall",
-        "[MESSAGE...] [--last]",
-        "Print what a message needs from memory, or NONE. --last: what was injected, and why.",
+        "MESSAGE...",
+        "Print what a message needs from memory, or NONE.",
         "'Sam is coming to dinner, what shall I cook?'",
     ),
     "forget": Command(

@@ -38,6 +38,8 @@ def summary(figures: dict[str, Json]) -> str:
 
 def latest(ws: Workspace) -> list[Injection]:
     """Return the last few. Each may quote any conversation of the place where it was given."""
+    if ws.is_scripted:  # the person's own sessions in its project had personal notes too
+        return []
     given = {_as_turn(ws, each): each for each in injections.recent(ws)}
     return [given[turn] for turn in walls.shown(ws, given)][-_SHOWN:]
 

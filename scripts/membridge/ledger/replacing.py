@@ -79,7 +79,7 @@ def _name_what_is_left(ws: Workspace, replaced: list[Entry], new: Entry) -> None
     left = [entry for entry in replaced if entry.layer.in_view and entry.layer != longterm.LAYER]
     left += [line for line in _loaded(ws, replaced) if line.path in longterm.NAMES]
     left += [e for e in markdown.read(ws, longterm.home(ws)) if longterm.citation(e) in places]
-    for entry in walls.visible(ws, left):
+    for entry in walls.visible(ws, (e for e in left if longterm.citation(e) != new.place)):
         ws.notice(f"the host still loads {entry.place} on every turn; edit that line too")
     if new.project and not all(entry.project for entry in replaced):
         ws.notice(

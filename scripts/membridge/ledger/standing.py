@@ -13,8 +13,8 @@ from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.blocks import ECHO
-from ..layers import daily, decisions
-from .copies import any_day, gather, names
+from ..layers import daily, decisions, working
+from .copies import any_day, gather, is_copy, names
 
 _MARK = b"replaces:"
 _DIGITS = 12
@@ -36,7 +36,7 @@ class Ledger:
         self._corrections: dict[str, dict[str, list[Entry]]] = {}  # by file, then by name
         self._echoes: dict[str, dict[str, dict[int, str]]] = {}  # gists by file, time and line
         self._next: dict[Entry, Entry | None] = {}
-        self._decisions: dict[str, dict[str, Entry]] = {}  # by day, then by identity
+        self._decisions: dict[str, list[Entry]] = {}  # by day
 
     @classmethod
     def load(cls, ws: Workspace) -> Ledger:
@@ -111,7 +111,18 @@ class Ledger:
 
     def _successor(self, copies: list[Entry]) -> Entry | None:
         found = [entry.successor for entry in copies if entry.successor] or self.marking(copies)
-        return found[0] if found else None
+        return found[0] if found else self._edited(copies)
+
+    def _edited(self, copies: list[Entry]) -> Entry | None:
+        """Return the record of which these are copies, if someone has since rewritten it."""
+        if not all(ECHO in each.marks or each.layer is working.LAYER for each in copies):
+            return None
+        copy = copies[0]
+        records = self._decisions_of(copy.date) if copy.date and " — " in copy.text else []
+        if any(is_copy(copy, record) for record in records):
+            return None
+        on_topic = (r for r in records if r.time and r.project == copy.project)
+        return next((r for r in on_topic if _topic(r) == _topic(copy)), None)
 
     def _is_after(self, entry: Entry, correction: Entry) -> bool:
         """Tell whether an entry was written after a correction of its statement."""
@@ -155,14 +166,14 @@ class Ledger:
 
     def _record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
-        if ECHO not in entry.marks:
-            return entry
-        if entry.date not in self._decisions:
-            found = self._decisions[entry.date] = {}
-            for source in decisions.sources(self._ws):
-                for record in self._entries(source) if source.date == entry.date else []:
-                    found.setdefault(record.identity, record)
-        return self._decisions[entry.date].get(entry.identity, entry)
+        records = self._decisions_of(entry.date) if ECHO in entry.marks else []
+        return next((each for each in records if each.identity == entry.identity), entry)
+
+    def _decisions_of(self, day: str) -> list[Entry]:
+        if day not in self._decisions:
+            sources = [source for source in decisions.sources(self._ws) if source.date == day]
+            self._decisions[day] = [each for source in sources for each in self._entries(source)]
+        return self._decisions[day]
 
     def _log(self, entry: Entry) -> list[Entry]:
         file = self._ws.path(entry.path)
@@ -172,6 +183,10 @@ class Ledger:
         if source.file not in self._parsed:
             self._parsed[source.file] = markdown.read(self._ws, source)
         return self._parsed[source.file]
+
+
+def _topic(decision: Entry) -> str:
+    return decision.gist.partition(" — ")[0]
 
 
 def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:

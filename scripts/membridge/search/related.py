@@ -128,7 +128,9 @@ def _weighed(scan: Scan, hits: list[Hit]) -> list[Hit]:
         evidence -= LONG * log10(max(len(entry.text) / PASSAGE, 1))
         bar = least + crowd + OFF_OCCASION * bool(entry.occasions)
         # An entry with every word of a question needs little more.
-        if any(all(shares.get(t, 0) == 1 for t in each) for each in questions):
+        held = {t for t, share in shares.items() if share == 1}
+        held.update(t for t, term in enumerate(query.terms) if term.label == entry.project.lower())
+        if any(held.issuperset(each) for each in questions):
             bar = NEAR + crowd
         score = evidence / bar
         if entry.occasions:

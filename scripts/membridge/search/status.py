@@ -40,7 +40,12 @@ def confidence(scan: Scan, hit: Hit) -> float:
         covered += need * held.get(t, 0)
         lent += term.is_lent and t in held
     part = covered / (asked or 1)
-    if covered:
+    # In "which figma plan", a word that is nowhere picks out one of the things that a hit names.
+    is_other_kind = any(
+        term.label in nowhere and t + 1 in hit.shares and query.terms[t + 1].need
+        for t, term in enumerate(query.terms)
+    )
+    if covered and not is_other_kind:
         part += (1 - part) * min(LENT * lent, 0.75)
     names = [t for t, term in enumerate(query.terms) if term.is_name]
     is_about_another = (names and not any(t in held for t in names)) or any(

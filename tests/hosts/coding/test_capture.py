@@ -1,3 +1,4 @@
+import json
 import random
 import re
 import shutil
@@ -60,7 +61,9 @@ def test_a_host_that_was_not_wired_to_this_workspace_is_never_read(box, agent, r
     box.settings(host_folders={agent.name: str(agent.folder)})  # as synced from another machine
     for words in (["capture", "--since", "yesterday"], ["recover", "--save"], ["init-auto"]):
         assert "private" not in box.out(*words, "--workspace", box.root, code=None)
-    assert agent.hook("SessionStart") == "" and said(box) == []
+    told = json.loads(agent.hook("SessionStart"))
+    assert list(told) == ["systemMessage"] and "not wired" in told["systemMessage"]
+    assert said(box) == []
 
 
 def test_what_claude_code_wraps_around_a_persons_words(box):

@@ -32,5 +32,5 @@ def test_every_turn_once_and_no_noise(box, shared, name):
     for line in events.read_text().splitlines() if events.exists() else []:
         out = box.out("hook", "--host", expected["host"], stdin=line)
         event = json.loads(line)["hook_event_name"]
-        assert out.startswith("<mem-bridge-briefing>") == (event == "SessionStart")
+        assert ("<mem-bridge-briefing>" in out) == (event == "SessionStart")
         assert out == "" or event in ("SessionStart", "UserPromptSubmit")

@@ -251,3 +251,12 @@ def test_at_a_terminal_set_up_offers_to_import_them(box, agent, typed):
     os.close(keyboard)
     assert process.returncode == 0 and "Import them? [y/N]" in screen
     assert ("Imported 4 turns" in told) == bool(box.holding("Reline")) == (typed == b"y\n")
+
+
+def test_a_plain_install_renews_an_older_releases_hooks(box, agent):
+    agent.wire()
+    current, older = agent.settings(), agent.settings()
+    del older["hooks"]["UserPromptSubmit"]
+    box.write(agent.folder / agent.hooks_file, older)
+    assert "Renewed the hooks" in box.out("setup")
+    assert agent.settings() == current

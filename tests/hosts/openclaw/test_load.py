@@ -52,7 +52,7 @@ def test_a_hook_is_called_unfinished_only_once_it_cannot_be_running(box, host):
     for write in range(2, 9):  # kill it at the first write after it has noted its start
         env = {"TEST_FAULT": f"kill {write}"}
         box.run("hook", "--host", "openclaw", stdin=event, env=env, code=None)
-        if box.holding("did not finish"):
+        if "memory/.bridge/hook-openclaw.json" in box.holding("did not finish"):
             break
     assert "did not finish" not in box.check("hook")["detail"]
     box.now = "2026-05-20 12:01"

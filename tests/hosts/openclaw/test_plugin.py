@@ -219,15 +219,15 @@ def test_each_agents_commands_reach_its_own_workspace(box, gateway):
     assert "workspace" not in gateway.env(OWN, "sandbox")["MEM_BRIDGE_TURN"]
 
 
-@pytest.mark.parametrize("fault", ["no python", "bad json", "hangs", "unwritable", "held lock"])
+@pytest.mark.parametrize("fault", ["broken python", "bad json", "hangs", "unwritable", "held lock"])
 def test_a_fault_never_fails_the_turn_and_memcheck_shows_it(box, host, gateway, fault):
     host.configure(CONFIG + ", session: {dmScope: 'per-channel-peer'}")
     box.run("setup", "--host=openclaw")
     assert box.check("hook")["status"] == "pass"
     script = "skills/mem-bridge/scripts/mem-bridge"
     with open(box.root / "memory/.bridge/lock.jsonl") as lock:
-        if fault == "no python":
-            agents = {"main": {"workspace": str(box.root), "python": "/gone"}}
+        if fault == "broken python":
+            agents = {"main": {"workspace": str(box.root), "python": shutil.which("false")}}
             box.write("../extensions/mem-bridge/workspaces.json", {"agents": agents})
         elif fault == "bad json":
             box.write(script, "print('mem-bridge {')")

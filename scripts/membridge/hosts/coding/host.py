@@ -157,9 +157,7 @@ class CodingHost(Host):
         self.wiring().vet()
 
     def wire(self, asked: bool) -> list[str]:
-        if asked:
-            return self.wiring().install()
-        return self.wiring().put_block()
+        return self.wiring().install() if asked else self.wiring().renew()
 
     def unwire(self) -> list[str]:
         return self.wiring().uninstall() if self.is_wired() else []

@@ -91,6 +91,15 @@ class Wiring:
         title = f"Wired {host.title}:" if lines else f"{host.title} is wired; nothing changed."
         return [title, *(f"  {line}" for line in lines), *self.next_steps(hooks_changed)]
 
+    def renew(self) -> list[str]:
+        """Bring our hooks up to date, unless the person took them out."""
+        if places(self.stored()):
+            self._save_record()
+            if self.edit(self._put_hooks):
+                renewed = f"Renewed the hooks in {self.hooks_path}"
+                return [renewed, *self.put_block(), *self.next_steps(True)]
+        return self.put_block()
+
     def put_block(self) -> list[str]:
         text = bundle.template("coding-block.md").replace("{workspace}", self.ws.root)
         is_new = managed.put(self.instructions, text)

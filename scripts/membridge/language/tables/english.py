@@ -40,7 +40,7 @@ TABLE = Language(
         nothing somewhere anywhere idea question answer problem reason point part place kind type
         job fact word name number example difference back away along together home life world side
         rest top line case plan note message reply list
-        weather
+        weather decide agree choose
     """,
     names="will may don an do so",
     questions="what whats how why who where when which is are was were did does do",
