@@ -68,7 +68,8 @@ class Life(World):
             assert item.secret not in shown, item
             assert self.has_twin or self.box.holding(item.secret) == [], item
         for item, was in self.kept.items():
-            assert was <= (now := self.found(item)), item
+            now = self.found(item)  # a promotion is shown in its note's place, and has its words
+            assert all(any(text in new for _, new in now) for _, text in was), item
             assert {project for project, _ in now} == {item.project}, item
 
 

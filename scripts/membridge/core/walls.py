@@ -23,7 +23,7 @@ def allows(
     `named` has the projects that a message names, and `due` is the entry's day on the agenda.
     """
     project, is_turn = entry.project, entry.layer.conversation
-    if project in ws.ignored:
+    if _is_shown_nowhere(ws, entry):
         return False
     is_own = project == ws.project or project in ws.aliases
     if ws.is_scripted:
@@ -53,7 +53,7 @@ def shown(ws: Workspace, entries: Iterable[Entry]) -> list[Entry]:
 
 def is_counted(ws: Workspace, entry: Entry) -> bool:
     """Tell whether an entry is withheld here, but `--everywhere` would show it."""
-    return not (allows(ws, entry) or ws.is_scripted or entry.project in ws.ignored)
+    return not (allows(ws, entry) or ws.is_scripted or _is_shown_nowhere(ws, entry))
 
 
 def allow_personal(ws: Workspace) -> bool:
@@ -64,3 +64,8 @@ def allow_personal(ws: Workspace) -> bool:
 def hide_anything(ws: Workspace) -> bool:
     """Tell whether a lookup from here can meet a wall at all."""
     return bool(ws.ignored or ws.is_scripted or (ws.project and not ws.everywhere))
+
+
+def _is_shown_nowhere(ws: Workspace, entry: Entry) -> bool:
+    """A sync tool's twin may bring back what was forgotten, and keeps it until it is joined."""
+    return entry.project in ws.ignored or ("conflict" in entry.path and ws.was_forgotten(entry))

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 from . import clock, files, limits, settings
 from .errors import Fault, describe, reason
 from .lock import Lock
+from .typed import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .entry import Entry
 
 CACHE = "memory/.bridge"
 _ATTRIBUTES = "# When two machines add to one of these files, keep the lines of both.\n" + "".join(
@@ -30,6 +34,7 @@ class Workspace:
         self.is_scripted = False  # a coding host's headless run
         self.everywhere = False  # the caller crosses the walls on purpose
         self.ignored: Container[str] = frozenset()  # the projects that are shown nowhere
+        self.was_forgotten: Callable[[Entry], bool] = lambda _: False  # asked of a twin's entries
         self.elsewhere: int | None = None  # what the walls kept out of a reader's answer
         self.writes_to = ""  # the project of the notes that it writes
         self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)

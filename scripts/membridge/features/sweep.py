@@ -46,7 +46,7 @@ def without(
     """
     for words, until_ms in forgotten.found_in(records, text):
         phrase, lines = Phrase(words), text.split("\n")
-        when = clock.day_and_time(until_ms - forgotten.GRACE_MS)
+        when = _when(until_ms)
         holders = [e for e in _entries(source, text) if phrase.holds(f"{e.project} {e.statement}")]
         staying = [e for e in holders if _stays(e, when, not agreed or lines[e.line - 1] in agreed)]
         if len(staying) < len(holders) or (agreed and not holders):
@@ -56,6 +56,16 @@ def without(
                 return None
             text = left
     return text
+
+
+def was_forgotten(records: list[Json], entry: Entry) -> bool:
+    """Tell whether an entry has a phrase that was forgotten later, or perhaps later."""
+    found = forgotten.found_in(records, f"{entry.project} {entry.statement}")
+    return any(not _stays(entry, _when(until_ms), False) for _, until_ms in found)
+
+
+def _when(until_ms: int) -> tuple[str, str]:
+    return clock.day_and_time(until_ms - forgotten.GRACE_MS)
 
 
 def _goes(phrase: Phrase, kept: str, said: str) -> bool:
