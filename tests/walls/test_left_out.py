@@ -86,6 +86,7 @@ def test_a_day_with_capture_off_is_captured_only_on_request(box, claude, is_hook
         box.now = f"2026-05-{day} 12:05"
         claude.hook("Stop") if is_hooked else box.run("capture")
     box.run("capture")
+    assert "day21" in box.out("recover", "--since", "3d", "--save")
     assert box.holding("day20") and box.holding("day22") and not box.holding("day21")
     box.run("capture", "--since", "2026-05-21")
     assert box.holding("day21")

@@ -38,7 +38,7 @@ def recover(call: Call) -> Result:
         ]
     saved = 0
     if call.has("save"):
-        saved = capturing.save(ws, turns)
+        saved = recovery.save(ws, turns)
         lines.append(f"Saved {count(saved, 'new turn')} to {transcripts.FOLDER}/.")
     data = {"turns": list(map(_json, turns)), "queued": list(map(_json, queued)), "saved": saved}
     return Result("\n".join(lines), data, int(not turns and not queued))

@@ -8,6 +8,7 @@ from ..core.workspace import Workspace
 from ..hosts.host import Host
 from ..hosts.turns import Cursor, Session, Turn, without_private
 from ..layers import transcripts
+from ..state import pauses
 from . import capture
 
 
@@ -20,12 +21,15 @@ def turns(
     withdrawn: dict[str, list[list[int]]] = {}
     unread = 0
     for host in hosts:
+        switched_off = pauses.spans(ws, host.name)
         with host.sessions() as sessions:
             seen += sessions
             recent = capture.changed_since(sessions, first_ms if host.since_ms else 0)
             for session in (each for each in recent if _is_chosen(ws, each, named)):
                 cursor = Cursor()
                 for turn in filter(None, session.kept(cursor)):
+                    if capture.is_within(turn.asked_ms, switched_off):
+                        continue
                     if first_ms <= turn.ms <= last_ms and (
                         named or capture.is_wanted(ws, turn.group)
                     ):
@@ -41,6 +45,12 @@ def turns(
         found.pop(mark, None)
     said = [t for t in found.values() if not capture.is_within(t.ms, withdrawn.get(t.session, ()))]
     return _shown(ws, sorted(said, key=lambda turn: turn.ms))
+
+
+def save(ws: Workspace, turns: list[Turn]) -> int:
+    """A model saves after any crash, so that must not fill a gap that the person chose."""
+    paused = pauses.spans(ws, pauses.EVERY_HOST)
+    return capture.save(ws, [t for t in turns if not capture.is_within(t.asked_ms, paused)])
 
 
 def queued(ws: Workspace, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
