@@ -1,5 +1,6 @@
 """Rules and preferences: getting them written down, and bringing them up when they apply."""
 
+import json
 import shutil
 
 import pytest
@@ -101,3 +102,26 @@ def test_a_long_review_comes_in_pages(box, agent):
     second = box.out("review", "--pending")
     assert len(first) < 9000
     assert all((first + second).count(f"s{n}x") == 1 for n in range(25))
+
+
+def test_a_new_pin_moves_no_other_and_is_briefed_first(box, agent):
+    (agent.cwd / ".git").mkdir()
+    agent.shell("auto_log", "Never push to main", "--pin")
+    [hit] = json.loads(agent.shell("memory_search", "push", "--json").stdout)["hits"]
+    agent.shell("auto_log", "Money is in cents", "--pin")
+    agent.shell(
+        "auto_log", "Trunk takes direct commits", "--replaces", f"{hit['path']}:{hit['line']}"
+    )
+    briefing = agent.injected("SessionStart", source="startup")
+    assert "Never push" not in briefing and briefing.index("cents") < briefing.index("Trunk")
+
+
+def test_a_pin_that_was_replaced_by_mistake_can_be_pinned_again(box, agent):
+    (agent.cwd / ".git").mkdir()
+    agent.shell("auto_log", "Posts are named slug.md", "--pin")
+    agent.shell("auto_log", "No sign-off", "--replaces", "memory/project-pins/shop.md:1")
+    agent.shell("auto_log", "Posts are named slug.md", "--pin")
+    [hit] = json.loads(agent.shell("memory_search", "slug", "--json").stdout)["hits"][:1]
+    assert hit["text"].startswith("Posts are named slug.md")
+    rules = agent.injected("SessionStart", source="startup").split("\n## ")[1]
+    assert "slug.md" in rules

@@ -25,7 +25,14 @@ def of_project(ws: Workspace, name: str, known: Ledger | None = None) -> list[En
     listed = [source for source in listed if source.project.lower() in ("", name.lower())]
     lines = [line for source in listed for line in markdown.read(ws, source)]
     lines = [line for line in lines if name and line.project == name]
-    return (known or Ledger.load(ws)).standing(lines) if lines else []
+    standing = (known or Ledger.load(ws)).standing(lines) if lines else []
+
+    def is_promotion(line: Entry) -> bool:
+        note = original(ws, line)
+        return bool(note and PINNED not in note.marks)
+
+    standing.reverse()
+    return sorted(standing, key=is_promotion)
 
 
 def said(line: Entry) -> str:
@@ -39,7 +46,7 @@ def add(ws: Workspace, note: Entry) -> None:
 
     def change(text: str) -> str:
         if note.project:
-            new = _listed(text, item, is_first=PINNED in note.marks)
+            new = _listed(text, item)
         else:
             old = text or bundle.template(longterm.MEMORY)
             new = sections.add(old, lambda title: title == _SECTION, _SECTION, item)
@@ -160,15 +167,12 @@ def _rehouse(ws: Workspace, line: Entry) -> None:
     words = line.text.removeprefix(f"{line.project} — ")
     item = markdown.item(words, "", markdown.mark("project", line.project))
     if all(each.text != words for each in markdown.read(ws, home)):
-        files.rewrite(home.file, lambda text: _listed(text, item, is_first=True))
+        files.rewrite(home.file, lambda text: _listed(text, item))
 
 
-def _listed(text: str, item: str, is_first: bool) -> str:
-    """Add an item to a project's file, which is one list in the order of the briefing."""
-    item = item.replace("\n", newline(text))
-    if is_first:
-        return item + ("" if text[:2] in ("", "- ") else newline(text)) + text
-    return text + gap(text, 1).replace("\n", newline(text)) + item
+def _listed(text: str, item: str) -> str:
+    """Add an item at the end of a project's file, so that the places that a model has seen hold."""
+    return text + (gap(text, 1) + item).replace("\n", newline(text))
 
 
 def _subject(lines: list[Entry], notes: list[Entry]) -> str:

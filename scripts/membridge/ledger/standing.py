@@ -13,7 +13,7 @@ from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.blocks import ECHO
-from ..layers import daily, decisions, working
+from ..layers import daily, decisions, longterm, working
 from .copies import any_day, gather, is_copy, names
 
 _MARK = b"replaces:"
@@ -138,6 +138,9 @@ class Ledger:
             # A note that was moved to the end of its day's log keeps its earlier time, or none.
             is_repeat = bool(entry.time and self._count_above(entry, correction.line))
             return entry.time >= correction.time or is_repeat
+        # A pin has no time but its note's.
+        if not entry.layer.log and (note := longterm.cited_note(self._ws, entry)):
+            return self._is_after(note, correction)
         if entry.layer.echoed:  # its echo has a place in the correction's log
             gist, echoes = entry.gist, self._echoes_in(correction).get(entry.time, {})
             return any(gist in said for line, said in echoes.items() if line > correction.line)
