@@ -25,8 +25,19 @@ class Terminal:
         time.sleep(1)
 
     def type(self, text):
-        self.press("-l", text)
-        self.wait(text[-20:])
+        """Codex drops a key now and then on a busy machine, so a line may need typing again."""
+
+        def is_typed():
+            self.press("-l", text)
+            for _ in range(50):
+                if self.shows(text[-20:]):
+                    return True
+                time.sleep(0.2)
+            self.press("C-u")
+            return False
+
+        assert any(is_typed() for _ in range(5)), self.screen()
+        time.sleep(1)
         self.press("Enter")
 
     def paste(self, text):

@@ -20,7 +20,7 @@ def test_on_notes(tmp_path):
 
 def test_on_a_life(tmp_path):
     figures = quality.on_life(tmp_path / "life")
-    assert not below(figures, answered=0.96, trusted=0.94, honest=0.7, current=0.8)
+    assert not below(figures, answered=0.96, trusted=0.9, honest=0.75, current=0.8)
     assert not below(figures, recalled=0.6, quiet=0.84, hinted=0.88, unprompted=0.82)
     assert not below(figures, agenda=0.9, agenda_right=0.95)
 

@@ -82,3 +82,15 @@ def test_an_item_deep_in_a_long_list_is_a_hit_of_its_own(box):
     assert box.search("theodolite")["hits"][0]["line"] == 73
     shown = box.out("memory_search", "theodolite")
     assert "Cellar inventory" in shown and shown.count("spare parts") <= 4
+
+
+def test_long_lists_with_the_words_far_apart_do_not_crowd_out_the_answer(box):
+    for n in range(80):
+        items = [
+            f"  - Entry {chr(97 + n % 26) * (n // 26 + 3)} of the survey {i}" for i in range(60)
+        ]
+        for i, word in enumerate(("kiln", "glaze", "cracked", "winter")):
+            items[i * 15] += f" on {word}"
+        box.write(f"memory/research/topic-{n}.md", "\n".join([f"- Survey {n}", *items, ""]))
+    box.notes("The kiln cracked the glaze")
+    assert box.texts("kiln glaze cracked winter")[0] == "The kiln cracked the glaze"

@@ -193,3 +193,14 @@ def test_another_agents_workspace_in_git_is_no_clone(bare, git):
     bare.write(work / "memory/bridge.json", {"format": 1})
     git(work, "init")
     assert bare.json("init-auto", cwd=work)["workspace"] == str(work)
+
+
+def test_a_line_far_from_a_long_notes_mark_is_behind_the_wall(box, claude):
+    for name in ("acme", "blog"):
+        (box.home / name / ".git").mkdir(parents=True)
+    lines = [f"Clause {n} of the contract is as agreed" for n in range(200)]
+    lines[100] = NOTE
+    claude.begin("acme").shell("auto_log", "\n".join(lines))
+    assert leaked(claude.shell("memory_search", "takeover").stdout)
+    found = claude.begin("blog").shell("memory_search", "takeover", code=None).stdout
+    assert not leaked(found) and "--everywhere" in found

@@ -51,6 +51,11 @@ def span(data: bytes, offset: int) -> tuple[int, int]:
     return data.rfind(b"\n", 0, offset) + 1, end.start() if end else len(data)
 
 
+def line(data: bytes, offset: int) -> tuple[int, int]:
+    end = data.find(b"\n", offset)
+    return data.rfind(b"\n", 0, offset) + 1, len(data) if end < 0 else end
+
+
 def _last_margin(data: bytes, offset: int) -> int:
     """Return the start of the last line before an offset that is neither indented nor blank."""
     start = data.rfind(b"\n", 0, offset) + 1

@@ -10,9 +10,8 @@ from ..formats import rows
 from ..language import folding, words
 from . import status
 from .query import Query
-from .rank import LONG
 from .results import Hit, Scope
-from .scan import PASSAGE, Scan
+from .scan import LONG, PASSAGE, Scan
 
 # A hit this far below the best only shares a common word with the query.
 PADDING = 0.3

@@ -13,7 +13,7 @@ from ..formats import blocks, rows
 from ..language import folding
 from .query import Query
 from .results import Hit
-from .scan import BATCH, K1, NEAR, PASSAGE, B, Scan
+from .scan import BATCH, K1, LONG, NEAR, PASSAGE, B, Scan
 
 # A heading says what a terse bullet is about, so its words count twice.
 HEADING = 2.0
@@ -29,8 +29,6 @@ REPLY = 0.3
 FAVOUR = 0.25
 # What it gains for being of a day that the query names.
 DAY = 1.0
-# An entry longer than this is ranked, and shown, line by line.
-LONG = 2 * PASSAGE
 
 Counts = dict[int, float]
 

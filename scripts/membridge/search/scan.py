@@ -23,6 +23,8 @@ from .query import Query
 K1, B = 1.2, 0.75
 # The size of a passage, and what a word counts for in the text beside an entry.
 PASSAGE, NEAR = 300, 0.5
+# An entry longer than this is ranked, and shown, line by line.
+LONG = 2 * PASSAGE
 # How many places are read at a time. The scan makes sure of the best third of them.
 BATCH = 36
 # An entry seldom has more than this many of the terms that are no longer scanned.
@@ -165,12 +167,13 @@ class Scan:
             pool.usual = (pool.size + len(low)) / max(entries, 1)
         pool.size += len(low)
 
-        spans = _spans(pool, low, cased)
+        spans = _spans(pool, low, cased, pool is self.notes)
         if not spans:
             return
         titles = windows.titles(source, low, spans) if pool is self.notes else []
         unscanned = [each for each in enumerate(self.query.terms) if each[0] not in pool.scanned]
         day = 1 + NEAR if self.query.names(source.date) else 1
+        has_projects = pool is self.notes and windows.has_projects(data)
         starts = sorted(spans)
         for i in reversed(range(len(starts))):  # the newest first
             start = starts[i]
@@ -190,10 +193,13 @@ class Scan:
             wording = hash((own, low[start:end][:PASSAGE].translate(None, b"0123456789")))
             repeats = pool.wordings[wording] = pool.wordings.get(wording, 0) + 1
             factor = day * min(COMPANY / repeats, 1)
-            if pool is self.turns:
-                factor *= (K1 + 1) / (1 + K1 * (1 - B + B * (end - start) / pool.usual))
+            size = end - start
+            length = size / pool.usual if pool is self.turns else max(size / PASSAGE, 1)
+            factor *= (K1 + 1) / (1 + K1 * (1 - B + B * length))
             place = Place(index, start, own, near & ~own, factor)
-            if self._may_show(source, data, cased, start, end):
+            # A mark is at the end of the whole entry.
+            whole = windows.span(low, start) if has_projects else (start, end)
+            if self._may_show(source, data, cased, *whole):
                 pool.places.append(place)
                 pool.met |= own
             else:
@@ -216,15 +222,21 @@ def rarity(holding: float, entries: float) -> float:
     return log(1 + (entries - holding + 0.5) / (holding + 0.5))
 
 
-def _spans(pool: Pool, low: bytes, cased: bytes) -> dict[int, tuple[int, int]]:
-    """Count the scanned terms. Return, by its start, the end and terms of each entry with one."""
+def _spans(pool: Pool, low: bytes, cased: bytes, by_line: bool) -> dict[int, tuple[int, int]]:
+    """Count the scanned terms. Return, by its start, the end and terms of each entry with one.
+
+    With `by_line`, each line of a long entry is one, since words far apart have met by chance.
+    """
     spans: dict[int, tuple[int, int]] = {}
     for t in pool.scanned:
         pool.read[t] += len(low)
-        start = end = counted = -1
+        start = end = first = last = counted = -1
         for offset, _ in pool.query.terms[t].matches(low, cased, 0, len(low)):
             if not start <= offset < end:
-                start, end = windows.span(low, offset)
+                if not first <= offset < last:
+                    start, end = first, last = windows.span(low, offset)
+                if by_line and last - first > LONG:
+                    start, end = windows.line(low, offset)
             if start != counted and not windows.is_bookkeeping(low, start, offset):
                 pool.counts[t] += 1
                 counted = start

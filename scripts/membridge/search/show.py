@@ -12,9 +12,8 @@ from ..formats.rows import Row
 from ..language import dates, words
 from . import status
 from .query import Query
-from .rank import LONG
 from .results import Hit, Results
-from .scan import PASSAGE
+from .scan import LONG, PASSAGE
 
 # The characters of a hit's text in JSON, and of all the hits in plain text.
 _JSON_CHARS, _REPORT_CHARS = 2000, 2900
