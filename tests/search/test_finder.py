@@ -120,6 +120,15 @@ def test_start_entries_and_repeats_crowd_nothing_out(box):
     assert "started" not in box.out("init-auto")
 
 
+def test_a_jobs_log_does_not_crowd_out_a_note(box):
+    note = "We moved the backup server to the Oslo rack after the flood, and Priya keeps its key"
+    box.notes(note, day="2026-04-02")
+    for day in range(10, 29):
+        run = f"Backup server check: disk at {40 + day}%, latency {7 * day} ms, backup finished"
+        box.notes(run, day=f"2026-04-{day}")
+    assert note in box.texts("backup server")[:3]
+
+
 def test_a_reply_is_found_through_its_question_but_not_above_it(box):
     box.turns("Ana: Where is the spare key?", "Bo: Under the pot.", "Ana: Thanks!", "Bo: Sure.")
     assert box.texts("spare key") == ["Ana: Where is the spare key?", "Bo: Under the pot."]
