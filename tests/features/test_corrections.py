@@ -7,6 +7,9 @@ import pytest
 
 from fake_coding import Claude, coding_box
 from membridge.core.text import digest
+from membridge.core.workspace import Workspace
+from membridge.layers import daily, decisions
+from membridge.ledger.standing import Ledger
 from support import LOG, TODAY
 
 
@@ -118,6 +121,22 @@ def test_many_decisions_on_one_topic_at_once_leave_one_standing(box):
         list(pool.map(lambda n: box.run("decision", "Database", f"Use engine{n}x"), range(count)))
     assert len(box.holding("# Decision")) == count and len(box.texts("database")) == 1
     assert box.read(LOG).count("replaces:") <= 4 * count
+
+
+def test_a_ledger_that_reads_a_log_again_sees_the_decisions_made_since(box):
+    def standing():
+        records = decisions.on_topic(ws, "Database", decisions.sources(ws))
+        return [record.text for record in records if ledger.stands(record)]
+
+    for name in ("MySQL", "SQLite"):
+        box.run("decision", "Database", name)
+    ws = Workspace(str(box.root))
+    ledger = Ledger.load(ws)
+    assert standing() == ["Database — SQLite"]
+    for name in ("DuckDB", "Postgres"):
+        box.run("decision", "Database", name)
+    ledger.read(daily.sources(ws))
+    assert standing() == ["Database — Postgres"]
 
 
 def test_the_same_words_in_another_project_are_another_note_or_task(tmp_path):

@@ -49,6 +49,7 @@ class Ledger:
             self._parsed.pop(source.file, None)
             self._corrections.pop(source.file, None)
             self.note(source, self._ws.read_utf8(source.file))
+        self._decisions.clear()
         self._echoes.clear()
         self._next.clear()
         return self
