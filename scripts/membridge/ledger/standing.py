@@ -36,7 +36,8 @@ class Ledger:
         self._corrections: dict[str, dict[str, list[Entry]]] = {}  # by file, then by name
         self._echoes: dict[str, dict[str, dict[int, str]]] = {}  # gists by file, time and line
         self._next: dict[Entry, Entry | None] = {}
-        self._decisions: dict[str, list[Entry]] = {}  # by day
+        self._decisions: dict[str, dict[str, Entry]] = {}  # by day, then by identity
+        self._records: dict[Entry, Entry] = {}  # by their echoes
 
     @classmethod
     def load(cls, ws: Workspace) -> Ledger:
@@ -50,6 +51,7 @@ class Ledger:
             self._corrections.pop(source.file, None)
             self.note(source, self._ws.read_utf8(source.file))
         self._decisions.clear()
+        self._records.clear()
         self._echoes.clear()
         self._next.clear()
         return self
@@ -119,7 +121,8 @@ class Ledger:
         if not all(ECHO in each.marks or each.layer is working.LAYER for each in copies):
             return None
         copy = copies[0]
-        records = self._decisions_of(copy.date) if copy.date and " — " in copy.text else []
+        is_decision = copy.date and " — " in copy.text
+        records = list(self._decisions_of(copy.date).values()) if is_decision else []
         if any(is_copy(copy, record) for record in records):
             return None
         on_topic = (r for r in records if r.time and r.project == copy.project)
@@ -170,13 +173,17 @@ class Ledger:
 
     def _record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
-        records = self._decisions_of(entry.date) if ECHO in entry.marks else []
-        return next((each for each in records if each.identity == entry.identity), entry)
+        if entry not in self._records:
+            records = self._decisions_of(entry.date) if ECHO in entry.marks else {}
+            self._records[entry] = records.get(entry.identity, entry)
+        return self._records[entry]
 
-    def _decisions_of(self, day: str) -> list[Entry]:
+    def _decisions_of(self, day: str) -> dict[str, Entry]:
         if day not in self._decisions:
-            sources = [source for source in decisions.sources(self._ws) if source.date == day]
-            self._decisions[day] = [each for source in sources for each in self._entries(source)]
+            found = self._decisions[day] = {}
+            for source in decisions.sources(self._ws):
+                for record in self._entries(source) if source.date == day else ():
+                    found.setdefault(record.identity, record)
         return self._decisions[day]
 
     def _log(self, entry: Entry) -> list[Entry]:
