@@ -123,6 +123,16 @@ def test_many_decisions_on_one_topic_at_once_leave_one_standing(box):
     assert box.read(LOG).count("replaces:") <= 4 * count
 
 
+def test_a_decision_made_again_later_that_day_is_not_taken_for_an_edit(box):
+    # The tenth record's name sorts below the eighth's, which says the same.
+    choices = [f"engine{n}x" for n in range(7)] + ["Postgres", "SQLite", "Postgres"]
+    for hour, name in enumerate(choices, 13):
+        box.now = f"{TODAY} {hour}:00"
+        box.run("decision", "Database", name)
+    for words in ("database", "engine0x", "sqlite", "postgres"):
+        assert box.texts(words) == ["Database — Postgres"]
+
+
 def test_a_ledger_that_reads_a_log_again_sees_the_decisions_made_since(box):
     def standing():
         records = decisions.on_topic(ws, "Database", decisions.sources(ws))

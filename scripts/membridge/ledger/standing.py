@@ -36,7 +36,7 @@ class Ledger:
         self._corrections: dict[str, dict[str, list[Entry]]] = {}  # by file, then by name
         self._echoes: dict[str, dict[str, dict[int, str]]] = {}  # gists by file, time and line
         self._next: dict[Entry, Entry | None] = {}
-        self._decisions: dict[str, dict[str, Entry]] = {}  # by day, then by identity
+        self._decisions: dict[str, list[Entry]] = {}  # by day
         self._records: dict[Entry, Entry] = {}  # by their echoes
 
     @classmethod
@@ -121,8 +121,7 @@ class Ledger:
         if not all(ECHO in each.marks or each.layer is working.LAYER for each in copies):
             return None
         copy = copies[0]
-        is_decision = copy.date and " — " in copy.text
-        records = list(self._decisions_of(copy.date).values()) if is_decision else []
+        records = self._decisions_of(copy.date) if copy.date and " — " in copy.text else []
         if any(is_copy(copy, record) for record in records):
             return None
         on_topic = (r for r in records if r.time and r.project == copy.project)
@@ -174,16 +173,15 @@ class Ledger:
     def _record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
         if entry not in self._records:
-            records = self._decisions_of(entry.date) if ECHO in entry.marks else {}
-            self._records[entry] = records.get(entry.identity, entry)
+            records = self._decisions_of(entry.date) if ECHO in entry.marks else []
+            identity = entry.identity
+            self._records[entry] = next((r for r in records if r.identity == identity), entry)
         return self._records[entry]
 
-    def _decisions_of(self, day: str) -> dict[str, Entry]:
+    def _decisions_of(self, day: str) -> list[Entry]:
         if day not in self._decisions:
-            found = self._decisions[day] = {}
-            for source in decisions.sources(self._ws):
-                for record in self._entries(source) if source.date == day else ():
-                    found.setdefault(record.identity, record)
+            sources = [source for source in decisions.sources(self._ws) if source.date == day]
+            self._decisions[day] = [each for source in sources for each in self._entries(source)]
         return self._decisions[day]
 
     def _log(self, entry: Entry) -> list[Entry]:
