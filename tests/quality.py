@@ -70,12 +70,12 @@ def on_life(folder, also=True):
     life, marks, ids = json.loads((DATA / "life.json").read_bytes()), defaultdict(list), {}
 
     def named(entries):
-        return [ids.get(getattr(each, "entry", each).place) for each in entries]
+        return [ids.get(getattr(each, "entry", each).address) for each in entries]
 
     for note in life["notes"]:
         ws = workspace(folder, note["at"])
         entry = daily.log(ws, note["text"], markdown.mark("also", note["also"] * also))
-        ids[entry.place], hints = note["id"], set(named(similar.earlier(ws, entry)))
+        ids[entry.address], hints = note["id"], set(named(similar.earlier(ws, entry)))
         old = set(note.get("outdates", ()))
         marks["hinted" if old else "unprompted"].append(bool(hints & old) if old else not hints)
     ws = workspace(folder, life["today"] + " 08:00")

@@ -69,7 +69,7 @@ def _entry(call: Call) -> Result:
             undo.apply(call.ws, plan)
     verb = "Holds" if call.has("apply") else "Would hold"
     revived = walls.visible(call.ws, plan.revived)
-    said = [f"{verb} again: {entry.place} {clip(entry.statement, 200)}" for entry in revived]
+    said = [f"{verb} again: {entry.address} {clip(entry.statement, 200)}" for entry in revived]
     result = _report(call, gone, said, {"The same, written separately, stays": plan.left}, "")
     result.data["restored"] = [entry.as_json() for entry in revived]
     return result
@@ -113,7 +113,7 @@ def _report(
 
 def _listed(entries: list[Entry], applied: bool) -> list[str]:
     shown = entries[:_PREVIEWED]
-    lines = [e.place if applied else f"{e.place} {_words(e, 120)}".rstrip() for e in shown]
+    lines = [e.address if applied else f"{e.address} {_words(e, 120)}".rstrip() for e in shown]
     return lines + [f"{len(entries) - len(shown)} more: use --json"] * (len(entries) > len(shown))
 
 

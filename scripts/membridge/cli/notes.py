@@ -44,7 +44,7 @@ def note(call: Call, text: str) -> Note:
 
 def replacing(result: Result, saved: Saved) -> Result:
     """Add what a write replaced."""
-    lines = [f"Replaces {old.place}: {clip(old.statement, 200)}" for old in saved.replaced]
+    lines = [f"Replaces {old.address}: {clip(old.statement, 200)}" for old in saved.replaced]
     data = result.data | {"replaced": [old.as_json() for old in saved.replaced]}
     return Result("\n".join([result.text, *lines]), data)
 
@@ -52,7 +52,7 @@ def replacing(result: Result, saved: Saved) -> Result:
 def hinted(call: Call, result: Result, saved: Saved) -> Result:
     """Add what a note replaced, the earlier entries that it may outdate, and how to confirm."""
     result, alike = replacing(result, saved), notes.resembles(call.ws, saved.entry)
-    lines = [f"  {e.place} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
+    lines = [f"  {e.address} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
     if lines:
         advice = f"If one is no longer true, {_AGAIN}. If all still hold, do nothing."
         result.text = "\n".join([result.text, "Saved. It resembles:", *lines, advice])
@@ -62,7 +62,7 @@ def hinted(call: Call, result: Result, saved: Saved) -> Result:
 
 
 def place(saved: Saved) -> Result:
-    return Result(saved.entry.place, {"path": saved.entry.path, "line": saved.entry.line})
+    return Result(saved.entry.address, {"path": saved.entry.path, "line": saved.entry.line})
 
 
 def _on_topic(call: Call) -> tuple[str, Note]:

@@ -23,7 +23,7 @@ def dream(call: Call) -> Result:
     for each in found[:_CANDIDATES]:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in each.parts.items())
         lines += [
-            f"{each.entry.place} {each.score:.2f} {each.verdict}",
+            f"{each.entry.address} {each.score:.2f} {each.verdict}",
             f"  {clip(each.entry.statement, 160)}",
             f"  {parts}",
         ]

@@ -30,7 +30,7 @@ def task(call: Call) -> Result:
         "text": text,
         "state": tasks.STEPS[action][0],
         "path": source.path,
-        "logged": saved.entry.place,
+        "logged": saved.entry.address,
     }
     new = ", as a new task" if is_new else ""
     said = f"{_STATES[action]}{new}: {clip(text, 200)} ({source.path})"

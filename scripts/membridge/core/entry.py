@@ -77,7 +77,7 @@ class Entry:
         self.successor: Entry | None = None
 
     @property
-    def place(self) -> str:
+    def address(self) -> str:
         return f"{self.path}:{self.line}"
 
     @property

@@ -150,7 +150,7 @@ def _is_in(lines: list[Entry], note: Entry) -> bool:
     """Someone may have reworded a note's line, or written all its words in a longer one."""
     wanted = set(stems(f"{note.subject.rpartition(' / ')[2]} {note.gist}"))
     for line in lines:
-        if copies.same(line, note) or longterm.citation(line) == note.place:
+        if copies.same(line, note) or longterm.citation(line) == note.address:
             return True
         if wanted <= set(stems(line.statement)):
             return True

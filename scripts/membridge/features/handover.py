@@ -104,7 +104,7 @@ def _item(conversation: Conversation, checkpoint: Json, is_first: bool) -> str:
     lines = []
     for exchange in told:
         request, reply = exchange.request, exchange.reply
-        lines.append(f"{request.place} ({request.when}{_position(exchange, conversation)})")
+        lines.append(f"{request.address} ({request.when}{_position(exchange, conversation)})")
         if exchange is told[0] and exchange is not conversation[0]:
             lines.append(f"  Began with: {clip(said(conversation[0].request), 160)}")
         lines.append(f"  Asked: {clip(said(request), 200)}")

@@ -66,7 +66,7 @@ def words(turn: Entry) -> str:
 
 def line(turn: Entry) -> str:
     about = f"{turn.when}, project {turn.project}" if turn.project else turn.when
-    return f"{turn.place} ({about}) {words(turn)}"
+    return f"{turn.address} ({about}) {words(turn)}"
 
 
 def request(ws: Workspace, latest: list[Conversation]) -> list[Section]:

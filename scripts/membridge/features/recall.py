@@ -69,7 +69,7 @@ def quoted(ws: Workspace, results: Results) -> str:
     notes = [hit for hit in results.hits if not hit.entry.layer.conversation]
     shown = show.sections(ws, results.query, notes, _NOTES_CHARS)
     for hit in (each for each in results.hits if each not in notes):
-        shown.append(f"{hit.entry.place} ({hit.entry.when}, an earlier conversation)")
+        shown.append(f"{hit.entry.address} ({hit.entry.when}, an earlier conversation)")
         shown += [f"  {line}" for line in told(results.query, hit)]
     if results.more:
         shown.append(f"That time has {results.more} more: see memory_search --on.")
@@ -95,7 +95,7 @@ def reasons(results: Results) -> str:
         shared = sorted(hit.shares, key=lambda t: -hit.shares[t])[:8]
         words = ", ".join(results.query.terms[t].label for t in shared)
         why = f"shares {words}; evidence {hit.score:.1f}, of 1 needed"
-        lines.append(f"{hit.entry.place}: {why if words else 'its day or meaning was asked for'}")
+        lines.append(f"{hit.entry.address}: {why if words else 'its day or meaning was asked for'}")
     return "\n".join(lines)
 
 
@@ -128,9 +128,9 @@ def _unseen(hits: list[Hit], context: Context) -> list[Hit]:
 
     def is_seen(entry: Entry) -> bool:
         words = "" if entry.layer.conversation else clip(entry.shown, 80).rstrip("…")
-        return f"{entry.place} (" in injected or (bool(words) and words in injected)
+        return f"{entry.address} (" in injected or (bool(words) and words in injected)
 
-    best = list({hit.entry.place: hit for hit in hits}.values())[:MOST]
+    best = list({hit.entry.address: hit for hit in hits}.values())[:MOST]
     return [hit for hit in best if not (injected and is_seen(hit.entry))]
 
 

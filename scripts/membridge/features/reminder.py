@@ -34,7 +34,7 @@ def line(ws: Workspace, text: str) -> str:
     )
     if earlier := _earlier(ws, stated):
         quoted = (json.dumps(clip(each.shown, 120), ensure_ascii=False) for each in earlier)
-        listed = ", ".join(f"{each.place} {words}" for each, words in zip(earlier, quoted))
+        listed = ", ".join(f"{each.address} {words}" for each, words in zip(earlier, quoted))
         said += f" Add --replaces PATH:LINE if it outdates one of these quoted notes: {listed}"
     return said
 

@@ -49,7 +49,7 @@ def sections(ws: Workspace, day: str) -> dict[str, Section]:
         "dreams": _section(
             f"Ready for {longterm.MEMORY}",
             "mem-bridge dream --apply",
-            [f"{each.entry.place} {each.entry.statement}" for each in promotable],
+            [f"{each.entry.address} {each.entry.statement}" for each in promotable],
         ),
     }
 
@@ -84,8 +84,8 @@ def _unconfirmed(ws: Workspace, day: str, notes: list[Entry], known: Ledger) -> 
         new, old = by_key.get(new_key) or echoes.get(new_key.partition(":")[2]), by_key.get(old_key)
         if new and old and known.stands(new) and known.stands(old):
             found.append(
-                f"{new.place} {clip(new.statement, 120)} / earlier: "
-                f"{old.place} {clip(old.statement, 120)}"
+                f"{new.address} {clip(new.statement, 120)} / earlier: "
+                f"{old.address} {clip(old.statement, 120)}"
             )
     return found
 
@@ -124,7 +124,7 @@ def _tasks(ws: Workspace, day: str, logs: list[Source]) -> list[str]:
         is_backlog = item.layer is projects.LAYER and item.state == "pending"  # it is meant to wait
         stalled = not (is_backlog or any(len(words & note) > _NOTED * len(words) for note in noted))
         about = item.state.replace("_", " ") + f", stalled for {STALLED_DAYS}+ days" * stalled
-        found.append((not stalled, is_backlog, f"{item.place} ({about}) {item.statement}"))
+        found.append((not stalled, is_backlog, f"{item.address} ({about}) {item.statement}"))
     return [line for *_, line in sorted(found, key=lambda task: task[:2])]
 
 
@@ -143,7 +143,7 @@ def _prunable(entries: list[Entry], known: Ledger) -> list[str]:
     first: dict[str, Entry] = {}
     for entry in entries:
         if not known.stands(entry):
-            found.append(f"{entry.place} was replaced: {entry.statement}")
+            found.append(f"{entry.address} was replaced: {entry.statement}")
         elif first.setdefault(entry.identity, entry) is not entry:
-            found.append(f"{entry.place} repeats {first[entry.identity].place}: {entry.text}")
+            found.append(f"{entry.address} repeats {first[entry.identity].address}: {entry.text}")
     return found

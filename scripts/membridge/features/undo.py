@@ -37,21 +37,21 @@ def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
         raise UsageError(f"{entry.path} is only read, and never edited; change it yourself")
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
     going = _with_copies(ws, entry, said, known)
-    places, keys = {each.place for each in going}, set(map(key, going))
-    left = [each for each in said if key(each) in keys and each.place not in places]
+    places, keys = {each.address for each in going}, set(map(key, going))
+    left = [each for each in said if key(each) in keys and each.address not in places]
 
-    extracts, own = [], {each.place for each in said}
+    extracts, own = [], {each.address for each in said}
     for source in holding:
         if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json"):
             erased = forget.erase(source, ws.read(source.file), partial(is_extract, going))
-            extracts += [each for each in erased.entries if each.place not in own]
+            extracts += [each for each in erased.entries if each.address not in own]
 
     originals = [e for e in going if e.successor] or [e for e in going if e.layer.log] or going
     successor = next(iter(known.chain(originals) or []), None)
     replaced = _replaced(ws, going, known, progress)
     revived: dict[str, Entry] = {}
     for old in [] if successor else replaced:
-        if all(correction.place in places for correction in known.marking([old])):
+        if all(correction.address in places for correction in known.marking([old])):
             revived.setdefault(key(old), old)
 
     touched = {each.path for each in going + extracts}
@@ -100,12 +100,12 @@ def _with_copies(ws: Workspace, entry: Entry, said: list[Entry], known: Ledger) 
     if note := pins.original(ws, entry):
         found.append(note)
     for each in found:  # it grows: from an echo to its record, and on to the record's copies
-        places = {known_copy.place for known_copy in found}
+        places = {known_copy.address for known_copy in found}
         for other in said:
             # A task's steps go with it, but it does not go with one step.
             is_record = other.layer.echoed and is_copy(each, other)
             is_made_with_it = is_record or is_copy(other, each) or _confirms(other, each, known)
-            if is_made_with_it and other.place not in places:
+            if is_made_with_it and other.address not in places:
                 found.append(other)
     return found
 
@@ -122,7 +122,7 @@ def _replaced(
 ) -> list[Entry]:
     """Find the entries that some marks name. Most are recent, so the logs are read backwards."""
     wanted = {name for entry in copies for name in entry.marked("replaces")}
-    places = {entry.place for entry in copies}
+    places = {entry.address for entry in copies}
     sources = [s for s in catalog.sources(ws) if s.file and (wanted or s.layer.records)]
     sources = [source for source in sources if not source.layer.conversation]
     found: list[Entry] = []
@@ -135,8 +135,8 @@ def _replaced(
         progress(f"Looking for what it replaced in {printable(source.path)}")
         for entry in markdown.read(ws, source):
             named = names(entry) & wanted
-            is_linked = entry.successor is not None and entry.successor.place in places
-            if (named or is_linked) and entry.place not in places:
+            is_linked = entry.successor is not None and entry.successor.address in places
+            if (named or is_linked) and entry.address not in places:
                 found.append(entry)
                 missing -= named
     # One that has been stated again since holds already.

@@ -138,7 +138,7 @@ def _line(ws: Workspace, same: list[Due], last: str) -> str:
     if same[1:]:
         said = f"{entry.subject or clip(entry.shown, 80)} ({len(same)} entries)"
     when = ", ".join(map(_name, spans.repeated(entry, [(day, last)], ws.today) or [day]))
-    return f"{when}: {clip(said, _CHARS)} ({entry.place})"
+    return f"{when}: {clip(said, _CHARS)} ({entry.address})"
 
 
 def _name(day: str) -> str:
@@ -147,11 +147,11 @@ def _name(day: str) -> str:
 
 def task_sections(ws: Workspace, known: Ledger, listed: Sequence[Due] = ()) -> list[Section]:
     """Lay out the open tasks that are not `listed` as due already, this project's list first."""
-    places = {each.entry.place for each in listed}
+    places = {each.entry.address for each in listed}
     found = []
     for source in sorted(task_lists.every_list(ws), key=lambda each: each.project != ws.project):
         items = walls.visible(ws, task_lists.open_in(ws, [source]), walls.BRIEFING)
-        items = [item for item in items if item.place not in places and known.stands(item)]
+        items = [item for item in items if item.address not in places and known.stands(item)]
         pending = [outline.line(ws, item, "") for item in items if item.state == "pending"]
         current = [outline.line(ws, item, "") for item in items if item.state != "pending"]
         if source.layer is working.LAYER:

@@ -34,7 +34,7 @@ def run(ws: Workspace) -> list[str]:
             swept = sweep.run(ws, forgotten.load(ws))
             done += [f"took what was forgotten out of {path}" for path in swept]
         heirs = pins.refresh(ws, known)
-        done += [f"brought {longterm.MEMORY} into line with {entry.place}" for entry in heirs]
+        done += [f"brought {longterm.MEMORY} into line with {entry.address}" for entry in heirs]
         done += ["rotated the fresh layer"] * fresh.rotate(ws)
         done += ["created LATEST.md"] * files.create(
             ws.path(daily.LATEST), f"# {daily.LATEST_TITLE}\n"

@@ -125,7 +125,7 @@ def credentials(ws: Workspace) -> Finding:
     for source in (each for each in catalog.sources(ws) if each.file):
         if source.path.endswith(".json"):  # its escapes would pass for values
             entries = markdown.read(ws, source)
-            found += [e.place for e in entries if redaction.mask(e.text) != e.text][:1]
+            found += [e.address for e in entries if redaction.mask(e.text) != e.text][:1]
         elif line := redaction.first_line(ws.read_utf8(source.file)):
             found.append(f"{source.path}:{line}")
     return (

@@ -102,7 +102,7 @@ def entries(ws: Workspace, entity: str) -> list[Entry]:
 
 def name_of(fact: Entry) -> str:
     """Return what `--replaces` takes for a fact: its id, or its place if it has none."""
-    return (fact.marked("id") or [fact.place])[0]
+    return (fact.marked("id") or [fact.address])[0]
 
 
 def add(
@@ -257,7 +257,7 @@ def _records(value: Json, path: str) -> tuple[str | None, list[Json]]:
 
 
 def _replaceable(known: list[Entry], name: str, entity: str) -> int:
-    found = [i for i, fact in enumerate(known) if name in (name_of(fact), fact.place)]
+    found = [i for i, fact in enumerate(known) if name in (name_of(fact), fact.address)]
     active = [i for i in found if not known[i].replaced]
     if not found:
         raise UsageError(f"{entity} has no fact {name!r}; see mem-bridge fact list {entity}")

@@ -92,10 +92,10 @@ def cited_note(ws: Workspace, line: Entry) -> Entry | None:
     notes = [
         note for log in logs if log.path.startswith("memory/") for note in markdown.read(ws, log)
     ]
-    notes.sort(key=lambda note: note.place != place)
+    notes.sort(key=lambda note: note.address != place)
     said = f" — {line.text.rpartition(SOURCE)[0]}"
     worded = [note for note in notes if said.endswith(f" — {one_line(note.text)}")]
-    return next(iter(worded or [note for note in notes if note.place == place]), None)
+    return next(iter(worded or [note for note in notes if note.address == place]), None)
 
 
 def recite(ws: Workspace, path: str, before: str, after: str) -> None:

@@ -87,7 +87,7 @@ def refresh(ws: Workspace, known: Ledger) -> list[Entry]:
                 current = [step for step in steps[-1:] if not step.is_forgotten]
                 replace(ws, [note], current)
                 heirs += current
-            elif note.place != longterm.citation(line):  # a merge has moved its lines
+            elif note.address != longterm.citation(line):  # a merge has moved its lines
                 replace(ws, [note], [note])
     return walls.visible(ws, heirs)
 
@@ -119,7 +119,7 @@ def listing(ws: Workspace) -> list[str]:
     lines = [line for source in sources for line in markdown.read(ws, source)]
     listed = []
     for line in walls.visible(ws, lines):
-        place = (original(ws, line) or line).place  # a log's lines do not move
+        place = (original(ws, line) or line).address  # a log's lines do not move
         listed.append(f"  {place} (in {line.project}) {clip(said(line), 200)}")
     if len(listed) < len(lines):
         listed.append(f"  {len(lines) - len(listed)} more in {longterm.PROJECTS}/")
@@ -191,7 +191,7 @@ def _item(note: Entry, subject: str) -> str:
     if not note.subject and subject.lower() not in words.lower():
         words = f"{subject} — {words}"
     marks = markdown.mark("project", note.project)
-    return markdown.item(f"{one_line(words)}{SOURCE}{note.place})", "", marks)
+    return markdown.item(f"{one_line(words)}{SOURCE}{note.address})", "", marks)
 
 
 def _spliced(text: str, lines: list[Entry], items: str) -> str:

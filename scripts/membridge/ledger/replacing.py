@@ -40,7 +40,7 @@ def targets(ws: Workspace, places: list[str]) -> list[Entry]:
     known = Ledger.load(ws)
     latest = [chain[-1] for entry in named if (chain := known.chain([entry]))]
     found = walls.visible(ws, named + latest)
-    return list({entry.place: entry for entry in found if not entry.is_forgotten}.values())
+    return list({entry.address: entry for entry in found if not entry.is_forgotten}.values())
 
 
 def log(ws: Workspace, text: str, marks: tuple[str, ...], replaced: list[Entry]) -> Entry:
@@ -75,16 +75,16 @@ def marks_for(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
 
 def _name_what_is_left(ws: Workspace, replaced: list[Entry], new: Entry) -> None:
     """We rewrite no line that someone else wrote or reworded."""
-    places = {entry.place for entry in replaced}
+    places = {entry.address for entry in replaced}
     left = [entry for entry in replaced if entry.layer.in_view and entry.layer != longterm.LAYER]
     left += [line for line in _loaded(ws, replaced) if line.path in longterm.NAMES]
     left += [e for e in markdown.read(ws, longterm.home(ws)) if longterm.citation(e) in places]
-    for entry in walls.visible(ws, (e for e in left if longterm.citation(e) != new.place)):
-        ws.notice(f"the host still loads {entry.place} on every turn; edit that line too")
+    for entry in walls.visible(ws, (e for e in left if longterm.citation(e) != new.address)):
+        ws.notice(f"the host still loads {entry.address} on every turn; edit that line too")
     if new.project and not all(entry.project for entry in replaced):
         ws.notice(
             f"a personal note is replaced everywhere, but the new one is only for {new.project}; "
-            f"if it is personal too, send it again with --replaces {new.place} --everywhere"
+            f"if it is personal too, send it again with --replaces {new.address} --everywhere"
         )
 
 

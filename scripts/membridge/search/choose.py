@@ -142,8 +142,8 @@ def _merged(scan: Scan, hits: list[Hit]) -> list[Hit]:
         group = [hit for each in (entry, *copies) for hit in by_entry[each]]
         best = max(group, key=lambda hit: hit.score)
         first, *other_lines = by_entry[entry]
-        others = {e.place: e for hit in group for e in (hit.entry, *hit.copies)}
-        others.pop(entry.place)
+        others = {e.address: e for hit in group for e in (hit.entry, *hit.copies)}
+        others.pop(entry.address)
         replaces = [old for hit in group for old in hit.replaces]
         best = best._replace(entry=entry, around=first.around, line=first.line)
         found.append(best._replace(copies=list(others.values()), chain=chain, replaces=replaces))

@@ -36,13 +36,13 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
         from ..agenda import due
 
         for each in due.mentioning(ws, sources, ahead, ledger):
-            days.setdefault(each.entry.place, each.day)
+            days.setdefault(each.entry.address, each.day)
             entries.append(each.entry)
-    entries = list({(entry.place, entry.text): entry for entry in entries}.values())
+    entries = list({(entry.address, entry.text): entry for entry in entries}.values())
 
     hits, replaced = [], 0
     for entry, copies, chain in ledger.statements(walls.visible(ws, entries)):
-        day = next((days[each.place] for each in (entry, *copies) if each.place in days), "")
+        day = next((days[each.address] for each in (entry, *copies) if each.address in days), "")
         if chain is None or scope.history:
             hits.append(Hit(entry, 1, {}, {}, confidence=1, copies=copies, chain=chain, due=day))
         else:

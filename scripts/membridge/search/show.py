@@ -210,13 +210,13 @@ def _header(ws: Workspace, hit: Hit) -> str:
     if hit.by_meaning:
         about.append("found by meaning")
     if hit.chain:
-        about.append(f"REPLACED on {hit.chain[0].date} by {hit.chain[0].place}")
+        about.append(f"REPLACED on {hit.chain[0].date} by {hit.chain[0].address}")
     elif hit.chain is not None:
         about.append("REPLACED")
     elif hit.replaces:
-        about.append(f"in place of outdated {hit.replaces[0].place}")
+        about.append(f"in place of outdated {hit.replaces[0].address}")
     if hit.outdated_by:
-        about.append(f"possibly outdated by {hit.outdated_by.place}")
+        about.append(f"possibly outdated by {hit.outdated_by.address}")
     line = hit.line if len(entry.text) > LONG and _own_row(hit).parents else entry.line
     return one_line(f"{entry.path}:{line} ({', '.join(filter(None, about))})")
 

@@ -145,7 +145,7 @@ class Cache:
             elif not shortened and len(texts[0]) > 200:
                 self._embed(batch, deadline, shortened=True)
             else:
-                self.rejected.append(f"{batch[0][0].place}: {error}")
+                self.rejected.append(f"{batch[0][0].address}: {error}")
             return
         if len(found[0]) != self._width:
             raise ServerError("the embedding server changed its model midway; run embed again")
