@@ -19,6 +19,7 @@ from support import REPO, copy_tree, epoch
 
 sys.path.insert(0, str(REPO / "scripts"))
 from membridge.agenda import spans
+from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
 from membridge.features import lookup, recall
 from membridge.formats import markdown
@@ -38,7 +39,7 @@ def workspace(root, when):
 
 def search(ws, text, also="", periods=()):
     asked = query.parse(text, ws.now.date(), also)
-    return lookup.look_up(ws, asked, Scope(8, periods))
+    return lookup.look_up(ws, Caller(), asked, Scope(8, periods))
 
 
 def letters(text):
@@ -75,7 +76,7 @@ def on_life(folder, also=True):
     for note in life["notes"]:
         ws = workspace(folder, note["at"])
         entry = daily.log(ws, note["text"], markdown.mark("also", note["also"] * also))
-        ids[entry.address], hints = note["id"], set(named(similar.earlier(ws, entry)))
+        ids[entry.address], hints = note["id"], set(named(similar.earlier(ws, Caller(), entry)))
         old = set(note.get("outdates", ()))
         marks["hinted" if old else "unprompted"].append(bool(hints & old) if old else not hints)
     ws = workspace(folder, life["today"] + " 08:00")
@@ -83,7 +84,10 @@ def on_life(folder, also=True):
         embed = [sys.executable, REPO / "scripts/mem-bridge", "embed", "--workspace", folder]
         subprocess.run(embed, check=True, stdout=subprocess.DEVNULL)
     for message in life["messages"]:
-        got, needs = set(named(recall.recall(ws, message["text"]).hits)), set(message["needs"])
+        got, needs = (
+            set(named(recall.recall(ws, Caller(), message["text"]).hits)),
+            set(message["needs"]),
+        )
         marks["recalled" if needs else "quiet"].append(bool(got & needs) if needs else not got)
     for question in life["questions"]:
         results = search(ws, question["text"], question["also"] * also)

@@ -23,6 +23,7 @@ from unittest import mock
 import buried
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
+from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
 from membridge.search import finder, query, show
 from membridge.search.results import Scope
@@ -44,7 +45,7 @@ RULES = {
 def search(root, text, limit=8, also="", now=None):
     with mock.patch("time.time", return_value=now or time.time()):
         ws = Workspace(str(root))
-    return ws, finder.search(ws, query.parse(text, ws.now.date(), also), Scope(limit))
+    return ws, finder.search(ws, Caller(), query.parse(text, ws.now.date(), also), Scope(limit))
 
 
 def share_found(results, places, evidence):

@@ -80,12 +80,12 @@ class Life:
     def correct(self, thing):
         if old := self.holding().get(thing):
             new = Version(self.new_value(), self.now // 86_400, old.is_kept)
-            self.write(thing, new.value, "--replaces", self.address(thing))
+            self.write(thing, new.value, "--replaces", self.place(thing))
             self.versions[thing].append(new)
 
     def undo(self, thing):
         if thing in self.holding():
-            self.do("forget", "--entry", self.address(thing), "--apply")
+            self.do("forget", "--entry", self.place(thing), "--apply")
             self.erased.add(self.versions[thing].pop().value)
 
     def dream(self, thing):

@@ -21,8 +21,8 @@ def lists(sources: Iterable[Source]) -> list[Source]:
     return context[:1] + [each for each in found if each.path.lower().endswith(projects.NAMES)]
 
 
-def every_list(ws: Workspace) -> list[Source]:
-    return lists([*working.sources(ws), *projects.sources(ws)])
+def every_list(ws: Workspace, folder: str = "") -> list[Source]:
+    return lists([*working.sources(ws), *projects.sources(ws, folder)])
 
 
 def open_in(ws: Workspace, sources: Iterable[Source]) -> list[Entry]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..core.errors import UsageError
 
-COMMON = "[--workspace DIR] [--everywhere] [--json] [--help] [--version]"
+COMMON = "[--workspace DIR] [--everywhere] [--private] [--in NAME] [--json] [--help] [--version]"
 
 Options = dict[str, list[str]]
 

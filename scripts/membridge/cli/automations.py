@@ -5,6 +5,7 @@ from __future__ import annotations
 from .. import hosts
 from ..core import walls
 from ..core.errors import NoRecord, UsageError
+from ..core.source import PRIVATE
 from ..core.text import clip, count
 from ..core.typed import Json
 from ..features import staleness
@@ -18,7 +19,7 @@ _SHOWN = 20
 
 
 def automations(call: Call) -> Result:
-    found = hosts.owning(call.ws) if walls.allow_personal(call.ws) else []
+    found = hosts.owning(call.ws) if walls.opens(call.caller, PRIVATE) else []
     owners = {job: host for host in found for job in host.jobs()}
     if call.has("fix") and hosts.find(call.ws):
         return _fix(call, owners)

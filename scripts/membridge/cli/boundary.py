@@ -13,7 +13,10 @@ from ..core import files, redaction
 from ..core.errors import Fault, NoRecord, UsageError, describe
 from ..core.text import one_line, printable
 from ..core.typed import Json
+from ..core.walls import Caller
+from ..core.workspace import Workspace
 from ..features import location
+from ..hosts import callers, projects
 from . import arguments
 from .call import Call, Result
 from .table import COMMANDS, SYNONYMS, title
@@ -70,7 +73,7 @@ def _run(program: str, argv: list[str]) -> int:
         name = SYNONYMS.get(name, name)
         if name not in COMMANDS:
             raise UsageError(f"unknown command {name[:30]!r}; see mem-bridge --help")
-    target, usage, _, _ = COMMANDS[name]
+    target, usage = COMMANDS[name].function, COMMANDS[name].usage
     words, options = arguments.split(argv, usage)
     options = common | options
     if options.keys() & {"help", "version"}:
@@ -78,11 +81,9 @@ def _run(program: str, argv: list[str]) -> int:
     arguments.check(words, usage, title(name))
     wiring = options.get("host", [])
     ws = location.open_workspace(options.get("workspace", [""])[-1], wiring)
-    if why := hosts.enter(ws, name):
-        raise Fault(f"memory is withheld from this turn: {why}; carry on without it")
-    call = Call(ws, words, options)
-    if call.has("everywhere"):
-        _cross_walls(call, usage)
+    is_write = COMMANDS[name].writes and not (name in ("task", "fact") and words[0] == "list")
+    caller = _widened(ws, callers.of_command(ws, name), options, is_write)
+    call = Call(ws, caller, words, options)
     module, function = target.split(".")
     result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(
         call
@@ -91,12 +92,23 @@ def _run(program: str, argv: list[str]) -> int:
     return result.code
 
 
-def _cross_walls(call: Call, usage: str) -> None:
-    """With `--everywhere`, a note that is written is personal, and a reader sees behind walls."""
-    if call.ws.is_scripted:
-        raise UsageError("a scripted run has only its project's memory; leave out --everywhere")
-    call.ws.writes_to = ""
-    call.ws.everywhere = "--when" not in usage or call.words[:1] == ["list"]
+def _widened(ws: Workspace, caller: Caller, options: arguments.Options, is_write: bool) -> Caller:
+    """Apply the flags that name another place. A write's are for its note, and open no wall."""
+    given = [flag for flag in ("everywhere", "private", "in") if flag in options]
+    if not given:
+        return caller
+    if caller.is_scripted:
+        raise UsageError(f"a scripted run has only its project's memory; leave out --{given[0]}")
+    if given[1:]:
+        raise UsageError(f"--{given[0]} and --{given[1]} name different places; give one")
+    if given == ["in" if is_write else "private"]:
+        right = "a write takes --private or --everywhere" if is_write else "give --in private"
+        raise UsageError(f"--{given[0]} does not go with this command; {right}")
+    if is_write:
+        return caller
+    if given == ["in"]:
+        return caller._replace(only=projects.marks_of(ws, options["in"][-1]))
+    return caller._replace(crosses=True)
 
 
 def _explain(name: str, options: arguments.Options) -> int:
@@ -117,7 +129,7 @@ def _report(call: Call, result: Result) -> None:
         result.data["elsewhere"] = call.ws.elsewhere
     if call.ws.elsewhere:
         result.text += (
-            f"\n{call.ws.elsewhere:,} more in other projects or private chats; see --everywhere."
+            f"\n{call.ws.elsewhere:,} more in other places; see --in NAME or --everywhere."
         )
     if call.has("json"):
         data = _masked(result.data | {"notices": call.ws.notices})

@@ -7,8 +7,10 @@ import sys
 
 from ..core import encoding, limits, redaction
 from ..core.errors import UsageError
+from ..core.source import EVERYWHERE, PRIVATE
 from ..core.text import one_line, tidy
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from .arguments import Options
 
@@ -23,8 +25,15 @@ class Result:
 
 
 class Call:
-    def __init__(self, ws: Workspace, words: list[str], options: Options) -> None:
-        self.ws, self.words, self.options = ws, words, options
+    def __init__(self, ws: Workspace, caller: Caller, words: list[str], options: Options) -> None:
+        self.ws, self.caller, self.words, self.options = ws, caller, words, options
+
+    @property
+    def place(self) -> str:
+        """Where a write goes."""
+        if self.has("everywhere"):
+            return EVERYWHERE
+        return PRIVATE if self.has("private") else self.caller.project
 
     def has(self, flag: str) -> bool:
         return flag in self.options

@@ -28,8 +28,10 @@ def recover(call: Call) -> Result:
     first, last = _window(call)
     if not (found := hosts.owning(ws)):
         return Result(_NO_HOST, {"turns": [], "queued": [], "saved": 0}, 1)
-    turns = recovery.turns(ws, found, first, last, session)
-    queued = [turn for turn in recovery.queued(ws, found, turns) if first <= turn.ms <= last]
+    turns = recovery.turns(ws, call.caller, found, first, last, session)
+    queued = [
+        turn for turn in recovery.queued(ws, call.caller, found, turns) if first <= turn.ms <= last
+    ]
     lines = _dialogue(call, turns) or ["Nothing was said in that time. Try an earlier --since."]
     if queued:
         lines += [

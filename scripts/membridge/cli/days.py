@@ -17,7 +17,7 @@ _CHARS = 4000
 def init_auto(call: Call) -> Result:
     call.ws.lock.seconds = 3
     start.wake(call.ws, _CATCH_UP_SECONDS)
-    text = briefing.compose(call.ws, call.ws.session)
+    text = briefing.compose(call.ws, call.caller, call.caller.session)
     return Result(text, {"briefing": text, "workspace": call.ws.root})
 
 
@@ -28,21 +28,21 @@ def init(call: Call) -> Result:
 
 
 def summarize(call: Call) -> Result:
-    return _recap(*start.recap(call.ws, of_today=False))
+    return _recap(*start.recap(call.ws, call.caller, of_today=False))
 
 
 def wrap(call: Call) -> Result:
-    return _recap(*start.recap(call.ws, of_today=True))
+    return _recap(*start.recap(call.ws, call.caller, of_today=True))
 
 
 def checkpoint(call: Call) -> Result:
     text, node = call.note(0, 1), call.name(1, required=False)
-    record, saved = notes.checkpoint(call.ws, note(call, text), node)
+    record, saved = notes.checkpoint(call.ws, call.caller, note(call, text), node)
     return hinted(call, Result(record["path"], record), saved)
 
 
 def resume(call: Call) -> Result:
-    record = checkpoints.latest(call.ws)
+    record = checkpoints.latest(call.ws, call.caller)
     if not record:
         return Result(
             "No checkpoint. Save one with mem-bridge checkpoint TEXT.", {"context": None}, 1
@@ -58,7 +58,7 @@ def resume(call: Call) -> Result:
 
 def quarter(call: Call) -> Result:
     which, text = number(call.words[0].lstrip("Qq") or "?", "the quarter", 0, most=4), call.note(1)
-    path, logged = notes.sum_up(call.ws, which, note(call, text))
+    path, logged = notes.sum_up(call.ws, call.caller, which, note(call, text))
     return hinted(call, Result(f"{path} Q{which}", {"path": path, "quarter": which}), logged)
 
 
@@ -67,7 +67,9 @@ def list_quarters(call: Call) -> Result:
     first = clock.shift(call.ws.today, 1 - days)
     listed = quarters.sources(call.ws)
     by_day = [
-        (s, walls.shown(call.ws, markdown.read(call.ws, s))) for s in listed if s.date >= first
+        (s, walls.shown(call.ws, call.caller, markdown.read(call.ws, s)))
+        for s in listed
+        if s.date >= first
     ]
     data = [e.as_json() | {"quarter": quarters.number_of(e)} for _, found in by_day for e in found]
     if not data:

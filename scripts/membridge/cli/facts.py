@@ -7,6 +7,7 @@ import shlex
 from ..core import walls
 from ..core.entry import Entry
 from ..core.errors import UsageError
+from ..core.source import PRIVATE
 from ..core.text import clip, count, one_line, tidy
 from ..core.typed import Json
 from ..features import notes, outline
@@ -28,11 +29,11 @@ def _add(call: Call) -> Result:
     ws, name, text = call.ws, call.name(1), call.note(2)
     category = one_line(call.masked(tidy(call.option("category"))))
     entity = facts.resolve(ws, name, may_be_new=True)
-    saved = notes.add_fact(ws, entity, note(call, text), category)
+    saved = notes.add_fact(ws, call.caller, entity, note(call, text), category)
     new = saved.entry
     others = [
         e
-        for e in walls.visible(ws, facts.entries(ws, entity))
+        for e in walls.visible(call.caller, facts.entries(ws, entity))
         if not e.replaced and e.text != new.text
     ]
     alike = notes.rivals(new, others)
@@ -50,10 +51,10 @@ def _add(call: Call) -> Result:
 
 
 def _entities(call: Call) -> Result:
-    counts = dict.fromkeys(facts.entities(call.ws) if walls.allow_personal(call.ws) else (), 0)
+    counts = dict.fromkeys(facts.entities(call.ws) if walls.opens(call.caller, PRIVATE) else (), 0)
     for source in (each for each in facts.sources(call.ws) if each.parse):
         entity, stored = facts.entity_of(source), markdown.read(call.ws, source)
-        if shown := walls.shown(call.ws, stored):
+        if shown := walls.shown(call.ws, call.caller, stored):
             counts[entity] = counts.get(entity, 0) + sum(not entry.replaced for entry in shown)
         elif stored:  # its name is behind the same wall
             counts.pop(entity, None)
@@ -70,12 +71,12 @@ def _list(call: Call) -> Result:
     entity = facts.resolve(ws, call.name(1), may_be_new=False)
     source = facts.items_source(ws, entity)
     stored = dict(zip(facts.entries(ws, entity), facts.records(ws, entity)))
-    stored = {entry: stored[entry] for entry in walls.shown(ws, stored)}
+    stored = {entry: stored[entry] for entry in walls.shown(ws, call.caller, stored)}
     active = [entry for entry in reversed(stored) if not entry.replaced]
     active.sort(key=lambda entry: -facts.importance(stored[entry], ws.today))
     past = [entry for entry in stored if call.has("history") and entry.replaced]
     lines = {entry: _line(entry, record) for entry, record in stored.items()}
-    summary = facts.summary(ws, entity) if walls.allow_personal(ws) else ""
+    summary = facts.summary(ws, entity) if walls.opens(call.caller, PRIVATE) else ""
     if stored and merge.readings(ws.read(source.file))[1:]:
         ws.notice(f"{source.path} repeats a key, which hides a fact; run memcheck --fix")
     sections = [

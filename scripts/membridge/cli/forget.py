@@ -46,7 +46,7 @@ def _phrase(call: Call) -> Result:
         said = [
             f"{name} would be renamed to 'forgotten'"
             for name in names
-            if not walls.hide_anything(ws)
+            if not walls.hide_anything(call.caller)
         ]
     gone = [entry for each in found for entry in each.gone]
     left = {"Near forms stay; to remove one, forget it as well": near}
@@ -60,15 +60,15 @@ def _phrase(call: Call) -> Result:
 def _entry(call: Call) -> Result:
     if call.values("entry")[1:]:
         raise UsageError("--entry takes one place, since the lines below it move up")
-    plan = undo.plan(call.ws, call.values("entry")[0], progress)
+    plan = undo.plan(call.ws, call.caller, call.values("entry")[0], progress)
     gone = plan.copies + plan.extracts
     if call.has("apply"):
         if call.has("confirm"):
             _confirm(call, len(gone))
         with call.ws.writing():
-            undo.apply(call.ws, plan)
+            undo.apply(call.ws, call.caller, plan)
     verb = "Holds" if call.has("apply") else "Would hold"
-    revived = walls.visible(call.ws, plan.revived)
+    revived = walls.visible(call.caller, plan.revived)
     said = [f"{verb} again: {entry.address} {clip(entry.statement, 200)}" for entry in revived]
     result = _report(call, gone, said, {"The same, written separately, stays": plan.left}, "")
     result.data["restored"] = [entry.as_json() for entry in revived]
@@ -88,9 +88,9 @@ def _report(
     total = (
         f"{count(len(gone), 'entry', 'entries')} in {count(len({e.path for e in gone}), 'file')}"
     )
-    shown = [] if applied else forgetting.seen(call.ws, gone)
+    shown = [] if applied else forgetting.seen(call.ws, call.caller, gone)
     left = {
-        title: found if applied else forgetting.seen(call.ws, found)
+        title: found if applied else forgetting.seen(call.ws, call.caller, found)
         for title, found in left.items()
     }
     lines = [f"Removed {total}."] if applied else _listed(shown, applied)

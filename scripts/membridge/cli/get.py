@@ -16,8 +16,8 @@ _CHARS = 8000
 def get(call: Call) -> Result:
     place = re.fullmatch(r"(?s)(.*?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", call.words[0])
     assert place
-    source = catalog.locate(call.ws, place[1])
-    lines = visible.lines(call.ws, source)
+    source = catalog.locate(call.ws, place[1], call.caller.folder)
+    lines = visible.lines(call.ws, call.caller, source)
     first = int(place[2] or 1)
     last = int(place[3] or place[2] or len(lines))
     if place[2] and not place[3] and (entry := catalog.entry_at(call.ws, source, first)):
@@ -27,7 +27,7 @@ def get(call: Call) -> Result:
     if first > len(lines):
         raise NoRecord(f"{source.path} has only {len(lines)} lines")
     last = min(last, len(lines))
-    if walls.hide_anything(call.ws) and not any(lines[first - 1 : last]):
+    if walls.hide_anything(call.caller) and not any(lines[first - 1 : last]):
         raise NoRecord("nothing there can be seen from here; --everywhere crosses the walls")
     shown: list[str] = []
     size = 0

@@ -9,12 +9,12 @@ from .call import Call, Result, progress
 
 def memcheck(call: Call) -> Result:
     if call.has("injected"):
-        given = usage.latest(call.ws)
+        given = usage.latest(call.ws, call.caller)
         text = "\n".join(map(usage.told, given)) or "Nothing was injected in the last 7 days."
         keys = ("at", "kind", "project", "tokens", "text", "why")
         return Result(text, {"injections": [{k: getattr(i, k) for k in keys} for i in given]})
     known = list(call.ws.notices)
-    fixed = repair.run(call.ws) if call.has("fix") else []
+    fixed = repair.run(call.ws, call.caller) if call.has("fix") else []
     unfixed = [notice for notice in call.ws.notices if notice not in known]
     findings = checks.run(call.ws, progress)
     call.ws.notices += unfixed

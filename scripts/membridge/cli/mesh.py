@@ -9,7 +9,7 @@ from .call import Call, Result, number
 
 
 def show(call: Call) -> Result:
-    graph, most = mesh.visible(call.ws), number(call.text(0), "N", 20)
+    graph, most = mesh.visible(call.ws, call.caller), number(call.text(0), "N", 20)
     nodes = sorted(graph["nodes"], key=mesh.seen)[::-1][:most]
     names = [node.get("id") for node in nodes]
     edges = [e for e in graph["edges"] if e.get("source") in names or e.get("target") in names]
@@ -23,17 +23,19 @@ def show(call: Call) -> Result:
 
 
 def touch(call: Call) -> Result:
-    return _node(mesh.put_node(call.ws, call.name(0)))
+    return _node(mesh.put_node(call.ws, call.name(0), call.place))
 
 
 def add_node(call: Call) -> Result:
     file, note = call.note(2, 3, required=False), call.note(3, required=False)
-    return _node(mesh.put_node(call.ws, call.name(0), type=call.name(1), file=file, note=note))
+    return _node(
+        mesh.put_node(call.ws, call.name(0), call.place, type=call.name(1), file=file, note=note)
+    )
 
 
 def link(call: Call) -> Result:
     edge = mesh.link(
-        call.ws, call.name(0), call.name(1), call.name(2), call.note(3, required=False)
+        call.ws, call.name(0), call.name(1), call.name(2), call.note(3, required=False), call.place
     )
     return Result(clip(mesh.edge_text(edge), 200), {"edge": edge})
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..core import redaction
+from ..core.entry import place_marks
 from ..core.text import clip, tidy
 from ..features import notes
 from ..features.notes import Note, Saved
@@ -25,12 +26,12 @@ def log(call: Call) -> Result:
 
 
 def decision(call: Call) -> Result:
-    saved = notes.decide(call.ws, *_on_topic(call), call.has("keep"))
+    saved = notes.decide(call.ws, call.caller, *_on_topic(call), call.has("keep"))
     return hinted(call, place(saved), saved)
 
 
 def remember(call: Call) -> Result:
-    saved = notes.remember(call.ws, *_on_topic(call))
+    saved = notes.remember(call.ws, call.caller, *_on_topic(call))
     return hinted(call, place(saved), saved)
 
 
@@ -38,7 +39,7 @@ def note(call: Call, text: str) -> Note:
     """Gather a text and the options that go with it."""
     marks = markdown.mark("also", _words(call, "also"))
     marks += markdown.mark("when", _occasions(_words(call, "when")))
-    marks += markdown.mark("project", call.ws.writes_to)
+    marks += place_marks(call.place)
     return Note(text, marks, call.values("replaces"))
 
 
@@ -51,7 +52,7 @@ def replacing(result: Result, saved: Saved) -> Result:
 
 def hinted(call: Call, result: Result, saved: Saved) -> Result:
     """Add what a note replaced, the earlier entries that it may outdate, and how to confirm."""
-    result, alike = replacing(result, saved), notes.resembles(call.ws, saved.entry)
+    result, alike = replacing(result, saved), notes.resembles(call.ws, call.caller, saved.entry)
     lines = [f"  {e.address} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
     if lines:
         advice = f"If one is no longer true, {_AGAIN}. If all still hold, do nothing."
@@ -73,7 +74,7 @@ def _on_topic(call: Call) -> tuple[str, Note]:
 
 
 def _log(call: Call, text: str) -> Result:
-    saved = notes.log(call.ws, note(call, text), call.has("pin"))
+    saved = notes.log(call.ws, call.caller, note(call, text), call.has("pin"))
     return hinted(call, place(saved), saved)
 
 

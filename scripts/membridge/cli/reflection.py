@@ -16,7 +16,11 @@ _CATCH_UP_SECONDS = 5.0
 
 
 def dream(call: Call) -> Result:
-    found = dreaming.apply(call.ws) if call.has("apply") else dreaming.candidates(call.ws)
+    found = (
+        dreaming.apply(call.ws, call.caller)
+        if call.has("apply")
+        else dreaming.candidates(call.ws, call.caller)
+    )
     passing = sum(not candidate.failures for candidate in found)
     outcome = "promoted to MEMORY.md" if call.has("apply") else "would be promoted by --apply"
     lines = [f"{count(len(found), 'candidate')}; {passing} {outcome}."]
@@ -48,7 +52,7 @@ def review(call: Call) -> Result:
     if day != last:
         raise UsageError("review takes one day, not a period")
     capture.catch_up(call.ws, _CATCH_UP_SECONDS)
-    sections = reviewing.sections(call.ws, day)
+    sections = reviewing.sections(call.ws, call.caller, day)
     title = f"Review of {day}. Log what is missing, settle conflicts, close stalled tasks."
     if not any(section.items for section in sections.values()):
         title = f"Nothing to review for {day}."
@@ -60,10 +64,10 @@ def _pending(call: Call) -> Result:
     from ..features import pending
 
     if call.has("done"):
-        marked = pending.finish(call.ws)
+        marked = pending.finish(call.ws, call.caller)
         return Result(f"{count(marked, 'message')} marked as reviewed.", {"marked": marked})
     capture.catch_up(call.ws, _CATCH_UP_SECONDS)
-    given, more = pending.page(call.ws)
+    given, more = pending.page(call.ws, call.caller)
     data = {"messages": [t.as_json() | {"text": pending.words(t)} for t in given], "more": more}
     if not given:
         return Result("Nothing is waiting for review.", data)

@@ -36,9 +36,11 @@ def memory_search(call: Call) -> Result:
         call.has("semantic"),
     )
     context = number(call.option("context"), "--context", 0, least=0, most=50)
-    results = lookup.look_up(ws, query, scope)
+    results = lookup.look_up(ws, call.caller, query, scope)
     if not call.has("json"):
-        return Result(show.text(ws, results, context, timeline), {}, int(not results.hits))
+        return Result(
+            show.text(ws, call.caller, results, context, timeline), {}, int(not results.hits)
+        )
     data = {
         "status": results.status,
         "unmatched": list(results.unmatched),
@@ -48,7 +50,9 @@ def memory_search(call: Call) -> Result:
         "skipped": [{"path": path, "reason": why} for path, why in ws.skipped.items()],
         "more": results.more,
         "elsewhere": results.elsewhere,
-        "hits": [show.as_json(ws, results.query, hit, context) for hit in results.hits],
+        "hits": [
+            show.as_json(ws, call.caller, results.query, hit, context) for hit in results.hits
+        ],
     }
     return Result("", data, int(not results.hits))
 

@@ -34,8 +34,8 @@ def setup(call: Call) -> Result:
     lines += [line for host in new for line in _history(call, host)]
     if not install.is_waiting(ws):
         start.wake(ws, _CATCH_UP_SECONDS)
-        lines += pins.listing(ws)
-    text = briefing.compose(ws)
+        lines += pins.listing(ws, call.caller)
+    text = briefing.compose(ws, call.caller)
     data = {"workspace": ws.root, "messages": lines, "briefing": text}
     return Result("\n".join([*lines, text]), data)
 

@@ -10,6 +10,7 @@ class Command(NamedTuple):
     usage: str
     summary: str
     example: str = ""  # its arguments
+    writes: bool = False  # it stores the words that it is given, in some place
 
 
 PROGRAMS = ("auto_log", "memory_search", "memcheck")
@@ -21,6 +22,7 @@ COMMANDS = {
         "TEXT [REPLY] [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--pin]",
         "Log one note. --also: other words to find it by. --replaces: the entry that it corrects.",
         "'Moved the staging port to 9090' --also 'server test environment'",
+        writes=True,
     ),
     "memory_search": Command(
         "search.memory_search",
@@ -46,6 +48,7 @@ COMMANDS = {
         "TEXT [NODE] [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
         "Save where the work stands.",
         "'Importing the catalogue: row 412 is next'",
+        writes=True,
     ),
     "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
     "quarter": Command(
@@ -53,6 +56,7 @@ COMMANDS = {
         "1-4 TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
         "Sum up a quarter of today.",
         "2 'Sorted the seed trays'",
+        writes=True,
     ),
     "quarters": Command(
         "days.list_quarters", "[DAYS]", "Print the quarter summaries of the last days.", "3"
@@ -62,18 +66,21 @@ COMMANDS = {
         "TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--pin]",
         "Add one entry to today's log.",
         "Moved the staging port to 9090",
+        writes=True,
     ),
     "decision": Command(
         "notes.decision",
         "TOPIC BODY... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--keep]",
         "Record a decision. It replaces earlier ones on the topic, unless --keep.",
         "Database 'Postgres, for its JSON support'",
+        writes=True,
     ),
     "remember": Command(
         "notes.remember",
         "TOPIC TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
         "Add a dated note to memory/<topic>.md.",
         "travel 'Prefers an aisle seat'",
+        writes=True,
     ),
     "task": Command(
         "tasks.task",
@@ -82,6 +89,7 @@ COMMANDS = {
         " [--project DIR]",
         "Keep the work in progress and pending, or a project's task list.",
         "add 'Renew the lease'",
+        writes=True,
     ),
     "fact": Command(
         "facts.fact",
@@ -89,20 +97,23 @@ COMMANDS = {
         "[--replaces ID]... [--history]",
         "Keep facts about a person, project or thing, such as areas/people/sam.",
         "add areas/people/sam 'Sam lives at 4 Mill Lane'",
+        writes=True,
     ),
     "mesh": Command("mesh.show", "[N]", "Print the N nodes seen last, and their edges.", "10"),
-    "touch": Command("mesh.touch", "NODE", "Mark a node as seen now.", "pump"),
+    "touch": Command("mesh.touch", "NODE", "Mark a node as seen now.", "pump", writes=True),
     "add-node": Command(
         "mesh.add_node",
         "ID TYPE [FILE] [NOTE]",
         "Add a node, or update it.",
         "pump device '' 'Fills the pond'",
+        writes=True,
     ),
     "link": Command(
         "mesh.link",
         "FROM RELATION TO [LABEL]",
         "Join two nodes: triggers, depends_on, related_to, part_of, precedes, or any word.",
         "frost triggers pump 'Below two degrees'",
+        writes=True,
     ),
     "get": Command(
         "get.get",

@@ -25,7 +25,9 @@ def task(call: Call) -> Result:
     is_open = tasks.STEPS[action][0] in OPEN
     if call.has("replaces") and not is_open:
         raise UsageError("--replaces goes with task add and task wait")
-    text, source, is_new, saved = tasks.move(call.ws, action, note(call, call.note(1)), project)
+    text, source, is_new, saved = tasks.move(
+        call.ws, call.caller, action, note(call, call.note(1)), project
+    )
     data = {
         "text": text,
         "state": tasks.STEPS[action][0],
@@ -40,14 +42,14 @@ def task(call: Call) -> Result:
 
 
 def _list(call: Call, project: str) -> Result:
-    ws, sources = call.ws, tasks.lists(call.ws, project)
+    ws, sources = call.ws, tasks.lists(call.ws, call.caller, project)
     sections, data = [], []
     for source in sources:
-        items = walls.shown(ws, task_lists.open_in(ws, [source]))
+        items = walls.shown(ws, call.caller, task_lists.open_in(ws, [source]))
         layout = working.LAYOUT if source.layer is working.LAYER else projects.LAYOUT
         for state in OPEN:
             shown = [item for item in items if item.state == state]
-            lines = [outline.line(ws, item, "") for item in shown]
+            lines = [outline.line(ws, call.caller, item, "") for item in shown]
             sections.append(outline.Section(layout[state].title, source.path, lines))
             data += [item.as_json() | {"state": state} for item in shown]
 
@@ -55,7 +57,7 @@ def _list(call: Call, project: str) -> Result:
     folders = []
     for source in [] if project else projects.lists(ws):
         is_listed = any(source.file == each.file for each in sources)
-        if not is_listed and walls.visible(ws, task_lists.open_in(ws, [source])):
+        if not is_listed and walls.visible(call.caller, task_lists.open_in(ws, [source])):
             folders.append(source.path.removesuffix("/" + projects.TASKS))
     if folders:
         title += f"\nFor a project's own list, add --project: {clip(', '.join(folders), 300)}"

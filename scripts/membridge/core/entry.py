@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from .redaction import mask
-from .source import Source
+from .source import EVERYWHERE, Source
 from .text import digest
 from .typed import Json
 
@@ -19,6 +20,8 @@ SOURCE = " (source: "
 FORGOTTEN = "(forgotten)"
 # On a log entry that is always in view.
 PINNED = "kind:pin"
+# On an entry that every project may see.
+SHARED = "kind:everywhere"
 # On a step of a task in a project's own list. Its text starts with the list's name.
 LISTED = "kind:listed"
 # On captured turns: of a headless run, taken back by the person, and the session's short name.
@@ -32,7 +35,7 @@ class Entry:
     `labels`, the `lead_in` above its list and a row's `columns`.
     `marks` are our hidden `name:value` comments. `subject` is
     the heading, entity or topic without which the text would say something else. A layer that
-    tracks corrections itself sets `replaced` and `successor`. `owner` is the project of the file or
+    tracks corrections itself sets `replaced` and `successor`. `owner` is the place of the file or
     section around it, and `state` is that of an item in a list of tasks.
     """
 
@@ -72,7 +75,7 @@ class Entry:
         self.text, self.date, self.time = text, date, time
         self.headings, self.marks, self.subject = headings, marks, subject
         self.labels = self.lead_in = self.columns = self.state = ""
-        self.owner = source.project
+        self.owner = source.place
         self.replaced = False
         self.successor: Entry | None = None
 
@@ -156,9 +159,13 @@ class Entry:
         return " ".join(self.marked("when")).replace(",", " ") if self.marks else ""
 
     @property
+    def place(self) -> str:
+        """A project's mark, EVERYWHERE or PRIVATE."""
+        return (self.marks and place_of(self.marks)) or self.owner
+
+    @property
     def project(self) -> str:
-        """The project that it belongs to. With none, it is personal."""
-        return (self.marks and "".join(self.marked("project")[:1])) or self.owner
+        return "" if (place := self.place) == EVERYWHERE else place
 
     @property
     def session(self) -> str:
@@ -182,6 +189,22 @@ class Entry:
             "time": self.time or None,
             "text": self.shown,
         }
+
+
+def place_of(marks: Sequence[str]) -> str:
+    named = (mark.removeprefix("project:") for mark in marks if mark.startswith("project:"))
+    return next(named, EVERYWHERE * (SHARED in marks))
+
+
+def place_marks(place: str) -> tuple[str, ...]:
+    """Return the mark that puts an entry in a place. What is private has none."""
+    if place == EVERYWHERE:
+        return (SHARED,)
+    return (f"project:{','.join(re.findall(r'[^ ,;<>]+', place))}",) if place else ()
+
+
+def without_place(marks: Sequence[str]) -> tuple[str, ...]:
+    return tuple(mark for mark in marks if mark != SHARED and not mark.startswith("project:"))
 
 
 def _plain(text: str) -> str:

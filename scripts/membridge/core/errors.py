@@ -27,6 +27,14 @@ class LockTimeout(Fault):
     """Another process holds the lock."""
 
 
+class Withheld(Fault):
+    """Whoever runs this may not use memory."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"memory is withheld from this turn: {why}; carry on without it")
+        self.why = why
+
+
 class HostError(Fault):
     """The host's config or stores cannot be understood."""
 

@@ -17,6 +17,7 @@ DEFAULTS: dict[str, Json] = {
     "agent": "",
     "state_dir": "",
     "extra_paths": [],
+    "everywhere_paths": [],
     "projects": [],
     "ignored_projects": [],
     "core_files": ["AGENTS.md"],

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from .entry import Entry
 
 
+# The two places that are no project. No project's mark can have an angle bracket.
+PRIVATE, EVERYWHERE = "", "<everywhere>"
+
+
 class Layer(NamedTuple):
     """Other rooms ask for a trait. The name is for users."""
 
@@ -42,10 +46,10 @@ class Source:
 
     With no `parse` the file is plain Markdown, so a search may scan its bytes and parse only
     the lines around a match. With no `file`, `parse` reads the entries from elsewhere.
-    With a `project`, all that is in the file belongs to it.
+    With a `place`, all that has no mark in the file belongs there.
     """
 
-    __slots__ = ("date", "file", "layer", "name", "parse", "path", "project")
+    __slots__ = ("date", "file", "layer", "name", "parse", "path", "place")
 
     def __init__(
         self,
@@ -55,10 +59,16 @@ class Source:
         parse: Callable[[Source, str], list[Entry]] | None = None,
         date: str = "",
         name: str = "",
-        project: str = "",
+        place: str = PRIVATE,
     ) -> None:
         self.file, self.path, self.layer = file, ws.relative(file), layer
-        self.parse, self.date, self.name, self.project = parse, date, name, project
+        self.parse, self.date, self.name = parse, date, name
+        is_shared = not place and ws.shared and f"{file}/".startswith(ws.shared)
+        self.place = EVERYWHERE if is_shared else place
+
+    @property
+    def project(self) -> str:
+        return "" if self.place == EVERYWHERE else self.place
 
 
 def names(ws: Workspace, folder: str, suffix: str) -> list[str]:

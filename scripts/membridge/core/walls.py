@@ -1,71 +1,74 @@
 """Who sees what. Every command and hook that prints memory asks `allows`.
 
-An entry belongs to a project, or to none and is then personal. docs/walls.md has the table.
+An entry has one of three places: a project, everywhere, or private. docs/walls.md has the table.
 """
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
 
-from .entry import PINNED, Entry
-from .source import COPY, Source
+from .entry import Entry
+from .source import EVERYWHERE, PRIVATE
+from .typed import NamedTuple
 from .workspace import Workspace
 
 # How an entry would reach the model: unasked at a start, unasked beside a message, or looked up.
 BRIEFING, RECALL, SEARCH = "briefing", "recall", "search"
 
 
-def allows(
-    ws: Workspace, entry: Entry, use: str = SEARCH, named: Container[str] = (), due: str = ""
-) -> bool:
-    """Tell whether an entry may be shown where this command runs.
+class Caller(NamedTuple):
+    """Who runs a command or a hook. It is worked out once, at the boundary."""
 
-    `named` has the projects that a message names, and `due` is the entry's day on the agenda.
-    """
-    project, is_turn = entry.project, entry.layer.conversation
-    if _is_shown_nowhere(ws, entry):
+    project: str = PRIVATE  # the mark of the project that it is in
+    aliases: tuple[str, ...] = ()  # other marks under which that project's notes were stored
+    folder: str = ""  # that project's
+    session: str = ""  # a coding host's own id for the session
+    is_scripted: bool = False
+    only: tuple[str, ...] = ()  # the place that --in names, by each of its marks
+    crosses: bool = False  # with --everywhere, it reads behind the walls
+    ignored: Container[str] = ()  # the projects that are shown nowhere
+    forgotten: Container[Entry] = ()  # what a sync has brought back
+
+    def is_in(self, place: str) -> bool:
+        return place == self.project or place in self.aliases
+
+
+def allows(caller: Caller, entry: Entry, use: str = SEARCH) -> bool:
+    if use == BRIEFING and entry.is_open_task and not caller.project:
+        use = SEARCH  # in private, the open tasks of every project are briefed
+    return opens(caller, entry.place, use) and entry not in caller.forgotten
+
+
+def opens(caller: Caller, place: str, use: str = SEARCH) -> bool:
+    """Tell whether a place may be read from where a caller is."""
+    if place in caller.ignored:
         return False
-    is_own = project == ws.project or project in ws.aliases
-    if ws.is_scripted:
-        return bool(project) and is_own
-    if ws.everywhere or is_own:
+    if caller.is_scripted:
+        return bool(caller.project) and caller.is_in(place)
+    if caller.only:
+        return place in caller.only
+    if caller.crosses or caller.is_in(place) or place == EVERYWHERE:
         return True
-    if not project:  # personal, and seen from a project
-        is_always_in_view = entry.layer.in_view or PINNED in entry.marks or due == ws.today
-        return not is_turn and (use != BRIEFING or is_always_in_view)
-    if use == RECALL:
-        return not is_turn and project in named
-    if ws.project:
-        return False
-    return use == SEARCH or entry.is_open_task
+    return not caller.project and use == SEARCH
 
 
-def visible(ws: Workspace, entries: Iterable[Entry], use: str = SEARCH) -> list[Entry]:
-    return [entry for entry in entries if allows(ws, entry, use)]
+def visible(caller: Caller, entries: Iterable[Entry], use: str = SEARCH) -> list[Entry]:
+    return [entry for entry in entries if allows(caller, entry, use)]
 
 
-def shown(ws: Workspace, entries: Iterable[Entry]) -> list[Entry]:
+def shown(ws: Workspace, caller: Caller, entries: Iterable[Entry]) -> list[Entry]:
     """As `visible`, for a command that was asked for them, and so says how many it withholds."""
     listed = list(entries)
-    ws.elsewhere = (ws.elsewhere or 0) + sum(is_counted(ws, entry) for entry in listed)
-    return visible(ws, listed)
+    ws.elsewhere = (ws.elsewhere or 0) + sum(is_counted(caller, entry) for entry in listed)
+    return visible(caller, listed)
 
 
-def is_counted(ws: Workspace, entry: Entry) -> bool:
+def is_counted(caller: Caller, entry: Entry) -> bool:
     """Tell whether an entry is withheld here, but `--everywhere` would show it."""
-    return not (allows(ws, entry) or ws.is_scripted or _is_shown_nowhere(ws, entry))
+    return not allows(caller, entry) and allows(caller._replace(only=(), crosses=True), entry)
 
 
-def allow_personal(ws: Workspace) -> bool:
-    """Tell whether what has no entry and no project, such as a host's jobs, may be looked up."""
-    return allows(ws, Entry(Source(ws, "", COPY), 0, 0, ""))
-
-
-def hide_anything(ws: Workspace) -> bool:
+def hide_anything(caller: Caller) -> bool:
     """Tell whether a lookup from here can meet a wall at all."""
-    return bool(ws.ignored or ws.is_scripted or (ws.project and not ws.everywhere))
-
-
-def _is_shown_nowhere(ws: Workspace, entry: Entry) -> bool:
-    """A sync tool's twin may bring back what was forgotten, and keeps it until it is joined."""
-    return entry.project in ws.ignored or ("conflict" in entry.path and ws.was_forgotten(entry))
+    is_walled = caller.is_scripted or caller.only or (caller.project and not caller.crosses)
+    return bool(is_walled or caller.ignored or caller.forgotten)

@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Container
 
 from . import clock, files, limits, settings
 from .errors import Fault, describe, reason
 from .lock import Lock
-from .typed import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from .entry import Entry
 
 CACHE = "memory/.bridge"
 _ATTRIBUTES = "# When two machines add to one of these files, keep the lines of both.\n" + "".join(
@@ -26,17 +21,9 @@ class Workspace:
         # `why_closed` is set while the settings cannot say which projects are left out.
         self.settings, self.notices, self.why_closed = settings.load(self.root)
         self.skipped: dict[str, str] = {}
-        # Where this command runs, which decides what it may show: see walls.py.
-        self.project = self.project_folder = ""  # where a coding host's session began
-        self.aliases: list[str] = []  # other names under which that project's notes were stored
-        self.session = ""  # the coding host's own id for that session
-        self.in_coding_turn = False
-        self.is_scripted = False  # a coding host's headless run
-        self.everywhere = False  # the caller crosses the walls on purpose
-        self.ignored: Container[str] = frozenset()  # the projects that are shown nowhere
-        self.was_forgotten: Callable[[Entry], bool] = lambda _: False  # asked of a twin's entries
         self.elsewhere: int | None = None  # what the walls kept out of a reader's answer
-        self.writes_to = ""  # the project of the notes that it writes
+        # Each ends in a slash, so that it covers a file of that name and all under a folder.
+        self.shared = tuple(self.path(p) + "/" for p in self.settings["everywhere_paths"] if p)
         self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)
         self.read_clock()
 

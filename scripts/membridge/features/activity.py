@@ -10,6 +10,7 @@ from ..core import walls
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import clip
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks
 from ..language import folding, words
@@ -26,17 +27,24 @@ _SHOWN_ELSEWHERE = ("Decision: ", "Task added: ", "Task waiting: ")
 Filter = Callable[[Entry], bool]
 
 
-def sections(ws: Workspace, sources: list[Source], is_wanted: Filter) -> list[Section]:
+def sections(
+    ws: Workspace, caller: Caller, sources: list[Source], is_wanted: Filter
+) -> list[Section]:
     logs = [source for source in sources if source.layer is daily.LAYER]
     logs = [source for source in logs if daily.is_diary(source)] or logs
-    today = walls.visible(ws, daily.entries(ws, logs, ws.today), walls.BRIEFING)
-    earlier = list(islice(days := daily.earlier_days(ws, logs, walls.BRIEFING), 1))
+    today = walls.visible(caller, daily.entries(ws, logs, ws.today), walls.BRIEFING)
+    earlier = list(islice(days := daily.earlier_days(ws, caller, logs, walls.BRIEFING), 1))
     lived = (day for day in chain(earlier, islice(days, _DAYS_TRIED)) if _apart(day)[0])
     last = next(chain(lived, earlier), [])
-    return [_day(ws, "Today", today, is_wanted), _day(ws, "Last active day", last, is_wanted)]
+    return [
+        _day(ws, caller, "Today", today, is_wanted),
+        _day(ws, caller, "Last active day", last, is_wanted),
+    ]
 
 
-def _day(ws: Workspace, title: str, entries: list[Entry], is_wanted: Filter) -> Section:
+def _day(
+    ws: Workspace, caller: Caller, title: str, entries: list[Entry], is_wanted: Filter
+) -> Section:
     """Keep the latest notes, and one line for each routine."""
     notes, routines = _apart(entries)
     notes = [
@@ -50,7 +58,7 @@ def _day(ws: Workspace, title: str, entries: list[Entry], is_wanted: Filter) -> 
     return Section(
         title,
         entries[-1].path if entries else "",
-        [outline.line(ws, entry, prefix) for entry, prefix in chosen.items()],
+        [outline.line(ws, caller, entry, prefix) for entry, prefix in chosen.items()],
         len(notes[_ENTRIES:]),
         [outline.Spot((entry.path, entry.line), clip(entry.subject, 80)) for entry in chosen],
     )

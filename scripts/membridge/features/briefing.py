@@ -10,6 +10,7 @@ from ..core import clock, walls
 from ..core.entry import SOURCE, Entry
 from ..core.source import Source
 from ..core.text import clip, quote
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
 from ..layers import catalog, decisions, longterm, working
@@ -23,37 +24,37 @@ _DECISIONS = 5
 Filter = Callable[[Entry], bool]
 
 
-def compose(ws: Workspace, session: str = "", in_turn: bool = False) -> str:
+def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = False) -> str:
     """`session` will read it. `in_turn` says that its latest message is being answered now."""
-    if ws.is_scripted and not ws.project:
+    if caller.is_scripted and not caller.project:
         return ""
-    sources = catalog.sources(ws)
+    sources = catalog.sources(ws, caller.folder)
     known = Ledger(ws)
-    due = upcoming.due(ws, sources, known)
-    pinned = pins.of_project(ws, ws.project, known)
+    due = upcoming.due(ws, caller, sources, known)
+    pinned = pins.of_project(ws, caller.project, known)
     listed = {entry.identity for entry in (*pinned, *(each.entry for each in due))}
 
     def is_wanted(entry: Entry) -> bool:
         is_new = not entry.is_forgotten and entry.identity not in listed
-        return is_new and walls.allows(ws, entry, walls.BRIEFING) and known.stands(entry)
+        return is_new and walls.allows(caller, entry, walls.BRIEFING) and known.stands(entry)
 
-    conversations = handover.conversations(ws, pending.ENOUGH)
+    conversations = handover.conversations(ws, caller, pending.ENOUGH)
     rules = [pins.said(line) for line in pinned]
     sections = [
         Section(
-            "Rules of this project", longterm.home(ws, ws.project).path, rules, is_binding=True
+            "Rules of this project", longterm.home(ws, caller.project).path, rules, is_binding=True
         ),
-        *handover.sections(ws, conversations, session, in_turn),
-        *upcoming.sections(ws, due),
-        *upcoming.task_sections(ws, known, due),
-        _decisions(ws, is_wanted),
-        *activity.sections(ws, sources, is_wanted),
+        *handover.sections(ws, caller, conversations, session, in_turn),
+        *upcoming.sections(ws, caller, due),
+        *upcoming.task_sections(ws, caller, known, due),
+        _decisions(ws, caller, is_wanted),
+        *activity.sections(ws, caller, sources, is_wanted),
         *_files(ws, is_wanted),
-        *pending.request(ws, conversations),
+        *pending.request(ws, caller, conversations),
     ]
     title = f"Briefing for {ws.now:%A} {ws.today} {ws.time}"
-    if ws.project:
-        title += f", in project {clip(ws.project, 60)}"
+    if caller.project:
+        title += f", in project {clip(caller.project, 60)}"
     if not any(section.items for section in sections):
         title += (
             f"\n{_why_empty(ws, sources)} Log with auto_log; look things up with memory_search."
@@ -70,7 +71,7 @@ def _why_empty(ws: Workspace, sources: list[Source]) -> str:
     return "Nothing is remembered yet."
 
 
-def _decisions(ws: Workspace, is_wanted: Filter) -> Section:
+def _decisions(ws: Workspace, caller: Caller, is_wanted: Filter) -> Section:
     """Of the records on one topic, the latest is in force. MeshMorize marked none as replaced."""
     records: list[Entry] = []
     latest: dict[tuple[str, str], str] = {}
@@ -84,7 +85,9 @@ def _decisions(ws: Workspace, is_wanted: Filter) -> Section:
     listed = filter(is_wanted, working.board(ws).items("decisions"))
     distinct = {entry.identity: entry for entry in (*listed, *records)}
     newest = sorted(distinct.values(), key=lambda entry: entry.order, reverse=True)[:_DECISIONS]
-    lines = [outline.line(ws, e, "" if clock.leading_day(e.text) else e.date) for e in newest]
+    lines = [
+        outline.line(ws, caller, e, "" if clock.leading_day(e.text) else e.date) for e in newest
+    ]
     return Section("Recent decisions", decisions.FOLDER + "/" if records else "CONTEXT.md", lines)
 
 

@@ -11,6 +11,7 @@ from ..core.entry import PINNED, Entry
 from ..core.errors import Fault
 from ..core.text import clip, count, gap
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language.words import stems
@@ -74,14 +75,14 @@ class Candidate:
         return "fails: " + ", ".join(self.failures) if self.failures else f"passes: {passed}"
 
 
-def candidates(ws: Workspace, known: Ledger | None = None) -> list[Candidate]:
+def candidates(ws: Workspace, caller: Caller, known: Ledger | None = None) -> list[Candidate]:
     """Stage the recalled notes worth keeping (light phase), and score them (deep phase)."""
     uses = recalls.by_entry(ws)
     logs = daily.sources(ws)
     known = known or Ledger.load(ws)
     notes = []
     for day in sorted({use["date"] for each in uses.values() for use in each}):
-        notes += walls.shown(ws, daily.entries(ws, logs, day))
+        notes += walls.shown(ws, caller, daily.entries(ws, logs, day))
     dreams = ws.read(longterm.DREAMS)
 
     found = []
@@ -101,15 +102,17 @@ def candidates(ws: Workspace, known: Ledger | None = None) -> list[Candidate]:
     return sorted(found, key=lambda candidate: (bool(candidate.failures), -candidate.score))
 
 
-def apply(ws: Workspace) -> list[Candidate]:
+def apply(ws: Workspace, caller: Caller) -> list[Candidate]:
     known = Ledger.load(ws)
-    found = candidates(ws, known)
+    found = candidates(ws, caller, known)
     with ws.writing():
         # A note may have been corrected or forgotten while the lock was not ours.
         known.read([log for log in daily.sources(ws) if log.date == ws.today])
         found = [each for each in found if each.failures or _is_still_there(ws, each.entry, known)]
 
-        report = [_reported(e, "in place of an outdated line") for e in pins.refresh(ws, known)]
+        report = [
+            _reported(e, "in place of an outdated line") for e in pins.refresh(ws, caller, known)
+        ]
         for each in found:
             if not each.failures:
                 try:

@@ -12,6 +12,7 @@ from ..core.entry import Entry
 from ..core.errors import Fault, UnreadableFile
 from ..core.source import COPY, Source
 from ..core.typed import NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import erasure, json_erasure, markdown, visible
 from ..formats.erasure import Erased, Test
@@ -72,13 +73,17 @@ def elsewhere(ws: Workspace, phrase: Phrase, progress: Callable[[str], None]) ->
     return found
 
 
-def seen(ws: Workspace, entries: list[Entry]) -> list[Entry]:
+def seen(ws: Workspace, caller: Caller, entries: list[Entry]) -> list[Entry]:
     """Return those of some findings whose lines `get` would show here, and count the others."""
     ws.elsewhere = ws.elsewhere or 0
-    if not walls.hide_anything(ws):
+    if not walls.hide_anything(caller):
         return entries
     paths = {entry.path for entry in entries}
-    lines = {s.path: visible.lines(ws, s) for s in catalog.sources(ws) if s.path in paths}
+    lines = {
+        s.path: visible.lines(ws, caller, s)
+        for s in catalog.sources(ws, caller.folder)
+        if s.path in paths
+    }
     shown = [e for e in entries if any(lines.get(e.path, [])[e.line - 1 : e.line])]
     ws.elsewhere += len(entries) - len(shown)
     return shown

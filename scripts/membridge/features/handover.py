@@ -7,6 +7,7 @@ from ..core import clock, walls
 from ..core.entry import Entry
 from ..core.text import clip, ends
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..hosts.turns import short_name
@@ -25,21 +26,23 @@ _IN_PROGRESS_MS = 5 * 60_000
 Conversation = list[Exchange]
 
 
-def conversations(ws: Workspace, wanted: int) -> list[Conversation]:
+def conversations(ws: Workspace, caller: Caller, wanted: int) -> list[Conversation]:
     """Return the latest conversations that were held here, the last one first."""
     turns: list[Entry] = []
     found: list[Conversation] = []
     for source in transcripts.sources(ws)[:_DAYS_READ]:
-        if not exchanges.may_be_here(ws, ws.read_utf8(source.file)):
+        if not exchanges.may_be_here(caller, ws.read_utf8(source.file)):
             continue
-        turns = walls.visible(ws, markdown.read(ws, source), walls.BRIEFING) + turns
+        turns = walls.visible(caller, markdown.read(ws, source), walls.BRIEFING) + turns
         found = _split(exchanges.gather(turns))
         if len(found) >= wanted:
             break
     return found
 
 
-def sections(ws: Workspace, latest: list[Conversation], own: str, in_turn: bool) -> list[Section]:
+def sections(
+    ws: Workspace, caller: Caller, latest: list[Conversation], own: str, in_turn: bool
+) -> list[Section]:
     """`own` is the session that is briefed. After a compaction, its thread comes first."""
     waiting, current = _waiting(ws, in_turn)
     lost, shown = [], []
@@ -54,7 +57,7 @@ def sections(ws: Workspace, latest: list[Conversation], own: str, in_turn: bool)
     shown.sort(key=lambda told: not own or told[0].request.session != short_name(own))
     del shown[_SHOWN:]
 
-    saved, others = _checkpoints(ws, shown)
+    saved, others = _checkpoints(ws, caller, shown)
     items = [_item(told, saved.get(i), is_first=not i) for i, told in enumerate(shown)]
     return [
         *(_checkpoint(record) for record in others),
@@ -125,12 +128,14 @@ def _position(exchange: Exchange, conversation: Conversation) -> str:
     return ", the end of a session" if exchange is conversation[-1] else ""
 
 
-def _checkpoints(ws: Workspace, shown: list[Conversation]) -> tuple[dict[int, Json], list[Json]]:
+def _checkpoints(
+    ws: Workspace, caller: Caller, shown: list[Conversation]
+) -> tuple[dict[int, Json], list[Json]]:
     """Map each conversation's number to its last checkpoint. List the newest, if it has none."""
     saved: dict[int, Json] = {}
     others: list[Json] = []
     began = min((_seconds(each[0].request) for each in shown), default=float("inf"))
-    for record in checkpoints.newest_first(ws, walls.BRIEFING):
+    for record in checkpoints.newest_first(ws, caller, walls.BRIEFING):
         moment = clock.parse(record.get("timestamp"))
         at = moment.timestamp() if moment else 0
         gaps = {

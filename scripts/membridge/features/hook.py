@@ -7,6 +7,7 @@ from ..core import files
 from ..core.errors import Fault, describe
 from ..core.text import clip
 from ..core.typed import Json, NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
 from ..hosts.host import Event, Host
 from ..state import cursors, injections, outcomes, pauses
@@ -54,17 +55,20 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
 
 def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
     """Capture, and brief. Within a period the text stays the same, so the prompt cache holds."""
+    caller = event.caller
     if event.resets or event.compacted:
-        injections.add(ws, event.session, Injection(injections.RESET))
+        injections.add(ws, caller, event.session, Injection(injections.RESET))
     given = injections.in_context(ws, event.session) if event.period else []
     stored = next((each.text for each in given[::-1] if each.period == event.period), "")
     if event.briefs and not stored:
-        text = _briefing(ws, host, event.session)
+        text = _briefing(ws, caller, host, event.session)
         if not text:
             return Answer(event)
         with ws.trying("the briefing was not noted"):
-            injections.add(ws, event.session, Injection("briefing", text, period=event.period))
-        where = f" on {clip(ws.project, 40)}" if ws.project else ""
+            injections.add(
+                ws, caller, event.session, Injection("briefing", text, period=event.period)
+            )
+        where = f" on {clip(caller.project, 40)}" if caller.project else ""
         line = f"mem-bridge: briefed{where}, in about {injections.tokens(text):,} tokens."
         return Answer(event, text, line=line)
     if event.captures:
@@ -74,17 +78,17 @@ def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
     return Answer(event, stored)
 
 
-def _briefing(ws: Workspace, host: Host, session: str) -> str:
+def _briefing(ws: Workspace, caller: Caller, host: Host, session: str) -> str:
     from . import briefing, start
 
     start.wake(ws, _SECONDS)
-    text = briefing.compose(ws, session, in_turn=True)
+    text = briefing.compose(ws, caller, session, in_turn=True)
     # Composing it again for less room shortens every section, where a cut would lose the last.
     for _ in range(3):
         if (size := _size(text)) <= host.hook_bytes:
             break
         ws.settings["briefing_chars"] = int(len(text) * 0.95 * host.hook_bytes / size)
-        text = briefing.compose(ws, session, in_turn=True)
+        text = briefing.compose(ws, caller, session, in_turn=True)
     return _fitted(text, "", host.hook_bytes)
 
 
@@ -92,18 +96,22 @@ def _recall(ws: Workspace, host: Host, event: Event) -> tuple[str, str]:
     """Return the text for the model, and the line for the person."""
     from . import recall, reminder
 
-    given = injections.in_context(ws, event.session)
+    caller, given = event.caller, injections.in_context(ws, event.session)
     seen = (each.text for each in given if host.keeps_injected or each.period)
     context = recall.Context(*cursors.in_context(ws, host, event.session), "\n".join(seen))
     if event.failure:
-        results, asked = recall.for_failure(ws, event.failure, context), ""
+        results, asked = recall.for_failure(ws, caller, event.failure, context), ""
     else:
-        results = recall.recall(ws, event.message, context)
-        asked = reminder.block(reminder.line(ws, event.message))
-    block = _fitted(recall.quoted(ws, results), event.margin, host.hook_bytes - _size(asked) - 1)
+        results = recall.recall(ws, caller, event.message, context)
+        asked = reminder.block(reminder.line(ws, caller, event.message))
+    block = _fitted(
+        recall.quoted(ws, caller, results), event.margin, host.hook_bytes - _size(asked) - 1
+    )
     with ws.trying("what was recalled was not noted"):
-        injections.add(ws, event.session, Injection("recall", block, recall.reasons(results)))
-        injections.add(ws, event.session, Injection("reminder", asked))
+        injections.add(
+            ws, caller, event.session, Injection("recall", block, recall.reasons(results))
+        )
+        injections.add(ws, caller, event.session, Injection("reminder", asked))
     line = ""
     if results.hits:
         first = results.hits[0].entry

@@ -7,7 +7,6 @@ import sys
 
 from .. import hosts
 from ..core import bundle, clock, settings
-from ..core.entry import Entry
 from ..core.errors import UsageError
 from ..core.workspace import Workspace, is_in_git
 
@@ -30,11 +29,6 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
         owners = {host.name for host in found if not host.why_unowned}
         if owners and hosts.USUAL not in owners:
             return open_workspace(hosts.package(hosts.USUAL).default_workspace())
-    ws.was_forgotten = lambda entry: _was_forgotten(ws, entry)
-    if ws.settings["ignored_projects"]:
-        from ..hosts import ignored
-
-        ws.ignored = ignored.of(ws)
     for name in filter(None, (ws.settings["timezone"], *(host.zone for host in found))):
         if clock.use_zone(name):
             break
@@ -55,15 +49,6 @@ def _enclosing() -> str:
             return ""
         folder = os.path.dirname(folder)
     return folder
-
-
-def _was_forgotten(ws: Workspace, entry: Entry) -> bool:
-    from ..state import forgotten
-    from . import sweep
-
-    with ws.trying("what was forgotten may be shown from a twin"):
-        return sweep.was_forgotten(forgotten.load(ws), entry)
-    return False
 
 
 def _is_clone(folder: str) -> bool:

@@ -6,6 +6,7 @@ import os
 
 from .. import hosts
 from ..core.errors import UsageError
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..search import finder, status
 from ..search.query import Query
@@ -16,12 +17,12 @@ _CATCH_UP_SECONDS = 1.0
 _USED = 3
 
 
-def look_up(ws: Workspace, query: Query, scope: Scope) -> Results:
+def look_up(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results:
     """Search. On a miss, see whether the answer was said but has not been captured yet."""
     require_workspace(ws)
-    results = finder.search(ws, query, scope)
+    results = finder.search(ws, caller, query, scope)
     if results.status != "found" and catch_up(ws):
-        results = finder.search(ws, query, scope)
+        results = finder.search(ws, caller, query, scope)
     if scope.semantic and not ws.embedding_url:
         ws.notice("keywords only: no embedding server is set (EMBEDDING_URL)")
     if not results.is_listing and not scope.timeline:

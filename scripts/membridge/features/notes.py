@@ -12,6 +12,7 @@ from ..core import walls
 from ..core.entry import PINNED, Entry
 from ..core.source import Source
 from ..core.typed import Json, NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
 from ..formats.board import UNTICKED, Board, Checklist
@@ -37,45 +38,47 @@ class Saved(NamedTuple):
     replaced: list[Entry]
 
 
-def targets(ws: Workspace, note: Note) -> list[Entry]:
+def targets(ws: Workspace, caller: Caller, note: Note) -> list[Entry]:
     """Return the entries that a note is to replace."""
-    return replacing.targets(ws, note.replaces)
+    return replacing.targets(ws, caller, note.replaces)
 
 
-def log(ws: Workspace, note: Note, pin: bool) -> Saved:
-    named = targets(ws, note)
+def log(ws: Workspace, caller: Caller, note: Note, pin: bool) -> Saved:
+    named = targets(ws, caller, note)
     if not pin:
-        return _log(ws, note.text, note.marks, named)
+        return _log(ws, caller, note.text, note.marks, named)
     with ws.writing():
-        saved = _log(ws, note.text, (*note.marks, PINNED), named)
+        saved = _log(ws, caller, note.text, (*note.marks, PINNED), named)
         with ws.trying("saved, but not pinned"):
             pins.add(ws, saved.entry)
     return saved
 
 
-def echo(ws: Workspace, label: str, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
+def echo(
+    ws: Workspace, caller: Caller, label: str, text: str, marks: tuple[str, ...], old: list[Entry]
+) -> Saved:
     """Log a write to another layer. Search shows the record instead, for as long as it exists."""
-    return _log(ws, f"{label}: {text}", (blocks.ECHO, *marks), old)
+    return _log(ws, caller, f"{label}: {text}", (blocks.ECHO, *marks), old)
 
 
-def decide(ws: Workspace, topic: str, note: Note, keep: bool) -> Saved:
-    named = targets(ws, note)
+def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) -> Saved:
+    named = targets(ws, caller, note)
     listed = decisions.sources(ws)
-    earlier = decisions.on_topic(ws, topic, listed)
+    earlier = decisions.on_topic(ws, caller, topic, listed)
     known = Ledger.load(ws) if earlier else Ledger(ws)
     standing = [record for record in earlier if known.stands(record)]
     seen = {source.path.rpartition("/")[2] for source in listed}
     with ws.writing():
         if meanwhile := decisions.sources(ws, without=seen):
             known.read([daily.source(ws, day) for day in {s.date for s in meanwhile}])
-            standing += decisions.on_topic(ws, topic, meanwhile)
+            standing += decisions.on_topic(ws, caller, topic, meanwhile)
             standing = [record for record in standing if known.stands(record)]
         confirmed = [r for r in standing if named and r.text == f"{topic} — {note.text}"]
         record = confirmed[0] if confirmed else decisions.save(ws, topic, note.text, note.marks)
         old = named if keep or confirmed else named + standing
         # Going back to an earlier decision leaves two records of it; one is enough to name.
         old = list({entry.digest: entry for entry in reversed(old)}.values())
-        replaced = echo(ws, "Decision", record.text, note.marks, old).replaced
+        replaced = echo(ws, caller, "Decision", record.text, note.marks, old).replaced
         list_decision(ws, record)
     return Saved(record, replaced)
 
@@ -84,55 +87,59 @@ def list_decision(ws: Workspace, record: Entry) -> None:
     """Make a record its topic's node in the mesh, and list it as recent."""
     node, file = f"decision-{decisions.topic_of(record)}", record.path.rpartition("/")[2]
     with ws.trying("saved, but not in the mesh"):
-        mesh.put_node(ws, node, type="decision", file=file, note="".join(record.headings[:1]))
+        mesh.put_node(
+            ws, node, record.place, type="decision", file=file, note="".join(record.headings[:1])
+        )
     with ws.trying("saved, but not in CONTEXT.md"):
         working.add_decision(ws, record)
 
 
-def remember(ws: Workspace, topic: str, note: Note) -> Saved:
-    named = targets(ws, note)
+def remember(ws: Workspace, caller: Caller, topic: str, note: Note) -> Saved:
+    named = targets(ws, caller, note)
     source = topics.source_of(ws, topic)
     confirmed = _remembered(ws, source, note.text) if named else None
     with ws.writing():
         entry = confirmed or topics.remember(ws, source, topic, note.text, note.marks)
-        return Saved(entry, echo(ws, "Note", f"{topic} — {note.text}", note.marks, named).replaced)
+        return Saved(
+            entry, echo(ws, caller, "Note", f"{topic} — {note.text}", note.marks, named).replaced
+        )
 
 
-def add_fact(ws: Workspace, entity: str, note: Note, category: str) -> Saved:
+def add_fact(ws: Workspace, caller: Caller, entity: str, note: Note, category: str) -> Saved:
     with ws.writing():
         new, old = facts.add(ws, entity, note.text, category, note.marks, note.replaces)
-        echo(ws, "Fact", new.statement, note.marks, old)
+        echo(ws, caller, "Fact", new.statement, note.marks, old)
     return Saved(new, old)
 
 
-def sum_up(ws: Workspace, quarter: int, note: Note) -> tuple[str, Saved]:
+def sum_up(ws: Workspace, caller: Caller, quarter: int, note: Note) -> tuple[str, Saved]:
     """Return the quarter's path, and its echo."""
-    named = targets(ws, note)
+    named = targets(ws, caller, note)
     with ws.writing():
         path = quarters.save(ws, quarter, note.text, note.marks, once=bool(named))
-        return path, echo(ws, f"Quarter {quarter} saved", note.text, note.marks, named)
+        return path, echo(ws, caller, f"Quarter {quarter} saved", note.text, note.marks, named)
 
 
-def checkpoint(ws: Workspace, note: Note, node: str) -> tuple[Json, Saved]:
+def checkpoint(ws: Workspace, caller: Caller, note: Note, node: str) -> tuple[Json, Saved]:
     """A checkpoint is logged only if it is a correction, since the log holds the marks."""
-    named = targets(ws, note)
+    named = targets(ws, caller, note)
     with ws.writing():
-        record, entry = checkpoints.save(ws, note.text, node, note.marks)
-        replaced = _log(ws, note.text, note.marks, named).replaced if named else []
+        record, entry = checkpoints.save(ws, caller, note.text, node, note.marks)
+        replaced = _log(ws, caller, note.text, note.marks, named).replaced if named else []
         if node:
             with ws.trying("saved, but not in the mesh"):
-                mesh.put_node(ws, node)
+                mesh.put_node(ws, node, entry.place)
     return record, Saved(entry, replaced)
 
 
-def resembles(ws: Workspace, note: Entry) -> list[Entry]:
+def resembles(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
     """Return the earlier entries that a saved one may outdate. The note is safe either way."""
     from ..search import similar  # slow to load, and not needed until the note is on disk
 
     found: list[Entry] = []
     with ws.trying("saved, but not compared with earlier notes"):
         alike = _on_kindred_topics(ws, note) if note.layer is decisions.LAYER else []
-        for old in walls.visible(ws, alike) + similar.earlier(ws, note):
+        for old in walls.visible(caller, alike) + similar.earlier(ws, caller, note):
             is_own_paragraph = old.path == note.path and note.line <= old.line <= note.end_line
             is_known = any(copies.same(old, each) for each in (note, *found))
             if not (is_own_paragraph or is_known) and len(found) < _HINTS:
@@ -151,7 +158,9 @@ def rivals(fact: Entry, others: list[Entry]) -> list[Entry]:
     return found
 
 
-def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> Saved:
+def _log(
+    ws: Workspace, caller: Caller, text: str, marks: tuple[str, ...], old: list[Entry]
+) -> Saved:
     draft = Entry(daily.source(ws, ws.today), 0, 0, text, marks=marks)
     replaced = [entry for entry in old if entry.identity != draft.identity]
     if not replaced:
@@ -159,12 +168,12 @@ def _log(ws: Workspace, text: str, marks: tuple[str, ...], old: list[Entry]) -> 
     with ws.writing():
         # Tasks come first, so that the steps which drop them are replaced as well.
         if any(entry.layer.tasks or entry.text.startswith("Task ") for entry in replaced):
-            for source in tasks.every_list(ws):
-                _drop_tasks(ws, source, replaced)
-        return Saved(replacing.log(ws, text, marks, replaced), replaced)
+            for source in tasks.every_list(ws, caller.folder):
+                _drop_tasks(ws, caller, source, replaced)
+        return Saved(replacing.log(ws, caller, text, marks, replaced), replaced)
 
 
-def _drop_tasks(ws: Workspace, source: Source, replaced: list[Entry]) -> None:
+def _drop_tasks(ws: Workspace, caller: Caller, source: Source, replaced: list[Entry]) -> None:
     """Take the tasks among some entries off a list, with a step in the log."""
 
     def outdated(items: list[Entry]) -> list[Entry]:
@@ -184,7 +193,7 @@ def _drop_tasks(ws: Workspace, source: Source, replaced: list[Entry]) -> None:
             projects.edit(ws, source, change)
         task.text = task.text.removeprefix(UNTICKED)
         marks = dict.fromkeys((*task.marks, *projects.step_marks(source)))
-        echo(ws, "Task dropped", task.statement, tuple(marks), [])
+        echo(ws, caller, "Task dropped", task.statement, tuple(marks), [])
 
 
 @cache

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..core.entry import Entry
 from ..core.text import clip
 from ..core.typed import NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 
 ITEM_CHARS = 240
@@ -79,7 +80,9 @@ def _lines(section: Section, count: int) -> list[str]:
     return lines
 
 
-def line(ws: Workspace, entry: Entry, prefix: str) -> str:
-    project = f"[{entry.project}]" if entry.project not in ("", ws.project, *ws.aliases) else ""
+def line(ws: Workspace, caller: Caller, entry: Entry, prefix: str) -> str:
+    project = (
+        f"[{entry.project}]" if entry.project not in ("", caller.project, *caller.aliases) else ""
+    )
     columns = f"(under {clip(entry.columns, 80)})" if entry.columns else ""
     return clip(f"{prefix} {project} {entry.shown} {columns}", ITEM_CHARS)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..core import clock, files, jsonfile, walls
 from ..core.entry import Entry
 from ..core.text import clip, count, digest
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import cues
@@ -19,7 +20,7 @@ _PAGE_CHARS, _MESSAGE_CHARS = 8000, 500
 ENOUGH = 5
 
 
-def messages(ws: Workspace) -> list[Entry]:
+def messages(ws: Workspace, caller: Caller) -> list[Entry]:
     """Return the unreviewed messages that say something, oldest first."""
     first, read = clock.shift(ws.today, -reviews.DAYS), reviews.read(ws)
     found = []
@@ -27,15 +28,15 @@ def messages(ws: Workspace) -> list[Entry]:
         for turn in markdown.read(ws, source) if source.date >= first else ():
             is_persons = turn.speaker != "Agent" and exchanges.is_own(turn)
             # As in a briefing: a project's words must not become personal notes.
-            is_here = is_persons and walls.allows(ws, turn, walls.BRIEFING)
+            is_here = is_persons and walls.allows(caller, turn, walls.BRIEFING)
             if is_here and reviews.key(turn) not in read:
                 found.append(turn)
     return [turn for turn in found if not cues.only_steers(words(turn))]
 
 
-def page(ws: Workspace) -> tuple[list[Entry], int]:
+def page(ws: Workspace, caller: Caller) -> tuple[list[Entry], int]:
     """Return the first messages that fit, and how many are left. `finish` marks just these."""
-    waiting, size = messages(ws), 0
+    waiting, size = messages(ws, caller), 0
     given = []
     for turn in waiting:
         size += len(line(turn)) + 1
@@ -45,17 +46,19 @@ def page(ws: Workspace) -> tuple[list[Entry], int]:
     if given:
         with ws.trying("what was given was not noted"):
             ws.writing()
-            jsonfile.save_cache(_given_path(ws), {"messages": list(map(reviews.key, given))})
+            jsonfile.save_cache(
+                _given_path(ws, caller), {"messages": list(map(reviews.key, given))}
+            )
     return given, len(waiting) - len(given)
 
 
-def finish(ws: Workspace) -> int:
+def finish(ws: Workspace, caller: Caller) -> int:
     """Mark the last page as read. What was said since it was given has not been."""
-    keys = jsonfile.dig(jsonfile.load_cache(_given_path(ws)), "messages", [])
-    keys = keys or list(map(reviews.key, page(ws)[0]))
+    keys = jsonfile.dig(jsonfile.load_cache(_given_path(ws, caller)), "messages", [])
+    keys = keys or list(map(reviews.key, page(ws, caller)[0]))
     if keys:
         reviews.mark_read(ws, keys)
-        files.remove(_given_path(ws))
+        files.remove(_given_path(ws, caller))
     return len(keys)
 
 
@@ -69,10 +72,10 @@ def line(turn: Entry) -> str:
     return f"{turn.address} ({about}) {words(turn)}"
 
 
-def request(ws: Workspace, latest: list[Conversation]) -> list[Section]:
+def request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> list[Section]:
     """Ask for a review if none of the latest conversations has had one."""
     latest = latest[:ENOUGH]
-    if len(latest) < ENOUGH or ws.is_scripted:
+    if len(latest) < ENOUGH or caller.is_scripted:
         return []
     began = min(conversation[0].request.when for conversation in latest)
     asked = {reviews.key(each.request) for conversation in latest for each in conversation}
@@ -80,7 +83,7 @@ def request(ws: Workspace, latest: list[Conversation]) -> list[Section]:
         return []
     logs = [source for source in daily.sources(ws) if source.date >= began[:10]]
     notes = (note for log in logs for note in daily.entries(ws, [log], log.date))
-    is_noted = any(note.project == ws.project for note in notes)
+    is_noted = any(note.project == caller.project for note in notes)
     state = "are not reviewed" if is_noted else "left no note"
     said = (
         f"The last {count(ENOUGH, 'conversation')} {state}. When there is time, "
@@ -89,5 +92,5 @@ def request(ws: Workspace, latest: list[Conversation]) -> list[Section]:
     return [Section("Review", "Review", [said])]
 
 
-def _given_path(ws: Workspace) -> str:
-    return ws.cache(f"pending-{digest(ws.project)}.json")
+def _given_path(ws: Workspace, caller: Caller) -> str:
+    return ws.cache(f"pending-{digest(caller.project)}.json")

@@ -8,6 +8,7 @@ from .. import hosts
 from ..core import walls
 from ..core.entry import Entry
 from ..core.text import clip, one_line, quote, sentences
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts.turns import without_private
 from ..language import cues
@@ -32,7 +33,7 @@ _NOTHING = Context()
 
 
 def recall(
-    ws: Workspace, text: str, context: Context = _NOTHING, catch_up: bool = False
+    ws: Workspace, caller: Caller, text: str, context: Context = _NOTHING, catch_up: bool = False
 ) -> Results:
     """Give what is on a day that the message asks about, then what its words call for.
 
@@ -42,32 +43,32 @@ def recall(
     text = message.said(without_private(text))
     query = message.parse(cues.without_command(text), ws.now.date())
     day = message.day_asked_about(query, ws.now.date())
-    listing = finder.search(ws, day, Scope(MOST)) if day else Results(query, [], "none")
+    listing = finder.search(ws, caller, day, Scope(MOST)) if day else Results(query, [], "none")
     hits = [hit for hit in listing.hits if not hit.entry.layer.conversation]
-    hits = [hit for hit in hits if walls.allows(ws, hit.entry, walls.RECALL, due=hit.due)]
+    hits = [hit for hit in hits if walls.allows(caller, hit.entry, walls.RECALL)]
     more = listing.more if hits else 0
     if query.terms and len(hits) < MOST and not cues.only_steers(text):
-        hits += _related(ws, query, text, context, deadline)
+        hits += _related(ws, caller, query, text, context, deadline)
         if catch_up and not hits and lookup.catch_up(ws, deadline - time.monotonic()):
-            hits = _related(ws, query, text, context, deadline)
+            hits = _related(ws, caller, query, text, context, deadline)
     hits = _unseen(hits, context)
     lookup.record_use(ws, query, [h for h in hits if h.confidence and h.score >= SURE])
     return Results(query, hits, "found" if hits else "none", more=more)
 
 
-def for_failure(ws: Workspace, error: str, context: Context) -> Results:
+def for_failure(ws: Workspace, caller: Caller, error: str, context: Context) -> Results:
     """Give what is known of the error with which a tool call failed."""
     deadline = time.monotonic() + _READING * ws.settings["recall_seconds"]
     query = message.parse(error, ws.now.date())
-    hits = _related(ws, query, error, context, deadline) if query.terms else []
+    hits = _related(ws, caller, query, error, context, deadline) if query.terms else []
     hits = _unseen([hit for hit in hits if hit.score >= SURE][:1], context)
     return Results(query, hits, "found" if hits else "none")
 
 
-def quoted(ws: Workspace, results: Results) -> str:
+def quoted(ws: Workspace, caller: Caller, results: Results) -> str:
     """Return the text to put before the model. Empty if there is nothing to say."""
     notes = [hit for hit in results.hits if not hit.entry.layer.conversation]
-    shown = show.sections(ws, results.query, notes, _NOTES_CHARS)
+    shown = show.sections(ws, caller, results.query, notes, _NOTES_CHARS)
     for hit in (each for each in results.hits if each not in notes):
         shown.append(f"{hit.entry.address} ({hit.entry.when}, an earlier conversation)")
         shown += [f"  {line}" for line in told(results.query, hit)]
@@ -100,13 +101,13 @@ def reasons(results: Results) -> str:
 
 
 def _related(
-    ws: Workspace, query: Query, text: str, context: Context, deadline: float
+    ws: Workspace, caller: Caller, query: Query, text: str, context: Context, deadline: float
 ) -> list[Hit]:
-    notes = related.find(ws, query, text, deadline, cues.NamedIn(text))
+    notes = related.find(ws, caller, query, text, deadline)
     # A host puts its own notes before its model.
     own = [folder for h in hosts.readable(ws) if h.in_turn for folder, _ in h.memory_folders()]
     notes = [hit for hit in notes if not ws.path(hit.entry.path).startswith(tuple(own))]
-    talks = exchanges.find(ws, query, text, context, deadline)
+    talks = exchanges.find(ws, caller, query, text, context, deadline)
     known = Ledger.load(ws) if talks else Ledger(ws)
     return notes + [
         talk

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..core import clock, walls
 from ..core.errors import HostError, UsageError
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts.host import Host
 from ..hosts.turns import Cursor, Session, Turn, without_private
@@ -13,7 +14,7 @@ from . import capture
 
 
 def turns(
-    ws: Workspace, hosts: list[Host], first_ms: float, last_ms: float, named: str
+    ws: Workspace, caller: Caller, hosts: list[Host], first_ms: float, last_ms: float, named: str
 ) -> list[Turn]:
     """Return the turns of a time window. Deleted sessions, and groups, come only when named."""
     found: dict[str, Turn] = {}
@@ -44,7 +45,7 @@ def turns(
     for mark in transcripts.forgotten_marks(ws, clock.day_and_time(max(first_ms - 864e5, 0))[0]):
         found.pop(mark, None)
     said = [t for t in found.values() if not capture.is_within(t.ms, withdrawn.get(t.session, ()))]
-    return _shown(ws, sorted(said, key=lambda turn: turn.ms))
+    return _shown(ws, caller, sorted(said, key=lambda turn: turn.ms))
 
 
 def save(ws: Workspace, turns: list[Turn]) -> int:
@@ -53,7 +54,7 @@ def save(ws: Workspace, turns: list[Turn]) -> int:
     return capture.save(ws, [t for t in turns if not capture.is_within(t.asked_ms, paused)])
 
 
-def queued(ws: Workspace, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
+def queued(ws: Workspace, caller: Caller, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
     """Return the messages still in a host's queue. One being answered is in both places."""
     try:
         waiting = [message for host in hosts for message in host.queued()]
@@ -66,12 +67,12 @@ def queued(ws: Workspace, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
         if capture.is_wanted(ws, message.group)
         if not any(turn.text == message.text and turn.ms >= message.ms for turn in stored)
     ]
-    return _shown(ws, waiting)
+    return _shown(ws, caller, waiting)
 
 
-def _shown(ws: Workspace, turns: list[Turn]) -> list[Turn]:
+def _shown(ws: Workspace, caller: Caller, turns: list[Turn]) -> list[Turn]:
     entries = {transcripts.entry(ws, turn): turn for turn in capture.unforgotten(ws, turns)}
-    return [entries[entry] for entry in walls.shown(ws, entries)]
+    return [entries[entry] for entry in walls.shown(ws, caller, entries)]
 
 
 def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:

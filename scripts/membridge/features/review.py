@@ -7,8 +7,9 @@ from ..agenda import tasks
 from ..core import clock, walls
 from ..core.entry import Entry
 from ..core.errors import Fault, describe
-from ..core.source import Source
+from ..core.source import PRIVATE, Source
 from ..core.text import clip
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language.words import overlap, stems
@@ -25,24 +26,28 @@ _CHARS = 220
 _MOST_COMPARED = 200
 
 
-def sections(ws: Workspace, day: str) -> dict[str, Section]:
+def sections(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
     known, logs = Ledger.load(ws), daily.sources(ws)
-    notes = walls.shown(ws, daily.entries(ws, logs, day))
-    durable = _read(ws, longterm.sources(ws))
-    promotable = [each for each in dream.candidates(ws, known) if not each.failures]
+    notes = walls.shown(ws, caller, daily.entries(ws, logs, day))
+    durable = _read(ws, caller, longterm.sources(ws))
+    promotable = [each for each in dream.candidates(ws, caller, known) if not each.failures]
     return {
         "entries": _entries(day, [e for e in notes if known.stands(e) and not e.is_forgotten]),
         "unconfirmed": Section(
             "May outdate an earlier note",
             "if so, auto_log it with --replaces",
-            _unconfirmed(ws, day, notes, known),
+            _unconfirmed(ws, caller, day, notes, known),
         ),
         "unlogged": _section(
-            "Said but not noted", f"{transcripts.FOLDER}/{day}.md", _unlogged(ws, day, notes)
+            "Said but not noted",
+            f"{transcripts.FOLDER}/{day}.md",
+            _unlogged(ws, caller, day, notes),
         ),
-        "runs": _section("Automation runs", "mem-bridge automations", _runs(ws, day)),
-        "tasks": _section("Open tasks", "mem-bridge task list", _tasks(ws, day, logs)),
-        "conflicts": Section("Facts that may conflict", "mem-bridge fact list", _conflicts(ws)),
+        "runs": _section("Automation runs", "mem-bridge automations", _runs(ws, caller, day)),
+        "tasks": _section("Open tasks", "mem-bridge task list", _tasks(ws, caller, day, logs)),
+        "conflicts": Section(
+            "Facts that may conflict", "mem-bridge fact list", _conflicts(ws, caller)
+        ),
         "prune": _section(
             "Over budget, or to prune", "memcheck", budgets.over(ws) + _prunable(durable, known)
         ),
@@ -54,8 +59,10 @@ def sections(ws: Workspace, day: str) -> dict[str, Section]:
     }
 
 
-def _read(ws: Workspace, sources: list[Source]) -> list[Entry]:
-    return walls.visible(ws, (entry for source in sources for entry in markdown.read(ws, source)))
+def _read(ws: Workspace, caller: Caller, sources: list[Source]) -> list[Entry]:
+    return walls.visible(
+        caller, (entry for source in sources for entry in markdown.read(ws, source))
+    )
 
 
 def _section(title: str, where: str, items: list[str]) -> Section:
@@ -70,14 +77,18 @@ def _entries(day: str, notes: list[Entry]) -> Section:
     return _section("Entries", f"memory_search --on {day}", said)._replace(spots=spots)
 
 
-def _unconfirmed(ws: Workspace, day: str, notes: list[Entry], known: Ledger) -> list[str]:
+def _unconfirmed(
+    ws: Workspace, caller: Caller, day: str, notes: list[Entry], known: Ledger
+) -> list[str]:
     """List each note of a day with what it resembled, if both still stand."""
     pairs = resemblances.given(ws, day)
     named = {key.partition(":")[0] for pair in pairs for key in pair}
     sources = (
-        [s for s in catalog.sources(ws) if resemblances.file_key(s.path) in named] if pairs else []
+        [s for s in catalog.sources(ws, caller.folder) if resemblances.file_key(s.path) in named]
+        if pairs
+        else []
     )
-    by_key = {resemblances.key(e): e for e in _read(ws, sources)}
+    by_key = {resemblances.key(e): e for e in _read(ws, caller, sources)}
     echoes = {note.digest: note for note in notes}  # a long note is whole only in the log
     found = []
     for new_key, old_key in pairs:
@@ -90,9 +101,11 @@ def _unconfirmed(ws: Workspace, day: str, notes: list[Entry], known: Ledger) -> 
     return found
 
 
-def _unlogged(ws: Workspace, day: str, notes: list[Entry]) -> list[str]:
+def _unlogged(ws: Workspace, caller: Caller, day: str, notes: list[Entry]) -> list[str]:
     """List the exchanges whose words no note of that day shares."""
-    asked = exchanges.gather(_read(ws, [s for s in transcripts.sources(ws) if s.date == day]))
+    asked = exchanges.gather(
+        _read(ws, caller, [s for s in transcripts.sources(ws) if s.date == day])
+    )
     noted = [stems(note.statement) for note in notes] if asked else []
     found = []
     for exchange in asked:
@@ -103,8 +116,8 @@ def _unlogged(ws: Workspace, day: str, notes: list[Entry]) -> list[str]:
     return found
 
 
-def _runs(ws: Workspace, day: str) -> list[str]:
-    if not walls.allow_personal(ws):
+def _runs(ws: Workspace, caller: Caller, day: str) -> list[str]:
+    if not walls.opens(caller, PRIVATE):
         return []
     try:
         runs = [run for host in hosts.find(ws) if not host.why_unowned for run in host.runs(day)]
@@ -113,9 +126,9 @@ def _runs(ws: Workspace, day: str) -> list[str]:
     return [f"{time} {job.name}: {status}" for time, job, status in runs]
 
 
-def _tasks(ws: Workspace, day: str, logs: list[Source]) -> list[str]:
+def _tasks(ws: Workspace, caller: Caller, day: str, logs: list[Source]) -> list[str]:
     """A task has stalled when the last week's notes hardly mention it. Those come first."""
-    items = walls.visible(ws, tasks.open_in(ws, tasks.every_list(ws)))
+    items = walls.visible(caller, tasks.open_in(ws, tasks.every_list(ws, caller.folder)))
     days = [clock.shift(day, -n) for n in range(STALLED_DAYS)] if items else []
     noted = [set(stems(e.statement)) for each in days for e in daily.entries(ws, logs, each)]
     found = []
@@ -128,10 +141,12 @@ def _tasks(ws: Workspace, day: str, logs: list[Source]) -> list[str]:
     return [line for *_, line in sorted(found, key=lambda task: task[:2])]
 
 
-def _conflicts(ws: Workspace) -> list[str]:
+def _conflicts(ws: Workspace, caller: Caller) -> list[str]:
     found = []
     for source in (each for each in facts.sources(ws) if each.parse):
-        active = [fact for fact in _read(ws, [source]) if not fact.replaced][-_MOST_COMPARED:]
+        active = [fact for fact in _read(ws, caller, [source]) if not fact.replaced][
+            -_MOST_COMPARED:
+        ]
         said = {fact: f"{facts.name_of(fact)} {clip(fact.text, 90)}" for fact in active}
         for i, fact in enumerate(active):
             found += [f"{said[fact]} / {said[other]}" for other in rivals(fact, active[i + 1 :])]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..core import walls
 from ..core.entry import Entry
 from ..core.text import clip
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks
 from ..layers import daily, fresh, rules, working
@@ -45,16 +46,16 @@ def wake(ws: Workspace, seconds: float) -> None:
                 step(ws)
 
 
-def recap(ws: Workspace, of_today: bool) -> tuple[str, list[str]]:
+def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]]:
     """Put extracts of today, or of the last active day, into today.md. Return the day and them."""
     with ws.writing():
         fresh.rotate(ws)  # it may add to the logs
     known, logs = Ledger.load(ws), daily.sources(ws)
     with ws.writing():
         if of_today:
-            entries = walls.shown(ws, daily.entries(ws, logs, ws.today))
+            entries = walls.shown(ws, caller, daily.entries(ws, logs, ws.today))
         else:
-            entries = next(daily.earlier_days(ws, logs, walls.SEARCH), [])
+            entries = next(daily.earlier_days(ws, caller, logs, walls.SEARCH), [])
         if not entries:
             return "", []
         day, standing = entries[0].date, known.standing(entries)

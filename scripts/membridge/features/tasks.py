@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 
 from ..agenda import tasks
 from ..core import files, walls
-from ..core.entry import Entry
+from ..core.entry import Entry, place_of
 from ..core.errors import NoRecord, UsageError
 from ..core.source import Source
 from ..core.text import clip, one_line
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.board import OPEN as OPEN
@@ -32,45 +33,49 @@ STEPS = {
 }
 
 
-def lists(ws: Workspace, folder: str) -> list[Source]:
+def lists(ws: Workspace, caller: Caller, folder: str) -> list[Source]:
     """Return the lists that a command works on. A new task goes into the first."""
     if folder:
         source = projects.list_of(ws, folder)
-        check_reach(ws, source.file.removesuffix("/" + projects.TASKS))
+        check_reach(ws, caller, source.file.removesuffix("/" + projects.TASKS))
         return [source]
     found = [working.find(ws, "CONTEXT.md"), *projects.checklists(ws)]
-    if ws.project_folder and os.path.exists(f"{ws.project_folder}/{projects.TASKS}"):
-        found.append(projects.list_of(ws, ws.project_folder))
+    if caller.folder and os.path.exists(f"{caller.folder}/{projects.TASKS}"):
+        found.append(projects.list_of(ws, caller.folder))
     return found
 
 
-def move(ws: Workspace, action: str, note: Note, folder: str) -> tuple[str, Source, bool, Saved]:
+def move(
+    ws: Workspace, caller: Caller, action: str, note: Note, folder: str
+) -> tuple[str, Source, bool, Saved]:
     """Return the task's text, its list, whether it is a new one, and its entry in the log."""
-    named = notes.targets(ws, note)
+    named = notes.targets(ws, caller, note)
     logs = daily.sources(ws) if STEPS[action][0] in OPEN else []
     with ws.writing():
-        sources = lists(ws, folder)
+        sources = lists(ws, caller, folder)
         files.read_text(sources[0].file)  # a list that cannot be read is not an empty one
-        items = walls.visible(ws, tasks.open_in(ws, sources))
+        items = walls.visible(caller, tasks.open_in(ws, sources))
         if action == "add":  # another project's task of the same name is another task
-            items = [item for item in items if item.project in ("", ws.writes_to, item.owner)]
+            items = [item for item in items if item.place in (place_of(note.marks), item.owner)]
         old = _choose(items, action, note.text)
         source = next((each for each in sources if old and each.path == old.path), sources[0])
         text = _reworded(old, action, note.text) if old else note.text
         if old and text != _bare(old):
             named += _steps(ws, logs, old)
-        logged = _step(ws, source, old, action, Note(text, _marks(source, old, note), []), named)
+        logged = _step(
+            ws, caller, source, old, action, Note(text, _marks(source, old, note), []), named
+        )
     return text, source, old is None, logged
 
 
-def reopen(ws: Workspace, step: Entry) -> None:
+def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
     """Put back the task that a step of the log closed. It logs nothing, and is safe to repeat."""
     if not step.text.startswith(tasks.CLOSED):
         return
     text = step.text.partition(": ")[2]
     marks = tuple(mark for mark in step.marks if not mark.startswith(("kind:", "replaces:")))
     source = working.find(ws, "CONTEXT.md")
-    for each in tasks.every_list(ws):
+    for each in tasks.every_list(ws, caller.folder):
         if any(item.state and tasks.is_step(step, item) for item in markdown.read(ws, each)) or (
             each.project and each.project == step.project and text.startswith(each.name + " — ")
         ):
@@ -119,7 +124,13 @@ def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: 
 
 
 def _step(
-    ws: Workspace, source: Source, old: Entry | None, action: str, new: Note, replaced: list[Entry]
+    ws: Workspace,
+    caller: Caller,
+    source: Source,
+    old: Entry | None,
+    action: str,
+    new: Note,
+    replaced: list[Entry],
 ) -> Saved:
     """Change a list, and log it.
 
@@ -151,7 +162,7 @@ def _step(
     subject = old.subject if old else source.name
     said = f"{subject} — {new.text}" if subject else new.text
     marks = tuple(dict.fromkeys(new.marks + projects.step_marks(source)))
-    logged = notes.echo(ws, f"Task {label}", said, marks, replaced)
+    logged = notes.echo(ws, caller, f"Task {label}", said, marks, replaced)
     if not (state in OPEN or is_archived):
         with ws.trying("saved, but still listed as ticked off"):
             _edit(ws, source, clear)

@@ -11,6 +11,7 @@ from ..core.errors import UsageError
 from ..core.source import Source
 from ..core.text import printable
 from ..core.typed import NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import erasure, json_erasure, markdown
 from ..layers import catalog, daily, decisions, facts, longterm, mesh
@@ -30,8 +31,8 @@ class Plan(NamedTuple):
     successor: Entry | None  # what has since corrected it, and takes over what it replaced
 
 
-def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
-    entry, known = replacing.entry_at(ws, place), Ledger.load(ws)
+def plan(ws: Workspace, caller: Caller, place: str, progress: Callable[[str], None]) -> Plan:
+    entry, known = replacing.entry_at(ws, caller, place), Ledger.load(ws)
     holding = _holding(ws, entry)
     if all(source.path != entry.path for source in holding):
         raise UsageError(f"{entry.path} is only read, and never edited; change it yourself")
@@ -59,7 +60,7 @@ def plan(ws: Workspace, place: str, progress: Callable[[str], None]) -> Plan:
     return Plan(sources, going, extracts, left, replaced, list(revived.values()), successor)
 
 
-def apply(ws: Workspace, plan: Plan) -> None:
+def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
     """The log goes last: until then, a second run finds what a first one left."""
     gone = plan.copies + plan.extracts
     forget.drop_traces(ws, gone)
@@ -76,7 +77,7 @@ def apply(ws: Workspace, plan: Plan) -> None:
             notes.list_decision(ws, record)
     for record in plan.copies:
         if record.layer.log and len(plan.copies) == 1:  # a step alone, and not its task
-            tasks.reopen(ws, record)
+            tasks.reopen(ws, caller, record)
         if record.layer is decisions.LAYER:
             mesh.drop_file(ws, record.path.rpartition("/")[2])
     for source in sorted(plan.sources, key=lambda source: source.layer.log):

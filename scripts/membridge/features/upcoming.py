@@ -16,6 +16,7 @@ from ..core import clock, walls
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import clip
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown, windows
 from ..layers import daily, working
@@ -30,7 +31,7 @@ _BOX_DAYS = 30
 _BOXES = ("[ ]", "[x]", "[X]")
 
 
-def due(ws: Workspace, sources: list[Source], known: Ledger) -> list[Due]:
+def due(ws: Workspace, caller: Caller, sources: list[Source], known: Ledger) -> list[Due]:
     """List the notes that are due soon, and the open tasks that are or were.
 
     This reads every log, and so also puts their corrections in `known`.
@@ -49,7 +50,7 @@ def due(ws: Workspace, sources: list[Source], known: Ledger) -> list[Due]:
     dated = [Due(day, task) for task in tasks if "" < (day := _day_of(ws, task, task.date)) <= last]
     late = [each for each in _unticked(ws, sources) if known.stands(each.entry)]
     found = list({each.entry.identity: each for each in (*late, *planned, *dated)}.values())
-    return [each for each in found if walls.allows(ws, each.entry, walls.BRIEFING, due=each.day)]
+    return [each for each in found if walls.allows(caller, each.entry, walls.BRIEFING)]
 
 
 def _without_reports(ws: Workspace, sources: list[Source]) -> list[Source]:
@@ -63,13 +64,15 @@ def _without_reports(ws: Workspace, sources: list[Source]) -> list[Source]:
     return [source for source in sources if source not in jobs or runs[jobs[source]] < _RUNS]
 
 
-def sections(ws: Workspace, listed: list[Due]) -> list[Section]:
+def sections(ws: Workspace, caller: Caller, listed: list[Due]) -> list[Section]:
     last = clock.shift(ws.today, _DAYS)
     under: dict[object, list[Due]] = {}
     for each in listed:  # a dated heading is one item, however much stands under it
         key = (each.day, each.entry.path, each.entry.headings) if each.is_heading else each
         under.setdefault(key, []).append(each)
-    lines = [(same[0].day, _line(ws, same, last)) for same in under.values()] + _reminders(ws, last)
+    lines = [(same[0].day, _line(ws, same, last)) for same in under.values()] + _reminders(
+        ws, caller, last
+    )
     lines.sort(key=lambda line: line[0])
     return [
         Section("Overdue", "mem-bridge task list", [t for d, t in lines[::-1] if d < ws.today]),
@@ -118,14 +121,14 @@ def _day_of(ws: Workspace, task: Entry, first: str) -> str:
     return max(lasts, default="")
 
 
-def _reminders(ws: Workspace, last: str) -> list[tuple[str, str]]:
+def _reminders(ws: Workspace, caller: Caller, last: str) -> list[tuple[str, str]]:
     found = []
     for host in (each for each in hosts.readable(ws) if not each.why_unowned):
         with ws.trying("the host's reminders were left out"):
             for job in host.jobs():
                 day = f"{job.fires:%Y-%m-%d}" if job.enabled and job.fires else ""
                 personal = Entry(Source(ws, "", working.LAYER), 0, 0, job.text)
-                if ws.today <= day <= last and walls.allows(ws, personal, walls.BRIEFING, due=day):
+                if ws.today <= day <= last and walls.allows(caller, personal, walls.BRIEFING):
                     said = clip(f"{job.name}: {job.text}", _CHARS)
                     found.append((day, f"{_name(day)} {job.fires:%H:%M} reminder: {said}"))
     return found
@@ -145,15 +148,19 @@ def _name(day: str) -> str:
     return f"{date.fromisoformat(day):%a} {day}"
 
 
-def task_sections(ws: Workspace, known: Ledger, listed: Sequence[Due] = ()) -> list[Section]:
+def task_sections(
+    ws: Workspace, caller: Caller, known: Ledger, listed: Sequence[Due] = ()
+) -> list[Section]:
     """Lay out the open tasks that are not `listed` as due already, this project's list first."""
     places = {each.entry.address for each in listed}
     found = []
-    for source in sorted(task_lists.every_list(ws), key=lambda each: each.project != ws.project):
-        items = walls.visible(ws, task_lists.open_in(ws, [source]), walls.BRIEFING)
+    for source in sorted(
+        task_lists.every_list(ws, caller.folder), key=lambda each: each.project != caller.project
+    ):
+        items = walls.visible(caller, task_lists.open_in(ws, [source]), walls.BRIEFING)
         items = [item for item in items if item.address not in places and known.stands(item)]
-        pending = [outline.line(ws, item, "") for item in items if item.state == "pending"]
-        current = [outline.line(ws, item, "") for item in items if item.state != "pending"]
+        pending = [outline.line(ws, caller, item, "") for item in items if item.state == "pending"]
+        current = [outline.line(ws, caller, item, "") for item in items if item.state != "pending"]
         if source.layer is working.LAYER:
             found.append(Section("In progress", source.path, current))
             found.append(Section("Pending", source.path, pending))

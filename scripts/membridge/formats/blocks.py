@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..core.entry import place_of
 from ..core.typed import NamedTuple
 from . import fences
 
@@ -105,10 +106,9 @@ def without_comments(lines: list[str]) -> list[str]:
     return lines
 
 
-def project_of(line: str) -> str:
-    """Return the project that a line of our marks names."""
-    marks = _marks(line) if line.startswith("<!--") else []
-    return next((m.removeprefix("project:") for m in marks if m.startswith("project:")), "")
+def place_in(line: str) -> str:
+    """Return the place that a line of our marks names."""
+    return place_of(_marks(line)) if line.startswith("<!--") else ""
 
 
 def _is_rule_of_table(line: str) -> bool:

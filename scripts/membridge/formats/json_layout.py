@@ -7,13 +7,16 @@ import re
 from collections.abc import Callable
 
 from ..core import files
+from ..core.entry import SHARED
 from ..core.jsonfile import dig, dumps, load, parse
 from ..core.text import newline
 from ..core.typed import Json
 from . import json5, markdown
 from .json5 import Member
 
-MARKS = ("also", "when", "project")
+# The members that stand for a note's marks. In Markdown, those of `_KINDS` are `kind:NAME@VALUE`.
+_WORDS, _KINDS = ("also", "when", "project"), ("due", "every", "until")
+MARKS = (*_WORDS, *_KINDS, "everywhere")
 
 
 def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
@@ -66,13 +69,23 @@ def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:
     return found
 
 
-def as_members(marks: tuple[str, ...]) -> dict[str, str]:
+def as_members(marks: tuple[str, ...]) -> dict[str, Json]:
     """Turn a note's marks into members of its record."""
-    return {name: value for name, _, value in (mark.partition(":") for mark in marks)}
+    members: dict[str, Json] = {}
+    for name, _, value in (mark.partition(":") for mark in marks):
+        if name == "kind":
+            name, _, value = value.partition("@")
+        members[name] = value or True
+    return members
 
 
 def as_marks(record: Json) -> tuple[str, ...]:
-    return tuple(mark for name in MARKS for mark in markdown.mark(name, dig(record, name, "")))
+    marks = [mark for name in _WORDS for mark in markdown.mark(name, dig(record, name, ""))]
+    for name in _KINDS:
+        marks += markdown.mark(
+            "kind", f"{name}@{value}" if (value := dig(record, name, "")) else ""
+        )
+    return (*marks, *[SHARED] * dig(record, "everywhere", False))
 
 
 def _patch(text: str, parent: Member, new: Json) -> str:

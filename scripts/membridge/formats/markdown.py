@@ -75,7 +75,7 @@ def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
             section_start, owner = len(found), ""
         # `remember` writes its marks once, under all the paragraphs of its stamped section.
         if context.time and not source.layer.appended and not owner:
-            owner = blocks.project_of(lines[block.end - 1])
+            owner = blocks.place_in(lines[block.end - 1])
             for earlier in found[section_start:] if owner else ():
                 earlier.owner = owner
         is_row = bool(columns) and "|" in lines[i] and not blocks.is_item(lines[i])

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from ..core import files, redaction, walls
 from ..core.source import Source
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from . import blocks, markdown
 
 
-def lines(ws: Workspace, source: Source) -> list[str]:
+def lines(ws: Workspace, caller: Caller, source: Source) -> list[str]:
     """Return a file's lines, masked. Those behind a wall are blank, so the numbers still hold."""
     text = redaction.mask(files.read_text(source.file), keep_lines=True)
     found = [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")]
-    if not walls.hide_anything(ws):
+    if not walls.hide_anything(caller):
         return found
 
     entries = markdown.read(ws, source)
     shown: set[int] = set()
     hidden: set[int] = set()
     for entry in entries:
-        # In a copy such as LATEST.md, a line with no project may be anyone's.
-        is_allowed = walls.allows(ws, entry) and (source.layer.searched or entry.project)
+        # In a copy such as LATEST.md, a line with no place may be anyone's.
+        is_allowed = walls.allows(caller, entry) and (source.layer.searched or entry.place)
         (shown if is_allowed else hidden).update(range(entry.line, entry.end_line + 1))
     if shown and not hidden and source.layer.prose:
         return found

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from ..core import encoding, files
-from ..core.entry import Entry
+from ..core.entry import SHARED, Entry, place_marks
 from ..core.errors import Fault
 from ..core.source import Source
 from ..core.workspace import Workspace
@@ -16,7 +16,7 @@ from . import blocks, fences, front_matter, markdown
 # How many list items on each side can lend an entry their words.
 _TURNS, _BULLETS = 2, 8
 _STAMP = blocks.STAMP.encode()
-_PROJECT = b"project:"
+_PLACES = b" project:", b" " + SHARED.encode()
 # The line break before a line that is neither indented nor blank.
 _MARGIN = re.compile(rb"\n[^ \r\n]")
 
@@ -38,7 +38,7 @@ def flattened(entries: list[Entry]) -> bytes:
     lines = []
     for entry in entries:
         words = (*entry.headings, entry.labels, entry.text, entry.also, entry.occasions)
-        mark = f" <!-- project:{entry.project} -->" if entry.project else ""
+        mark = "".join(f" <!-- {mark} -->" for mark in place_marks(entry.place))
         lines.append("- " + " ".join(words).replace("\n", " ").replace("<!--", "") + mark)
     return "\n".join(lines).encode("utf-8", "replace")
 
@@ -78,14 +78,14 @@ def is_bookkeeping(low: bytes, start: int, offset: int) -> bool:
     return not low.startswith((b"also:", b"when:"), low.rfind(b" ", comment, offset) + 1, offset)
 
 
-def has_projects(data: bytes) -> bool:
-    return ord("<") in data and _PROJECT in data
+def has_places(data: bytes) -> bool:
+    return ord("<") in data and any(mark in data for mark in _PLACES)
 
 
-def project_mark(data: bytes, start: int, end: int) -> tuple[int, bytes]:
-    """Return the offset and text of the mark that gives an entry its project, if it has one."""
+def place_mark(data: bytes, start: int, end: int) -> tuple[int, bytes]:
+    """Return the offset and text of the mark that gives an entry its place, if it has one."""
     comment = data.rfind(b"<!-- ", start, end)
-    at = data.find(b" " + _PROJECT, comment, end) if comment >= 0 else -1
+    at = max(data.find(mark, comment, end) for mark in _PLACES) if comment >= 0 else -1
     return (at, data[at:end].split()[0]) if at >= 0 else (0, b"")
 
 

@@ -8,6 +8,7 @@ import re
 from ..core import files, jsonfile
 from ..core.errors import UnreadableFile
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
 from ..features import sweep
 from ..formats import merge
@@ -19,7 +20,7 @@ from . import conflicts, join, workspace
 from .conflicts import Conflict
 
 
-def run(ws: Workspace) -> list[str]:
+def run(ws: Workspace, caller: Caller) -> list[str]:
     """Return what was done."""
     done = []
     with ws.writing():
@@ -33,7 +34,7 @@ def run(ws: Workspace) -> list[str]:
         with ws.trying("what was forgotten was not looked for"):
             swept = sweep.run(ws, forgotten.load(ws))
             done += [f"took what was forgotten out of {path}" for path in swept]
-        heirs = pins.refresh(ws, known)
+        heirs = pins.refresh(ws, caller, known)
         done += [f"brought {longterm.MEMORY} into line with {entry.address}" for entry in heirs]
         done += ["rotated the fresh layer"] * fresh.rotate(ws)
         done += ["created LATEST.md"] * files.create(

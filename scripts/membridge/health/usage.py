@@ -9,6 +9,7 @@ from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import count
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
 from ..layers import daily, transcripts
@@ -36,12 +37,12 @@ def summary(figures: dict[str, Json]) -> str:
     return f"last 7 days: {given} ({cost}); {count(figures['notes'], 'note')} written"
 
 
-def latest(ws: Workspace) -> list[Injection]:
+def latest(ws: Workspace, caller: Caller) -> list[Injection]:
     """Return the last few. Each may quote any conversation of the place where it was given."""
-    if ws.is_scripted:  # the person's own sessions in its project had personal notes too
+    if caller.is_scripted:  # the person's own sessions in its project had personal notes too
         return []
     given = {_as_turn(ws, each): each for each in injections.recent(ws)}
-    return [given[turn] for turn in walls.shown(ws, given)][-_SHOWN:]
+    return [given[turn] for turn in walls.shown(ws, caller, given)][-_SHOWN:]
 
 
 def told(injection: Injection) -> str:
@@ -52,4 +53,4 @@ def told(injection: Injection) -> str:
 
 
 def _as_turn(ws: Workspace, injection: Injection) -> Entry:
-    return Entry(Source(ws, "", transcripts.LAYER, project=injection.project), 0, 0, "")
+    return Entry(Source(ws, "", transcripts.LAYER, place=injection.project), 0, 0, "")

@@ -6,12 +6,14 @@ import os
 import shlex
 import subprocess
 
+from .. import hosts
 from ..core import clock, files, redaction, settings
 from ..core.errors import UnreadableFile
 from ..core.finding import Finding, failed, passed, some, warned
 from ..core.workspace import Workspace
 from ..features import budgets
 from ..formats import blocks, markdown
+from ..hosts import ignored
 from ..layers import catalog, daily, fresh, mesh
 from ..state import forgotten
 from . import conflicts
@@ -157,10 +159,13 @@ def settings_valid(ws: Workspace) -> Finding:
         )
     if problems := [notice for notice in ws.notices if notice.startswith(settings.PATH)]:
         return warned("; ".join(problems), "see docs/settings.md")
-    sources = catalog.sources(ws) if ws.ignored else []
+    patterns = ignored.of(ws)
+    sources = catalog.sources(ws) if ws.settings["ignored_projects"] else []
     stored = {entry.project for source in sources for entry in markdown.read(ws, source)}
-    if hidden := sorted(name for name in stored if name in ws.ignored):
-        names = ["NAME"] if ws.in_coding_turn else hidden  # the names are behind the wall too
+    if hidden := sorted(name for name in stored if name in patterns):
+        names = (
+            ["NAME"] if any(host.in_turn for host in hosts.readable(ws)) else hidden
+        )  # the names are behind the wall too
         commands = some([f"mem-bridge forget {shlex.quote(name)}" for name in names])
         return warned("an ignored project's memory is hidden, but stored", f"run {commands}")
     return passed(f"time zone {ws.now.tzname()}")

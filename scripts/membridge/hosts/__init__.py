@@ -51,7 +51,7 @@ def named(ws: Workspace, name: str) -> Host | None:
 
 def find(ws: Workspace) -> list[Host]:
     """Return a workspace's hosts. Raise HostError if one's config cannot be read."""
-    return [host for name in NAMES if (host := _reading(ws, name))]
+    return [host for name in NAMES if (host := reading(ws, name))]
 
 
 def readable(ws: Workspace) -> list[Host]:
@@ -59,7 +59,7 @@ def readable(ws: Workspace) -> list[Host]:
     found: list[Host] = []
     for name in NAMES:
         try:
-            found += filter(None, [_reading(ws, name)])
+            found += filter(None, [reading(ws, name)])
         except HostError as error:
             ws.notice(str(error))
     return found
@@ -86,32 +86,16 @@ def mode() -> str:
     return "" if asked in ("", "on", "1", "true", "yes") else "full" if asked == "full" else "off"
 
 
-def enter(ws: Workspace, command: str = "") -> str:
-    """Tell the workspace where a command runs. Say why it may not use memory. Empty if it may."""
-    if TURN_VARIABLE in os.environ and (why := package(USUAL).why_refused(ws)):
-        return why
-    if command == "hook":  # its event says where it runs
-        return ""
-    for name in FOLDERS:
-        if SIGNS[name] not in os.environ:
-            continue
-        if host := _reading(ws, name):
-            # One host can run another. If either run is a script's, that one counts.
-            if why := "" if ws.is_scripted else host.enter():
-                return why
-        elif command != "setup" and (wired := package(name).turn_workspace()):
-            return f"{name} is wired to {wired}, and its turns reach no other workspace"
-    return WHY_OFF if mode() == "off" else ""
-
-
 def event(ws: Workspace, host: Host, payload: Json) -> Event:
-    """Read what a host's hook sent, and tell the workspace where the hook runs."""
+    """Read what a host's hook sent, and who sent it."""
+    from . import callers
+
     for each in readable(ws):
         each.in_turn = each is host
     found = host.event(payload)
     if mode() == "off":
         return type(found)(found.name, found.session, why_withheld=WHY_OFF)
-    return found
+    return found._replace(caller=callers.walled(ws, found.caller))
 
 
 def sandbox_remedy() -> str:
@@ -144,7 +128,7 @@ def home_of(name: str) -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or usual))
 
 
-def _reading(ws: Workspace, name: str) -> Host | None:
+def reading(ws: Workspace, name: str) -> Host | None:
     """Return a host if this workspace may read it."""
     if name == USUAL:
         return named(ws, name)

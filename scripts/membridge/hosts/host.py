@@ -7,6 +7,7 @@ from datetime import datetime
 
 from ..core.errors import HostError
 from ..core.typed import TYPE_CHECKING, Json, NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -79,6 +80,7 @@ class Event(NamedTuple):
     margin: str = ""  # goes before each recalled line
     captures: bool = False
     why_withheld: str = ""
+    caller: Caller = Caller()
     warning: str = ""  # what the person must be told, whatever the settings say
 
 
@@ -125,9 +127,9 @@ class Host:
         """List the messages that it has accepted but not yet stored."""
         return []
 
-    def enter(self) -> str:
-        """Tell the workspace where a command of its turn runs. Say why it has no memory, if so."""
-        return ""
+    def caller(self) -> Caller:
+        """Work out who runs a command of its turn. Raise Withheld if they have no memory."""
+        return Caller()
 
     def memory_folders(self) -> list[tuple[str, str]]:
         """List the folders in which it keeps notes of its own, each with its project."""

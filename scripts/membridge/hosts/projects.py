@@ -16,8 +16,10 @@ from ..core import files, twins
 from ..core.errors import UsageError
 from ..core.jsonfile import dig, record
 from ..core.lock import Lock
+from ..core.source import EVERYWHERE, PRIVATE
 from ..core.text import digest, tidy
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
 from . import repository
 from .repository import Repository
@@ -91,8 +93,16 @@ def name_of(ws: Workspace, folder: str) -> str:
     return _free_name(load(ws), place.main) if place.git else ""
 
 
-def names(ws: Workspace) -> list[str]:
-    return [project.name for project in load(ws)]
+def marks_of(ws: Workspace, name: str) -> tuple[str, ...]:
+    """Return the marks of the place that a person names."""
+    if name.lower() in ("private", "everywhere"):
+        return (PRIVATE if name.lower() == "private" else EVERYWHERE,)
+    return (name,)
+
+
+def label(ws: Workspace, place: str) -> str:
+    """Return the name by which a place is shown."""
+    return {PRIVATE: "private", EVERYWHERE: "everywhere"}.get(place, place)
 
 
 def is_ignored(ws: Workspace, folder: str) -> bool:
@@ -108,14 +118,14 @@ def is_ignored(ws: Workspace, folder: str) -> bool:
     return any(project.name in of(ws) for project in found)
 
 
-def check_reach(ws: Workspace, folder: str) -> None:
+def check_reach(ws: Workspace, caller: Caller, folder: str) -> None:
     """Refuse a folder that a coding host's turn may not write in."""
-    if not ws.in_coding_turn:
+    if not caller.session:
         return
     own, real = name_of(ws, folder), os.path.realpath(folder) + "/"
-    if own and own in (ws.project, ws.writes_to):
+    if own and caller.is_in(own):
         return
-    inside = [os.path.realpath(ws.root), *filter(None, [ws.project_folder])]
+    inside = [os.path.realpath(ws.root), *filter(None, [caller.folder])]
     if own or not any(real.startswith(top + "/") for top in inside):
         raise UsageError(f"{folder} is not this session's project; use a terminal to write there")
 

@@ -84,28 +84,3 @@ def _is_taste(said: list[str], languages: list[Language]) -> bool:
         if (is_stated or is_denied) and len(telling(" ".join(said[i:]))) > is_stated:
             return True
     return False
-
-
-class NamedIn:
-    """The projects that a message names: "in acme" or "the acme repo", but not "fix the api"."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text[:4000]
-
-    def __contains__(self, project: object) -> bool:
-        name = re.escape(str(project))
-        if str(project).lower() not in self._text.lower():
-            return False
-        languages = words.detect(self._text)
-        kinds, concerning = (words.field(languages, field) for field in ("projects", "concerning"))
-        for found in re.finditer(rf"(?i)(?<![a-z0-9/._-]){name}(?![a-z0-9_/-]|\.\w)", self._text):
-            before, after = self._text[: found.start()].rstrip(" "), self._text[found.end() :]
-            previous = folding.fold(re.split(r"\W", before)[-1])
-            following = folding.fold(re.split(r"\W", after.lstrip(" "))[0])
-            is_marked = after.startswith(("'s", "’s", "`")) or not found[0].isalpha()
-            # "In web apps" goes on to its noun.
-            is_object = previous in concerning and not telling(following)
-            is_proper = found[0].istitle() and bool(previous)
-            if is_marked or is_object or is_proper or previous in kinds or following in kinds:
-                return True
-        return False

@@ -53,20 +53,23 @@ def layer(name: str) -> Layer:
     return known[name]
 
 
-def sources(ws: Workspace) -> list[Source]:
-    """List every file of every layer once, in the order above and newest first."""
+def sources(ws: Workspace, folder: str = "") -> list[Source]:
+    """List every file of every layer once, in the order above and newest first.
+
+    `folder` is that of the caller's project, whose own files are read wherever it is.
+    """
     found: dict[str, Source] = {}
     for module in _MODULES:
-        for source in module.sources(ws):
+        for source in projects.sources(ws, folder) if module is projects else module.sources(ws):
             # `extra_paths` may cover files that have a layer of their own.
             if source.file not in found or found[source.file].layer is topics.LAYER:
                 found[source.file] = source
     return list(found.values())
 
 
-def locate(ws: Workspace, path: str) -> Source:
+def locate(ws: Workspace, path: str, folder: str) -> Source:
     """Return the memory file at a path. Anything outside the layers is refused."""
-    listed = [source for source in sources(ws) if source.file]
+    listed = [source for source in sources(ws, folder) if source.file]
     if os.path.exists(ws.path(daily.LATEST)):
         listed.append(Source(ws, ws.path(daily.LATEST), COPY))
     for source in listed:

@@ -10,6 +10,7 @@ from ..core.entry import Entry
 from ..core.errors import Fault, UnreadableFile
 from ..core.source import Layer, Source, names
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import json_layout
 from ..hosts.turns import short_name
@@ -29,12 +30,14 @@ def sources(ws: Workspace) -> list[Source]:
     return [Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, _entries) for name in listed]
 
 
-def save(ws: Workspace, context: str, node: str, marks: tuple[str, ...]) -> tuple[Json, Entry]:
+def save(
+    ws: Workspace, caller: Caller, context: str, node: str, marks: tuple[str, ...]
+) -> tuple[Json, Entry]:
     """Return the record, with its `path`, and its entry."""
     record = {"timestamp": ws.now.isoformat(), "context": context, "active_node": node or None}
     record |= json_layout.as_members(marks)
-    if ws.session:
-        record["session"] = short_name(ws.session)
+    if caller.session:
+        record["session"] = short_name(caller.session)
 
     def change(stored: Json) -> None:
         for name in (*json_layout.MARKS, "session"):
@@ -58,7 +61,7 @@ def save(ws: Workspace, context: str, node: str, marks: tuple[str, ...]) -> tupl
     return record | {"path": source.path}, entry
 
 
-def newest_first(ws: Workspace, use: str) -> Iterator[Json]:
+def newest_first(ws: Workspace, caller: Caller, use: str) -> Iterator[Json]:
     """Yield the checkpoints that may be seen here, with their `path` and `age`."""
     for source in sources(ws):
         try:
@@ -67,16 +70,16 @@ def newest_first(ws: Workspace, use: str) -> Iterator[Json]:
             ws.skip(source.file, error)
             continue
         entry = Entry(source, 1, 1, "", marks=json_layout.as_marks(record))
-        if walls.allows(ws, entry, use) and not _is_restart(record):
+        if walls.allows(caller, entry, use) and not _is_restart(record):
             saved = clock.parse(record.get("timestamp"))
             age = clock.age(saved, ws.now) if saved else "age unknown"
             yield record | {"path": source.path, "age": age}
 
 
-def latest(ws: Workspace) -> Json:
+def latest(ws: Workspace, caller: Caller) -> Json:
     """Return the newest checkpoint of this place, or else the newest that can be looked up."""
-    own = next(newest_first(ws, walls.BRIEFING), None)
-    return own or next(newest_first(ws, walls.SEARCH), None)
+    own = next(newest_first(ws, caller, walls.BRIEFING), None)
+    return own or next(newest_first(ws, caller, walls.SEARCH), None)
 
 
 def _checked(record: Json, path: str) -> Json:

@@ -8,10 +8,11 @@ from itertools import groupby
 
 from ..core import clock, files, twins, walls
 from ..core.entry import Entry
-from ..core.source import Layer, Source, names
+from ..core.source import PRIVATE, Layer, Source, names
 from ..core.text import digest
+from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
+from ..formats import blocks, markdown, windows
 from ..language import day_names
 
 LAYER = Layer("daily", appended=True, log=True, prose=True, named=True)
@@ -85,14 +86,20 @@ def entries(ws: Workspace, listed: list[Source], day: str) -> list[Entry]:
     return sorted((e for e in found if blocks.START not in e.marks), key=lambda e: e.order)
 
 
-def earlier_days(ws: Workspace, listed: list[Source], use: str) -> Iterator[list[Entry]]:
+def earlier_days(
+    ws: Workspace, caller: Caller, listed: list[Source], use: str
+) -> Iterator[list[Entry]]:
     """Yield what may be shown of each day before today that has any, the latest first."""
-    is_projects_only = use == walls.BRIEFING and ws.project and not ws.everywhere
-    mark = f"project:{ws.project}".encode()
+    # A project's entries are all marked, so a log with no mark is not worth parsing there.
+    is_marked_only = not walls.opens(caller, PRIVATE, use)
     past = (source for source in listed if source.date < ws.today)
     for day, same_day in groupby(past, lambda source: source.date):
-        logs = [log for log in same_day if not is_projects_only or mark in ws.read_utf8(log.file)]
-        if found := walls.visible(ws, entries(ws, logs, day), use):
+        logs = [
+            log
+            for log in same_day
+            if not is_marked_only or log.place or windows.has_places(ws.read_utf8(log.file))
+        ]
+        if found := walls.visible(caller, entries(ws, logs, day), use):
             yield found
 
 

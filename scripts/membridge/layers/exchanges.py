@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from ..core.entry import SCRIPTED, WITHDRAWN, Entry
-from ..core.workspace import Workspace
-from ..formats import markdown
+from ..core.entry import SCRIPTED, WITHDRAWN, Entry, place_marks
+from ..core.walls import Caller
 from ..hosts.turns import ANSWER, PLAN
 from ..language import cues
 from . import transcripts
@@ -53,10 +52,11 @@ def is_own(turn: Entry) -> bool:
     return not (is_void or transcripts.is_outside(turn))
 
 
-def may_be_here(ws: Workspace, data: bytes) -> bool:
+def may_be_here(caller: Caller, data: bytes) -> bool:
     """Tell quickly whether a file can have turns of this project. It spares parsing the others."""
-    marks = [mark for name in (ws.project, *ws.aliases) for mark in markdown.mark("project", name)]
-    return ws.everywhere or not marks or any(mark.encode() in data for mark in marks)
+    marks = [mark for name in (caller.project, *caller.aliases) for mark in place_marks(name)]
+    is_own = caller.project and not (caller.crosses or caller.only)
+    return not is_own or any(mark.encode() in data for mark in marks)
 
 
 def gather(turns: list[Entry]) -> list[Exchange]:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import partial
 
-from ..core import files, twins, walls
+from ..core import files, twins
 from ..core.entry import SOURCE, Entry
 from ..core.source import Layer, Source, names
 from ..core.text import one_line
@@ -22,14 +21,11 @@ PROJECTS = "memory/project-pins"
 
 
 def sources(ws: Workspace) -> list[Source]:
-    found = []
-    for path in twins.family(ws.root, *NAMES):
-        may_hide = path.startswith(ws.path("MEMORY")) and walls.hide_anything(ws)
-        found.append(Source(ws, path, LAYER, partial(with_projects, ws) if may_hide else None))
+    found = [Source(ws, path, LAYER) for path in twins.family(ws.root, *NAMES)]
     for name in names(ws, PROJECTS, ".md"):
         project = (twins.original(name, surely=True) or name)[:-3].replace("%2F", "/")
         path = ws.path(f"{PROJECTS}/{name}")
-        found.append(Source(ws, path, LAYER, marked_entries, project=project))
+        found.append(Source(ws, path, LAYER, marked_entries, place=project))
     return found
 
 
@@ -38,7 +34,7 @@ def home(ws: Workspace, project: str = "") -> Source:
     if not project:
         return Source(ws, ws.path(MEMORY), LAYER)
     path = ws.path(f"{PROJECTS}/{project.replace('/', '%2F')}.md")
-    return Source(ws, path, LAYER, marked_entries, project=project)
+    return Source(ws, path, LAYER, marked_entries, place=project)
 
 
 def is_projects(line: Entry) -> bool:

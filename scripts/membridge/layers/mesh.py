@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable
 
 from ..core import clock, jsonfile, twins, walls
-from ..core.entry import Entry
+from ..core.entry import Entry, place_marks, place_of
 from ..core.errors import UnreadableFile
 from ..core.source import Layer, Source
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import json_layout, markdown
 from . import decisions
@@ -21,7 +22,10 @@ def _said(record: Json) -> str:
 
 _MEMBERS = "nodes edges id type file note source target relation label createdAt updatedAt lastSeen"
 LAYER = Layer(
-    "mesh", records=True, members=f"{_MEMBERS} touched last_updated project", describe=_said
+    "mesh",
+    records=True,
+    members=f"{_MEMBERS} touched last_updated project everywhere",
+    describe=_said,
 )
 PATH = "memory/mesh.json"
 EMPTY: Json = {"nodes": [], "edges": []}
@@ -36,13 +40,13 @@ def load(ws: Workspace) -> Json:
     return _checked(jsonfile.load(ws.path(PATH), EMPTY))
 
 
-def visible(ws: Workspace) -> Json:
+def visible(ws: Workspace, caller: Caller) -> Json:
     """Return the nodes and edges that are not behind a wall."""
     source, graph = Source(ws, ws.path(PATH), LAYER), load(ws)
-    if not walls.hide_anything(ws):
+    if not walls.hide_anything(caller):
         return graph
     owners = {
-        os.path.basename(record.path): record.project
+        os.path.basename(record.path): record.place
         for each in decisions.sources(ws)
         for record in markdown.read(ws, each)[:1]
     }
@@ -50,15 +54,14 @@ def visible(ws: Workspace) -> Json:
     def is_allowed(record: Json) -> bool:
         entry = Entry(source, 0, 0, "", marks=json_layout.as_marks(record))
         entry.owner = owners.get(str(record.get("file")), "")  # older nodes have no project
-        return walls.allows(ws, entry)
+        return walls.allows(caller, entry)
 
     return {key: list(filter(is_allowed, graph[key])) for key in EMPTY}
 
 
-def put_node(ws: Workspace, name: str, project: str | None = None, **fields: str) -> Json:
+def put_node(ws: Workspace, name: str, place: str, **fields: str) -> Json:
     """Create a node or mark it as seen, and set the fields that are given."""
-    owner = ws.writes_to if project is None else project
-    return _update(ws, lambda mesh: _put(mesh, name, owner, fields, _stamp(ws)))
+    return _update(ws, lambda mesh: _put(mesh, name, place, fields, _stamp(ws)))
 
 
 def drop_file(ws: Workspace, file: str) -> None:
@@ -75,14 +78,14 @@ def drop_file(ws: Workspace, file: str) -> None:
         _update(ws, change)
 
 
-def link(ws: Workspace, source: str, relation: str, target: str, label: str) -> Json:
+def link(ws: Workspace, source: str, relation: str, target: str, label: str, place: str) -> Json:
     def change(mesh: Json) -> Json:
         for name in (source, target):
-            _put(mesh, name, ws.writes_to, {}, _stamp(ws))
+            _put(mesh, name, place, {}, _stamp(ws))
         ends = {"source": source, "target": target, "relation": relation}
-        edge = _find(mesh["edges"], ends, ws.writes_to)
+        edge = _find(mesh["edges"], ends, place)
         if edge is None:
-            edge = ends | {"label": "", "createdAt": _stamp(ws)} | _owned(ws.writes_to)
+            edge = ends | {"label": "", "createdAt": _stamp(ws)} | _owned(place)
             mesh["edges"].append(edge)
         edge["label"] = label or edge.get("label", "")
         return edge
@@ -95,7 +98,7 @@ def joined(versions: list[Json]) -> Json:
     from ..formats import merge
 
     def name(record: Json) -> str:
-        keys = ("id", "source", "relation", "target", "project")
+        keys = ("id", "source", "relation", "target", "project", "everywhere")
         return str([jsonfile.dig(record, key, None) for key in keys])
 
     whole: Json = {}
@@ -143,21 +146,21 @@ def _update(ws: Workspace, change: Callable[[Json], Json]) -> Json:
     return results[-1]
 
 
-def _find(records: list[Json], members: dict[str, str], project: str) -> Json:
-    own = (record for record in records if record.get("project", "") == project)
+def _find(records: list[Json], members: dict[str, str], place: str) -> Json:
+    own = (record for record in records if place_of(json_layout.as_marks(record)) == place)
     return next((record for record in own if members.items() <= record.items()), None)
 
 
-def _owned(project: str) -> dict[str, str]:
-    return {"project": project} if project else {}
+def _owned(place: str) -> dict[str, Json]:
+    return json_layout.as_members(place_marks(place))
 
 
-def _put(mesh: Json, name: str, project: str, fields: dict[str, str], stamp: str) -> Json:
-    """Each project has its own node of a name, so that its words never land in another's."""
-    node = _find(mesh["nodes"], {"id": name}, project)
+def _put(mesh: Json, name: str, place: str, fields: dict[str, str], stamp: str) -> Json:
+    """Each place has its own node of a name, so that its words never land in another's."""
+    node = _find(mesh["nodes"], {"id": name}, place)
     if node is None:
         node = {"id": name, "type": "concept", "file": None, "note": "", "createdAt": stamp}
-        node |= _owned(project)
+        node |= _owned(place)
         mesh["nodes"].append(node)
     node.update({key: value for key, value in fields.items() if value})
     node.update(lastSeen=stamp, updatedAt=stamp)
@@ -177,13 +180,13 @@ def _entries(source: Source, text: str) -> list[Entry]:
     links: dict[tuple[str, str], list[str]] = {}
     for edge in _checked(mesh)["edges"]:
         for end in ("source", "target"):
-            node = str(edge.get(end)), str(edge.get("project"))
+            node = str(edge.get(end)), place_of(json_layout.as_marks(edge))
             links.setdefault(node, []).append("link:" + edge_text(edge))
     found = []
     for key in EMPTY:
         for line, end_line, record in json_layout.records(text, key) if key in mesh else []:
             name = str(record.get("id"))
-            marks = tuple(links.get((name, str(record.get("project"))), ()))
+            marks = tuple(links.get((name, place_of(json_layout.as_marks(record))), ()))
             # The node that `decision` makes only repeats its record, until it is linked.
             if marks or not (name.startswith("decision-") and record.get("type") == "decision"):
                 when, marks = seen(record), marks + json_layout.as_marks(record)

@@ -27,10 +27,11 @@ NAMES = ("tasks.md", "todo.md", "todos.md")
 _NOT_PROJECTS = {"memory", "memory-transcripts", "skills", "node_modules", files.SECRETS}
 
 
-def sources(ws: Workspace) -> list[Source]:
+def sources(ws: Workspace, own: str = "") -> list[Source]:
+    """`own` is the folder of the caller's project, which may be anywhere."""
     near = _subfolders(ws.root)
     folders = [ws.root, *near, *(sub for folder in near for sub in _subfolders(folder))]
-    folders += [*map(ws.path, ws.settings["projects"]), ws.project_folder or ws.root]
+    folders += [*map(ws.path, ws.settings["projects"]), own or ws.root]
     found = checklists(ws)
     for folder in dict.fromkeys(folders):
         if os.path.isdir(f"{folder}/.claude"):
@@ -38,7 +39,7 @@ def sources(ws: Workspace) -> list[Source]:
                 found.append(_source(ws, folder, path))
         if os.path.lexists(idea := folder + "/IDEA.md"):
             name, project = _names(ws, folder)
-            found.append(Source(ws, idea, topics.LAYER, name=name, project=project))
+            found.append(Source(ws, idea, topics.LAYER, name=name, place=project))
     return found
 
 
@@ -95,7 +96,7 @@ def edit(ws: Workspace, source: Source, change: Callable[[Board], object]) -> No
 
 def _source(ws: Workspace, folder: str, path: str) -> Source:
     name, project = _names(ws, folder)
-    return Source(ws, path, LAYER, _entries, name=name, project=project)
+    return Source(ws, path, LAYER, _entries, name=name, place=project)
 
 
 def _entries(source: Source, text: str) -> list[Entry]:
@@ -107,8 +108,6 @@ def _names(ws: Workspace, folder: str) -> tuple[str, str]:
     if folder == ws.root:
         return "", ""
     name = os.path.basename(folder)
-    if os.path.realpath(folder) == ws.project_folder:
-        return name, ws.project
     return name, name_of(ws, folder) or plain_name(folder)
 
 

@@ -100,7 +100,9 @@ def _is_pin(line: Entry, note: Entry) -> bool:
     cited = longterm.citation(line)
     has_moved = PINNED in note.marks and cited.startswith(note.path)  # as after a merge
     said = line.text.rpartition(SOURCE)[0]
-    return (cited == note.address or has_moved) and f" — {said}".endswith(f" — {one_line(note.text)}")
+    return (cited == note.address or has_moved) and f" — {said}".endswith(
+        f" — {one_line(note.text)}"
+    )
 
 
 def _is_echo(echo: Entry, record: Entry) -> bool:

@@ -10,6 +10,7 @@ from ..core.entry import PINNED, SOURCE, Entry
 from ..core.errors import Fault
 from ..core.source import Source
 from ..core.text import clip, count, gap, newline, one_line
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown, sections
 from ..layers import longterm
@@ -73,7 +74,7 @@ def replace(ws: Workspace, old: list[Entry], new: list[Entry]) -> None:
                 add(ws, note)
 
 
-def refresh(ws: Workspace, known: Ledger) -> list[Entry]:
+def refresh(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
     """Follow the corrections that the lines missed, such as another machine's. Return them."""
     move_home(ws)
     heirs = []
@@ -89,7 +90,7 @@ def refresh(ws: Workspace, known: Ledger) -> list[Entry]:
                 heirs += current
             elif note.address != longterm.citation(line):  # a merge has moved its lines
                 replace(ws, [note], [note])
-    return walls.visible(ws, heirs)
+    return walls.visible(caller, heirs)
 
 
 def move_home(ws: Workspace) -> list[Entry]:
@@ -113,12 +114,12 @@ def move_home(ws: Workspace) -> list[Entry]:
     return found
 
 
-def listing(ws: Workspace) -> list[str]:
+def listing(ws: Workspace, caller: Caller) -> list[str]:
     """Say which pins are a project's, and how to make one personal. Empty if there are none."""
     sources = [source for source in longterm.sources(ws) if source.project]
     lines = [line for source in sources for line in markdown.read(ws, source)]
     listed = []
-    for line in walls.visible(ws, lines):
+    for line in walls.visible(caller, lines):
         place = (original(ws, line) or line).address  # a log's lines do not move
         listed.append(f"  {place} (in {line.project}) {clip(said(line), 200)}")
     if len(listed) < len(lines):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..core import walls
 from ..core.entry import PINNED, Entry
 from ..core.errors import UsageError
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import catalog, daily, facts, longterm, working
@@ -12,38 +13,40 @@ from . import copies, pins
 from .standing import Ledger
 
 
-def entry_at(ws: Workspace, place: str) -> Entry:
+def entry_at(ws: Workspace, caller: Caller, place: str) -> Entry:
     """Return the entry at PATH:LINE, if it may be seen from here."""
     path, _, lines = place.rpartition(":")
     digits = lines.partition("-")[0]
     if not path or not digits.isdecimal():
         raise UsageError(f"{place[:60]!r} is not PATH:LINE, as memory_search prints it")
     line = int(digits[:9])
-    entries = markdown.read(ws, catalog.locate(ws, path))
+    entries = markdown.read(ws, catalog.locate(ws, path, caller.folder))
     found = [entry for entry in entries if entry.line <= line <= entry.end_line]
     found = [entry for entry in found if entry.line == line] or found
     if not found or not found[0].layer.searched or found[0].is_forgotten:
         raise UsageError(f"no entry at {path}:{line}; use a place from memory_search")
-    if not walls.allows(ws, found[0]):
+    if not walls.allows(caller, found[0]):
         raise UsageError(f"{path}:{line} is behind a wall; change it from where it was written")
     if found[1:]:
         raise UsageError(f"several records share {path}:{line}; give each a line of its own")
     return found[0]
 
 
-def targets(ws: Workspace, places: list[str]) -> list[Entry]:
+def targets(ws: Workspace, caller: Caller, places: list[str]) -> list[Entry]:
     """Return the entries at some places. What has already corrected one is replaced with it."""
     if not places:
         return []
-    named = [entry_at(ws, place) for place in places]
+    named = [entry_at(ws, caller, place) for place in places]
     named += [note for line in named if (note := pins.original(ws, line))]
     known = Ledger.load(ws)
     latest = [chain[-1] for entry in named if (chain := known.chain([entry]))]
-    found = walls.visible(ws, named + latest)
+    found = walls.visible(caller, named + latest)
     return list({entry.address: entry for entry in found if not entry.is_forgotten}.values())
 
 
-def log(ws: Workspace, text: str, marks: tuple[str, ...], replaced: list[Entry]) -> Entry:
+def log(
+    ws: Workspace, caller: Caller, text: str, marks: tuple[str, ...], replaced: list[Entry]
+) -> Entry:
     """Log a note in the place of some entries. It is pinned if one of them was."""
     with ws.writing():
         loaded = _loaded(ws, replaced)
@@ -58,7 +61,7 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...], replaced: list[Entry])
             working.drop_decisions(ws, replaced)
         with ws.trying("saved, but the pins are as they were"):
             pins.replace(ws, replaced, [new] if is_pin else [])
-    _name_what_is_left(ws, replaced, new)
+    _name_what_is_left(ws, caller, replaced, new)
     return new
 
 
@@ -73,13 +76,13 @@ def marks_for(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
     return tuple(f"replaces:{name}" for name in names)
 
 
-def _name_what_is_left(ws: Workspace, replaced: list[Entry], new: Entry) -> None:
+def _name_what_is_left(ws: Workspace, caller: Caller, replaced: list[Entry], new: Entry) -> None:
     """We rewrite no line that someone else wrote or reworded."""
     places = {entry.address for entry in replaced}
     left = [entry for entry in replaced if entry.layer.in_view and entry.layer != longterm.LAYER]
     left += [line for line in _loaded(ws, replaced) if line.path in longterm.NAMES]
     left += [e for e in markdown.read(ws, longterm.home(ws)) if longterm.citation(e) in places]
-    for entry in walls.visible(ws, (e for e in left if longterm.citation(e) != new.address)):
+    for entry in walls.visible(caller, (e for e in left if longterm.citation(e) != new.address)):
         ws.notice(f"the host still loads {entry.address} on every turn; edit that line too")
     if new.project and not all(entry.project for entry in replaced):
         ws.notice(

@@ -8,7 +8,7 @@ from ..core import encoding, files, walls
 from ..core.entry import Entry
 from ..core.errors import Fault
 from ..core.source import Source
-from ..core.workspace import Workspace
+from ..core.walls import Caller
 from ..formats import blocks, front_matter
 from ..language import folding, words
 from ..language.alphabet import Alphabet
@@ -17,10 +17,10 @@ from .query import Query
 from .terms import Either, Phrase, Term
 
 
-def widen(ws: Workspace, query: Query, sources: list[Source]) -> Query:
+def widen(caller: Caller, query: Query, sources: list[Source]) -> Query:
     """Let each name in a query also match the other names of its note."""
     said = _spelt(folding.words(query.text))
-    for names in filter(None, (_names(ws, s) for s in sources if not s.date and not s.parse)):
+    for names in filter(None, (_names(caller, s) for s in sources if not s.date and not s.parse)):
         forms = {name: folding.words(name) for name in names}
         if asked := [parts for parts in forms.values() if parts and _spelt(parts) in said]:
             alphabet = Alphabet(
@@ -52,7 +52,7 @@ def _spelt(parts: list[str]) -> str:
     return f" {' '.join(stems)} "
 
 
-def _names(ws: Workspace, source: Source) -> list[str]:
+def _names(caller: Caller, source: Source) -> list[str]:
     """Return a note's aliases and its own name. A person also goes by their first name."""
     try:
         data = files.read_bytes(source.file) if os.path.getsize(source.file) < 1 << 20 else b""
@@ -64,7 +64,7 @@ def _names(ws: Workspace, source: Source) -> list[str]:
     fields = front_matter.fields(lines)
     if not (aliases := fields.get("aliases", []) + fields.get("alias", [])):
         return []
-    if not walls.allows(ws, Entry(source, 1, 1, "")):
+    if not walls.allows(caller, Entry(source, 1, 1, "")):
         return []
     headings = (
         found[1]

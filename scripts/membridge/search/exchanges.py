@@ -14,6 +14,7 @@ from ..core.entry import Entry
 from ..core.source import Source
 from ..core.text import count
 from ..core.typed import NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..layers import exchanges, transcripts
@@ -91,12 +92,14 @@ class _Survey:
         ]
 
 
-def find(ws: Workspace, query: Query, text: str, context: Context, deadline: float) -> list[Hit]:
+def find(
+    ws: Workspace, caller: Caller, query: Query, text: str, context: Context, deadline: float
+) -> list[Hit]:
     """Return the exchanges with enough evidence, best first. A score of 1 is just enough.
 
     A hit's entry is the request, and `around` has the turns that answer it.
     """
-    survey = _survey(ws, query, context, deadline)
+    survey = _survey(ws, caller, query, context, deadline)
     weights = survey.weights()
     usual = survey.size / max(survey.exchanges, 1)
 
@@ -107,7 +110,7 @@ def find(ws: Workspace, query: Query, text: str, context: Context, deadline: flo
     candidates = [
         exchange
         for stretch in sorted(survey.stretches, key=promise, reverse=True)[:_CANDIDATES]
-        for exchange in _parsed(ws, stretch)
+        for exchange in _parsed(caller, stretch)
         if not context.has(exchange.request) and _tells_something(exchange, text)
     ]
     _, pairs = _matches(query, text)
@@ -129,7 +132,9 @@ def find(ws: Workspace, query: Query, text: str, context: Context, deadline: flo
     return [hit for hit in hits if hit.score >= RIVAL * hits[0].score]
 
 
-def _survey(ws: Workspace, query: Query, context: Context, deadline: float) -> _Survey:
+def _survey(
+    ws: Workspace, caller: Caller, query: Query, context: Context, deadline: float
+) -> _Survey:
     """Look through the files as bytes, newest first. A part of a word will do here."""
     survey = _Survey(query)
     needles = [(t, needle) for t, term in enumerate(query.terms) for needle in term.needles]
@@ -141,13 +146,13 @@ def _survey(ws: Workspace, query: Query, context: Context, deadline: float) -> _
             break
         rarest = survey.rarest() if survey.size > _RECENT_BYTES else [b""]
         data = ws.read_utf8(source.file) if rarest else b""
-        if not any(word in data for word in rarest) or not exchanges.may_be_here(ws, data):
+        if not any(word in data for word in rarest) or not exchanges.may_be_here(caller, data):
             continue
         parts = re.split(_REQUEST, data)
         for number, part in reversed(list(enumerate(parts))):
             marks = part.partition(_MARKS)[2].partition(b" -->")[0].decode(errors="replace")
             first = Entry(source, 0, 0, "", marks=tuple(marks.split()))
-            if not walls.allows(ws, first, walls.RECALL):
+            if not walls.allows(caller, first, walls.RECALL):
                 continue
             low = query.alphabet.lower(query.alphabet.plain(part))
             terms = list({t for t, needle in needles if needle in low})
@@ -163,13 +168,13 @@ def _survey(ws: Workspace, query: Query, context: Context, deadline: float) -> _
     return survey
 
 
-def _parsed(ws: Workspace, stretch: _Stretch) -> list[Exchange]:
+def _parsed(caller: Caller, stretch: _Stretch) -> list[Exchange]:
     """Parse a little further, since another session may have spoken before the reply came."""
     source, parts, number, _ = stretch
     first = 1 + sum(part.count(b"\n") + 1 for part in parts[:number])
     last = first + parts[number].count(b"\n")
     lines = encoding.from_utf8(b"\n".join(parts[number : number + 3])).split("\n")
-    turns = walls.visible(ws, markdown.parse_lines(source, lines, first), walls.RECALL)
+    turns = walls.visible(caller, markdown.parse_lines(source, lines, first), walls.RECALL)
     return [exchange for exchange in exchanges.gather(turns) if exchange.request.line <= last]
 
 

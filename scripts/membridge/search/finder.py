@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ..core import walls
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..layers import catalog
 from . import choose, rank, status
@@ -17,13 +18,13 @@ from .scan import BATCH, Scan
 PAGE = 8
 
 
-def search(ws: Workspace, query: Query, scope: Scope) -> Results:
-    everything = catalog.sources(ws)
+def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results:
+    everything = catalog.sources(ws, caller.folder)
     sources = [source for source in everything if scope.has_layer(source.layer)]
     if query.is_bare or not query.terms:
         from .listing import listing
 
-        listed = listing(ws, sources, query, scope)
+        listed = listing(ws, caller, sources, query, scope)
         if listed.hits or not query.terms:
             return listed
     if not scope.reaches(ws.today):  # else an older note may name one of the days
@@ -32,13 +33,13 @@ def search(ws: Workspace, query: Query, scope: Scope) -> Results:
     if not all(source.date or source.parse for source in everything):
         from . import aliases
 
-        query = aliases.widen(ws, query, everything)
-    scan = Scan(ws, sources, query).run(is_exhaustive=scope.timeline)
+        query = aliases.widen(caller, query, everything)
+    scan = Scan(ws, caller, sources, query).run(is_exhaustive=scope.timeline)
     if scan.absent():
         from . import spelling
 
         if amended := spelling.amended(scan):
-            scan = Scan(ws, sources, amended).run(is_exhaustive=scope.timeline)
+            scan = Scan(ws, caller, sources, amended).run(is_exhaustive=scope.timeline)
     # A correction counts even when a filter hides the log that holds it.
     scanned = set(sources)
     scan.ledger.read([each for each in everything if each.layer.log and each not in scanned])
@@ -78,10 +79,10 @@ def _with_meaning(scan: Scan, hits: list[Hit], scope: Scope) -> list[Hit]:
 
 def _elsewhere(scan: Scan, scope: Scope, shown: list[Hit]) -> int:
     """Count the hits that `--everywhere` would add, up to a batch of them."""
-    if scan.ws.is_scripted or not walls.hide_anything(scan.ws):
+    if scan.caller.is_scripted or not walls.hide_anything(scan.caller):
         return 0
     hits = next(rank.batches(scan, walled=True), [])
-    hits = [hit for hit in hits if walls.is_counted(scan.ws, hit.entry) and hit.has_words]
+    hits = [hit for hit in hits if walls.is_counted(scan.caller, hit.entry) and hit.has_words]
     floor = choose.PADDING * max([hit.score for hit in (*shown, *hits)], default=0)
     hits = choose.wanted(scan, [hit for hit in hits if hit.score >= floor], scope)
     return min(len(scan.ledger.standing([hit.entry for hit in hits])), BATCH)

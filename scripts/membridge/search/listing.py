@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..core import walls
 from ..core.entry import Entry
 from ..core.source import Source
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language.dates import Period
@@ -16,7 +17,9 @@ from .rank import is_content
 from .results import Hit, Results, Scope
 
 
-def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) -> Results:
+def listing(
+    ws: Workspace, caller: Caller, sources: list[Source], query: Query, scope: Scope
+) -> Results:
     """List what is due in a period, its latest notes, and what the person said on each day."""
     scope = scope._replace(periods=_within_both(query.periods, scope.periods))
     if not scope.periods:
@@ -41,7 +44,7 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
     entries = list({(entry.address, entry.text): entry for entry in entries}.values())
 
     hits, replaced = [], 0
-    for entry, copies, chain in ledger.statements(walls.visible(ws, entries)):
+    for entry, copies, chain in ledger.statements(walls.visible(caller, entries)):
         day = next((days[each.address] for each in (entry, *copies) if each.address in days), "")
         if chain is None or scope.history:
             hits.append(Hit(entry, 1, {}, {}, confidence=1, copies=copies, chain=chain, due=day))
@@ -52,7 +55,7 @@ def listing(ws: Workspace, sources: list[Source], query: Query, scope: Scope) ->
     past = _latest([hit for hit in hits if not hit.due], scope.limit - len(coming))
     # "What do I have this week?" asks for what is to come. A flag asks for the period in order.
     listed = coming + past if query.periods else past + coming
-    elsewhere = ledger.standing([entry for entry in entries if walls.is_counted(ws, entry)])
+    elsewhere = ledger.standing([entry for entry in entries if walls.is_counted(caller, entry)])
     results = Results(query, listed, "found" if listed else "none", read, hidden=replaced)
     return results._replace(more=len(hits) - len(listed), is_listing=True, elsewhere=len(elsewhere))
 

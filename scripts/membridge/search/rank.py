@@ -169,7 +169,7 @@ def _favoured(scan: Scan, hit: Hit) -> Hit:
     factor = 1.0
     if query.periods and _is_of_the_day(entry, query, ws.today):
         factor += DAY
-    if ws.project and entry.project == ws.project:
+    if scan.caller.project and entry.project == scan.caller.project:
         factor += FAVOUR
     # Folding makes bán and bàn meet, but the spelling that was typed comes first.
     if not query.text.isascii():

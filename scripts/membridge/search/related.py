@@ -6,13 +6,13 @@ Evidence is counted in unique words: a word that only one entry has counts about
 from __future__ import annotations
 
 import time
-from collections.abc import Container
 from itertools import islice
 from math import log10
 
 from ..core import walls
 from ..core.entry import Entry
 from ..core.text import count
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..language import folding, words
 from ..layers import catalog
@@ -39,20 +39,16 @@ LETTER = 0.08
 MEANING, CHANCE = 2.0, 0.2
 
 
-def find(
-    ws: Workspace, query: Query, text: str, deadline: float, named: Container[str] = ()
-) -> list[Hit]:
+def find(ws: Workspace, caller: Caller, query: Query, text: str, deadline: float) -> list[Hit]:
     """Return the notes with enough evidence, best first. A score of 1 is just enough."""
-
-    def allows(entry: Entry) -> bool:
-        return walls.allows(ws, entry, walls.RECALL, named)
-
-    sources = [source for source in catalog.sources(ws) if not source.layer.conversation]
+    sources = [
+        source for source in catalog.sources(ws, caller.folder) if not source.layer.conversation
+    ]
     if not all(source.date or source.parse for source in sources):
         from . import aliases
 
-        query = aliases.widen(ws, query, sources)
-    scan = Scan(ws, sources, query, allows).run(deadline)
+        query = aliases.widen(caller, query, sources)
+    scan = Scan(ws, caller, sources, query, walls.RECALL).run(deadline)
     if scan.unread:
         unread = count(len(scan.unread), "file")
         ws.notice(f"recall ran out of time with {unread} unread; raise recall_seconds")

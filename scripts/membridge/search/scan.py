@@ -7,13 +7,14 @@ lift an entry among the best is soon looked for only beside the rarer ones.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import inf, log
 
 from ..core import walls
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.typed import NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown, windows
 from ..ledger.standing import Ledger
@@ -33,8 +34,6 @@ COMPANY = 3
 _FIRST_REVIEW = 64 * 1024
 # Under a deadline, only the `COMPANY` rarest terms are scanned in turns past so many bytes.
 _LEISURE = 4 * 1024 * 1024
-
-Allows = Callable[[Entry], bool]
 
 
 class Place(NamedTuple):
@@ -103,13 +102,18 @@ class Pool:
 
 
 class Scan:
-    """What one reading of some sources found. `allows` says which entries may be shown."""
+    """What one reading of some sources found."""
 
     def __init__(
-        self, ws: Workspace, sources: list[Source], query: Query, allows: Allows | None = None
+        self,
+        ws: Workspace,
+        caller: Caller,
+        sources: list[Source],
+        query: Query,
+        use: str = walls.SEARCH,
     ) -> None:
-        self.ws, self.sources, self.query = ws, sources, query
-        self.allows = allows or (lambda entry: walls.allows(ws, entry))
+        self.ws, self.caller, self.sources, self.query = ws, caller, sources, query
+        self._use = use
         self.notes, self.turns = Pool(query), Pool(query)
         self.ledger = Ledger(ws)
         self.unread: list[Source] = []  # when time ran out
@@ -130,6 +134,9 @@ class Scan:
                 is_hurried = deadline < inf and pool is self.turns and pool.size > _LEISURE
                 pool.drop_common_terms(COMPANY if is_hurried else len(self.query.terms))
         return self
+
+    def allows(self, entry: Entry) -> bool:
+        return walls.allows(self.caller, entry, self._use)
 
     def absent(self) -> list[int]:
         """Return the terms that were asked for, and are in no entry that may be shown."""
@@ -157,7 +164,7 @@ class Scan:
         data = b"" if source.parse else windows.searchable(self.ws, source)
         self.ledger.note(source, data)
         # Outside a log, a mark may stand for a whole section, which only the parser can tell.
-        if source.parse or (not source.layer.appended and windows.has_projects(data)):
+        if source.parse or (not source.layer.appended and windows.has_places(data)):
             self._parsed[index] = markdown.read(self.ws, source)
             data = windows.flattened(self._parsed[index])
         cased = self.query.alphabet.plain(data)
@@ -173,7 +180,7 @@ class Scan:
         titles = windows.titles(source, low, spans) if pool is self.notes else []
         unscanned = [each for each in enumerate(self.query.terms) if each[0] not in pool.scanned]
         day = 1 + NEAR if self.query.names(source.date) else 1
-        has_projects = pool is self.notes and windows.has_projects(data)
+        has_places = pool is self.notes and windows.has_places(data)
         starts = sorted(spans)
         for i in reversed(range(len(starts))):  # the newest first
             start = starts[i]
@@ -198,7 +205,7 @@ class Scan:
             factor *= (K1 + 1) / (1 + K1 * (1 - B + B * length))
             place = Place(index, start, own, near & ~own, factor)
             # A mark is at the end of the whole entry.
-            whole = windows.span(low, start) if has_projects else (start, end)
+            whole = windows.span(low, start) if has_places else (start, end)
             if self._may_show(source, data, cased, *whole):
                 pool.places.append(place)
                 pool.met |= own
@@ -206,13 +213,13 @@ class Scan:
                 pool.walled.append(place)
 
     def _may_show(self, source: Source, data: bytes, cased: bytes, start: int, end: int) -> bool:
-        """Ask the walls about an entry by its project's mark, once for each project."""
-        at, mark = windows.project_mark(cased, start, end)
-        key = (source.layer.name, source.project, mark)
+        """Ask the walls about an entry by its mark, once for each place."""
+        at, mark = windows.place_mark(cased, start, end)
+        key = (source.layer.name, source.place, mark)
         if key not in self._is_open:
             # Folding may have changed the name, but not the line that it is on.
             line = data.split(b"\n")[cased.count(b"\n", 0, at)] if mark else b""
-            written = windows.project_mark(line, 0, len(line))[1].decode(errors="replace")
+            written = windows.place_mark(line, 0, len(line))[1].decode(errors="replace")
             self._is_open[key] = self.allows(Entry(source, 0, 0, "", marks=(written,)))
         return self._is_open[key]
 

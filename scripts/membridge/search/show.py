@@ -6,6 +6,7 @@ from ..core import redaction
 from ..core.entry import WITHDRAWN, Entry
 from ..core.text import clip, count, one_line
 from ..core.typed import Json
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, rows
 from ..formats.rows import Row
@@ -22,7 +23,9 @@ _FEWEST_CHARS = 140
 _LINKS = 8
 
 
-def as_json(ws: Workspace, query: Query, hit: Hit, context: int = 0) -> dict[str, Json]:
+def as_json(
+    ws: Workspace, caller: Caller, query: Query, hit: Hit, context: int = 0
+) -> dict[str, Json]:
     entry, newer = hit.entry, hit.outdated_by
     data = entry.as_json() | {"text": _excerpt(query, redaction.mask(entry.shown), _JSON_CHARS)}
     row = _own_row(hit)
@@ -44,7 +47,7 @@ def as_json(ws: Workspace, query: Query, hit: Hit, context: int = 0) -> dict[str
         "semantic": hit.by_meaning,
         "neighbours": entry.marked("link")[:_LINKS],
     }
-    return data | {"context": _context(ws, entry, context)} if context else data
+    return data | {"context": _context(ws, caller, entry, context)} if context else data
 
 
 def searched(ws: Workspace, results: Results) -> dict[str, int]:
@@ -64,7 +67,7 @@ def lacking(results: Results) -> list[str]:
     return status.lacking(results.hits[0], results.query)
 
 
-def text(ws: Workspace, results: Results, context: int, timeline: bool) -> str:
+def text(ws: Workspace, caller: Caller, results: Results, context: int, timeline: bool) -> str:
     hits, above, below = results.hits, [], []
     in_order = timeline or results.is_listing
     layers = ", ".join(f"{n} {layer}" for layer, n in searched(ws, results).items()) or "no"
@@ -96,11 +99,11 @@ def text(ws: Workspace, results: Results, context: int, timeline: bool) -> str:
     if in_order:
         hits = [hit._replace(around=()) for hit in hits]
     room = max(_REPORT_CHARS, 2 * _FEWEST_CHARS * len(hits)) - sum(map(len, above))
-    return "\n".join(above + sections(ws, results.query, hits, room, context) + below)
+    return "\n".join(above + sections(ws, caller, results.query, hits, room, context) + below)
 
 
 def sections(
-    ws: Workspace, query: Query, hits: list[Hit], room: int, context: int = 0
+    ws: Workspace, caller: Caller, query: Query, hits: list[Hit], room: int, context: int = 0
 ) -> list[str]:
     """Print each section's hits together with the lines around them, in about `room` characters."""
     groups: dict[object, list[Hit]] = {}
@@ -140,7 +143,7 @@ def sections(
     found = []
     for header, group in zip(headers, groups.values()):
         shown = {row.line: row for hit, each in zip(hits, chosen) if hit in group for row in each}
-        body = _body(ws, [shown[line] for line in sorted(shown)], group, context)
+        body = _body(ws, caller, [shown[line] for line in sorted(shown)], group, context)
         found.append("\n  ".join([header, *body]))
     return found
 
@@ -154,7 +157,9 @@ def _own_row(hit: Hit) -> Row:
     return next((row for row in split if row.line == hit.line), split[0])
 
 
-def _body(ws: Workspace, shown: list[Row], group: list[Hit], context: int) -> list[str]:
+def _body(
+    ws: Workspace, caller: Caller, shown: list[Row], group: list[Hit], context: int
+) -> list[str]:
     lines, columns = [], ""
     last_rows = {row.entry: row for row in shown}
     for row in shown:
@@ -174,7 +179,9 @@ def _body(ws: Workspace, shown: list[Row], group: list[Hit], context: int) -> li
         lines.append(line)
         if row is last_rows[entry] and any(hit.entry is entry for hit in group):
             lines += [clip("↔ " + link, _FEWEST_CHARS) for link in entry.marked("link")[:_LINKS]]
-            lines += ["| " + each for each in _context(ws, entry, context)] if context else []
+            lines += (
+                ["| " + each for each in _context(ws, caller, entry, context)] if context else []
+            )
     return lines
 
 
@@ -261,7 +268,7 @@ def _excerpt(query: Query, text: str, chars: int) -> str:
     return f"{text[:step]}…{text[start:end]}{'…' if end < len(text) else ''}"
 
 
-def _context(ws: Workspace, entry: Entry, around: int) -> list[str]:
+def _context(ws: Workspace, caller: Caller, entry: Entry, around: int) -> list[str]:
     """Return the numbered lines before and after an entry."""
     from ..formats import visible
     from ..layers import catalog
@@ -269,7 +276,7 @@ def _context(ws: Workspace, entry: Entry, around: int) -> list[str]:
     found = []
     with ws.trying(f"no context from {entry.path}"):
         sources = [each for each in catalog.sources(ws) if each.path == entry.path and each.file]
-        lines = blocks.without_dreams(visible.lines(ws, sources[0])) if sources else []
+        lines = blocks.without_dreams(visible.lines(ws, caller, sources[0])) if sources else []
         for number in range(
             max(entry.line - around, 1), min(entry.end_line + around, len(lines)) + 1
         ):

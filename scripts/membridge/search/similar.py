@@ -6,6 +6,7 @@ import time
 from math import log10
 
 from ..core.entry import Entry
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import words
@@ -24,13 +25,13 @@ LEAST, CROWD = 1.5, 0.5
 CHANGE = 0.7
 
 
-def earlier(ws: Workspace, note: Entry) -> list[Entry]:
+def earlier(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
     """Return at most three that still stand, the likeliest first."""
     query = message.parse(note.statement, ws.now.date(), note.also)._replace(periods=[])
     if not query.terms:
         return []
-    sources = [s for s in catalog.sources(ws) if s.file and not s.layer.conversation]
-    scan = Scan(ws, sources, query).run(time.monotonic() + 2)
+    sources = [s for s in catalog.sources(ws, caller.folder) if s.file and not s.layer.conversation]
+    scan = Scan(ws, caller, sources, query).run(time.monotonic() + 2)
     weights = scan.notes.weights()
     least = LEAST + CROWD * log10(max(scan.notes.entries / PASSAGE, 1))
     bar = max(SHARE * sum(weights), min(least, MOST_SHARE * sum(weights)))
@@ -53,7 +54,7 @@ def earlier(ws: Workspace, note: Entry) -> list[Entry]:
     return [entry for entry in standing[:MOST] if shared[entry] >= CHANGE * best]
 
 
-def choices(ws: Workspace, stated: str) -> list[Entry]:
+def choices(ws: Workspace, caller: Caller, stated: str) -> list[Entry]:
     """Return this place's latest notes of what is used, if a sentence changes to something else.
 
     "Switch to pnpm" shares no word with "We use npm".
@@ -67,6 +68,6 @@ def choices(ws: Workspace, stated: str) -> list[Entry]:
         for log in daily.sources(ws)
         if words.has_any(ws.read(log.file), uses)
         for note in reversed(markdown.read(ws, log))
-        if note.project == ws.writes_to and not uses.isdisjoint(note.gist.split()[:3])
+        if caller.is_in(note.place) and not uses.isdisjoint(note.gist.split()[:3])
     ]
     return Ledger.load(ws).standing(found)[:MOST]

@@ -56,7 +56,9 @@ def _corrections(scan: Scan, absent: list[Term]) -> dict[Term, Term]:
             seen[term] = []
     size = 0
     # All the sources, since a filter may have hidden the word itself.
-    for source in catalog.sources(scan.ws) if 0 < len(seen) <= _MOST_WORDS else ():
+    for source in (
+        catalog.sources(scan.ws, scan.caller.folder) if 0 < len(seen) <= _MOST_WORDS else ()
+    ):
         unsure = [term for term, others in seen.items() if len(others) < _ENOUGH]
         if not unsure or size > _MOST_BYTES:
             break
@@ -64,8 +66,8 @@ def _corrections(scan: Scan, absent: list[Term]) -> dict[Term, Term]:
         size += len(data)
         for term in unsure:
             others = _near(query, folding.fold(term.label), data)
-            if others and walls.hide_anything(scan.ws):
-                visible = flattened(walls.visible(scan.ws, markdown.read(scan.ws, source)))
+            if others and walls.hide_anything(scan.caller):
+                visible = flattened(walls.visible(scan.caller, markdown.read(scan.ws, source)))
                 others = _near(query, folding.fold(term.label), visible)
             seen[term] += others
     found: dict[Term, Term] = {}

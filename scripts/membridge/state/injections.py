@@ -12,6 +12,7 @@ from ..core import clock, files
 from ..core.jsonfile import dig, record
 from ..core.text import digest
 from ..core.typed import NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts.turns import short_name
 
@@ -36,11 +37,11 @@ def tokens(text: str) -> int:
     return -(-len(text.encode("utf-8", "replace")) // 4)
 
 
-def add(ws: Workspace, session: str, injection: Injection) -> None:
+def add(ws: Workspace, caller: Caller, session: str, injection: Injection) -> None:
     """One short append needs no lock."""
     if not injection.text and injection.kind != RESET:
         return
-    row = injection._replace(at=f"{ws.today} {ws.now:%H:%M:%S}", project=ws.project)
+    row = injection._replace(at=f"{ws.today} {ws.now:%H:%M:%S}", project=caller.project)
     row = row._replace(tokens=tokens(row.text), ignored=_ignored(ws))
     files.make_folder(ws.cache(FOLDER))
     path = ws.cache(f"{FOLDER}/{ws.today}-{short_name(session)}.jsonl")

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from functools import cached_property
 
 from ...core import files, jsonfile, redaction, settings, twins
-from ...core.errors import UsageError
+from ...core.errors import UsageError, Withheld
 from ...core.jsonfile import dig
 from ...core.text import printable
 from ...core.typed import TYPE_CHECKING, Json
+from ...core.walls import Caller
 from ...core.workspace import Workspace
 from .. import FOLDERS, MODE_VARIABLE, SIGNS, WHY_OFF, mode, projects
 from ..host import Event, Host
@@ -57,14 +58,14 @@ class CodingHost(Host):
             return bool(root)
         return os.path.realpath(root) == os.path.realpath(self.ws.root)
 
-    def enter(self) -> str:
+    def caller(self) -> Caller:
         session = self.session_of_turn()
         start = self._starts().get(session)
         if not isinstance(start, dict):  # its hooks do not run, or the cache was deleted
             start = _start(start, self.transcript(session), here())
         if self.program.is_driven(self.ws, start["folder"]):
-            return ""
-        return self._enter(session, start, here())
+            return Caller()
+        return self._caller(session, start, here())
 
     def event(self, payload: Json) -> Event:
         name, session = dig(payload, "hook_event_name", ""), dig(payload, "session_id", "")
@@ -76,27 +77,28 @@ class CodingHost(Host):
         start = _start(stored, payload.get("transcript_path", ""), folder)
         if start != stored:
             self._note_start(session, start)
-        if why := self.why_machine(payload, start["folder"]) or self._enter(session, start, folder):
-            is_told = why == self.ws.why_closed and is_start
-            return Event(name, session, why_withheld=why, warning=_CLOSED % why if is_told else "")
+        try:
+            if why := self.why_machine(payload, start["folder"]):
+                raise Withheld(why)
+            event = Event(name, session, caller=self._caller(session, start, folder))
+        except Withheld as refusal:
+            is_told = refusal.why == self.ws.why_closed and is_start
+            warning = _CLOSED % refusal.why if is_told else ""
+            return Event(name, session, why_withheld=refusal.why, warning=warning)
         if name == "UserPromptSubmit":  # the person is waiting, so capture is left for later
-            return Event(name, session, message=self.typed(dig(payload, "prompt", "")))
+            return event._replace(message=self.typed(dig(payload, "prompt", "")))
         if name == "PostToolUseFailure":
             error = "" if payload.get("is_interrupt") else dig(payload, "error", "")
-            return Event(name, session, failure=error)
+            return event._replace(failure=error)
         if not is_start:
-            return Event(name, session, captures=True)
-        return Event(
-            name,
-            session,
-            briefs=True,
-            compacted=not self.is_starting,
-            captures=True,
-            warning=self._warning(session),
+            return event._replace(captures=True)
+        warning = self._warning(event.caller)
+        return event._replace(
+            briefs=True, compacted=not self.is_starting, captures=True, warning=warning
         )
 
     def reply(self, event: Event, text: str, line: str) -> str:
-        is_watched = self.ws.settings["status_line"] and not self.ws.is_scripted
+        is_watched = self.ws.settings["status_line"] and not event.caller.is_scripted
         line = " ".join(filter(None, (line if is_watched else "", event.warning)))
         # Plain text reaches the model only from these two events.
         if not line and (not text or event.name in ("SessionStart", "UserPromptSubmit")):
@@ -165,7 +167,7 @@ class CodingHost(Host):
     def checks(self) -> dict[str, Callable[[], Finding]]:
         return {"hook": lambda: self.wiring().check()}
 
-    def _enter(self, session: str, start: Json, current: str) -> str:
+    def _caller(self, session: str, start: Json, current: str) -> Caller:
         # A host may keep the variable from its shell, so what the hook saw counts too.
         ws, began, asked = self.ws, start["folder"], mode() or start["mode"]
         if asked and session and self.modes.get(session) not in (asked, "off"):
@@ -174,40 +176,38 @@ class CodingHost(Host):
             with ws.trying(f"{MODE_VARIABLE} was not recorded for this session"):
                 files.append(ws.path(_MODES), lambda _: line + "\n")
         if asked == "off":
-            return WHY_OFF
+            raise Withheld(WHY_OFF)
         if ws.why_closed:
-            return ws.why_closed
+            raise Withheld(ws.why_closed)
         if projects.is_ignored(ws, began) or projects.is_ignored(ws, current):
-            return f"the project is in ignored_projects of {settings.PATH}"
-        ws.session, ws.in_coding_turn = session, True
-        ws.is_scripted = asked != "full" and starts.is_headless(self.name, start["transcript"])
-        ws.project = ws.project_folder = ""
-        if place := projects.locate(ws, began):
-            ws.project, *ws.aliases = projects.claim(ws, place)
-            ws.project_folder = place.folder
-        ws.writes_to = ws.project or self.project_of(began, current) or ""
-        return ""
+            raise Withheld(f"the project is in ignored_projects of {settings.PATH}")
+        is_scripted = asked != "full" and starts.is_headless(self.name, start["transcript"])
+        caller = Caller(session=session, is_scripted=is_scripted)
+        if place := projects.locate(ws, began) or projects.locate(ws, current, loose=False):
+            project, *aliases = projects.claim(ws, place)
+            return caller._replace(project=project, aliases=tuple(aliases), folder=place.folder)
+        return caller
 
-    def _warning(self, session: str) -> str:
+    def _warning(self, caller: Caller) -> str:
         """Say, at a start, what the person would not expect."""
         ws = self.ws
-        if ws.is_scripted:
+        if caller.is_scripted:
             return ""
-        if self.modes.get(session) == "off":
+        if self.modes.get(caller.session) == "off":
             return (
                 f"mem-bridge: this session once ran with {MODE_VARIABLE}=off, and is not captured."
             )
-        if not (place := projects.locate(ws, ws.project_folder)):
+        if not (place := projects.locate(ws, caller.folder)):
             return ""
         usual, told = projects.plain_name(place.main), jsonfile.load_cache(ws.cache(_TOLD))
-        if usual in (ws.project, *ws.aliases) or told.get(ws.project) == usual:
+        if usual in (caller.project, *caller.aliases) or told.get(caller.project) == usual:
             return ""
         if all(project.name.casefold() != usual.casefold() for project in projects.load(ws)):
             return ""  # a renamed folder
-        jsonfile.save_cache(ws.cache(_TOLD), told | {ws.project: usual})
+        jsonfile.save_cache(ws.cache(_TOLD), told | {caller.project: usual})
         return (
             f"mem-bridge: another repository has the name {usual}, with all that was stored under "
-            f"it. This one is project {ws.project}."
+            f"it. This one is project {caller.project}."
         )
 
     def _starts(self) -> dict[str, Json]:
