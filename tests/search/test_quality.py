@@ -3,6 +3,7 @@
 import pytest
 
 import quality
+from membridge.core.walls import Caller
 from membridge.layers import catalog
 from membridge.search import query, rank
 from membridge.search.scan import Scan
@@ -28,8 +29,7 @@ def test_on_a_life(tmp_path):
 def lead(box, words, project=""):
     """Return the score of the entry that says aaaa, over that of the one that says bbbb."""
     ws = quality.workspace(box.root, NOON)
-    ws.project = project
-    scan = Scan(ws, catalog.sources(ws), query.parse(words, ws.now.date())).run()
+    scan = Scan(ws, Caller(project), catalog.sources(ws), query.parse(words, ws.now.date())).run()
     hits = next(rank.batches(scan))
     a, b = (next((h.score for h in hits if tag in h.entry.text), 0.01) for tag in ("aaaa", "bbbb"))
     return a / b

@@ -14,7 +14,7 @@ from .coding import here
 _ANYWHERE = ("setup", "capture")
 
 
-def of_command(ws: Workspace, caller: Caller, command: str) -> Caller:
+def of_command(ws: Workspace, command: str) -> Caller:
     """Raise Withheld if whoever runs it may not use memory."""
     if TURN_VARIABLE in os.environ and (why := package(USUAL).why_refused(ws)):
         raise Withheld(why)
