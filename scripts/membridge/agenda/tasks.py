@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..core import twins
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.workspace import Workspace
@@ -18,7 +19,10 @@ def lists(sources: Iterable[Source]) -> list[Source]:
     """Pick the task lists: CONTEXT.md first, and none of a sync tool's twins."""
     found = [each for each in sources if each.layer.tasks]
     context = [each for each in found if each.path.endswith("CONTEXT.md")]
-    return context[:1] + [each for each in found if each.path.lower().endswith(projects.NAMES)]
+    placed = [each for each in found if each.path.startswith(working.TASKS)]
+    placed = [each for each in placed if not twins.original(each.path, surely=True)]
+    others = [each for each in found if each.layer is projects.LAYER]
+    return context[:1] + placed + [s for s in others if s.path.lower().endswith(projects.NAMES)]
 
 
 def every_list(ws: Workspace, folder: str = "") -> list[Source]:

@@ -6,7 +6,7 @@ import os
 import sys
 
 from ..core import encoding, limits, redaction
-from ..core.errors import UsageError
+from ..core.errors import UsageError, Withheld
 from ..core.source import EVERYWHERE, PRIVATE
 from ..core.text import one_line, tidy
 from ..core.typed import Json
@@ -30,7 +30,9 @@ class Call:
 
     @property
     def place(self) -> str:
-        """Where a write goes."""
+        """Where a write goes, unless it is a correction."""
+        if self.caller.is_scripted and not self.caller.project:
+            raise Withheld("a scripted run has only its project's memory, and this one is in none")
         if self.has("everywhere"):
             return EVERYWHERE
         return PRIVATE if self.has("private") else self.caller.project

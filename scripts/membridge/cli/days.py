@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from ..core import clock, walls
 from ..core.text import clip, count, indent
 from ..features import briefing, notes, outline, start
@@ -28,11 +30,11 @@ def init(call: Call) -> Result:
 
 
 def summarize(call: Call) -> Result:
-    return _recap(*start.recap(call.ws, call.caller, of_today=False))
+    return _recap(call, *start.recap(call.ws, call.caller, of_today=False))
 
 
 def wrap(call: Call) -> Result:
-    return _recap(*start.recap(call.ws, call.caller, of_today=True))
+    return _recap(call, *start.recap(call.ws, call.caller, of_today=True))
 
 
 def checkpoint(call: Call) -> Result:
@@ -73,7 +75,8 @@ def list_quarters(call: Call) -> Result:
     ]
     data = [e.as_json() | {"quarter": quarters.number_of(e)} for _, found in by_day for e in found]
     if not data:
-        latest = f" The latest is {listed[0].path}." if listed else ""
+        older = (s for s in listed if walls.visible(call.caller, markdown.read(call.ws, s)))
+        latest = "".join(f" The latest is {source.path}." for source in islice(older, 1))
         return Result(
             f"No quarter summaries in the last {count(days, 'day')}.{latest}", {"quarters": []}, 1
         )
@@ -88,8 +91,8 @@ def list_quarters(call: Call) -> Result:
     return Result(outline.fit(f"Quarters since {first}", sections, _CHARS), {"quarters": data})
 
 
-def _recap(day: str, extracts: list[str]) -> Result:
-    path = f"{fresh.FOLDER}/today.md"
-    lines = [f"Recap of {day} in {path}", *(f"- {line}" for line in extracts)]
+def _recap(call: Call, day: str, extracts: list[str]) -> Result:
+    path = None if call.caller.project else f"{fresh.FOLDER}/today.md"
+    lines = [f"Recap of {day}" + f" in {path}" * bool(path), *(f"- {line}" for line in extracts)]
     text = "\n".join(lines) if day else "Nothing is logged, so there is no recap."
     return Result(text, {"date": day or None, "path": path, "extracts": extracts})

@@ -29,7 +29,7 @@ def _add(call: Call) -> Result:
     ws, name, text = call.ws, call.name(1), call.note(2)
     category = one_line(call.masked(tidy(call.option("category"))))
     entity = facts.resolve(ws, name, may_be_new=True)
-    saved = notes.add_fact(ws, call.caller, entity, note(call, text), category)
+    saved = notes.add_fact(ws, call.caller, entity, note(call, text, entity), category)
     new = saved.entry
     others = [
         e
@@ -37,7 +37,7 @@ def _add(call: Call) -> Result:
         if not e.replaced and e.text != new.text
     ]
     alike = notes.rivals(new, others)
-    result = replacing(place(saved), saved)
+    result = replacing(call, place(saved), saved)
     result.text = f"{facts.name_of(new)} in {result.text}"
     for old in alike[-3:]:
         again = ["--replaces", facts.name_of(old), "--", entity, text if len(text) < 300 else "-"]

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 
-from ..core import redaction
-from ..core.entry import place_marks
-from ..core.text import clip, tidy
+from ..core import redaction, walls
+from ..core.entry import mark_name, place_marks
+from ..core.errors import UsageError
+from ..core.text import clip, count, tidy
 from ..features import notes
 from ..features.notes import Note, Saved
 from ..formats import markdown
+from ..hosts import projects
+from ..layers import facts
+from ..ledger.replacing import targets
 from .call import Call, Result
 
 _WORDS_CHARS = 500
@@ -35,24 +39,49 @@ def remember(call: Call) -> Result:
     return hinted(call, place(saved), saved)
 
 
-def note(call: Call, text: str) -> Note:
-    """Gather a text and the options that go with it."""
+def note(call: Call, text: str, entity: str = "") -> Note:
+    """Gather a text and the options that go with it. A fact's `--replaces` is of its `entity`."""
     marks = markdown.mark("also", _words(call, "also"))
     marks += markdown.mark("when", _occasions(_words(call, "when")))
-    marks += place_marks(call.place)
-    return Note(text, marks, call.values("replaces"))
+    is_told = call.has("everywhere") or call.has("private")
+    reach = call.caller._replace(crosses=is_told)
+    if entity:
+        old = latest = facts.named(call.ws, entity, call.values("replaces"))
+        if walls.visible(reach, old) != old:
+            raise UsageError("that fact is behind a wall; change it from where it was written")
+    else:
+        old, latest = targets(call.ws, reach, call.values("replaces"))
+    place, *others = {e.place for e in latest} if latest and not is_told else {call.place}
+    if others:
+        raise UsageError("those entries are in different places; correct each by itself")
+    # A note that moves takes its occasions along, and with its words, all else that it had.
+    for moved in (entry for entry in latest if entry.place != place):
+        kept = notes.MOVING if moved.text.endswith(text) else ("when",)
+        given = set(map(mark_name, marks))
+        marks += tuple(m for m in moved.marks if mark_name(m) in kept and mark_name(m) not in given)
+    return Note(text, marks + place_marks(place), old)
 
 
-def replacing(result: Result, saved: Saved) -> Result:
-    """Add what a write replaced."""
-    lines = [f"Replaces {old.address}: {clip(old.statement, 200)}" for old in saved.replaced]
-    data = result.data | {"replaced": [old.as_json() for old in saved.replaced]}
+def replacing(call: Call, result: Result, saved: Saved) -> Result:
+    """Add what a write replaced, and its place if that is not the caller's."""
+    old, place = walls.visible(call.caller, saved.replaced), saved.entry.place
+    lines = [f"Replaces {each.address}: {clip(each.statement, 200)}" for each in old]
+    if hidden := len(saved.replaced) - len(old):
+        lines.append(f"Replaces {count(hidden, 'entry', 'entries')} in another place.")
+    for line in walls.visible(call.caller, saved.unpinned):
+        lines.append(f"It takes the line of an earlier pin in the same words: {line.address}")
+    if old and not call.caller.is_in(place):
+        lines.append(f"Its place is {projects.label(call.ws, place)}.")
+    data = result.data | {"replaced": [each.as_json() for each in old]}
     return Result("\n".join([result.text, *lines]), data)
 
 
 def hinted(call: Call, result: Result, saved: Saved) -> Result:
     """Add what a note replaced, the earlier entries that it may outdate, and how to confirm."""
-    result, alike = replacing(result, saved), notes.resembles(call.ws, call.caller, saved.entry)
+    result, alike = (
+        replacing(call, result, saved),
+        notes.resembles(call.ws, call.caller, saved.entry),
+    )
     lines = [f"  {e.address} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
     if lines:
         advice = f"If one is no longer true, {_AGAIN}. If all still hold, do nothing."

@@ -8,12 +8,11 @@ from importlib import import_module
 
 from .. import hosts
 from ..core.finding import PASS
-from ..core.text import count
+from ..core.text import clip, count, printable
 from ..features import briefing, capture, start
 from ..health import surroundings
 from ..hosts.host import Host
-from ..ledger import pins
-from ..setup import history, install
+from ..setup import history, install, sharing
 from . import conversation
 from .call import Call, Result, progress
 
@@ -34,7 +33,7 @@ def setup(call: Call) -> Result:
     lines += [line for host in new for line in _history(call, host)]
     if not install.is_waiting(ws):
         start.wake(ws, _CATCH_UP_SECONDS)
-        lines += pins.listing(ws, call.caller)
+        lines += _preferences(call)
     text = briefing.compose(ws, call.caller)
     data = {"workspace": ws.root, "messages": lines, "briefing": text}
     return Result("\n".join([*lines, text]), data)
@@ -44,11 +43,38 @@ def _history(call: Call, host: Host) -> list[str]:
     """Tell of the conversations from before set-up. At a terminal, offer to import them."""
     if not (news := history.found(call.ws, host)):
         return []
-    if call.has("json") or not (os.isatty(0) and os.isatty(2)):
+    if not _can_ask(call):
         return [f"{news} To import them: mem-bridge capture --since 2000-01-01"]
-    os.write(2, f"{news} Import them? [y/N] ".encode())
-    if not sys.stdin.readline().lower().startswith("y"):
+    if not _ask(f"{news} Import them? [y/N] ").startswith("y"):
         return ["To import them later: mem-bridge capture --since 2000-01-01"]
     done = capture.run(call.ws, host, progress=conversation.show_progress, since_ms=0)
     progress("")
     return [f"Imported {count(done.saved, 'turn')} of {host.title}."]
+
+
+def _preferences(call: Call) -> list[str]:
+    """Tell of the preferences that no project sees. At a terminal, offer to share them."""
+    if call.caller.project or call.caller.is_scripted:  # an agent at work is not shown them
+        return ["To choose the private preferences that projects may see, run this at a terminal."]
+    if not (private := sharing.preferences(call.ws)):
+        return []
+    title = "These pins and preferences are private, so no project sees them:"
+    if not _can_ask(call):
+        listed = [f"  {sharing.command(note)}" for note in private]
+        return [title, "To share one that is fit for all work, run its line.", *listed]
+    listed = [f"{n:3}. {printable(clip(note.text, 300))}" for n, note in enumerate(private, 1)]
+    question = "Which are fit for all work? Give their numbers, or all. [none] "
+    words = _ask("\n".join([title, *listed, question])).replace(",", " ").split()
+    chosen = [note for n, note in enumerate(private, 1) if str(n) in words or words == ["all"]]
+    for note in chosen:
+        sharing.share(call.ws, note)
+    return [f"Shared with every project: {len(chosen)} of {len(private)}."]
+
+
+def _can_ask(call: Call) -> bool:
+    return not call.has("json") and os.isatty(0) and os.isatty(2)
+
+
+def _ask(question: str) -> str:
+    os.write(2, question.encode())
+    return sys.stdin.readline().strip().lower()

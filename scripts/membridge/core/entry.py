@@ -203,6 +203,11 @@ def place_marks(place: str) -> tuple[str, ...]:
     return (f"project:{','.join(re.findall(r'[^ ,;<>]+', place))}",) if place else ()
 
 
+def mark_name(mark: str) -> str:
+    """Return what a mark is, without its value: `also`, or `kind:due`."""
+    return mark.partition("@" if mark.startswith("kind:") else ":")[0]
+
+
 def without_place(marks: Sequence[str]) -> tuple[str, ...]:
     return tuple(mark for mark in marks if mark != SHARED and not mark.startswith("project:"))
 

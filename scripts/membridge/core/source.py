@@ -71,6 +71,21 @@ class Source:
         return "" if self.place == EVERYWHERE else self.place
 
 
+def file_of(stem: str, place: str) -> str:
+    """Return the name of a place's own file, such as 2027-01-04.shop.md, or shop.md with no stem.
+
+    After a hyphen, the place would pass for a subject, as in 2027-01-04-lease-call.md.
+    """
+    name = "everywhere" if place == EVERYWHERE else place.replace("/", "%2F")
+    return ".".join(filter(None, (stem, name, "md")))
+
+
+def place_named(file: str) -> str:
+    """Return the place of a file that has no stem."""
+    name = (twins.original(file, surely=True) or file)[:-3].replace("%2F", "/")
+    return EVERYWHERE if name == "everywhere" else name
+
+
 def names(ws: Workspace, folder: str, suffix: str) -> list[str]:
     """List a layer's folder, newest name first. One that cannot be read is skipped and named."""
     files.check_link(ws.path("memory"))  # without it, every answer would be "no record"

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from .. import hosts
 from ..core import clock, walls
 from ..core.entry import SOURCE, Entry
-from ..core.source import Source
+from ..core.source import EVERYWHERE, PRIVATE, Source
 from ..core.text import clip, quote
 from ..core.walls import Caller
 from ..core.workspace import Workspace
@@ -31,7 +31,7 @@ def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = Fa
     sources = catalog.sources(ws, caller.folder)
     known = Ledger(ws)
     due = upcoming.due(ws, caller, sources, known)
-    pinned = pins.of_project(ws, caller.project, known)
+    pinned = _pins(ws, caller, known)
     listed = {entry.identity for entry in (*pinned, *(each.entry for each in due))}
 
     def is_wanted(entry: Entry) -> bool:
@@ -39,11 +39,8 @@ def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = Fa
         return is_new and walls.allows(caller, entry, walls.BRIEFING) and known.stands(entry)
 
     conversations = handover.conversations(ws, caller, pending.ENOUGH)
-    rules = [pins.said(line) for line in pinned]
     sections = [
-        Section(
-            "Rules of this project", longterm.home(ws, caller.project).path, rules, is_binding=True
-        ),
+        *_rules(pinned),
         *handover.sections(ws, caller, conversations, session, in_turn),
         *upcoming.sections(ws, caller, due),
         *upcoming.task_sections(ws, caller, known, due),
@@ -61,6 +58,23 @@ def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = Fa
         )
     room = int(ws.settings["briefing_chars"]) - len(quote("briefing", "")) - 1
     return quote("briefing", outline.fit(title, sections, room))
+
+
+def _pins(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
+    """In private, the pins for everywhere that MEMORY.md has come with that file."""
+    places = (*caller.only,) or (caller.project, *caller.aliases, EVERYWHERE)
+    lines = walls.visible(caller, pins.of_places(ws, places, known), walls.BRIEFING)
+    is_private = walls.opens(caller, PRIVATE, walls.BRIEFING)
+    return [e for e in lines if e.project or not (is_private and longterm.citation(e))]
+
+
+def _rules(pinned: list[Entry]) -> list[Section]:
+    found = []
+    for path in dict.fromkeys(line.path for line in sorted(pinned, key=lambda e: not e.project)):
+        lines = [line for line in pinned if line.path == path]
+        title = "Rules of this project" if lines[0].project else "Rules for all work"
+        found.append(Section(title, path, list(map(pins.said, lines)), is_binding=True))
+    return found
 
 
 def _why_empty(ws: Workspace, sources: list[Source]) -> str:

@@ -91,7 +91,7 @@ def candidates(ws: Workspace, caller: Caller, known: Ledger | None = None) -> li
         used = [use for name in digests for use in uses.get(name, [])]
         if not used or chain is not None or len(repeats) >= _REPEATS or not _is_note(note):
             continue
-        candidate, home = Candidate(note, used, ws), longterm.home(ws, note.project)
+        candidate, home = Candidate(note, used, ws), longterm.home(ws, note.place)
         if last := spans.passed(note, ws.today):
             candidate.failures.append(f"its day, {last}, has passed")
         elif _is_in(markdown.read(ws, home), note):
@@ -135,14 +135,16 @@ def apply(ws: Workspace, caller: Caller) -> list[Candidate]:
 
 def was_promoted(dreams: str, note: Entry) -> bool:
     """Tell whether a note has been in MEMORY.md, given the text of DREAMS.md."""
-    for said in (note.statement, note.text):  # older reports have no subject
+    for said in (note.digest, note.statement, note.text):  # older reports have no subject
         if markdown.item(f"Promoted: {clip(said, _REPORTED_CHARS)} (").rstrip() in dreams:
             return True
     return PINNED in note.marks
 
 
 def _reported(note: Entry, why: str) -> str:
-    return markdown.item(f"Promoted: {clip(note.statement, _REPORTED_CHARS)} ({why})")
+    """DREAMS.md is private, so a project's note is only named there."""
+    said = note.digest if note.project else clip(note.statement, _REPORTED_CHARS)
+    return markdown.item(f"Promoted: {said} ({why})")
 
 
 def _is_still_there(ws: Workspace, note: Entry, known: Ledger) -> bool:

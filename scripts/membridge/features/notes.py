@@ -5,11 +5,12 @@ What grows with history is read before the lock is taken.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 
 from ..agenda import tasks
 from ..core import walls
-from ..core.entry import PINNED, Entry
+from ..core.entry import PINNED, Entry, place_of
 from ..core.source import Source
 from ..core.typed import Json, NamedTuple
 from ..core.walls import Caller
@@ -22,6 +23,8 @@ from ..ledger import copies, pins, replacing
 from ..ledger.standing import Ledger
 from ..state import resemblances
 
+# The marks that go along when a note moves to another place.
+MOVING = ("when", "also", "kind:due", "kind:every", "kind:until")
 _HINTS = 3
 # Two facts of one entity that share more of their words than this are about one thing.
 _SAME_THING = 0.4
@@ -29,28 +32,27 @@ _SAME_THING = 0.4
 
 class Note(NamedTuple):
     text: str
-    marks: tuple[str, ...]  # its other words, its occasions and its project
-    replaces: list[str]  # places, or the ids of facts
+    marks: tuple[str, ...]  # its other words, its occasions and its place
+    replaces: list[Entry]
 
 
 class Saved(NamedTuple):
     entry: Entry
     replaced: list[Entry]
-
-
-def targets(ws: Workspace, caller: Caller, note: Note) -> list[Entry]:
-    """Return the entries that a note is to replace."""
-    return replacing.targets(ws, caller, note.replaces)
+    unpinned: Sequence[Entry] = ()  # the lines that its own took
 
 
 def log(ws: Workspace, caller: Caller, note: Note, pin: bool) -> Saved:
-    named = targets(ws, caller, note)
-    if not pin:
-        return _log(ws, caller, note.text, note.marks, named)
+    marks = note.marks
     with ws.writing():
-        saved = _log(ws, caller, note.text, (*note.marks, PINNED), named)
-        with ws.trying("saved, but not pinned"):
-            pins.add(ws, saved.entry)
+        if pin:
+            with ws.trying("saved, but not pinned"):
+                pins.check_room(ws, place_of(marks), note.text)
+                marks += (PINNED,)
+        saved = _log(ws, caller, note.text, marks, note.replaces)
+        if PINNED in marks:
+            with ws.trying("saved, but not pinned"):
+                saved = saved._replace(unpinned=pins.add(ws, saved.entry))
     return saved
 
 
@@ -62,16 +64,18 @@ def echo(
 
 
 def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) -> Saved:
-    named = targets(ws, caller, note)
+    named = note.replaces
     listed = decisions.sources(ws)
-    earlier = decisions.on_topic(ws, caller, topic, listed)
+    place = place_of(note.marks)
+    places = (place, *caller.aliases) if place == caller.project else (place,)
+    earlier = decisions.on_topic(ws, topic, places, listed)
     known = Ledger.load(ws) if earlier else Ledger(ws)
     standing = [record for record in earlier if known.stands(record)]
     seen = {source.path.rpartition("/")[2] for source in listed}
     with ws.writing():
         if meanwhile := decisions.sources(ws, without=seen):
-            known.read([daily.source(ws, day) for day in {s.date for s in meanwhile}])
-            standing += decisions.on_topic(ws, caller, topic, meanwhile)
+            known.read(daily.since(ws, min(source.date for source in meanwhile)))
+            standing += decisions.on_topic(ws, topic, places, meanwhile)
             standing = [record for record in standing if known.stands(record)]
         confirmed = [r for r in standing if named and r.text == f"{topic} — {note.text}"]
         record = confirmed[0] if confirmed else decisions.save(ws, topic, note.text, note.marks)
@@ -95,8 +99,8 @@ def list_decision(ws: Workspace, record: Entry) -> None:
 
 
 def remember(ws: Workspace, caller: Caller, topic: str, note: Note) -> Saved:
-    named = targets(ws, caller, note)
-    source = topics.source_of(ws, topic)
+    named = note.replaces
+    source = topics.source_of(ws, topic, place_of(note.marks))
     confirmed = _remembered(ws, source, note.text) if named else None
     with ws.writing():
         entry = confirmed or topics.remember(ws, source, topic, note.text, note.marks)
@@ -107,14 +111,15 @@ def remember(ws: Workspace, caller: Caller, topic: str, note: Note) -> Saved:
 
 def add_fact(ws: Workspace, caller: Caller, entity: str, note: Note, category: str) -> Saved:
     with ws.writing():
-        new, old = facts.add(ws, entity, note.text, category, note.marks, note.replaces)
+        names = list(map(facts.name_of, note.replaces))
+        new, old = facts.add(ws, entity, note.text, category, note.marks, names)
         echo(ws, caller, "Fact", new.statement, note.marks, old)
     return Saved(new, old)
 
 
 def sum_up(ws: Workspace, caller: Caller, quarter: int, note: Note) -> tuple[str, Saved]:
     """Return the quarter's path, and its echo."""
-    named = targets(ws, caller, note)
+    named = note.replaces
     with ws.writing():
         path = quarters.save(ws, quarter, note.text, note.marks, once=bool(named))
         return path, echo(ws, caller, f"Quarter {quarter} saved", note.text, note.marks, named)
@@ -122,7 +127,7 @@ def sum_up(ws: Workspace, caller: Caller, quarter: int, note: Note) -> tuple[str
 
 def checkpoint(ws: Workspace, caller: Caller, note: Note, node: str) -> tuple[Json, Saved]:
     """A checkpoint is logged only if it is a correction, since the log holds the marks."""
-    named = targets(ws, caller, note)
+    named = note.replaces
     with ws.writing():
         record, entry = checkpoints.save(ws, caller, note.text, node, note.marks)
         replaced = _log(ws, caller, note.text, note.marks, named).replaced if named else []
@@ -162,7 +167,9 @@ def _log(
     ws: Workspace, caller: Caller, text: str, marks: tuple[str, ...], old: list[Entry]
 ) -> Saved:
     draft = Entry(daily.source(ws, ws.today), 0, 0, text, marks=marks)
-    replaced = [entry for entry in old if entry.identity != draft.identity]
+    replaced = [
+        entry for entry in old if (entry.identity, entry.place) != (draft.identity, draft.place)
+    ]
     if not replaced:
         return Saved(daily.log(ws, text, marks), [])
     with ws.writing():
@@ -188,7 +195,7 @@ def _drop_tasks(ws: Workspace, caller: Caller, source: Source, replaced: list[En
 
     for task in outdated(markdown.read(ws, source)):
         if source.layer is working.LAYER:
-            working.edit(ws, change)
+            working.edit(ws, source, change)
         else:
             projects.edit(ws, source, change)
         task.text = task.text.removeprefix(UNTICKED)

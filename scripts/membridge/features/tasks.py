@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 
 from ..agenda import tasks
 from ..core import files, walls
-from ..core.entry import Entry, place_of
+from ..core.entry import LISTED, Entry, mark_name, place_marks, place_of, without_place
 from ..core.errors import NoRecord, UsageError
 from ..core.source import Source
 from ..core.text import clip, one_line
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import blocks, markdown
 from ..formats.board import OPEN as OPEN
 from ..formats.board import UNTICKED, Board, Checklist, Layout
 from ..hosts.projects import check_reach
@@ -24,6 +24,7 @@ from . import notes
 from .notes import Note, Saved
 
 _DAYS_READ = 90
+_OF_A_STEP = (blocks.ECHO, LISTED, "kind:id@", "replaces:")
 # An action's state, and its word in the log.
 STEPS = {
     "add": ("in_progress", "added"),
@@ -34,12 +35,12 @@ STEPS = {
 
 
 def lists(ws: Workspace, caller: Caller, folder: str) -> list[Source]:
-    """Return the lists that a command works on. A new task goes into the first."""
+    """Return the lists that a command works on."""
     if folder:
         source = projects.list_of(ws, folder)
         check_reach(ws, caller, source.file.removesuffix("/" + projects.TASKS))
         return [source]
-    found = [working.find(ws, "CONTEXT.md"), *projects.checklists(ws)]
+    found = [*tasks.lists(working.sources(ws)), *projects.checklists(ws)]
     if caller.folder and os.path.exists(f"{caller.folder}/{projects.TASKS}"):
         found.append(projects.list_of(ws, caller.folder))
     return found
@@ -49,22 +50,29 @@ def move(
     ws: Workspace, caller: Caller, action: str, note: Note, folder: str
 ) -> tuple[str, Source, bool, Saved]:
     """Return the task's text, its list, whether it is a new one, and its entry in the log."""
-    named = notes.targets(ws, caller, note)
+    named = list(note.replaces)
     logs = daily.sources(ws) if STEPS[action][0] in OPEN else []
+
+    def is_here(item: Entry) -> bool:
+        place = place_of(note.marks)
+        return item.place == place or (caller.is_in(place) and caller.is_in(item.place))
+
     with ws.writing():
         sources = lists(ws, caller, folder)
-        files.read_text(sources[0].file)  # a list that cannot be read is not an empty one
+        home = sources[0] if folder else working.list_of(ws, place_of(note.marks))
+        files.read_text(home.file)  # a list that cannot be read is not an empty one
         items = walls.visible(caller, tasks.open_in(ws, sources))
         if action == "add":  # another project's task of the same name is another task
-            items = [item for item in items if item.place in (place_of(note.marks), item.owner)]
+            items = [item for item in items if item.layer is projects.LAYER or is_here(item)]
         old = _choose(items, action, note.text)
-        source = next((each for each in sources if old and each.path == old.path), sources[0])
+        source = next((each for each in sources if old and each.path == old.path), home)
         text = _reworded(old, action, note.text) if old else note.text
         if old and text != _bare(old):
             named += _steps(ws, logs, old)
-        logged = _step(
-            ws, caller, source, old, action, Note(text, _marks(source, old, note), []), named
-        )
+        step = Note(text, _marks(source, old, note), [])
+        if old and source.layer is working.LAYER and STEPS[action][0] in OPEN:
+            source = _rehoused(ws, source, old)
+        logged = _step(ws, caller, source, old, action, step, named)
     return text, source, old is None, logged
 
 
@@ -73,8 +81,8 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
     if not step.text.startswith(tasks.CLOSED):
         return
     text = step.text.partition(": ")[2]
-    marks = tuple(mark for mark in step.marks if not mark.startswith(("kind:", "replaces:")))
-    source = working.find(ws, "CONTEXT.md")
+    marks = tuple(mark for mark in step.marks if not mark.startswith(_OF_A_STEP))
+    source = working.list_of(ws, step.place)
     for each in tasks.every_list(ws, caller.folder):
         if any(item.state and tasks.is_step(step, item) for item in markdown.read(ws, each)) or (
             each.project and each.project == step.project and text.startswith(each.name + " — ")
@@ -82,8 +90,8 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
             source = each
     if source.layer is not working.LAYER:
         text = UNTICKED + text.removeprefix(source.name + " — ")
-    if source.project:
-        marks = tuple(mark for mark in marks if not mark.startswith("project:"))
+    if source.project and source.layer is projects.LAYER:
+        marks = without_place(marks)
 
     def change(board: Board) -> None:
         listed = [item for item in board.entries() if item.state and tasks.is_step(step, item)]
@@ -121,6 +129,21 @@ def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: 
             seen.add(task)
     joined.remove(stale)
     return joined.text
+
+
+def _rehoused(ws: Workspace, source: Source, task: Entry) -> Source:
+    """Earlier releases kept a project's tasks in CONTEXT.md. One that changes moves out."""
+    if not task.project or source.project:
+        return source
+    home = working.list_of(ws, task.place)
+
+    def listed(board: Board) -> list[Entry]:
+        return [item for item in board.items(*OPEN) if item.identity == task.identity]
+
+    if not listed(Board(home, working.LAYOUT, ws.read(home.file))):
+        working.edit(ws, home, lambda new: new.add(task.state, task.text, task.marks))
+    working.edit(ws, source, lambda old: old.remove(listed(old)))
+    return home
 
 
 def _step(
@@ -171,19 +194,18 @@ def _step(
 
 def _edit(ws: Workspace, source: Source, change: Callable[[Board], None]) -> None:
     if source.layer is working.LAYER:
-        working.edit(ws, change)
+        working.edit(ws, source, change)
     else:
         projects.edit(ws, source, change)
 
 
 def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
-    """A task stays in the project where it began, and keeps its other words unless given new."""
-    marks = note.marks
-    if old or source.project:
-        marks = tuple(mark for mark in marks if not mark.startswith("project:"))
-    if old:
-        marks = old.marks + marks
-    return tuple({mark.partition(":")[0]: mark for mark in marks}.values())
+    """A task stays in the place where it began, and keeps its other marks unless given new."""
+    marks = without_place(note.marks) if old or projects.step_marks(source) else note.marks
+    if old:  # a line that a person added to a place's list has no mark
+        is_ours = source.layer is working.LAYER
+        marks = old.marks + place_marks(old.place if is_ours else "") + marks
+    return tuple({mark_name(mark): mark for mark in marks}.values())
 
 
 def _reworded(old: Entry, action: str, words: str) -> str:

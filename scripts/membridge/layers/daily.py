@@ -1,4 +1,4 @@
-"""memory/YYYY-MM-DD.md, the permanent log, and LATEST.md, a copy of its last entries."""
+"""The permanent log, a file for each day and place, and LATEST.md, a copy of its last entries."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ..core import clock, files, twins, walls
-from ..core.entry import Entry
-from ..core.source import PRIVATE, Layer, Source, names
+from ..core.entry import PINNED, Entry, place_marks, place_of
+from ..core.source import PRIVATE, Layer, Source, file_of, names
 from ..core.text import digest
 from ..core.walls import Caller
 from ..core.workspace import Workspace
@@ -17,9 +17,18 @@ from ..language import day_names
 
 LAYER = Layer("daily", appended=True, log=True, prose=True, named=True)
 # The subfolders of memory/ that hold other layers, or a host's drafts.
-OTHER_FOLDERS = ("fresh", "checkpoints", "decisions", "quarters", "dreaming", "project-pins")
+OTHER_FOLDERS = (
+    "fresh",
+    "checkpoints",
+    "decisions",
+    "quarters",
+    "dreaming",
+    "project-pins",
+    "project-tasks",
+)
 LATEST = "memory/LATEST.md"
 LATEST_TITLE = "Latest entries"
+_SEAL = "kind:id@"
 _LATEST_COUNT = 50
 _LATEST_CHARS = 2000
 # A log's name may say what it is before its day.
@@ -70,14 +79,14 @@ def is_unread(path: str) -> bool:
     return name[0] == "." or name == "node_modules"
 
 
-def source(ws: Workspace, day: str) -> Source:
-    return Source(ws, ws.path(f"memory/{day}.md"), LAYER, date=day)
+def source(ws: Workspace, day: str, place: str = PRIVATE) -> Source:
+    return Source(ws, ws.path("memory/" + file_of(day, place)), LAYER, date=day)
 
 
-def ahead(ws: Workspace) -> list[Source]:
-    """Return our logs that are dated after today, which they are if the clock has gone back."""
-    later = (name for name in files.names(ws.path("memory")) if ws.today < name[:10] < "3")
-    return [source(ws, day) for day in dict.fromkeys(name[:10] for name in later)]
+def since(ws: Workspace, day: str) -> list[Source]:
+    """Return our logs from a day on. Some are after today if the clock has gone back."""
+    later = (name for name in files.names(ws.path("memory")) if day <= name[:10] < "3")
+    return [log for name in later for log in _sources_at(ws, ws.path("memory/" + name), True)]
 
 
 def entries(ws: Workspace, listed: list[Source], day: str) -> list[Entry]:
@@ -104,11 +113,12 @@ def earlier_days(
 
 
 def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
-    """Append one entry to today's log."""
+    """Append one entry to today's log of its place."""
     with ws.writing():
-        today = source(ws, ws.today)
-        if marks and ws.is_in_git:  # of two machines' last lines that are the same, it keeps one
-            marks += (f"kind:id@{digest(ws.time + text)[:4]}",)
+        today = source(ws, ws.today, place_of(marks))
+        # Of two machines' last lines that are the same, git keeps one.
+        if (marks and ws.is_in_git) or PINNED in marks or blocks.ECHO in marks:
+            marks += (_seal(ws.time, text),)
         added = markdown.item(text, ws.time, marks)
         lines = [0]
 
@@ -120,27 +130,42 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
         files.append(today.file, addition)
         end = lines[0] + added.count("\n") - 1
         entry = Entry(today, lines[0], end, text, ws.today, ws.time, (), marks)
-        if blocks.START not in marks:
+        if blocks.START not in marks and not entry.project:
             _copy_to_latest(ws, entry)
     return entry
 
 
+def is_edited(entry: Entry) -> bool:
+    """Tell whether a log's entry, of which we made copies, has other words than we gave it."""
+    seals = [mark for mark in entry.marks if mark.startswith(_SEAL)]
+    return bool(seals) and _seal(entry.time, entry.text) not in seals
+
+
 def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:
-    """Move notes from a file that is about to drop them into a day's log. Safe to repeat."""
-    target = source(ws, day)
+    """Move notes from a file that is about to drop them into a day's logs. Safe to repeat."""
+    for place in {note.place for note in notes}:
+        _adopt(ws, source(ws, day, place), [note for note in notes if note.place == place])
+
+
+def _adopt(ws: Workspace, target: Source, notes: list[Entry]) -> None:
+    shared = source(ws, target.date)  # where earlier releases logged every place
 
     def addition(old: str) -> str:
-        known = {(entry.project, entry.gist) for entry in markdown.parse(target, old)}
+        logged = markdown.parse(target, old) + markdown.parse(shared, files.read_text(shared.file))
+        known = {(entry.project, entry.gist) for entry in logged}
         items = ""
         for note in notes:
             if (note.project, note.gist) not in known:
                 known.add((note.project, note.gist))
-                marks = dict.fromkeys(note.marks + markdown.mark("project", note.project))
+                marks = dict.fromkeys(note.marks + place_marks(note.place))
                 items += markdown.item(note.text, note.time, tuple(marks))
-        return items and markdown.separator(old, day) + items
+        return items and markdown.separator(old, target.date) + items
 
-    if notes:
-        files.append(target.file, addition)
+    files.append(target.file, addition)
+
+
+def _seal(time: str, text: str) -> str:
+    return _SEAL + digest(time + text)[:4]
 
 
 def _sources_at(ws: Workspace, path: str, is_top: bool) -> list[Source]:
@@ -155,7 +180,7 @@ def _slug(rest: str) -> str:
 
 def _copy_to_latest(ws: Workspace, entry: Entry) -> None:
     short = entry.text if len(entry.text) <= _LATEST_CHARS else entry.text[:_LATEST_CHARS] + "…"
-    added = markdown.item(short, entry.when, markdown.mark("project", entry.project))
+    added = markdown.item(short, entry.when, place_marks(entry.place))
 
     def change(old: str) -> str:
         new = old + markdown.separator(old, LATEST_TITLE) + added

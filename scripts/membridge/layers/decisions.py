@@ -9,7 +9,6 @@ from ..core import clock, files
 from ..core.entry import Entry
 from ..core.source import Layer, Source, names
 from ..core.text import digest
-from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import front_matter, markdown
 from ..language import folding
@@ -38,10 +37,12 @@ def save(ws: Workspace, topic: str, body: str, marks: tuple[str, ...]) -> Entry:
     return _entries(_source(ws, file), text)[0]
 
 
-def on_topic(ws: Workspace, caller: Caller, topic: str, listed: list[Source]) -> list[Entry]:
+def on_topic(
+    ws: Workspace, topic: str, places: Container[str], listed: list[Source]
+) -> list[Entry]:
+    """Each place has a "Database" of its own."""
     records = (found[0] for source in listed if (found := markdown.read(ws, source)))
-    wanted = slug(topic), caller.project  # each project has a "Database" of its own
-    return [record for record in records if (topic_of(record), record.project) == wanted]
+    return [each for each in records if topic_of(each) == slug(topic) and each.place in places]
 
 
 def topic_of(record: Entry) -> str:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from ..core import clock, files, jsonfile, twins
-from ..core.entry import Entry
+from ..core.entry import Entry, place_of
 from ..core.errors import NoRecord, UnreadableFile, UsageError
 from ..core.source import Layer, Source
 from ..core.typed import Json
@@ -117,7 +117,8 @@ def add(
     def change(stored: list[Json]) -> None:
         known = entries(ws, entity)
         old = list(dict.fromkeys(_replaceable(known, name, entity) for name in names))
-        twins = (i for i, r in enumerate(stored) if r.get("fact") == text and is_active(r))
+        here = (i for i, fact in enumerate(known) if fact.place == place_of(marks))
+        twins = (i for i in here if stored[i].get("fact") == text and is_active(stored[i]))
         new = next((i for i in twins if i not in old), len(stored))
         if new == len(stored):
             inherited = stored[old[0]].get("category") if old else None
@@ -133,6 +134,11 @@ def add(
         _register(ws, entity)
         found = entries(ws, entity)
     return found[positions[0]], [found[i] for i in positions[1:]]
+
+
+def named(ws: Workspace, entity: str, names: list[str]) -> list[Entry]:
+    known = entries(ws, entity) if names else []
+    return [known[_replaceable(known, name, entity)] for name in names]
 
 
 def retire(ws: Workspace, replaced: list[Entry]) -> None:

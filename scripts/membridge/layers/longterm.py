@@ -1,4 +1,4 @@
-"""What is always in view: MEMORY.md, CORE.md and USER.md, and each project's file of pins."""
+"""What is always in view: MEMORY.md, CORE.md and USER.md, and each other place's file of pins."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 
 from ..core import files, twins
 from ..core.entry import SOURCE, Entry
-from ..core.source import Layer, Source, names
+from ..core.source import EVERYWHERE, PRIVATE, Layer, Source, file_of, names, place_named
 from ..core.text import one_line
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -23,18 +23,22 @@ PROJECTS = "memory/project-pins"
 def sources(ws: Workspace) -> list[Source]:
     found = [Source(ws, path, LAYER) for path in twins.family(ws.root, *NAMES)]
     for name in names(ws, PROJECTS, ".md"):
-        project = (twins.original(name, surely=True) or name)[:-3].replace("%2F", "/")
         path = ws.path(f"{PROJECTS}/{name}")
-        found.append(Source(ws, path, LAYER, marked_entries, place=project))
+        found.append(Source(ws, path, LAYER, marked_entries, place=place_named(name)))
     return found
 
 
-def home(ws: Workspace, project: str = "") -> Source:
-    """Return the file that a project's pins and promotions go to, or the personal ones."""
-    if not project:
+def home(ws: Workspace, place: str = PRIVATE) -> Source:
+    """Return the file that a place's pins and promotions go to."""
+    if not place:
         return Source(ws, ws.path(MEMORY), LAYER)
-    path = ws.path(f"{PROJECTS}/{project.replace('/', '%2F')}.md")
-    return Source(ws, path, LAYER, marked_entries, place=project)
+    path = ws.path(f"{PROJECTS}/{file_of('', place)}")
+    return Source(ws, path, LAYER, marked_entries, place=place)
+
+
+def homes(ws: Workspace, place: str) -> list[Source]:
+    """A pin for everywhere is in MEMORY.md too, which OpenClaw loads and no project is sent to."""
+    return [home(ws, place), *([home(ws)] if place == EVERYWHERE else [])]
 
 
 def is_projects(line: Entry) -> bool:
@@ -83,8 +87,8 @@ def cited_note(ws: Workspace, line: Entry) -> Entry | None:
     if not place:
         return None
     logs = [Source(ws, ws.path(place.rpartition(":")[0]), daily.LAYER, date=line.date)]
-    if line.date and logs[0].file != daily.source(ws, line.date).file:  # a twin may be joined since
-        logs.append(daily.source(ws, line.date))
+    if joined := twins.original(logs[0].file):
+        logs.append(Source(ws, joined, daily.LAYER, date=line.date))
     notes = [
         note for log in logs if log.path.startswith("memory/") for note in markdown.read(ws, log)
     ]

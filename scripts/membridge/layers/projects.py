@@ -69,7 +69,8 @@ def list_of(ws: Workspace, project: str) -> Source:
 
 def step_marks(source: Source) -> tuple[str, ...]:
     """Return the marks with which the log tells of a task in a list."""
-    return (*markdown.mark("project", source.project), LISTED) if source.project else ()
+    is_projects = source.project and source.layer is LAYER
+    return (*markdown.mark("project", source.project), LISTED) if is_projects else ()
 
 
 def board(source: Source, text: str) -> Board:

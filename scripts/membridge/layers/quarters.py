@@ -1,12 +1,12 @@
-"""memory/quarters/YYYY-MM-DD.md: a summary for each quarter of the day."""
+"""memory/quarters/: a summary for each quarter of the day, in a file for each day and place."""
 
 from __future__ import annotations
 
 import re
 
 from ..core import clock, files
-from ..core.entry import Entry
-from ..core.source import Layer, Source, names
+from ..core.entry import Entry, place_of
+from ..core.source import Layer, Source, file_of, names
 from ..core.workspace import Workspace
 from ..formats import markdown, sections
 
@@ -24,7 +24,7 @@ def sources(ws: Workspace) -> list[Source]:
 
 def save(ws: Workspace, number: int, text: str, marks: tuple[str, ...], once: bool) -> str:
     """Add to a quarter of today. An earlier summary of it stays. Return the path."""
-    path = f"{FOLDER}/{ws.today}.md"
+    path = f"{FOLDER}/{file_of(ws.today, place_of(marks))}"
     title = f"Q{number} ({6 * number - 6:02}:00-{6 * number:02}:00) — {NAMES[number - 1]}"
     item = markdown.item(text, ws.time, marks)
 

@@ -8,7 +8,7 @@ from .. import hosts
 from ..core import files, twins
 from ..core.entry import Entry
 from ..core.errors import Fault
-from ..core.source import Layer, Source, names
+from ..core.source import Layer, Source, file_of, names
 from ..core.text import digest, gap
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -19,6 +19,7 @@ LAYER = Layer("topic", echoed=True, prose=True, named=True)
 # Other layers' files, and copies that only repeat other text.
 _FILES = ("CONTEXT.md", "CURRENT.md")
 _COPIES = ("LATEST.", "LATEST (", "RAW_LOG.", "DREAMS.")
+_SETTINGS = ("extra_paths", "everywhere_paths")
 _RESERVED = "context current latest raw-log dreams memory core user agents tools idea".split()
 
 
@@ -38,9 +39,9 @@ def sources(ws: Workspace) -> list[Source]:
         return [path for path in walked if twins.bare(path).lower().endswith(suffixes)]
 
     found = notes(memory) + notes(ws.path("life"))
-    for extra in map(ws.path, ws.settings["extra_paths"]):
-        if not os.path.exists(extra):
-            ws.skip(extra, Fault("in extra_paths, but not there"))
+    for setting, path in ((s, p) for s in _SETTINGS for p in ws.settings[s]):
+        if not os.path.exists(extra := ws.path(path)):
+            ws.skip(extra, Fault(f"in {setting}, but not there"))
         elif not files.is_secret(extra):
             found += notes(extra, (".md", ".txt")) if os.path.isdir(extra) else [extra]
     listed = [_source(ws, path) for path in found]
@@ -50,8 +51,8 @@ def sources(ws: Workspace) -> list[Source]:
     return listed
 
 
-def source_of(ws: Workspace, topic: str) -> Source:
-    return _source(ws, ws.path("memory/" + _file_name(ws, topic)))
+def source_of(ws: Workspace, topic: str, place: str) -> Source:
+    return _source(ws, ws.path("memory/" + _file_name(ws, topic, place)))
 
 
 def remember(ws: Workspace, source: Source, topic: str, text: str, marks: tuple[str, ...]) -> Entry:
@@ -75,10 +76,13 @@ def _source(ws: Workspace, path: str, project: str = "") -> Source:
     return Source(ws, path, LAYER, None, day, name, project)
 
 
-def _file_name(ws: Workspace, topic: str) -> str:
+def _file_name(ws: Workspace, topic: str, place: str) -> str:
     slug = folding.slug(topic, fallback="topic-" + digest(topic)[:6])
     if slug in _RESERVED or daily.dated(slug + ".md", is_top=True)[0]:
         slug = "topic-" + slug
+    if place:
+        return file_of(slug, place)
     # A sync tool may have changed the name's case or Unicode form.
-    same = (name for name in names(ws, "memory", ".md") if folding.slug(name[:-3], "") == slug)
+    private = (name for name in names(ws, "memory", ".md") if "." not in name[:-3])
+    same = (name for name in private if folding.slug(name[:-3], "") == slug)
     return min(same, default=slug + ".md")

@@ -1,4 +1,4 @@
-"""memory-transcripts/YYYY-MM-DD.md: captured turns, verbatim.
+"""memory-transcripts/: captured turns, verbatim, in a file for each day and place.
 
 They sit outside memory/ because the host indexes, trusts and promotes any Markdown in there.
 """
@@ -9,7 +9,7 @@ import re
 
 from ..core import clock, files, redaction
 from ..core.entry import FORGOTTEN, SESSION, WITHDRAWN, Entry
-from ..core.source import Layer, Source, names
+from ..core.source import Layer, Source, file_of, names
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..hosts.turns import Turn, short_name
@@ -61,7 +61,8 @@ def forgotten_marks(ws: Workspace, first_day: str) -> set[str]:
 
 def latest_ms(ws: Workspace) -> int:
     """Return the time of the last captured turn."""
-    texts = (ws.read(source.file) for source in sources(ws)[:1])
+    listed = sources(ws)
+    texts = (ws.read(source.file) for source in listed if source.date == listed[0].date)
     return max((int(ms) for t in texts for ms in re.findall(r"<!-- turn:\S+@(\d+) ", t)), default=0)
 
 
@@ -72,18 +73,19 @@ def entry(ws: Workspace, turn: Turn) -> Entry:
 
 def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
     # After a change of time zone, a turn may already be in the day before or after.
-    around = (files.read_text(_path(ws, clock.shift(day, n))) for n in (-1, 0, 1))
+    days, folder = [clock.shift(day, n) for n in (-1, 0, 1)], ws.path(FOLDER)
+    around = (files.read_text(f"{folder}/{n}") for n in files.names(folder) if n[:10] in days)
     known = {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) ", text)}
-    new = {turn.mark: turn for turn in turns if turn.mark not in known}
-    if new:
-        files.make_ignored_folder(ws.path(FOLDER))
-        items = "".join(map(_item, new.values()))
-        files.append(_path(ws, day), lambda old: markdown.separator(old, day) + items)
+    new = {turn.mark: turn for turn in turns if turn.mark not in known}.values()
+    for project in dict.fromkeys(turn.project for turn in new):
+        files.make_ignored_folder(folder)
+        items = "".join(_item(turn) for turn in new if turn.project == project)
+        _append(f"{folder}/{file_of(day, project)}", day, items)
     return len(new)
 
 
-def _path(ws: Workspace, day: str) -> str:
-    return ws.path(f"{FOLDER}/{day}.md")
+def _append(path: str, day: str, items: str) -> None:
+    files.append(path, lambda old: markdown.separator(old, day) + items)
 
 
 def _item(turn: Turn) -> str:

@@ -1,4 +1,4 @@
-"""CONTEXT.md and CURRENT.md: what is going on now."""
+"""What is going on now: CONTEXT.md, CURRENT.md, and the tasks of each place that is not private."""
 
 from __future__ import annotations
 
@@ -8,9 +8,8 @@ from collections.abc import Callable
 
 from ..core import bundle, clock, files, twins
 from ..core.entry import Entry
-from ..core.source import Layer, Source
+from ..core.source import PRIVATE, Layer, Source, file_of, names, place_named
 from ..core.workspace import Workspace
-from ..formats import markdown
 from ..formats.board import Board, Column
 from . import daily
 
@@ -23,6 +22,7 @@ LAYOUT = {
     "decisions": Column("📌 Recent Decisions", "(?:recent )?decisions" + _ALONE),
     "discussions": Column("💬 Today's Discussions", "(?:today.?s )?discussions?" + _ALONE),
 }
+TASKS = "memory/project-tasks"
 DECISION_DAYS = 14
 DECISION_COUNT = 10
 _UPDATED = (
@@ -32,9 +32,15 @@ _UPDATED = (
 
 
 def sources(ws: Workspace) -> list[Source]:
-    names = ("CONTEXT.md", "CURRENT.md")
-    found = twins.family(ws.path("memory"), *names) + twins.family(ws.root, *names)
-    return [Source(ws, path, LAYER, _entries) for path in found]
+    own = ("CONTEXT.md", "CURRENT.md")
+    found = twins.family(ws.path("memory"), *own) + twins.family(ws.root, *own)
+    listed = [_tasks(ws, name) for name in names(ws, TASKS, ".md")]
+    return [Source(ws, path, LAYER, _entries) for path in found] + listed
+
+
+def list_of(ws: Workspace, place: str) -> Source:
+    """Return the file that a place's new tasks go to."""
+    return _tasks(ws, file_of("", place)) if place else find(ws, "CONTEXT.md")
 
 
 def find(ws: Workspace, name: str) -> Source:
@@ -48,12 +54,12 @@ def board(ws: Workspace) -> Board:
     return Board(source, LAYOUT, ws.read(source.file))
 
 
-def edit(ws: Workspace, change: Callable[[Board], object]) -> None:
-    """Change CONTEXT.md. Past discussions leave first, because the new stamp would redate them."""
-    source = find(ws, "CONTEXT.md")
+def edit(ws: Workspace, source: Source, change: Callable[[Board], object]) -> None:
+    """Past discussions leave first, because the new stamp would redate them."""
+    empty = "# Tasks\n" if source.path.startswith(TASKS) else bundle.template("CONTEXT.md")
 
     def changed(text: str) -> str:
-        context = Board(source, LAYOUT, text or bundle.template("CONTEXT.md"))
+        context = Board(source, LAYOUT, text or empty)
         _age_out(ws, context, _past_discussions(ws, context))
         change(context)
         if context.text == text:
@@ -66,26 +72,28 @@ def edit(ws: Workspace, change: Callable[[Board], object]) -> None:
 
 def tidy(ws: Workspace) -> None:
     """Create CONTEXT.md if it is missing, and move what is old to the log."""
-    edit(ws, lambda context: _age_out(ws, context, _old_decisions(ws, context)))
+    edit(
+        ws, list_of(ws, PRIVATE), lambda context: _age_out(ws, context, _old_decisions(ws, context))
+    )
 
 
 def add_decision(ws: Workspace, decision: Entry) -> None:
-    """List a decision as recent, once."""
+    """List a private decision as recent, once."""
 
     def change(context: Board) -> None:
         context.remove(_listed(context, [decision]))
-        project = markdown.mark("project", decision.project)
-        context.add("decisions", f"{decision.date}: {decision.text}", project, top=True)
+        context.add("decisions", f"{decision.date}: {decision.text}", top=True)
         _age_out(ws, context, _old_decisions(ws, context))
 
-    edit(ws, change)
+    if not decision.place:
+        edit(ws, list_of(ws, PRIVATE), change)
 
 
 def drop_decisions(ws: Workspace, replaced: list[Entry]) -> None:
     """Stop listing decisions whose records were replaced."""
     records = [entry for entry in replaced if entry.layer is not LAYER]
     if _listed(board(ws), records):
-        edit(ws, lambda context: context.remove(_listed(context, records)))
+        edit(ws, list_of(ws, PRIVATE), lambda context: context.remove(_listed(context, records)))
 
 
 def stamped_once(text: str) -> str:
@@ -97,6 +105,10 @@ def stamped_once(text: str) -> str:
 
     line = f"({_UPDATED.removeprefix('(?m)')}.*\n)"
     return re.sub(rf"(?m){line}\s*{line}", latest, text, count=1)
+
+
+def _tasks(ws: Workspace, name: str) -> Source:
+    return Source(ws, ws.path(f"{TASKS}/{name}"), LAYER, _entries, place=place_named(name))
 
 
 def _listed(context: Board, decisions: list[Entry]) -> list[Entry]:

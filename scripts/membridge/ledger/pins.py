@@ -1,39 +1,47 @@
-"""The lines that we keep in view: personal ones in MEMORY.md, and a project's in its own file.
+"""The lines that we keep in view: private ones in MEMORY.md, and other places' in their own files.
 
-Such a line ends with its source, and follows that note. Once someone rewords it, it is theirs.
+Such a line ends with its source, and follows that note.
 """
 
 from __future__ import annotations
 
+from collections.abc import Container
+from functools import partial
+
 from ..core import bundle, files, limits, walls
 from ..core.entry import PINNED, SOURCE, Entry
 from ..core.errors import Fault
-from ..core.source import Source
-from ..core.text import clip, count, gap, newline, one_line
+from ..core.source import PRIVATE, Source
+from ..core.text import gap, newline, one_line
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown, sections
+from ..language import folding
 from ..layers import longterm
 from . import copies
 from .standing import Ledger
 
 _SECTION = "Promoted from daily notes"
+_CITATION_CHARS = 120  # at most, with the heading above a first line
 
 
-def of_project(ws: Workspace, name: str, known: Ledger | None = None) -> list[Entry]:
-    """Return a project's lines that still stand: its newest pin first, and promotions last."""
-    listed = [source for source in longterm.sources(ws) if source.project or source.parse]
-    listed = [source for source in listed if source.project.lower() in ("", name.lower())]
-    lines = [line for source in listed for line in markdown.read(ws, source)]
-    lines = [line for line in lines if name and line.project == name]
-    standing = (known or Ledger.load(ws)).standing(lines) if lines else []
+def of_places(ws: Workspace, places: Container[str], known: Ledger) -> list[Entry]:
+    """Return the lines of some places that still stand: the newest pin first, promotions last."""
+    listed = [source for source in longterm.sources(ws) if source.parse and source.place in places]
+    standing = known.standing([line for source in listed for line in markdown.read(ws, source)])
+    notes = {line: original(ws, line) for line in reversed(standing)}
+    pinned = {line: note for line, note in notes.items() if not (note and is_taken_out(ws, note))}
+    promoted = {line for line, note in pinned.items() if note and PINNED not in note.marks}
+    return sorted(pinned, key=promoted.__contains__)
 
-    def is_promotion(line: Entry) -> bool:
-        note = original(ws, line)
-        return bool(note and PINNED not in note.marks)
 
-    standing.reverse()
-    return sorted(standing, key=is_promotion)
+def is_taken_out(ws: Workspace, note: Entry) -> bool:
+    """Tell whether someone has deleted a pinned note's line. It is then a note like any other."""
+    if PINNED not in note.marks or not note.layer.log:
+        return False
+    texts = (one_line(ws.read(home.file)) for home in longterm.homes(ws, note.place))
+    words = one_line(note.text).replace("<!--", "<\\!--")
+    return any(text and words not in text for text in texts)
 
 
 def said(line: Entry) -> str:
@@ -41,35 +49,63 @@ def said(line: Entry) -> str:
     return line.text.rpartition(SOURCE)[0] if longterm.citation(line) else line.shown
 
 
-def add(ws: Workspace, note: Entry) -> None:
-    """Give a note its line, once."""
-    home, item = longterm.home(ws, note.project), _item(note, "")
-
-    def change(text: str) -> str:
-        if note.project:
-            new = _listed(text, item)
-        else:
-            old = text or bundle.template(longterm.MEMORY)
-            new = sections.add(old, lambda title: title == _SECTION, _SECTION, item)
-        if longterm.host_length(new) > limits.HOST_FILE_CHARS:
-            raise Fault(_full(home))
-        return new
-
+def add(ws: Workspace, note: Entry) -> list[Entry]:
+    """Give a note its line, once. Return the lines that it took, which had the same words."""
+    taken = []
     with ws.writing():
-        if not lines_of(markdown.read(ws, home), [note]):
-            files.rewrite(home.file, change)
+        for home in longterm.homes(ws, note.place):
+            lines = markdown.read(ws, home)
+            if not lines_of(lines, [note]):
+                alike = [line for line in lines if _has_words_of(ws, line, note)]
+                files.rewrite(home.file, partial(_with_line, home, note, alike))
+                taken += alike
+    return taken[:1]
+
+
+def check_room(ws: Workspace, place: str, text: str) -> None:
+    """Raise a fault if a line for some text would not fit."""
+    for home in longterm.homes(ws, place):
+        if (
+            longterm.host_length(ws.read(home.file) + text) + _CITATION_CHARS
+            > limits.HOST_FILE_CHARS
+        ):
+            raise Fault(_full(home))
+
+
+def _has_words_of(ws: Workspace, line: Entry, note: Entry) -> bool:
+    if set(folding.words(said(line))) != set(folding.words(note.statement)):
+        return False
+    earlier = original(ws, line)
+    return earlier is not None and earlier.place == note.place
+
+
+def _with_line(home: Source, note: Entry, alike: list[Entry], text: str) -> str:
+    item = _item(note, "")
+    if outdated := [
+        line for line in markdown.parse(home, text) if line.text in [e.text for e in alike]
+    ]:
+        new = _spliced(text, outdated, item)
+    elif home.parse:
+        new = _listed(text, item)
+    else:
+        old = text or bundle.template(longterm.MEMORY)
+        new = sections.add(old, lambda title: title == _SECTION, _SECTION, item)
+    if longterm.host_length(new) > limits.HOST_FILE_CHARS:
+        raise Fault(_full(home))
+    return new
 
 
 def replace(ws: Workspace, old: list[Entry], new: list[Entry]) -> None:
     """Take out the lines of some notes, and give lines to others: in their place, if it can be."""
+    places = {PRIVATE, *(note.place for note in old)}
     with ws.writing():
-        elsewhere = list(new)
-        for project in {"", *(note.project for note in old)}:
-            home = longterm.home(ws, project)
+        for home in (longterm.home(ws, place) for place in places):
             if lines_of(markdown.read(ws, home), old):
-                _swap(ws, home, old, [note for note in new if note.project == project])
-                elsewhere = [note for note in elsewhere if note.project != project]
-        for note in elsewhere:
+                here = [
+                    n for n in new if home.file in (h.file for h in longterm.homes(ws, n.place))
+                ]
+                _swap(ws, home, old, here)
+        for note in new:
             with ws.trying("the outdated line is gone, but the new one is left out"):
                 add(ws, note)
 
@@ -78,8 +114,8 @@ def refresh(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
     """Follow the corrections that the lines missed, such as another machine's. Return them."""
     move_home(ws)
     heirs = []
-    for project in {source.project for source in longterm.sources(ws)}:
-        for line in markdown.read(ws, longterm.home(ws, project)):
+    for place in {source.place for source in longterm.sources(ws) if source.parse} | {PRIVATE}:
+        for line in markdown.read(ws, longterm.home(ws, place)):
             note = original(ws, line)
             if not note:
                 continue
@@ -114,25 +150,6 @@ def move_home(ws: Workspace) -> list[Entry]:
     return found
 
 
-def listing(ws: Workspace, caller: Caller) -> list[str]:
-    """Say which pins are a project's, and how to make one personal. Empty if there are none."""
-    sources = [source for source in longterm.sources(ws) if source.project]
-    lines = [line for source in sources for line in markdown.read(ws, source)]
-    listed = []
-    for line in walls.visible(caller, lines):
-        place = (original(ws, line) or line).address  # a log's lines do not move
-        listed.append(f"  {place} (in {line.project}) {clip(said(line), 200)}")
-    if len(listed) < len(lines):
-        listed.append(f"  {len(lines) - len(listed)} more in {longterm.PROJECTS}/")
-    if not lines:
-        return []
-    return [
-        f"{count(len(lines), 'pin')} made in a project, and in view only there:",
-        *listed,
-        "To make one personal: auto_log 'ITS TEXT' --replaces PLACE --everywhere",
-    ]
-
-
 def original(ws: Workspace, line: Entry) -> Entry | None:
     """Return the note that a line copies, if it still says the same."""
     note = longterm.cited_note(ws, line)
@@ -157,14 +174,13 @@ def _swap(ws: Workspace, home: Source, old: list[Entry], new: list[Entry]) -> No
         changed = _spliced(text, outdated, items)
         if longterm.host_length(changed) <= max(limits.HOST_FILE_CHARS, longterm.host_length(text)):
             return changed
-        ws.notice(f"the outdated line is gone, but the new one is left out: {_full(home)}")
         return _spliced(text, outdated, "")
 
     files.rewrite(home.file, change)
 
 
 def _rehouse(ws: Workspace, line: Entry) -> None:
-    home = longterm.home(ws, line.project)
+    home = longterm.home(ws, line.place)
     words = line.text.removeprefix(f"{line.project} — ")
     item = markdown.item(words, "", markdown.mark("project", line.project))
     if all(each.text != words for each in markdown.read(ws, home)):

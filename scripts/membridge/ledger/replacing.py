@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core import walls
+from ..core import clock, walls
 from ..core.entry import PINNED, Entry
 from ..core.errors import UsageError
 from ..core.walls import Caller
@@ -13,18 +13,18 @@ from . import copies, pins
 from .standing import Ledger
 
 
-def entry_at(ws: Workspace, caller: Caller, place: str) -> Entry:
+def entry_at(ws: Workspace, caller: Caller, address: str) -> Entry:
     """Return the entry at PATH:LINE, if it may be seen from here."""
-    path, _, lines = place.rpartition(":")
+    path, _, lines = address.rpartition(":")
     digits = lines.partition("-")[0]
     if not path or not digits.isdecimal():
-        raise UsageError(f"{place[:60]!r} is not PATH:LINE, as memory_search prints it")
+        raise UsageError(f"{address[:60]!r} is not PATH:LINE, as memory_search prints it")
     line = int(digits[:9])
     entries = markdown.read(ws, catalog.locate(ws, path, caller.folder))
     found = [entry for entry in entries if entry.line <= line <= entry.end_line]
     found = [entry for entry in found if entry.line == line] or found
     if not found or not found[0].layer.searched or found[0].is_forgotten:
-        raise UsageError(f"no entry at {path}:{line}; use a place from memory_search")
+        raise UsageError(f"no entry at {path}:{line}; use an address from memory_search")
     if not walls.allows(caller, found[0]):
         raise UsageError(f"{path}:{line} is behind a wall; change it from where it was written")
     if found[1:]:
@@ -32,16 +32,18 @@ def entry_at(ws: Workspace, caller: Caller, place: str) -> Entry:
     return found[0]
 
 
-def targets(ws: Workspace, caller: Caller, places: list[str]) -> list[Entry]:
-    """Return the entries at some places. What has already corrected one is replaced with it."""
-    if not places:
-        return []
-    named = [entry_at(ws, caller, place) for place in places]
-    named += [note for line in named if (note := pins.original(ws, line))]
-    known = Ledger.load(ws)
-    latest = [chain[-1] for entry in named if (chain := known.chain([entry]))]
-    found = walls.visible(caller, named + latest)
-    return list({entry.address: entry for entry in found if not entry.is_forgotten}.values())
+def targets(ws: Workspace, caller: Caller, addresses: list[str]) -> tuple[list[Entry], list[Entry]]:
+    """Return the entries at some addresses, with what has already corrected them, and then the
+    latest form of each."""
+    found, latest = [], []
+    known = Ledger.load(ws) if addresses else Ledger(ws)
+    for entry in (entry_at(ws, caller, address) for address in addresses):
+        note = pins.original(ws, entry) or entry
+        forms = [entry, note, *(known.chain([note]) or [])[-1:]]
+        forms = [form for form in walls.visible(caller, forms) if not form.is_forgotten]
+        found += forms
+        latest.append(forms[-1])
+    return list({entry.address: entry for entry in found}.values()), latest
 
 
 def log(
@@ -69,7 +71,7 @@ def marks_for(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
     """Name each statement, and those of its copies that the name alone would not reach."""
     identities = {entry.identity for entry in replaced}
     names = []
-    for source in daily.ahead(ws):  # the clock has gone back
+    for source in daily.since(ws, clock.shift(ws.today, 1)):  # the clock has gone back
         names += [e.digest for e in markdown.read(ws, source) if e.identity in identities]
     for entry in replaced + _loaded(ws, replaced):
         names += [name for name in (entry.digest, copies.any_day(entry)) if name not in names]
@@ -84,17 +86,12 @@ def _name_what_is_left(ws: Workspace, caller: Caller, replaced: list[Entry], new
     left += [e for e in markdown.read(ws, longterm.home(ws)) if longterm.citation(e) in places]
     for entry in walls.visible(caller, (e for e in left if longterm.citation(e) != new.address)):
         ws.notice(f"the host still loads {entry.address} on every turn; edit that line too")
-    if new.project and not all(entry.project for entry in replaced):
-        ws.notice(
-            f"a personal note is replaced everywhere, but the new one is only for {new.project}; "
-            f"if it is personal too, send it again with --replaces {new.address} --everywhere"
-        )
 
 
 def _loaded(ws: Workspace, replaced: list[Entry]) -> list[Entry]:
     """Return the lines of the long-term files that say the same as some entries."""
     sources = [source for source in longterm.sources(ws) if source.path in longterm.NAMES]
-    sources += [longterm.home(ws, name) for name in {e.project for e in replaced} if name]
+    sources += [longterm.home(ws, name) for name in {e.place for e in replaced} if name]
     lines = [line for source in sources for line in markdown.read(ws, source)]
     found = set(pins.lines_of(lines, replaced))
     for group in copies.gather(replaced + lines):

@@ -95,8 +95,11 @@ class Ledger:
         steps = list(passed)
         if any(entry.replaced for entry in copies):
             return steps
-        is_changed_back = steps and steps[-1].identity == copies[0].identity
-        return steps if steps and not is_changed_back else None
+        if not steps:
+            return None
+        last = steps[-1]
+        is_changed_back = last.identity == copies[0].identity and last.place == copies[0].place
+        return None if is_changed_back else steps
 
     def marking(self, copies: list[Entry]) -> list[Entry]:
         """Return the corrections that name a statement and came after it, newest first."""
@@ -147,7 +150,14 @@ class Ledger:
         if entry.layer.echoed:  # its echo has a place in the correction's log
             gist, echoes = entry.gist, self._echoes_in(correction).get(entry.time, {})
             return any(gist in said for line, said in echoes.items() if line > correction.line)
-        return entry.time > correction.time and entry.digest not in correction.marked("replaces")
+        if entry.time <= correction.time:
+            return False
+        if entry.digest not in correction.marked("replaces"):
+            return True
+        # The mark names this day's words. In another place's log, they may have been noted twice.
+        logged = self._log(entry) + self._log(correction) if entry.layer.log else []
+        others = (e for e in logged if e is not correction and e.time < entry.time)
+        return any(other.identity == entry.identity for other in others)
 
     def _count_above(self, entry: Entry, line: int) -> int:
         """Count the repeats of an entry that its log has above a line."""
