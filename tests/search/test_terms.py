@@ -91,3 +91,17 @@ def test_a_typo_is_corrected_only_when_the_word_is_nowhere(box):
     box.notes("wedding dress", day="2026-01-01")
     assert "'thyriod' is nowhere; showing 'thyroid'" in box.out("memory_search", "thyriod")
     assert box.texts("blood") == box.texts("wedding", "--today") == []
+
+
+@pytest.mark.parametrize("query", ["SIAC_GEE", "SIAC\\_GEE"])
+@pytest.mark.parametrize("written", ["SIAC_GEE", "SIAC\\_GEE"])
+def test_an_underscore_may_be_escaped(box, query, written):
+    box.turns(f"Agent: Use the {written} tool.")
+    result = box.search(query)
+    assert (result["status"], result["unmatched"]) == ("found", [])
+
+
+@pytest.mark.parametrize("query", ["party", "parties"])
+def test_a_stem_that_is_no_word_matches_no_other_word(box, query):
+    box.notes("Partially done", "A multipart upload", "Two parties", "The afterparty", "Party hats")
+    assert sorted(box.texts(query)) == ["Party hats", "The afterparty", "Two parties"]

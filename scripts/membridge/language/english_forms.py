@@ -72,7 +72,10 @@ def stem(word: str) -> str:
     """Return what the forms of a lower-case word have in common."""
     word = base(word)
     for suffix, rest in _DERIVED if len(word) > 5 else ():
-        if word.endswith(suffix) and len(word) - len(suffix) >= rest:
+        # "Industrial" is of industry, but "partial" is not of a party, nor "special" of a species.
+        if word.endswith(suffix) and len(word) - len(suffix) >= rest + word.endswith(
+            ("ial", "ially")
+        ):
             word = word[: -len(suffix)]
             break
     if len(word) > 2 and word[-1] == "y" and word[-2] not in _VOWELS:

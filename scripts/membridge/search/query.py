@@ -179,7 +179,7 @@ def _phrases(query: Query) -> list[Term]:
 def _chunk(query: Query, chunk: str, stop: frozenset[str], is_name: bool) -> list[Term]:
     """Make terms of the text between two spaces: its words, and an identifier as a whole."""
     runs = folding.runs(chunk)
-    whole = folding.fold(chunk).strip(_EDGES).removesuffix("'s")
+    whole = folding.fold(chunk).strip(_EDGES).removesuffix("'s").replace("\\_", "_")
     if not runs:  # an emoji or a sign counts, but beside words it is never needed
         signs = "" if stop and (chunk.isascii() or not whole) else folding.fold(chunk)
         return (
@@ -189,7 +189,9 @@ def _chunk(query: Query, chunk: str, stop: frozenset[str], is_name: bool) -> lis
     if whole and whole.isascii() and not whole.replace("'", "").isalnum():
         # "self-care" may as well be written apart, but "OPS-7731" or "C++" may not.
         is_code = not whole.replace("-", "").replace("/", "").replace("'", "").isalpha()
-        found.append(Literal(chunk.strip(_EDGES), [whole.encode()], need=is_code))
+        # Markdown may have a backslash before each underscore.
+        spellings = dict.fromkeys((whole.encode(), whole.replace("_", "\\_").encode()))
+        found.append(Literal(chunk.strip(_EDGES), list(spellings), need=is_code))
     for run in runs:
         folded = folding.fold(run)
         is_acronym = run.isupper() and len(run) > 1 and not query.text.isupper()

@@ -66,18 +66,22 @@ class Word(Term):
         self._strengths = {word.encode(): 1.0}
 
     def strength(self, low: bytes, cased: bytes, start: int, stop: int) -> float:
-        if start and 96 < low[start - 1] < 123 and not _is_hump(cased, start):
-            return COMPOUND * (len(self._stem) > 4 and _ends_compound(low, start))
+        is_inside = start and 96 < low[start - 1] < 123 and not _is_hump(cased, start)
+        if is_inside and not (len(self._stem) > 4 and _ends_compound(low, start)):
+            return 0
         tail = _TAIL.match(cased, stop)
         word = low[start : tail.end() if tail else stop]
         if word not in self._strengths:
             self._strengths[word] = self._compare(word.decode())
-        return self._strengths[word]
+        return COMPOUND * (self._strengths[word] == 1) if is_inside else self._strengths[word]
 
     def _compare(self, word: str) -> float:
         if english_forms.stem(word) == self._stem:
             return 1
-        if len(self._stem) > 3 and word.startswith(self._stem):
+        # The stem of "party" is "parti", which is no word: "partial" does not start with it.
+        if len(self._stem) > 3 and word.startswith(
+            english_forms.base(self._word)[: len(self._stem)]
+        ):
             return PREFIX
         return _SHORT_PREFIX if len(self._word) > 2 and word.startswith(self._word) else 0
 
