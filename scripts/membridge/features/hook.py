@@ -121,14 +121,20 @@ def _recall(ws: Workspace, host: Host, event: Event) -> tuple[str, str]:
 
 
 def _fitted(block: str, margin: str, most: float) -> str:
-    """Put a margin before the lines of a quoted block, and drop the last that do not fit."""
+    """Put a margin before the lines of a quoted block, and drop the last items that do not fit.
+
+    An item goes with the lines indented under it, since a rule's last line may be its condition.
+    """
     if not block:
         return ""
     opening, notice, *body, closing = block.splitlines()
-    lines = [opening, notice, *(margin + line for line in body), closing]
-    while _size("\n".join(lines)) > most:
-        del lines[-2]
-    return "\n".join(lines)
+    while body:
+        fitted = "\n".join([opening, notice, *(margin + line for line in body), closing])
+        if _size(fitted) <= most:
+            return fitted
+        while body.pop().startswith(" ") and body:
+            pass
+    return ""
 
 
 def _size(text: str) -> int:
