@@ -29,7 +29,6 @@ def test_a_note_about_someone_else_is_no_answer(box, name):
 def test_it_says_which_words_the_best_hit_lacks(box):
     box.notes("The boiler was serviced by Hobb", "The fridge has a warranty")
     assert box.search("boiler serviced warranty")["lacking"] == ["warranty"]
-    assert "Not in the first hit: warranty" in box.out("memory_search", "boiler serviced warranty")
 
 
 def test_one_common_word_does_not_pad_the_output(box):
@@ -41,8 +40,8 @@ def test_it_says_when_there_are_more_and_a_timeline_counts_them(box):
     for day in range(1, 13):
         box.notes("Swam at the lido", f"Filler {day}", day=f"2026-04-{day:02}")
     box.notes(*(f"Swam {n}00 m at the lido" for n in range(1, 11)))
-    assert "--timeline" in box.out("memory_search", "lido")
-    assert "--timeline" not in box.out("memory_search", "lido", "--limit", "20")
+    assert "3 more left out" in box.out("memory_search", "lido")
+    assert "left out" not in box.out("memory_search", "lido", "--limit", "20")
     assert "22 entries, oldest first." in box.out("memory_search", "lido", "--timeline")
     dates = [hit["date"] for hit in box.search("lido", "--timeline")["hits"]]
     assert len(dates) == 22 and dates == sorted(dates)

@@ -8,6 +8,7 @@ import pytest
 
 from fake_host import JsonlHost
 from fake_server import Server
+from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
 from membridge.features import recall
 from membridge.search.semantic import fusion, pieces
@@ -333,5 +334,5 @@ def test_a_message_leaves_the_machine_only_by_that_setting(box, monkeypatch):
     box.notes(*NOTES)
     for allowed in (False, True):
         box.settings(embedding={"url": "https://embed.example", "transcripts": allowed})
-        assert recall.recall(Workspace(str(box.root)), "How is my kitten?").hits
+        assert recall.recall(Workspace(str(box.root)), Caller(), "How is my kitten?").hits
         assert sent == ["How is my kitten?"] * allowed

@@ -27,6 +27,8 @@ def memory_search(call: Call) -> Result:
     timeline = call.has("timeline")
     limit = _TIMELINE_LIMIT if timeline else _LISTING_LIMIT if query.is_bare or not text else _LIMIT
     names = [name for each in call.options.get("layer", []) for name in each.split(",")]
+    if call.has("by") and call.option("by") not in ("user", "agent"):
+        raise UsageError("--by takes user or agent")
     scope = Scope(
         number(call.option("limit"), "--limit", limit, most=1000),
         periods,
@@ -34,6 +36,7 @@ def memory_search(call: Call) -> Result:
         call.has("history"),
         timeline,
         call.has("semantic"),
+        call.option("by"),
     )
     context = number(call.option("context"), "--context", 0, least=0, most=50)
     results = lookup.look_up(ws, call.caller, query, scope)
@@ -49,6 +52,7 @@ def memory_search(call: Call) -> Result:
         "searched": show.searched(ws, results),
         "skipped": [{"path": path, "reason": why} for path, why in ws.skipped.items()],
         "more": results.more,
+        "weaker": results.weaker,
         "elsewhere": results.elsewhere,
         "hits": [
             show.as_json(ws, call.caller, results.query, hit, context) for hit in results.hits

@@ -27,7 +27,7 @@ COMMANDS = {
     "memory_search": Command(
         "search.memory_search",
         "[WORDS...] [--also WORDS]... [--limit N] [--on DAY] [--since DAY] [--until DAY] [--today]"
-        " [--layer NAME]... [--context N] [--history] [--timeline] [--semantic]",
+        " [--layer NAME]... [--by user|agent] [--context N] [--history] [--timeline] [--semantic]",
         "Search all memory. --also: words that the answer might use. A date alone lists its day.",
         "'which port is staging on?' --also 'server test environment'",
     ),

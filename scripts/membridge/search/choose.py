@@ -18,6 +18,7 @@ PADDING = 0.3
 # The part of their words that two notes share when they are about one thing, and when one is
 # another run of the same job.
 SAME_THING, SAME_WORDING = 0.5, 0.75
+TALK = 2
 
 
 def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator[Hit]:
@@ -41,26 +42,27 @@ def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator
             if len(shown) < PASSAGE and (is_in_view or _is_third_of_its_kind(hit, shown)):
                 put_off.append(hit)
                 continue
-            shown.append(hit := _judged(scan, hit))
+            shown.append(hit := _with_standing(scan, hit))
             in_view.update((hit.entry.path, line) for line in _passage(hit))
             yield hit
         if len(shown) > len(put_off):  # else this batch was mostly repeats, and the next may not be
-            yield from (_judged(scan, hit) for hit in put_off)
+            yield from (_with_standing(scan, hit) for hit in put_off)
             put_off = []
-    yield from (_judged(scan, hit) for hit in put_off)
+    yield from (_with_standing(scan, hit) for hit in put_off)
 
 
-def timeline(scan: Scan, hits: list[Hit], scope: Scope) -> list[Hit]:
-    """Return, oldest first, the entries that have about as much of the query as the best."""
+def timeline(scan: Scan, hits: list[Hit], scope: Scope) -> tuple[list[Hit], int]:
+    """List, oldest first, the entries with about as much of the query as the best. Count others."""
     # The same words on another day are another time that it happened.
     days: dict[str, list[Hit]] = {}
     for hit in wanted(scan, hits, scope):
         if hit.shares:
             days.setdefault(hit.entry.date, []).append(hit)
-    found = [_judged(scan, hit) for day in days.values() for hit in current(scan, day, scope)]
+    found = status.judged(scan, [hit for day in days.values() for hit in current(scan, day, scope)])
     least = SAME_WORDING * max([hit.confidence for hit in found], default=0)
     on_subject = {hit.entry: hit for hit in found if hit.confidence >= least}
-    return sorted(on_subject.values(), key=lambda hit: hit.entry.order)
+    weaker = len({hit.entry for hit in found}) - len(on_subject)
+    return sorted(on_subject.values(), key=lambda hit: hit.entry.order), weaker
 
 
 def wanted(scan: Scan, hits: list[Hit], scope: Scope) -> list[Hit]:
@@ -161,15 +163,14 @@ def _order(hit: Hit) -> tuple[object, ...]:
     return round(hit.score, 3), hit.chain is None, is_note, hit.has_words, date or "9", time, line
 
 
-def _judged(scan: Scan, hit: Hit) -> Hit:
-    """Add a hit's confidence, and keep of the entries around it those that still hold."""
+def _with_standing(scan: Scan, hit: Hit) -> Hit:
+    """Keep, of the entries around a hit, those that still hold."""
     near = [entry for entry in hit.around if abs(entry.line - hit.entry.line) < PASSAGE // 8]
-    around = [entry for entry in near if entry is hit.entry or scan.ledger.stands(entry)]
-    return hit._replace(around=around, confidence=status.confidence(scan, hit))
+    return hit._replace(around=[e for e in near if e is hit.entry or scan.ledger.stands(e)])
 
 
 def _is_in_scope(scan: Scan, entry: Entry, scope: Scope) -> bool:
-    if not scope.has_layer(entry.layer):
+    if not (scope.has_layer(entry.layer) and scope.has_speaker(entry)):
         return False
     if scope.has_day(entry.date):
         return True
@@ -227,9 +228,10 @@ def _line_words(hit: Hit) -> set[str]:
 
 
 def _is_third_of_its_kind(hit: Hit, shown: list[Hit]) -> bool:
-    """Two notes with nearly the same words may be an old and a new value. More are a job's log."""
+    """Two turns point to their conversation. Two notes alike may be an old and a new value."""
     if hit.entry.layer.conversation:
-        return False
+        talk = hit.entry.path, hit.entry.session
+        return sum((each.entry.path, each.entry.session) == talk for each in shown) >= TALK
     own, alike = _line_words(hit), 0
     for other in (each for each in shown if not each.entry.layer.conversation):
         theirs = _line_words(other)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 
 from ..core import walls
 from ..core.walls import Caller
@@ -47,24 +47,41 @@ def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results
     batches = rank.batches(scan)
     first = next(batches, [])
     if scope.timeline:
-        hits = choose.timeline(scan, list(chain(first, *batches)), scope)
+        hits, weaker = choose.timeline(scan, list(chain(first, *batches)), scope)
         shown = hits[-scope.limit :]
     else:
         if ws.embedding_url:
             first = _with_meaning(scan, first, scope)
-        hits = _best(scan, chain([first], batches), scope)
+        hits, weaker = _best(scan, chain([first], batches), scope), 0
         shown = hits[: scope.limit]
 
-    unmatched = status.unmatched(scan)
-    hidden = 0 if scope.history else choose.count_replaced(scan, first, scope)
-    results = Results(scan.query, shown, status.of(shown), sources, unmatched, hidden)
-    return results._replace(more=len(hits) - len(shown), elsewhere=_elsewhere(scan, scope, hits))
+    return Results(
+        scan.query,
+        shown,
+        status.of(shown),
+        sources,
+        status.unmatched(scan),
+        hidden=0 if scope.history else choose.count_replaced(scan, first, scope),
+        more=len(hits) - len(shown),
+        is_counted=scope.timeline or max(len(scan.notes.places), len(scan.turns.places)) <= BATCH,
+        weaker=weaker,
+        elsewhere=_elsewhere(scan, scope, hits),
+    )
 
 
 def _best(scan: Scan, batches: Iterator[list[Hit]], scope: Scope) -> list[Hit]:
-    """Return the hits in their final order, with one past the limit if there is one."""
-    hits = list(islice(choose.distinct(scan, batches, scope), max(scope.limit, PAGE) + 1))
-    return choose.newer_first(hits[:PAGE], scan.query) + hits[PAGE:]
+    """Return the hits in their final order, to the end of the batch that fills the page."""
+    hits: list[Hit] = []
+    most = max(scope.limit, PAGE)
+
+    def needed() -> Iterator[list[Hit]]:
+        while len(hits) <= most and (batch := next(batches, None)) is not None:
+            yield batch
+
+    for hit in choose.distinct(scan, needed(), scope):
+        hits.append(hit)
+    page = choose.newer_first(hits[:PAGE], scan.query)
+    return status.judged(scan, page + hits[PAGE:most]) + hits[most:]
 
 
 def _with_meaning(scan: Scan, hits: list[Hit], scope: Scope) -> list[Hit]:

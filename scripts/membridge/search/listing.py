@@ -41,7 +41,7 @@ def listing(
         for each in due.mentioning(ws, sources, ahead, ledger):
             days.setdefault(each.entry.address, each.day)
             entries.append(each.entry)
-    entries = list({(entry.address, entry.text): entry for entry in entries}.values())
+    entries = list({(e.address, e.text): e for e in entries if scope.has_speaker(e)}.values())
 
     hits, replaced = [], 0
     for entry, copies, chain in ledger.statements(walls.visible(caller, entries)):

@@ -20,12 +20,19 @@ class Scope(NamedTuple):
     history: bool = False
     timeline: bool = False
     semantic: bool = False  # search by meaning even if the words find an answer
+    by: str = ""  # only the turns of the "user", or of the "agent"
 
     def has_day(self, day: str) -> bool:
         return not self.periods or (bool(day) and any(a <= day <= b for a, b in self.periods))
 
     def has_layer(self, layer: Layer) -> bool:
-        return not self.layers or layer in self.layers
+        return (not self.layers or layer in self.layers) and (not self.by or layer.conversation)
+
+    def has_speaker(self, entry: Entry) -> bool:
+        """What is said in a group, or by another sender, is not the user's."""
+        if self.by == "user":
+            return not is_agents(entry) and not entry.text.startswith("[")
+        return not self.by or is_agents(entry)
 
     def reaches(self, today: str) -> list[Period]:
         """Return the part of each period that is still to come."""
@@ -58,6 +65,12 @@ class Results(NamedTuple):
     sources: Sequence[Source] = ()
     unmatched: Sequence[str] = ()
     hidden: int = 0  # replaced entries
-    more: int = 0  # entries past the limit; for a ranked search, at least so many
+    more: int = 0  # entries past the limit
+    is_counted: bool = True  # if not, there may be more than `more`
+    weaker: int = 0  # entries that a timeline leaves out, for having less of the query
     is_listing: bool = False
     elsewhere: int = 0  # hits behind a wall, which --everywhere would show
+
+
+def is_agents(entry: Entry) -> bool:
+    return entry.layer.conversation and entry.text.startswith(("Agent: ", "[group] Agent: "))

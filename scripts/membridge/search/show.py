@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from ..core import redaction
-from ..core.entry import WITHDRAWN, Entry
+from ..core.entry import PINNED, SOURCE, WITHDRAWN, Entry
+from ..core.source import EVERYWHERE
 from ..core.text import clip, count, one_line
 from ..core.typed import Json
 from ..core.walls import Caller
@@ -13,13 +16,18 @@ from ..formats.rows import Row
 from ..language import dates, words
 from . import status
 from .query import Query
-from .results import Hit, Results
+from .results import Hit, Results, is_agents
 from .scan import LONG, PASSAGE
 
-# The characters of a hit's text in JSON, and of all the hits in plain text.
-_JSON_CHARS, _REPORT_CHARS = 2000, 2900
-# What is kept back for each hit, however long those before it are.
+# The most characters of one text, and the room for all the hits in plain text.
+_MOST_CHARS, _REPORT_CHARS = 2000, 2900
+# What each hit gets, however long those before it are.
 _FEWEST_CHARS = 140
+# A sentence with the space after it. "Dr." and "1." end none. One with no end comes in pieces.
+_SENTENCE = (
+    rf"(?s).{{1,{LONG}}}?(?:(?<!\b[A-Z][a-z])(?<![\s.]\w)[.!?][)\"'”*]*\s+|[。？！\n]\s*|\Z)"
+    rf"|.{{1,{_FEWEST_CHARS}}}\s|.{{1,{_FEWEST_CHARS}}}"
+)
 _LINKS = 8
 
 
@@ -27,12 +35,13 @@ def as_json(
     ws: Workspace, caller: Caller, query: Query, hit: Hit, context: int = 0
 ) -> dict[str, Json]:
     entry, newer = hit.entry, hit.outdated_by
-    data = entry.as_json() | {"text": _excerpt(query, redaction.mask(entry.shown), _JSON_CHARS)}
-    row = _own_row(hit)
+    data, row = entry.as_json(), _own_row(hit)
+    text = redaction.mask(entry.shown)
     if row.parents:  # an item of a long nested list
         text = "\n".join(each.text for each in (*row.parents, row))
-        data |= {"line": row.line, "end_line": row.line, "text": _excerpt(query, text, _JSON_CHARS)}
+        data |= {"line": row.line, "end_line": row.line}
     data |= {
+        "text": text if _is_rule(entry) else _excerpt(query, text, _MOST_CHARS),
         "score": round(hit.score, 2),
         "replaced": hit.chain is not None,
         "replaced_by": list(map(_reference, hit.chain or [])),
@@ -41,6 +50,7 @@ def as_json(
         "headings": list(entry.headings),
         "columns": entry.columns or None,
         "project": entry.project or None,
+        "everywhere": entry.place == EVERYWHERE,
         "dates": [{"text": text, "date": day} for text, day in _meanings(ws, entry)],
         "due": hit.due or None,
         "copies": len(hit.copies),
@@ -69,35 +79,34 @@ def lacking(results: Results) -> list[str]:
 
 def text(ws: Workspace, caller: Caller, results: Results, context: int, timeline: bool) -> str:
     hits, above, below = results.hits, [], []
-    in_order = timeline or results.is_listing
-    layers = ", ".join(f"{n} {layer}" for layer, n in searched(ws, results).items()) or "no"
     if not hits:
+        layers = ", ".join(f"{n} {layer}" for layer, n in searched(ws, results).items()) or "no"
         above.append(f"No record. Searched {layers} files.")
-    elif results.status != "found":
-        above.append("Weak match: no hit answers most of the query.")
-        below.append(f"Searched {layers} files.")
+    if results.unmatched:
+        above.append(clip("Found nowhere: " + ", ".join(results.unmatched), PASSAGE))
     for typed, word in corrected(results).items():
         above.append(f"{typed!r} is nowhere; showing {word!r}.")
     if timeline and hits:
         above.append(f"{count(len(hits) + results.more, 'entry', 'entries')}, oldest first.")
-    if results.more and in_order:
-        above.append(f"{count(results.more, 'entry', 'entries')} left out; raise --limit.")
 
-    if results.unmatched:
-        below.append(clip("Found nowhere: " + ", ".join(results.unmatched), PASSAGE))
-    if not timeline and (rest := [w for w in lacking(results) if w not in results.unmatched]):
-        below.append(clip("Not in the first hit: " + ", ".join(rest), PASSAGE))
-    if results.more and not in_order:
-        below.append("There are more: raise --limit, or list them all with --timeline.")
+    if results.more:
+        least = "" if results.is_counted else "At least "
+        below.append(
+            f"{least}{results.more:,} {'earlier' if timeline else 'more'} left out; raise --limit."
+        )
+    if results.weaker:
+        below.append(f"{results.weaker:,} left out for having fewer of the words.")
     if results.hidden:
         replaced = count(results.hidden, "replaced entry", "replaced entries")
         below.append(f"{replaced} hidden; see --history.")
     if results.elsewhere:
         others = count(results.elsewhere, "hit")
-        below.append(f"{others} in other projects or private chats; see --everywhere.")
+        below.append(f"{others} in other places; see --in NAME or --everywhere.")
 
-    if in_order:
+    if timeline or results.is_listing:
         hits = [hit._replace(around=()) for hit in hits]
+    else:
+        hits = sorted(hits, key=lambda hit: is_agents(hit.entry))
     room = max(_REPORT_CHARS, 2 * _FEWEST_CHARS * len(hits)) - sum(map(len, above))
     return "\n".join(above + sections(ws, caller, results.query, hits, room, context) + below)
 
@@ -116,15 +125,19 @@ def sections(
     headers = [_header(ws, group[0]) for group in groups.values()]
     room -= sum(map(len, headers))
 
-    # Each hit in turn gets its own text, then each gets the lines around it.
+    # Rules, and a person's short texts, are whole. The others share what is left, in order.
     own = [_own_row(hit) for hit in hits]
+    cut = [row for row in own if not _is_whole(row)]
+    room -= sum(len(row.text) + _LINKS for row in own if row not in cut)
     chosen: list[list[Row]] = []
-    for i, row in enumerate(own):
-        kept_back = sum(min(len(later.text), _FEWEST_CHARS) for later in own[i + 1 :])
-        size = max(min(room - kept_back, LONG + _FEWEST_CHARS), _FEWEST_CHARS)
+    for row in own:
+        if row in cut:
+            row = row._replace(text=_shortened(query, row, min(room // 2, LONG)))
+            room -= len(row.text) + _LINKS
         parents = [parent._replace(text=clip(parent.text, _FEWEST_CHARS)) for parent in row.parents]
-        chosen.append([*parents, row._replace(text=_excerpt(query, row.text, size))])
-        room -= sum(len(each.text) + _LINKS for each in chosen[i])
+        room -= sum(len(parent.text) + _LINKS for parent in parents)
+        chosen.append([*parents, row])
+    # Then each hit gets the lines around it.
     for i, hit in enumerate(hits):
         split = [row for entry in hit.around or [hit.entry] for row in _rows(entry)]
         lines = [row.line for row in split]
@@ -148,8 +161,28 @@ def sections(
     return found
 
 
+def _is_rule(entry: Entry) -> bool:
+    """A pin, its line in MEMORY.md, or a note with occasions. It may end with a condition."""
+    is_pin = PINNED in entry.marks or (entry.layer.in_view and SOURCE in entry.text)
+    return is_pin or bool(entry.occasions)
+
+
+def _is_whole(row: Row) -> bool:
+    most = _MOST_CHARS if _is_rule(row.entry) else 0 if is_agents(row.entry) else LONG
+    return len(row.text) <= most
+
+
+def _shortened(query: Query, row: Row, chars: int) -> str:
+    if _is_rule(row.entry):
+        return f"(A rule too long to show here. Read it: mem-bridge get {row.entry.address})"
+    return _excerpt(query, row.text, max(chars, _FEWEST_CHARS))
+
+
 def _rows(entry: Entry) -> list[Row]:
-    return rows.split(entry, redaction.mask(entry.shown, keep_lines=len(entry.text) > LONG), LONG)
+    longest = len(entry.text) if _is_rule(entry) else LONG
+    return rows.split(
+        entry, redaction.mask(entry.shown, keep_lines=len(entry.text) > longest), longest
+    )
 
 
 def _own_row(hit: Hit) -> Row:
@@ -197,6 +230,8 @@ def _laid_out(text: str) -> str:
 def _header(ws: Workspace, hit: Hit) -> str:
     entry = hit.entry
     about = [entry.when, entry.layer.name, entry.project and f"project {entry.project}"]
+    if entry.place == EVERYWHERE:
+        about.append("for everywhere")
     above = (*entry.headings, entry.lead_in)
     titles = {title.lower(): title for title in above if title[1:] and not title.endswith(".md")}
     if titles and not entry.layer.one_per_file:
@@ -255,17 +290,24 @@ def _meanings(ws: Workspace, entry: Entry) -> list[tuple[str, str]]:
 
 
 def _excerpt(query: Query, text: str, chars: int) -> str:
-    """Return a text if it fits. Else its opening, and the stretch with the most different terms."""
+    """Return a text if it fits. Else its speaker, and the whole sentences that have most terms."""
     if len(text) <= chars:
         return text
-    step = chars // 4
-    starts = range(0, len(text), step)
-    best = max(starts, key=lambda at: len(query.counts(text[at : at + 2 * step])))
-    if best <= step:
-        return text[: chars - 1] + "…"
-    start = min(best, len(text) - 3 * step + 2)
-    end = start + 3 * step - 2
-    return f"{text[:step]}…{text[start:end]}{'…' if end < len(text) else ''}"
+    label = re.match(r"(?:[^:.\n]{1,60}: )?", text)
+    speaker = label[0] if label else ""
+    parts = re.findall(_SENTENCE, text[len(speaker) :])
+    terms = [len(query.counts(part)) for part in parts] + [0]
+    # What follows a match more often holds the answer than what comes before it.
+    worth = [4 * terms[i] + 2 * terms[i - 1] + terms[i + 1] for i in range(len(parts))]
+    kept: set[int] = set()
+    chars -= len(speaker) + 1
+    for i in sorted(range(len(parts)), key=lambda i: -worth[i]):
+        chars -= len(parts[i]) + 2 * (i - 1 not in kept)
+        if chars < 0 and kept:
+            break
+        kept.add(i)
+    shown = [("… " if i and i - 1 not in kept else "") + parts[i] for i in sorted(kept)]
+    return speaker + "".join(shown) + ("" if len(parts) - 1 in kept else "…")
 
 
 def _context(ws: Workspace, caller: Caller, entry: Entry, around: int) -> list[str]:
@@ -282,5 +324,6 @@ def _context(ws: Workspace, caller: Caller, entry: Entry, around: int) -> list[s
         ):
             line = lines[number - 1].strip()
             if line and not line.startswith("<!--") and not entry.line <= number <= entry.end_line:
-                found.append(f"{number}: {clip(line, PASSAGE)}")
+                most = PASSAGE if entry.speaker else _MOST_CHARS  # a note may be a rule
+                found.append(f"{number}: {clip(line, most)}")
     return found

@@ -25,7 +25,11 @@ def of(hits: list[Hit]) -> str:
     return "weak" if hits else "none"
 
 
-def confidence(scan: Scan, hit: Hit) -> float:
+def judged(scan: Scan, hits: list[Hit]) -> list[Hit]:
+    return [hit._replace(confidence=_confidence(scan, hit)) for hit in hits]
+
+
+def _confidence(scan: Scan, hit: Hit) -> float:
     """Return the part of what is distinctive in the query that a hit states."""
     query, absent = scan.query, scan.absent()
     held = stated(hit, query)
