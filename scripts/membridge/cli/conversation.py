@@ -13,6 +13,7 @@ from ..core.text import count, indent
 from ..core.typed import Json
 from ..features import capture as capturing
 from ..features import recovery
+from ..hosts.projects import label
 from ..hosts.turns import Turn
 from ..language import dates
 from ..layers import transcripts
@@ -32,7 +33,8 @@ def recover(call: Call) -> Result:
     queued = [
         turn for turn in recovery.queued(ws, call.caller, found, turns) if first <= turn.ms <= last
     ]
-    lines = _dialogue(call, turns) or ["Nothing was said in that time. Try an earlier --since."]
+    named, queued = _named(call, turns), _named(call, queued)
+    lines = _dialogue(call, named) or ["Nothing was said in that time. Try an earlier --since."]
     if queued:
         lines += [
             "Queued in the host, which will replay it (not saved):",
@@ -42,7 +44,7 @@ def recover(call: Call) -> Result:
     if call.has("save"):
         saved = recovery.save(ws, turns)
         lines.append(f"Saved {count(saved, 'new turn')} to {transcripts.FOLDER}/.")
-    data = {"turns": list(map(_json, turns)), "queued": list(map(_json, queued)), "saved": saved}
+    data = {"turns": list(map(_json, named)), "queued": list(map(_json, queued)), "saved": saved}
     return Result("\n".join(lines), data, int(not turns and not queued))
 
 
@@ -89,6 +91,10 @@ def _window(call: Call) -> tuple[float, float]:
     if first > last:
         raise UsageError("--since is after --until")
     return first * 1000, last * 1000
+
+
+def _named(call: Call, turns: list[Turn]) -> list[Turn]:
+    return [turn._replace(project=turn.project and label(call.ws, turn.project)) for turn in turns]
 
 
 def _dialogue(call: Call, turns: list[Turn]) -> list[str]:

@@ -76,7 +76,8 @@ def _pending(call: Call) -> Result:
         "Log each lasting rule, preference, fact or decision among these with auto_log and --when. "
         f"Then run mem-bridge review --done.{rest if more else ''}"
     )
-    return Result(quote("recall", "\n".join(map(pending.line, given))) + "\n" + task, data)
+    lines = [pending.line(call.ws, turn) for turn in given]
+    return Result(quote("recall", "\n".join(lines)) + "\n" + task, data)
 
 
 def _standing_alone(section: outline.Section) -> list[str]:

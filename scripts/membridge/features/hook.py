@@ -10,6 +10,7 @@ from ..core.typed import Json, NamedTuple
 from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
 from ..hosts.host import Event, Host
+from ..hosts.projects import label
 from ..state import cursors, injections, outcomes, pauses
 from ..state.injections import Injection
 
@@ -68,7 +69,7 @@ def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
             injections.add(
                 ws, caller, event.session, Injection("briefing", text, period=event.period)
             )
-        where = f" on {clip(caller.project, 40)}" if caller.project else ""
+        where = f" on {clip(label(ws, caller.project), 40)}" if caller.project else ""
         line = f"mem-bridge: briefed{where}, in about {injections.tokens(text):,} tokens."
         return Answer(event, text, line=line)
     if event.captures:

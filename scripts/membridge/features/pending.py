@@ -8,6 +8,7 @@ from ..core.text import clip, count, digest
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
+from ..hosts.projects import label
 from ..language import cues
 from ..layers import daily, exchanges, transcripts
 from ..search import message
@@ -39,7 +40,7 @@ def page(ws: Workspace, caller: Caller) -> tuple[list[Entry], int]:
     waiting, size = messages(ws, caller), 0
     given = []
     for turn in waiting:
-        size += len(line(turn)) + 1
+        size += len(line(ws, turn)) + 1
         if size > _PAGE_CHARS:
             break
         given.append(turn)
@@ -67,8 +68,8 @@ def words(turn: Entry) -> str:
     return clip(message.split(exchanges.said(turn))[0], _MESSAGE_CHARS)
 
 
-def line(turn: Entry) -> str:
-    about = f"{turn.when}, project {turn.project}" if turn.project else turn.when
+def line(ws: Workspace, turn: Entry) -> str:
+    about = f"{turn.when}, project {label(ws, turn.project)}" if turn.project else turn.when
     return f"{turn.address} ({about}) {words(turn)}"
 
 

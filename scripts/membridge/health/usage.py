@@ -12,6 +12,7 @@ from ..core.typed import Json
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
+from ..hosts.projects import label
 from ..layers import daily, transcripts
 from ..state import injections
 from ..state.injections import Injection
@@ -42,7 +43,8 @@ def latest(ws: Workspace, caller: Caller) -> list[Injection]:
     if caller.is_scripted:  # the person's own sessions in its project had personal notes too
         return []
     given = {_as_turn(ws, each): each for each in injections.recent(ws)}
-    return [given[turn] for turn in walls.shown(ws, caller, given)][-_SHOWN:]
+    shown = [given[turn] for turn in walls.shown(ws, caller, given)][-_SHOWN:]
+    return [each._replace(project=each.project and label(ws, each.project)) for each in shown]
 
 
 def told(injection: Injection) -> str:

@@ -169,7 +169,7 @@ def _favoured(scan: Scan, hit: Hit) -> Hit:
     factor = 1.0
     if query.periods and _is_of_the_day(entry, query, ws.today):
         factor += DAY
-    if scan.caller.project and entry.project == scan.caller.project:
+    if entry.project and scan.caller.is_in(entry.project):
         factor += FAVOUR
     # Folding makes bán and bàn meet, but the spelling that was typed comes first.
     if not query.text.isascii():

@@ -14,6 +14,7 @@ from ..core.entry import Entry
 from ..core.text import count
 from ..core.walls import Caller
 from ..core.workspace import Workspace
+from ..hosts.projects import label
 from ..language import folding, words
 from ..layers import catalog
 from . import choose, message, rank
@@ -125,7 +126,8 @@ def _weighed(scan: Scan, hits: list[Hit]) -> list[Hit]:
         bar = least + crowd + OFF_OCCASION * bool(entry.occasions)
         # An entry with every word of a question needs little more.
         held = {t for t, share in shares.items() if share == 1}
-        held.update(t for t, term in enumerate(query.terms) if term.label == entry.project.lower())
+        project = entry.project and label(scan.ws, entry.project).lower()
+        held.update(t for t, term in enumerate(query.terms) if term.label == project)
         if any(held.issuperset(each) for each in questions):
             bar = NEAR + crowd
         score = evidence / bar

@@ -13,6 +13,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, rows
 from ..formats.rows import Row
+from ..hosts.projects import label
 from ..language import dates, words
 from . import status
 from .query import Query
@@ -49,7 +50,7 @@ def as_json(
         "heading": entry.headings[-1] if entry.headings else None,
         "headings": list(entry.headings),
         "columns": entry.columns or None,
-        "project": entry.project or None,
+        "project": label(ws, entry.project) if entry.project else None,
         "everywhere": entry.place == EVERYWHERE,
         "dates": [{"text": text, "date": day} for text, day in _meanings(ws, entry)],
         "due": hit.due or None,
@@ -229,7 +230,7 @@ def _laid_out(text: str) -> str:
 
 def _header(ws: Workspace, hit: Hit) -> str:
     entry = hit.entry
-    about = [entry.when, entry.layer.name, entry.project and f"project {entry.project}"]
+    about = [entry.when, entry.layer.name, entry.project and f"project {label(ws, entry.project)}"]
     if entry.place == EVERYWHERE:
         about.append("for everywhere")
     above = (*entry.headings, entry.lead_in)
