@@ -125,6 +125,8 @@ def _report(call: Call, result: Result) -> None:
     skipped = [f"skipped {path}: {why}" for path, why in call.ws.skipped.items()]
     if skipped[_MOST_SKIPS:]:
         skipped[_MOST_SKIPS:] = [f"skipped {len(skipped) - _MOST_SKIPS} more; see memcheck"]
+    if not call.caller.session and (notice := projects.notice(call.ws, call.caller)):
+        call.ws.notice(notice)  # in a session, the hook tells the person
     if call.ws.elsewhere is not None:
         result.data["elsewhere"] = call.ws.elsewhere
     if call.ws.elsewhere:

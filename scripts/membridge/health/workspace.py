@@ -13,7 +13,7 @@ from ..core.finding import Finding, failed, passed, some, warned
 from ..core.workspace import Workspace
 from ..features import budgets
 from ..formats import blocks, markdown
-from ..hosts import ignored
+from ..hosts import ignored, projects
 from ..layers import catalog, daily, fresh, mesh
 from ..state import forgotten
 from . import conflicts
@@ -162,7 +162,9 @@ def settings_valid(ws: Workspace) -> Finding:
     patterns = ignored.of(ws)
     sources = catalog.sources(ws) if ws.settings["ignored_projects"] else []
     stored = {entry.project for source in sources for entry in markdown.read(ws, source)}
-    if hidden := sorted(name for name in stored if name in patterns):
+    named = {mark: projects.label(ws, mark) for mark in stored if mark in patterns}
+    # `forget` goes by the words of a mark, which a later name need not share.
+    if hidden := sorted(n if m.startswith(n.lower()) else m for m, n in named.items()):
         names = (
             ["NAME"] if any(host.in_turn for host in hosts.readable(ws)) else hidden
         )  # the names are behind the wall too

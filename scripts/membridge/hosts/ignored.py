@@ -12,11 +12,11 @@ from functools import cached_property, lru_cache
 
 from ..core.text import tidy
 from ..core.workspace import Workspace
-from . import projects
+from . import projects, repository
 
 
 class Ignored:
-    """`name in ignored` tells whether what is stored under a project's name is left out."""
+    """`mark in ignored` tells whether what is stored under a project's mark is left out."""
 
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
@@ -41,34 +41,45 @@ class Ignored:
                     return True
         return False
 
-    def __contains__(self, name: object) -> bool:
-        name = str(name)
-        if name not in self._answers:
-            self._answers[name] = self._is_listed(name)
-        return self._answers[name]
-
-    def _is_listed(self, name: str) -> bool:
-        if any(_matches(name, each) or name == projects.plain_name(each) for each in self._names):
+    def has_original(self, git: str) -> bool:
+        """Tell whether a repository is a clone of a listed one, in which no session has run."""
+        sources = [url.removeprefix("file://") for url in repository.urls(git)[:1]]
+        if any(self.covers(source) for source in sources if source.startswith("/")):
             return True
-        if folders := self._known.get(name):
-            return any(map(self.covers, folders))
-        return name in self._unclaimed
+        origins = {meant for _, meant in repository.remotes(git)[:1]}
+        # A listed name may be anywhere on disk, but git names a clone after its remote.
+        if any(self._is_named(os.path.basename(origin)) for origin in origins):
+            return True
+        listed = (repository.remotes(folder + "/.git")[:1] for folder in self._folders)
+        return any(meant in origins for remotes in listed for _, meant in remotes)
+
+    def __contains__(self, mark: object) -> bool:
+        mark = str(mark)
+        if mark not in self._answers:
+            self._answers[mark] = any(map(self._is_listed, projects.family(self._ws, mark)))
+        return self._answers[mark]
+
+    def _is_listed(self, claim: projects.Claim) -> bool:
+        if self._is_named(claim.mark) or self._is_named(claim.name):
+            return True
+        if claim.checkouts:  # an ignored worktree does not take its project with it
+            return any(map(self.covers, claim.checkouts))
+        # Older notes have only their folder's name.
+        return claim.mark in map(projects.plain_name, [*self._paths, *self._folders])
+
+    def _is_named(self, name: str) -> bool:
+        return any(_matches(name, it) or name == projects.plain_name(it) for it in self._names)
 
     @cached_property
-    def _known(self) -> dict[str, list[str]]:
-        return {project.name: project.folders for project in projects.load(self._ws)}
-
-    @cached_property
-    def _unclaimed(self) -> set[str]:
-        """Older notes have only their folder's name, so list the names under the ignored paths."""
+    def _folders(self) -> list[str]:
+        """List the folders under the ignored paths, less worktrees."""
         listed = [*self._paths, *(os.path.expanduser("~/" + name) for name in self._names)]
-        level = [folder for pattern in listed for folder in _existing(pattern)]
-        names = set(map(projects.plain_name, [*self._paths, *level]))
+        found = level = [folder for pattern in listed for folder in _existing(pattern)]
         for _ in range(2):  # as deep as ~/clients/acme/api
             plain = [folder for folder in level if not os.path.lexists(folder + "/.git")]
             level = [sub for folder in plain for sub in _existing(glob.escape(folder) + "/*")]
-            names.update(map(projects.plain_name, level))
-        return names
+            found = found + level
+        return [folder for folder in found if not os.path.isfile(folder + "/.git")]
 
 
 @lru_cache(maxsize=1)

@@ -1,18 +1,19 @@
-"""Which project a folder belongs to, and the file that keeps each project's name.
+"""Which project a folder belongs to, and the file that keeps each project's marks and name.
 
-A project is known by its keys: digests of its remote, first commit, copy on disk and path. Each
-line of the file adds keys and a folder to a name. Lines are only added, so two machines' files can
-be read together in any order.
+A mark is what notes carry, and never changes. A claim ties it to keys: digests of a remote, first
+commit, copy on disk and path. A project is the claims that prove to be one repository, or that the
+person merged. Rows are only added, so two machines' files can be read together in any order.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from ..core import files, twins
+from ..core import files, jsonfile, twins
 from ..core.errors import UsageError
 from ..core.jsonfile import dig, record
 from ..core.lock import Lock
@@ -26,83 +27,158 @@ from .repository import Repository
 
 PATH = "memory/bridge-projects.jsonl"
 _NOT_IN_A_MARK = str.maketrans(",;<>", "    ")
-_UNKNOWN_COMMIT = "commit:" + digest("unknown")
+_MARK_CHARS = 40
+_PLACES = {"private": PRIVATE, "everywhere": EVERYWHERE}
+_UNKNOWN = digest("unknown")
 
 
-class Project:
-    """`since` is the time of its claim. The earlier of two claims to a name holds."""
+class Claim:
+    """`since`, `renamed` and `merged` are the times of rows. Of two rows, the later holds."""
 
-    def __init__(self, name: str, since: str) -> None:
-        self.name, self.since = name, since
+    def __init__(self, mark: str, since: str = "") -> None:
+        self.mark, self.name, self.since = mark, mark, since
         self.keys: set[str] = set()
+        self.remotes: dict[str, set[str]] = {}  # what each copy on disk has now
         self.folders: list[str] = []
+        self.checkouts: list[str] = []  # the folders, less worktrees
+        self.into = self.renamed = self.merged = ""
+        self.is_disputed = False  # two machines gave this mark to different repositories
 
-    def having(self, kind: str) -> set[str]:
-        return {key for key in self.keys if key.startswith(kind)} - {_UNKNOWN_COMMIT}
+    def having(self, *kinds: str) -> set[str]:
+        return {key for key in self.keys if key.startswith(kinds) and _UNKNOWN not in key}
 
-    def is_same(self, other: Project) -> bool:
+    def is_same(self, other: Claim) -> bool:
         """The strongest kind of key that both have decides."""
-        if self.having("remote") and other.having("remote"):
-            return bool(self.having("remote") & other.keys)
         if self.having("disk") & other.keys:
             return True
+        if self.remotes and other.remotes:
+            # A remote that it has left may be a template's, from which other work starts too.
+            pairs = ((a, b) for a in self.remotes.values() for b in other.remotes.values())
+            return any(a & b for a, b in pairs)
         if self.having("commit") and other.having("commit"):
             return bool(self.having("commit") & other.keys)
         # A path can gain a history. If it had another one, it has been put to a new use.
-        has_history = self.having("remote") or self.having("commit")
-        return bool(self.having("path") & other.keys) and not has_history
+        return bool(self.having("path") & other.keys) and not self.having("remote", "commit")
+
+    def add(self, keys: set[str], folders: list[str]) -> None:
+        self.keys |= keys
+        self.folders += folders
+        self.checkouts += folders[:1]
+        if remotes := {key for key in keys if key.startswith("remote")}:
+            disks = (key for key in keys if key.startswith("disk"))
+            self.remotes[next(disks, min(remotes))] = remotes
 
 
 def locate(ws: Workspace, folder: str, loose: bool = True) -> Repository | None:
-    """Return the repository around a folder or, if `loose`, else the folder itself.
+    """Return the repository or known project around a folder or, if `loose`, else the folder.
 
     The home folder and the workspace are no project, though people keep both in git.
     """
-    folder = os.path.realpath(folder or "/")
+    folder = top = os.path.realpath(folder or "/")
     neutral = {"/", os.path.realpath(os.path.expanduser("~")), os.path.realpath(ws.root)}
-    found = repository.around(folder, neutral)
-    return found or (Repository(folder) if loose and folder not in neutral else None)
+    if found := repository.around(folder, neutral):
+        return found
+    while top not in neutral:
+        key = _key("path", _portable(top))
+        if any(key in each.keys and not each.having("remote", "commit") for each in load(ws)):
+            return Repository(top)
+        top = os.path.dirname(top)
+    return Repository(folder) if loose and folder not in neutral else None
 
 
 def claim(ws: Workspace, place: Repository) -> list[str]:
-    """Return a project's names, recording what is new. Notes are marked with the first.
-
-    It has more if two clones, or two machines, stored notes under different names.
-    """
-    found, seen = _look_up(load(ws), place)
-    if found and seen.keys <= found[0].keys:
-        return [project.name for project in found]
-    given = [project.name for project in found] or [_free_name(load(ws), place.main)]
-    with ws.trying(f"the project was not recorded in {PATH}"):
-        files.make_ignored_folder(ws.path(CACHE))
-        # A lock of its own: a hook cannot wait for a long write, nor go on without a name.
-        with Lock(ws.cache("projects-lock.jsonl"), 2):
-            given = _record(ws, place)
-    return given
+    """Return a project's marks, recording what is new. Notes get the first."""
+    marks, rows = _plan(ws, place)
+    if rows:
+        with ws.trying(f"the project was not recorded in {PATH}"), _lock(ws):
+            _reload()  # another process may have been first
+            marks, rows = _plan(ws, place)
+            _append(ws, rows)
+    return list(dict.fromkeys([*marks, *(each.mark for each in family(ws, marks[0]))]))
 
 
 def name_of(ws: Workspace, folder: str) -> str:
-    """Return the name of a folder's project, or the name that a new repository would get.
+    """Return the mark of a folder's project, or the name that a new repository would get.
 
     It is empty for a plain folder in which no session has begun. Nothing is written.
     """
     if not (place := locate(ws, folder)):
         return ""
-    if found := _look_up(load(ws), place, asks_git=False)[0]:
-        return found[0].name
-    return _free_name(load(ws), place.main) if place.git else ""
+    found = _look_up(load(ws), place, asks_git=False)[0]
+    marks = (each.mark for each in found if not each.is_disputed)
+    return next(marks, "") or (_free_name(load(ws), place.main) if place.git or found else "")
+
+
+@lru_cache(maxsize=1024)
+def family(ws: Workspace, mark: str) -> list[Claim]:
+    """Return the claims of a mark's project. The first gives it its name."""
+    found = [each for each in load(ws) if each.mark == mark] or [Claim(mark)]
+    for member in found:
+        found += [each for each in load(ws) if each not in found and _are_one(member, each)]
+    found.sort(key=lambda each: each.since)
+    return sorted(found, key=lambda each: (not each.into, each.renamed), reverse=True)
+
+
+@lru_cache(maxsize=1024)
+def label(ws: Workspace, place: str) -> str:
+    """Return the name by which a place is shown: a project's mark, if another has its name."""
+    if place in _PLACES.values():
+        return "everywhere" if place else "private"
+    head = family(ws, place)[0]
+    name = head.name.casefold()
+    if name in _PLACES:
+        return head.name + "-project"
+    rivals = (family(ws, each.mark)[0] for each in load(ws) if each.name.casefold() == name)
+    is_shared = any(each.mark != head.mark and each.name.casefold() == name for each in rivals)
+    return head.mark if is_shared else head.name
 
 
 def marks_of(ws: Workspace, name: str) -> tuple[str, ...]:
     """Return the marks of the place that a person names."""
-    if name.lower() in ("private", "everywhere"):
-        return (PRIVATE if name.lower() == "private" else EVERYWHERE,)
-    return (name,)
+    wanted = name.casefold()
+    if wanted in _PLACES:
+        return (_PLACES[wanted],)
+    known = load(ws)
+    found = (
+        [each.mark for each in known if name == each.mark]
+        or [each.mark for each in known if wanted == label(ws, each.mark).casefold()]
+        or [each.mark for each in known if wanted in (each.mark.casefold(), each.name.casefold())]
+        or [mark for mark in _stored(ws) if wanted == label(ws, mark).casefold()]
+    )
+    names = sorted({label(ws, mark) for mark in found})
+    if not names:
+        raise UsageError(f"no project is named {name[:60]!r}; see mem-bridge projects")
+    if names[1:]:
+        raise UsageError(f"{name[:60]!r} names more than one project; give {' or '.join(names)}")
+    return tuple(dict.fromkeys(each.mark for each in family(ws, found[0])))
 
 
-def label(ws: Workspace, place: str) -> str:
-    """Return the name by which a place is shown."""
-    return {PRIVATE: "private", EVERYWHERE: "everywhere"}.get(place, place)
+def notice(ws: Workspace, caller: Caller) -> str:
+    """Say, once, that the caller's project is kept apart from an older one that it may be."""
+    if caller.is_scripted or not caller.project:
+        return ""
+    own = [each for each in load(ws) if each.mark == caller.project]
+    signs = {sign for each in own for sign in _signs(each)}
+    older = (each for each in load(ws) if own and each.since < own[0].since)
+    alike = (each for each in older if not caller.is_in(each.mark) and signs & _signs(each))
+    other = next((each for each in alike if each.mark not in caller.ignored), None)
+    path = ws.cache("names-told.json")
+    if not other or (told := jsonfile.load_cache(path)).get(caller.project) == other.mark:
+        return ""
+    with ws.trying("a notice will be repeated"):
+        jsonfile.save_cache(path, told | {caller.project: other.mark})
+    import shlex
+
+    this, that = label(ws, caller.project), label(ws, other.mark)
+    if other.is_disputed:
+        return (
+            f"two machines gave the name {that} to different repositories, so its notes are "
+            f"withheld. If all belong here: mem-bridge projects merge {shlex.join([that, this])}"
+        )
+    return (
+        f"this is project {this}. It has the name or first commit of {that}, but none of its "
+        f"memory. If they are one: mem-bridge projects merge {shlex.join([this, that])}"
+    )
 
 
 def is_ignored(ws: Workspace, folder: str) -> bool:
@@ -114,8 +190,9 @@ def is_ignored(ws: Workspace, folder: str) -> bool:
     place = locate(ws, folder)
     if of(ws).covers(folder) or (place and of(ws).covers(place.main)):
         return True
-    found = _look_up(load(ws), place, asks_git=False)[0] if place else []
-    return any(project.name in of(ws) for project in found)
+    if found := _look_up(load(ws), place, asks_git=False)[0] if place else []:
+        return any(each.mark in of(ws) for each in found)
+    return bool(place and place.git and of(ws).has_original(place.git))
 
 
 def check_reach(ws: Workspace, caller: Caller, folder: str) -> None:
@@ -137,44 +214,62 @@ def plain_name(folder: str) -> str:
 
 
 @lru_cache(maxsize=1)
-def load(ws: Workspace) -> list[Project]:
-    """Return the known projects, oldest first."""
-    claims: dict[tuple[str, str], Project] = {}
-    for path in _files(ws):
-        for row in map(record, ws.read(path).split("\n")):
-            name, since = dig(row, "name", ""), dig(row, "since", "")
-            if name and since:  # else a conflict marker, or a line cut short
-                project = claims.setdefault((name, since), Project(name, since))
-                project.keys.update(dig(row, "keys", "").split())
-                project.folders += map(os.path.expanduser, map(str, dig(row, "folders", [])))
-    holders: dict[str, Project] = {}
-    for project in sorted(claims.values(), key=lambda each: each.since):
-        holder = holders.setdefault(project.name, project)
-        if holder is not project and (holder.is_same(project) and project.is_same(holder)):
-            holder.keys |= project.keys
-            holder.folders += project.folders
-    return list(holders.values())
+def load(ws: Workspace) -> list[Claim]:
+    """Return the claims, oldest first. A conflict marker or a line cut short is passed over."""
+    rows = [record(line) for path in _files(ws)[::-1] for line in ws.read(path).split("\n")]
+    claims: dict[tuple[str, str], Claim] = {}
+    for row in rows:
+        mark, since = dig(row, "name", ""), dig(row, "since", "")
+        if mark and since:
+            each = claims.setdefault((mark, since), Claim(mark, since))
+            each.name = dig(row, "title", "") or each.name
+            folders = [os.path.expanduser(str(folder)) for folder in dig(row, "folders", [])]
+            each.add(set(dig(row, "keys", "").split()), folders)
+    by_mark: dict[str, list[Claim]] = {}
+    for each in claims.values():
+        by_mark.setdefault(each.mark, []).append(each)
+    for rivals in by_mark.values():
+        for each in rivals[1:] and rivals:
+            each.is_disputed = not _are_alike(rivals)
+    for row in sorted((r for r in rows if dig(r, "mark", "")), key=lambda r: dig(r, "at", "")):
+        for each in by_mark.setdefault(row["mark"], [Claim(row["mark"])]):
+            if name := dig(row, "rename", ""):
+                each.name, each.renamed = name, dig(row, "at", "")
+            elif "into" in row:
+                each.into, each.merged = dig(row, "into", ""), dig(row, "at", "")
+                by_mark.setdefault(each.into or each.mark, [Claim(each.into)])
+    return sorted((each for same in by_mark.values() for each in same), key=lambda c: c.since)
+
+
+def amend(ws: Workspace, marks: list[str], **change: str) -> None:
+    """Give marks a name with `rename`, or merge them `into` another. An empty `into` undoes it."""
+    with ws.writing(), _lock(ws):
+        _append(ws, [{"mark": mark, "at": _next_time(ws)} | change for mark in marks])
 
 
 def forget(ws: Workspace, holds: Callable[[str], object]) -> set[str]:
-    """Take a phrase out of names and folders. Return the names that were given instead.
+    """Take a phrase out of marks, names and folders. Return the marks that were given instead.
 
-    The keys stay under a neutral name, so that working there again does not bring the name back.
+    The keys stay under a neutral mark, so that working there again does not bring the name back.
     """
     given = set()
 
     def cleaned(line: str) -> str:
         if not (row := record(line)):
             return "" if holds(line) else line
+        if "mark" in row:
+            return "" if any(holds(dig(row, k, "")) for k in ("mark", "rename", "into")) else line
         kept = row | {"folders": [each for each in dig(row, "folders", []) if not holds(str(each))]}
         if holds(dig(row, "name", "")):
             kept |= {"name": "project-" + digest(dig(row, "since", ""))[:6], "folders": []}
             given.add(kept["name"])
+        if holds(dig(row, "name", "")) or holds(dig(row, "title", "")):
+            kept.pop("title", "")
         return line if kept == row else _line(kept)
 
     for path in _files(ws):
         files.rewrite(path, lambda text: "".join(map(cleaned, text.splitlines(keepends=True))))
-    load.cache_clear()
+    _reload()
     return given
 
 
@@ -182,78 +277,103 @@ def _files(ws: Workspace) -> list[str]:
     return twins.family(*os.path.split(ws.path(PATH)))
 
 
+def _are_alike(rivals: list[Claim]) -> bool:
+    """Tell whether the claims to one mark, each made on its own machine, are of one repository."""
+    found = rivals[:1]
+    for a in found:
+        others = (b for b in rivals if b not in found)
+        found += [b for b in others if a.having("remote") & b.keys or a.is_same(b) or b.is_same(a)]
+    return len(found) == len(rivals)
+
+
+def _are_one(a: Claim, b: Claim) -> bool:
+    if b.mark in (a.mark, a.into) or a.mark == b.into:
+        return True
+    if a.is_disputed or b.is_disputed or a.keys.isdisjoint(b.keys):
+        return False
+    # A copy with no remote must not join two repositories that grew from one template.
+    return bool(a.remotes) == bool(b.remotes) and a.is_same(b) and b.is_same(a)
+
+
+def _signs(each: Claim) -> set[str]:
+    """Return what makes two projects look alike, and proves nothing."""
+    commits = {key.partition(":")[2] for key in each.having("commit", "first")}
+    return commits | {os.path.basename(folder).casefold() for folder in each.checkouts}
+
+
 def _look_up(
-    known: list[Project], place: Repository, asks_git: bool = True
-) -> tuple[list[Project], Project]:
-    """Return the projects that a place is, and the keys that it has now."""
-    seen = Project("", "")
-    seen.keys = {_key("path", _portable(folder)) for folder in (place.main, place.folder)}
+    known: list[Claim], place: Repository, asks_git: bool = True
+) -> tuple[list[Claim], Claim]:
+    """Return the claims that a place has, and the keys that it has now."""
+    seen = Claim("")
+    keys = paths = {_key("path", _portable(folder)) for folder in (place.main, place.folder)}
     if not os.path.isdir(place.folder):
+        seen.add(paths, [])
         return _gone(known, place.folder), seen
-    if not place.git:
-        return [project for project in known if project.is_same(seen)], seen
+    remotes = repository.remotes(place.git) if place.git else []
+    disk = _key("disk", stamp) if place.git and (stamp := repository.stamp(place.git)) else ""
+    for written, meant in remotes[:1]:
+        # An alias may mean another host on another machine.
+        is_host = "." in written.partition("/")[0]
+        keys = keys | {_key("remote", meant), _key("remote", written if is_host else meant)}
+    seen.add(keys | ({disk} - {""}), [])
 
-    remotes = [_key("remote", url) for url in repository.remotes(place.git)]
-    for project in known:
-        # Adding a fork as origin does not change what a checkout is.
-        if project.keys & seen.keys and project.keys.intersection(remotes):
-            remotes = [remote for remote in remotes if remote in project.keys]
-            break
-    seen.keys.update(remotes[:1])
-    if found := [project for project in known if project.having("remote") & seen.keys]:
-        return found, seen
-
-    if stamp := repository.stamp(place.git):
-        seen.keys.add(_key("disk", stamp))
-    # Git is asked once for each copy, and only if the first commit can decide anything.
-    copies = [project for project in known if project.having("disk") & seen.keys]
-    commits = {key for project in copies for key in project.keys if key.startswith("commit")}
-    decides = not remotes or any(p.having("commit") and not p.having("remote") for p in known)
-    if asks_git and decides and not commits and (commit := repository.first_commit(place.git)):
-        commits = {_key("commit", commit)}
-    seen.keys |= commits
-    found = [project for project in known if project.is_same(seen)]
+    spellings = {_key("remote", spelling) for remote in remotes for spelling in remote}
+    found = [each for each in known if disk in each.keys]
+    found = found or [each for each in known if each.keys & paths and each.keys & spellings]
+    is_asked = any(key.startswith(("commit", "first")) for each in found for key in each.keys)
+    commit = repository.first_commit(place.git) if asks_git and place.git and not is_asked else ""
+    seen.keys.update([_key("commit", commit)] * bool(commit))
+    if not found:
+        same = [each for each in known if each.keys & seen.keys and each.is_same(seen)]
+        found = sorted(same, key=lambda each: (each.is_disputed, not each.remotes))[:1]
     if remotes:  # it may be a template, whose first commit other repositories share
-        seen.keys -= commits
-    return [project for project in found if project.is_same(found[0])], seen
+        seen.keys = {key.replace("commit:", "first:") for key in seen.keys}
+    return found, seen
 
 
-def _gone(known: list[Project], folder: str) -> list[Project]:
+def _gone(known: list[Claim], folder: str) -> list[Claim]:
     """An old transcript can name a folder that has been moved or deleted since."""
     while not os.path.isdir(folder):
         key = _key("path", _portable(folder))
-        if found := [project for project in known if key in project.keys]:
+        if found := [each for each in known if key in each.keys]:
             return found[-1:]
         folder = os.path.dirname(folder)
     return []
 
 
-def _record(ws: Workspace, place: Repository) -> list[str]:
-    load.cache_clear()  # another process may have been first
+def _plan(ws: Workspace, place: Repository) -> tuple[list[str], list[Json]]:
+    """Return a place's own marks, and the rows that the file lacks."""
     known = load(ws)
     found, seen = _look_up(known, place)
-    # Later than every other claim, even if this machine's clock is behind.
-    last = int("0" + "".join(filter(str.isdecimal, known[-1].since[:13]))) if known else 0
-    since = f"{max(int(ws.now.timestamp() * 1000), last + 1):013}-{digest(str(sorted(seen.keys)))}"
-    usual = plain_name(place.main)
-    if not found:
-        found = [Project(_free_name(known, place.main), since)]
-    elif all(project.name != usual for project in known) and _is_marked(ws, usual):
-        found.append(Project(usual, since))
+
+    def is_stale(each: Claim) -> bool:
+        is_moved = any(each.remotes.get(copy) != now for copy, now in seen.remotes.items())
+        return is_moved or not seen.keys <= each.keys
+
+    since = f"{_next_time(ws)}-{digest(str(sorted(seen.keys)))}"
+    usual, taken = plain_name(place.main), {each.mark.casefold() for each in known}
+    if all(each.is_disputed for each in found):
+        name = _free_name(known, place.main)
+        # Older notes have only their folder's name, which then stays the mark.
+        found.append(Claim(name, since))
+        found[-1].name = name
+    elif any(map(is_stale, found)) and usual.casefold() not in taken and usual in _stored(ws):
+        found.append(Claim(usual, since))
     folders = list(dict.fromkeys(map(_portable, (place.main, place.folder))))
-    lines = ""
-    for project in found:
-        if keys := " ".join(sorted(seen.keys - project.keys)):
-            row = {"name": project.name, "since": project.since, "keys": keys, "folders": folders}
-            lines += _line(row)
-    files.append(ws.path(PATH), lambda old: lines if old[-1:] in ("", "\n") else "\n" + lines)
-    load.cache_clear()
-    return [project.name for project in found]
+    facts = {"keys": " ".join(sorted(seen.keys)), "folders": folders}
+    rows = [
+        {"name": each.mark, "since": each.since}
+        | facts
+        | ({} if each.keys else {"title": each.name})
+        for each in filter(is_stale, found)
+    ]
+    return [each.mark for each in found if not each.is_disputed], rows
 
 
-def _free_name(known: list[Project], folder: str) -> str:
+def _free_name(known: list[Claim], folder: str) -> str:
     """A name that is taken gains its parent's, then a number: api, b-api, b-api-2."""
-    taken = {project.name.casefold() for project in known}
+    taken = {name.casefold() for each in known for name in (each.mark, each.name)} | set(_PLACES)
     name = plain_name(folder)
     if name.casefold() in taken:
         name = longer = f"{plain_name(os.path.dirname(folder))}-{name}"
@@ -264,14 +384,39 @@ def _free_name(known: list[Project], folder: str) -> str:
     return name
 
 
-def _is_marked(ws: Workspace, name: str) -> bool:
-    """Tell whether anything was stored under a name before a repository claimed it."""
-    mark = f" project:{name} ".encode()
+@lru_cache(maxsize=1)
+def _stored(ws: Workspace) -> set[str]:
+    """Return the marks in the logs, some of which no repository has claimed."""
+    found = set()
     for folder in map(ws.path, ("memory", "memory-transcripts")):
         for file in files.names(folder):
-            if file.endswith(".md") and mark in ws.read_utf8(f"{folder}/{file}"):
-                return True
-    return False
+            if file.endswith(".md"):
+                found.update(re.findall(rb" project:(\S+) ", ws.read_utf8(f"{folder}/{file}")))
+    return {mark.decode(errors="replace") for mark in found}
+
+
+def _next_time(ws: Workspace) -> str:
+    """Later than every row, even if this machine's clock is behind."""
+    times = [time[:13] for each in load(ws) for time in (each.since, each.renamed, each.merged)]
+    last = int(max(filter(str.isdecimal, times), default="0"))
+    return f"{max(int(ws.now.timestamp() * 1000), last + 1):013}"
+
+
+def _lock(ws: Workspace) -> Lock:
+    """A lock of its own: a hook cannot wait for a long write, nor go on without a mark."""
+    files.make_ignored_folder(ws.path(CACHE))
+    return Lock(ws.cache("projects-lock.jsonl"), 2)
+
+
+def _append(ws: Workspace, rows: list[Json]) -> None:
+    lines = "".join(map(_line, rows))
+    files.append(ws.path(PATH), lambda old: lines if old[-1:] in ("", "\n") else "\n" + lines)
+    _reload()
+
+
+def _reload() -> None:
+    for cached in (load, family, label):
+        cached.cache_clear()
 
 
 def _portable(folder: str) -> str:

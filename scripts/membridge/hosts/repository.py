@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+from fnmatch import fnmatchcase
 
 from ..core import files
 from ..core.errors import Fault
 from ..core.typed import NamedTuple
 
 _GIT_SECONDS = 2
+# The other addresses under which the large services offer one repository.
+_RESPELLINGS = {
+    r"^(?:ssh|altssh|www)\.(github\.com|gitlab\.com|bitbucket\.org)/": r"\1/",
+    r"^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/(.+)/": r"dev.azure.com/\1/_git/",
+    r"^([^./]+)\.visualstudio\.com/(?:defaultcollection/)?": r"dev.azure.com/\1/",
+}
 
 
 class Repository(NamedTuple):
@@ -36,23 +43,25 @@ def around(folder: str, stops: set[str]) -> Repository | None:
     return None
 
 
-def remotes(git: str, follow: bool = True) -> list[str]:
-    """List the remotes, origin first. Each has one spelling, whether it is ssh or https."""
-    sections = re.findall(r'(?ms)^\s*\[remote "(.*?)"\](.*?)(?=^\s*\[|\Z)', _read(git + "/config"))
+def urls(git: str) -> list[str]:
+    """List the remotes as they are written, origin first."""
+    found = _settings(_read(git + "/config"), "remote", "url")
+    return [url for _, url in sorted(found, key=lambda each: each[0] != "origin")]
+
+
+def remotes(git: str, follow: bool = True) -> list[tuple[str, str]]:
+    """List the remotes as host/path, origin first: each as it is written, and as it is meant."""
     found = []
-    for _, body in sorted(sections, key=lambda section: section[0] != "origin"):
-        if not (setting := re.search(r'(?mi)^\s*url\s*=\s*"?(.*?)"?\s*$', body)):
+    for url in urls(git):
+        if meant := _address(_expanded(git, url), resolves=True):
+            found.append((_address(url) or meant, meant))
             continue
-        url = setting[1].removeprefix("file://").rstrip("/")
-        if address := re.match(r"\w+://(?:[^/]*@)?([^/:]+)[^/]*(.*)|(?:[^/]*@)?([^/:]+):(.*)", url):
-            host, path = address[1] or address[3], address[2] or address[4] or ""
-            found.append(f"{host}/{path.strip('/')}".removesuffix(".git").lower())
-            continue
-        path = os.path.realpath(os.path.join(os.path.dirname(git), url)).removesuffix("/.git")
+        path = os.path.join(os.path.dirname(git), url.removeprefix("file://"))
+        path = os.path.realpath(path).removesuffix("/.git")
         if os.path.lexists(path + "/.git"):  # a clone of another checkout is what that one is
             found += remotes(_git_folder(path), follow=False) if follow else []
         elif path.endswith(".git") or os.path.isdir(path):
-            found.append(path.removesuffix(".git"))
+            found.append((path.removesuffix(".git"),) * 2)
     return found
 
 
@@ -60,8 +69,9 @@ def stamp(git: str) -> str:
     """Name this one copy on this disk, wherever it is moved. Git never rewrites that file."""
     try:
         info = os.stat(git + "/description")
-    except OSError:
-        return ""
+    except OSError:  # a custom template has none, so take how the copy began
+        began = _read(git + "/logs/HEAD").partition("\n")[0]
+        return began and git + began
     return f"{info.st_ino}:{info.st_mtime_ns}"
 
 
@@ -78,6 +88,49 @@ def first_commit(git: str) -> str:
     except (OSError, subprocess.TimeoutExpired):
         return "unknown"
     return "unknown" if done.returncode else "".join(done.stdout.split()[-1:])
+
+
+def _address(url: str, resolves: bool = False) -> str:
+    """Give ssh and https one spelling. A local path has none."""
+    address = re.match(r"\w+://(?:[^/]*@)?([^/:]+)[^/]*(.*)|(?:[^/]*@)?([^/:]+):(.*)", url)
+    if not address or url.startswith("file://"):
+        return ""
+    host, path = address[1] or address[3], address[2] or address[4] or ""
+    if resolves and not url.startswith("http"):
+        host = _ssh_host(host)
+    spelt = f"{host}/{path.strip('/')}".removesuffix(".git").lower()
+    for pattern, usual in _RESPELLINGS.items() if resolves else ():
+        spelt = re.sub(pattern, usual, spelt)
+    return spelt
+
+
+def _expanded(git: str, url: str) -> str:
+    """Apply the longest `insteadOf` that fits, as git does."""
+    paths = ("~/.config/git/config", "~/.gitconfig", git + "/config")
+    rules = _settings("\n".join(_read(os.path.expanduser(p)) for p in paths), "url", "insteadOf")
+    fitting = [(len(short), base) for base, short in rules if url.startswith(short)]
+    length, base = max(fitting, default=(0, ""))
+    return base + url[length:]
+
+
+def _ssh_host(alias: str) -> str:
+    """The first HostName that applies holds."""
+    applies = True
+    for line in _read(os.path.expanduser("~/.ssh/config")).lower().split("\n"):
+        word, *values = line.replace("=", " ").replace('"', "").split() or [""]
+        if word in ("host", "match"):
+            fitting = [each for each in values if fnmatchcase(alias.lower(), each.lstrip("!"))]
+            applies = word == "host" and bool(fitting) and "!" not in "".join(fitting)
+        elif word == "hostname" and applies and values:
+            return values[0].replace("%h", alias)
+    return alias
+
+
+def _settings(config: str, section: str, key: str) -> list[tuple[str, str]]:
+    """List the values of a key in git's settings, each with the name of its section."""
+    sections = re.findall(rf'(?ms)^\s*\[{section} "(.*?)"\](.*?)(?=^\s*\[|\Z)', config)
+    setting = rf'(?mi)^\s*{key}\s*=\s*"?(.*?)"?\s*$'
+    return [(name, value) for name, body in sections for value in re.findall(setting, body)]
 
 
 def _git_folder(folder: str) -> str:

@@ -2,10 +2,6 @@ import json
 
 import pytest
 
-from support import LOG, TODAY
-
-TRANSCRIPT = f"memory-transcripts/{TODAY}.md"
-
 
 def test_notes_and_turns_record_the_same_project(box, agent):
     agent.connect()
@@ -16,8 +12,8 @@ def test_notes_and_turns_record_the_same_project(box, agent):
         agent.shell("auto_log", f"a note from {folder.name}", cwd=folder)
     box.run("auto_log", "a note from a terminal", cwd=agent.cwd)
     agent.hook("Stop")
-    assert box.read(LOG).count("project:my-shop-v2 ") == box.read(LOG).count("project:") == 2
-    assert box.read(TRANSCRIPT).count("project:my-shop-v2 ") == 2
+    hits = box.search("note turn understood")["hits"]
+    assert [hit["project"] for hit in hits] == ["my-shop-v2"] * 5
 
 
 def test_a_project_is_its_repository_and_home_is_none(box, agent):
@@ -35,7 +31,7 @@ def test_a_project_cannot_bring_a_workspace_of_its_own(box, agent):
     agent.connect()
     box.write("../bakery/memory/bridge.json", {"format": 1})
     agent.shell("auto_log", "for the wired workspace")
-    assert "for the wired workspace" in box.read(LOG)
+    assert box.holding("for the wired workspace")
 
 
 @pytest.mark.parametrize("listed", ["~/clients/", "Acme"])
@@ -51,7 +47,7 @@ def test_an_ignored_project_is_left_out_altogether(box, agent, listed):
     agent.begin("clients-old/acme2").talk("in the open")
     box.run("capture", "--since", "yesterday")
     assert "embargo" not in box.out("recover") and box.holding("embargo") == []
-    assert "in the open" in box.read(TRANSCRIPT)
+    assert box.holding("in the open")
 
 
 def test_a_mistyped_setting_lets_nothing_in(box, agent):

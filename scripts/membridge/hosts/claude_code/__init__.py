@@ -46,7 +46,7 @@ class ClaudeCode(CodingHost):
         """It names a project's folder for the path of the main checkout."""
         top = self.folder + "/projects"
         named = {
-            re.sub(r"[^a-zA-Z0-9]", "-", folder): project.name
+            re.sub(r"[^a-zA-Z0-9]", "-", folder): project.mark
             for project in reversed(projects.load(self.ws))
             for folder in project.folders
         }

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 _SESSIONS_KEPT = 100
 # Not in the cache: capture must still know of these sessions when that has been deleted.
 _MODES = "memory/bridge-sessions.jsonl"
-_TOLD = "names-told.json"
 _CLOSED = "mem-bridge: memory is off until its settings are mended. %s"
 
 
@@ -190,25 +189,14 @@ class CodingHost(Host):
 
     def _warning(self, caller: Caller) -> str:
         """Say, at a start, what the person would not expect."""
-        ws = self.ws
         if caller.is_scripted:
             return ""
         if self.modes.get(caller.session) == "off":
             return (
                 f"mem-bridge: this session once ran with {MODE_VARIABLE}=off, and is not captured."
             )
-        if not (place := projects.locate(ws, caller.folder)):
-            return ""
-        usual, told = projects.plain_name(place.main), jsonfile.load_cache(ws.cache(_TOLD))
-        if usual in (caller.project, *caller.aliases) or told.get(caller.project) == usual:
-            return ""
-        if all(project.name.casefold() != usual.casefold() for project in projects.load(ws)):
-            return ""  # a renamed folder
-        jsonfile.save_cache(ws.cache(_TOLD), told | {caller.project: usual})
-        return (
-            f"mem-bridge: another repository has the name {usual}, with all that was stored under "
-            f"it. This one is project {caller.project}."
-        )
+        notice = projects.notice(self.ws, caller)
+        return notice and f"mem-bridge: {notice}"
 
     def _starts(self) -> dict[str, Json]:
         """Map sessions to where they began, which their shell is not told and may have left."""
