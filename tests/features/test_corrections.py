@@ -135,7 +135,7 @@ def test_a_decision_made_again_later_that_day_is_not_taken_for_an_edit(box):
 
 def test_a_ledger_that_reads_a_log_again_sees_the_decisions_made_since(box):
     def standing():
-        records = decisions.on_topic(ws, "Database", decisions.sources(ws))
+        records = decisions.on_topic(ws, "Database", [""], decisions.sources(ws))
         return [record.text for record in records if ledger.stands(record)]
 
     for name in ("MySQL", "SQLite"):
@@ -166,8 +166,8 @@ def test_the_same_words_in_another_project_are_another_note_or_task(tmp_path):
     assert sorted(text[20:24] for text in box.texts("staging")) == ["8080", "9090"]
     for project, port in (("bakery", "8080"), ("mill", "9090")):
         assert re.findall(r"port is (\d+)", agent.begin(project).injected("SessionStart")) == [port]
-    context = box.read("memory/CONTEXT.md")
-    assert context.count("project:bakery") == 2 and context.count("project:mill") == 1
+    assert [task["text"] for task in box.json("task", "list")["tasks"]] == ["Fix the tests"]
+    assert sorted(box.texts("database")) == ["Database — Use Postgres", "Database — Use SQLite"]
 
 
 def test_corrections_that_name_each_other_do_not_hang(box):

@@ -6,7 +6,6 @@ import pytest
 
 from fake_coding import Claude
 from fake_host import SqliteHost
-from support import LOG
 
 NOTE = "The takeover of Brightwell closes in June"
 TURN = "Draft the takeover letter to Quillon"
@@ -32,27 +31,72 @@ def acme(box, agent):
     return agent.begin("blog")
 
 
-def test_another_project_is_neither_briefed_nor_recalled(acme):
-    assert not leaked(acme.hook("SessionStart", source="startup"))
-    assert not leaked(acme.hook("UserPromptSubmit", prompt="the takeover of the comments section"))
-    assert not leaked(acme.hook("UserPromptSubmit", prompt=TURN))
+def test_a_project_is_briefed_and_recalled_only_in_itself(acme):
+    def given():
+        messages = (TURN, NAMING, "When does the takeover of Brightwell close?")
+        recalled = [acme.hook("UserPromptSubmit", prompt=message) for message in messages]
+        return "".join(recalled), acme.hook("SessionStart", source="startup")
+
+    assert not leaked("".join(given()))
+    acme.begin("acme")
+    recalled, briefed = given()
+    assert "Brightwell" in recalled and leaked(briefed) == list(SECRETS)
 
 
-def test_naming_a_project_recalls_its_note_but_not_its_turns(agent):
-    agent.begin("acme").talk(TURN)
-    agent.shell("auto_log", NOTE)
-    agent.hook("Stop")
-    named = agent.begin("blog").injected("UserPromptSubmit", prompt=NAMING)
-    assert NOTE in named and "Quillon" not in named
+def test_private_life_stays_out_of_work_and_is_counted(box, agent):
+    box.write(box.home / "vault/people.md", "- Marlowe's health cover comes with a salary of 91k\n")
+    box.settings(extra_paths=["~/vault"])
+    box.write("MEMORY.md", "- Thornby does the yearly health check\n")
+    box.run("auto_log", "Takes Quillon 50 mg", "--also", "medication health", "--pin")
+    box.run("auto_log", "Interview at Brightwell today at 16:00")
+    box.run("auto_log", "Prefers pnpm", "--everywhere", "--when", "add an endpoint, install")
+
+    recalled = agent.hook("UserPromptSubmit", prompt="Add a health check endpoint")
+    briefed = agent.hook("SessionStart", source="startup")
+    found = agent.shell("memory_search", "health interview", "--json", code=1).stdout
+    assert not leaked(recalled + briefed + found)
+    assert "pnpm" in recalled and "pnpm" in briefed and "--in private" in briefed
+    assert json.loads(found)["elsewhere"] == 4
+    asked = agent.shell("memory_search", "health interview", "--in", "private").stdout
+    assert leaked(asked) == list(SECRETS) and "pnpm" not in asked
 
 
-def test_naming_a_project_recalls_from_several_notes_on_one_subject(acme):
-    assert leaked(acme.injected("UserPromptSubmit", prompt=NAMING))
+def test_the_owner_can_declare_files_fit_for_every_project(box, claude):
+    box.write("USER.md", "- Likes tabs in Makefiles\n")
+    box.write("MEMORY.md", "- Quillon likes tabs too\n")
+    box.write(box.home / "style/go.md", "- Indent Go with tabs\n")
+    box.write(box.home / "style-private/pay.md", "- Marlowe keeps tabs on pay\n")
+    box.settings(everywhere_paths=["USER.md", "~/style/"], extra_paths=["~/style-private"])
+    briefed = claude.injected("SessionStart", source="startup")
+    found = claude.shell("memory_search", "tabs").stdout
+    assert "Makefiles" in briefed and "Makefiles" in found and "Indent Go" in found
+    assert not leaked(briefed + found)
+    claude.begin("bakery", scripted=True).shell("memory_search", "tabs", code=1)
 
 
-def test_a_personal_plan_for_later_today_is_briefed_in_a_project(box, claude):
-    box.run("auto_log", "Dentist today at 16:00")
-    assert "Dentist" in claude.injected("SessionStart", source="startup")
+def test_a_shell_of_no_wired_host_is_where_it_stands(box, repository):
+    shop, blog = repository("shop"), repository("blog")
+    box.run("auto_log", "Quillon mends the till")
+    box.run("auto_log", "Marlowe mends the theme", cwd=blog)
+    box.run("auto_log", "Ostrow mends the cart", cwd=shop)
+    seen = box.out("init-auto", cwd=shop), box.out("memory_search", "mends", cwd=shop)
+    assert all("Ostrow" in each and not leaked(each) for each in seen)
+    assert box.search("cart")["hits"][0]["project"] == "shop"
+    assert "Quillon" in box.out("init-auto", cwd=shop, env={"OPENCLAW_SHELL": "exec"})
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["auto_log", "Twine", "--private", "--everywhere"],
+        ["auto_log", "Twine", "--in", "private"],
+        ["memory_search", "twine", "--private"],
+        ["memory_search", "twine", "--in", "private", "--everywhere"],
+    ],
+    ids=" ".join,
+)
+def test_flags_that_do_not_name_one_place_are_refused(box, words):
+    assert "--" in box.fault(*words) and not box.holding("twine")
 
 
 def test_a_search_counts_another_project_even_after_cd(box, acme):
@@ -61,7 +105,7 @@ def test_a_search_counts_another_project_even_after_cd(box, acme):
         found = acme.shell("memory_search", "takeover", "--json", cwd=folder, code=None).stdout
         assert not leaked(found) and json.loads(found)["elsewhere"] >= 4
         preview = acme.shell("forget", "takeover", cwd=folder).stdout
-        assert not leaked(preview) and "more in other projects" in preview
+        assert not leaked(preview) and "--everywhere" in preview
     everything = acme.shell("memory_search", "takeover", "--everywhere", "--limit", "20").stdout
     assert leaked(everything) == list(SECRETS)
 
@@ -69,11 +113,10 @@ def test_a_search_counts_another_project_even_after_cd(box, acme):
 def test_private_chats_and_coding_sessions_stay_apart(box, agent):
     SqliteHost(box).exchange("My diagnosis is sarcoidosis", "Sorry about the sarcoidosis diagnosis")
     box.run("auto_log", "Bought a hammock")
-    box.run("auto_log", "Allergic to cashews", "--pin")
-    box.notes("Dentist tomorrow at 16:00", day="2026-05-19")
+    box.run("auto_log", "Wants tests first", "--pin", "--everywhere")
     box.run("capture")
     briefing = agent.injected("SessionStart", source="startup")
-    assert "cashews" in briefing and "Dentist" in briefing
+    assert "tests first" in briefing
     assert "sarcoidosis" not in briefing and "hammock" not in briefing
     assert "sarcoidosis" not in agent.hook("UserPromptSubmit", prompt="What is my diagnosis?")
     found = json.loads(agent.shell("memory_search", "diagnosis", "--json", code=None).stdout)
@@ -121,27 +164,38 @@ def test_a_repository_stays_one_project_wherever_it_is(box, claude, git, reposit
     for tree in (["main", "main"], ["fix"]):
         git("bare/shop.git", "worktree", "add", *tree)
         work_in(f"bare/shop.git/{tree[0]}")
-    assert box.read(LOG).count("project:shop ") == box.read(LOG).count("project:") == 7
+    assert [hit["project"] for hit in box.search("worked")["hits"]] == ["shop"] * 6
     claude.begin(repository("other/shop")).shell("memory_search", "shelves", code=1)
 
 
-def test_a_scripted_run_gets_its_project_and_nothing_personal(box, agent):
+def test_a_scripted_run_gets_its_project_and_nothing_else(box, agent):
     box.write("USER.md", "- The oven owner is Brightwell\n")
     box.run("auto_log", "Quillon fixes the oven", "--pin")
     box.notes("Marlowe looks at the oven tomorrow at 16:00", day="2026-05-19")
     agent.begin("mill").shell("auto_log", "Thornby sold the oven")
-    agent.begin("bakery").shell("auto_log", "The oven runs at 230 degrees")
+    shared = agent.shell("auto_log", "Brightwell likes the oven clean", "--everywhere", "--pin")
+    own = agent.begin("bakery").shell("auto_log", "The oven runs at 230 degrees")
 
     agent.begin("bakery", scripted=True)
     said = [agent.injected("SessionStart", source="startup")]
     said.append(agent.injected("UserPromptSubmit", prompt="What did we note in mill on the oven?"))
-    said += [agent.shell(*words).stdout for words in (["memory_search", "oven"], ["get", LOG])]
+    said += [
+        agent.shell(*words).stdout
+        for words in (["memory_search", "oven"], ["get", own.stdout.split()[0]])
+    ]
     assert not leaked("".join(said)) and all("230" in said[n] for n in (0, 2, 3))
-    assert "scripted" in agent.shell("memory_search", "oven", "--everywhere", code=2).stderr
-    assert agent.begin(".", scripted=True).injected("SessionStart", source="startup") == ""
+    for flags in (["--everywhere"], ["--in", "bakery"], ["--private"]):
+        for command in ("memory_search", "auto_log"):
+            assert "scripted" in agent.shell(command, "oven", *flags, code=2).stderr
+    agent.shell("auto_log", "Never clean it", "--replaces", shared.stdout.split()[0], code=2)
+    assert "oven" not in agent.begin(".", scripted=True).injected("SessionStart", source="startup")
+    assert "scripted" in agent.shell("auto_log", "Never clean it", code=2).stderr
+    assert not box.holding("Never clean")
 
     agent.begin("bakery", scripted=True)
-    assert "Quillon" in agent.injected("SessionStart", source="startup", env={"MEM_BRIDGE": "full"})
+    assert "Brightwell" in agent.injected(
+        "SessionStart", source="startup", env={"MEM_BRIDGE": "full"}
+    )
 
 
 def test_a_scripts_prompt_is_not_the_persons(box, agent):
@@ -167,7 +221,7 @@ def test_a_clone_does_not_bring_its_own_workspace(bare, git):
     claude.shell("auto_log", "still wired")
     assert set(claude.cwd.iterdir()) == {claude.cwd / ".git", planted.parent}
     assert list(planted.parent.iterdir()) == [planted]
-    assert all(text in bare.read(LOG) for text in ("the model", "a terminal", "still wired"))
+    assert all(map(bare.holding, ("from the model", "from a terminal", "still wired")))
 
 
 def test_a_coding_turn_writes_only_in_its_workspace_and_project(box, agent):

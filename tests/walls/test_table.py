@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from walls.world import World
+from walls.world import EVERYWHERE, SHARED_FILES, World
 
 READS = [
     ["memory_search", "lantern", "--limit", "100", "--context", "2", "--history"],
@@ -68,20 +68,38 @@ def test_all_that_the_table_allows_is_found_and_the_rest_is_counted(world):
                 assert item.secret in found, (place, item)
             elif not place.scripted:
                 assert json.loads(found)["elsewhere"], (place, item)
-                assert item.secret in place.run("memory_search", item.key, "--everywhere")
+                for flags in (["--everywhere"], ["--in", item.project or "private"]):
+                    assert item.secret in place.run("memory_search", item.key, *flags)
+                assert item.secret not in place.run("memory_search", item.key, "--in", EVERYWHERE)
+            else:
+                assert not json.loads(found)["elsewhere"], (place, item)
             if item.kind in ("pin", "due", "task") and world.allows(place, item, "briefing"):
-                assert item.secret in briefing, (place, item, briefing)
+                # OpenClaw loads MEMORY.md by itself.
+                loaded = "" if place.agent or place.project else world.box.read("MEMORY.md")
+                assert item.secret in briefing + loaded, (place, item, briefing)
 
 
 def test_a_message_recalls_what_the_table_allows(world):
     for place in world.places():
         for item in world.items:
-            named = world.random.choice(["", item.project])
+            named = world.random.choice(["", item.project])  # which opens no wall
             # One word alone never brings an exchange.
             subject = item.key.title() + ", who mends the lantern" * (item.kind == "turn")
             asked = f"What did we say of {subject}" + f" in {named}" * bool(named) + "?"
-            world.check(place, "recall", asked, place.prompt(asked), named)
+            world.check(place, "recall", asked, place.prompt(asked))
             recalled = place.run("recall", asked)
-            world.check(place, "recall", asked, recalled, named)
-            if item.kind != "node" and world.allows(place, item, "recall", named):
+            world.check(place, "recall", asked, recalled)
+            if item.kind != "node" and world.allows(place, item, "recall"):
                 assert item.secret in recalled, (place, item, asked)
+
+
+def test_a_file_holds_one_place(world):
+    files = {path: data.decode() for path, data in world.box.files().items() if "/." not in path}
+    for path, text in files.items():
+        places = {item.project for item in world.items if item.secret in text}
+        if "" in places:  # a private file may have copies of what is for everywhere
+            places.discard(EVERYWHERE)
+        assert len(places) < 2 or path.startswith(SHARED_FILES), (path, places)
+    for path in ("MEMORY.md", "memory/LATEST.md", "memory/CONTEXT.md", "memory/fresh/today.md"):
+        places = {item.project for item in world.items if item.secret in files[path]}
+        assert "" in places and places <= {"", EVERYWHERE}, path
