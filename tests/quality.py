@@ -18,7 +18,6 @@ from unittest import mock
 from support import REPO, copy_tree, epoch
 
 sys.path.insert(0, str(REPO / "scripts"))
-from membridge.agenda import spans
 from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
 from membridge.features import lookup, recall
@@ -104,8 +103,7 @@ def on_life(folder, also=True):
     for day in (str(date.fromisoformat(life["today"]) + timedelta(n)) for n in range(1, 15)):
         due = {note["id"] for note in life["notes"] if day in note.get("due", ())}
         hits = search(ws, "", periods=[(day, day)]).hits
-        # The labels have single days, and know nothing of what repeats.
-        listed = named([hit for hit in hits if not spans.repeated(hit.entry, [(day, day)], day)])
+        listed = named(hits)
         marks["agenda"] += [each in listed for each in due - outdated]
         marks["agenda_right"] += [each in due for each in listed]
     return {name: mean(each) for name, each in marks.items()}

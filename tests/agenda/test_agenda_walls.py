@@ -1,7 +1,6 @@
 import pytest
 
 from fake_coding import Claude, coding_box
-from support import LOG
 
 
 @pytest.fixture
@@ -16,7 +15,7 @@ def agent(box):
     return agent
 
 
-def test_a_briefing_has_its_projects_days_and_todays_agenda(box, agent):
+def test_a_briefing_has_its_projects_days_and_no_private_ones(box, agent):
     mark = "\n  <!-- project:{} -->".format
     box.notes(
         "Oven relined" + mark("bakery"), "Flour comes on 22 May" + mark("bakery"), day="2026-05-11"
@@ -25,9 +24,9 @@ def test_a_briefing_has_its_projects_days_and_todays_agenda(box, agent):
     box.notes("Scan on 20 May", "Therapy on 21 May", day="2026-05-19")
     box.notes("Felt dizzy")
     text = agent.hook("SessionStart", source="startup")
-    for shown in ("Last active day (memory/2026-05-11.md)", "Oven", "Flour", "Scan on"):
+    for shown in ("Last active day (memory/2026-05-11.md)", "Oven", "Flour"):
         assert shown in text
-    for hidden in ("Takeover", "2026-05-18", "Therapy", "dizzy", "## Today", "Left out"):
+    for hidden in ("Takeover", "2026-05-18", "Scan on", "Therapy", "dizzy", "## Today", "Left out"):
         assert hidden not in text
     personal = box.out("init-auto")
     assert "Therapy" in personal and "Flour" not in personal and "Takeover" not in personal
@@ -38,7 +37,6 @@ def test_another_projects_tasks_are_neither_listed_nor_matched(box, agent):
     box.run("task", "add", "Draft takeover letter", "--project", box.home / "acme")
     agent.begin("mill").shell("task", "add", "Hide the merger")
     agent.begin("bakery").shell("task", "add", "Fix the till")
-    assert box.read(LOG).count("project:acme") == box.read("memory/LATEST.md").count(":acme") == 1
     listed = agent.shell("task", "list").stdout
     assert "Fix the till" in listed and "1 more in other projects" in listed
     refused = agent.shell("task", "done", "hide", code=1)

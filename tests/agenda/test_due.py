@@ -48,9 +48,8 @@ def test_a_jobs_report_is_not_due(box):
         box.write(f"memory/runs/2026-05-{day}.md", "# Nightly\n\n- The next scan is on 22 May\n")
         box.write(f"memory/reports/2026-05-{day}-trade.md", "- The expo opens on 22 May\n")
     box.notes("Dentist on 21 May", day="2026-05-18")
-    box.write("memory/meetings/2026-05-19-bank.md", "- We sign the loan on 25 May\n")
-    [first, second] = due(box)
-    assert "Dentist" in first and "loan" in second
+    [line] = due(box)
+    assert "Dentist" in line
 
 
 def test_a_dated_heading_is_one_item(box):
@@ -62,56 +61,6 @@ def test_a_dated_heading_is_one_item(box):
 
 def is_on(box, day):
     return bool(box.json("recall", f"What is on {day}?")["hits"])
-
-
-@pytest.mark.parametrize(
-    ("text", "days", "others"),
-    [
-        ("Choir every Thursday at 19:00", ["05-21", "05-28", "08-06"], ["05-22"]),
-        ("rent is due on the 1st of each month", ["06-01", "07-01"], ["06-02"]),
-        ("bins every other Monday from 5 January", ["05-25", "06-08"], ["06-01"]),
-        ("Choir every Thursday until 31 May", ["05-28"], ["06-04"]),
-    ],
-)
-def test_a_repeat_is_due_on_each_of_its_days(box, text, days, others):
-    box.notes(text, day="2026-01-02")
-    for day in days + others:
-        box.now = f"2026-{day} 08:00"
-        assert is_on(box, "today") == (day in days), day
-    box.now = f"2026-{days[0]} 08:00"
-    assert text in due(box)[0]
-
-
-def test_a_repeat_ends_when_it_is_replaced(box):
-    box.notes("Choir every Thursday at 19:00", day="2026-01-02")
-    box.run("auto_log", "Left the choir", "--replaces", "memory/2026-01-02.md:3")
-    assert due(box) == []
-
-
-# Every Thursday; on the 21st of each month; every other Thursday, from Thursday 9 April.
-REPEATS = {
-    "en": ("Choir every Thursday", "Rent on the 21st of each month", "Bins every other Thursday"),
-    "de": ("Chor jeden Donnerstag", "Miete am 21. jedes Monats", "Müll jeden zweiten Donnerstag"),
-    "es": ("Coro todos los jueves", "Alquiler el 21 de cada mes", "Basura cada dos jueves"),
-    "fr": ("Chorale tous les jeudis", "Loyer le 21 de chaque mois", "Poubelles un jeudi sur deux"),
-    "pt": (
-        "Coral toda quinta-feira",
-        "Aluguel no dia 21 de cada mês",
-        "Lixo a cada duas semanas na quinta-feira",
-    ),
-    "ru": ("Хор каждый четверг", "Аренда 21 числа каждого месяца", "Мусор каждый второй четверг"),
-    "zh": ("每周四合唱", "每月21号交房租", "每两周的周四倒垃圾"),
-    "ja": ("毎週木曜日は合唱", "毎月21日に家賃を払う", "隔週の木曜日はゴミの日"),
-}
-
-
-@pytest.mark.parametrize("language", REPEATS)
-def test_repeats_in_each_language_that_has_dates(box, language):
-    weekly, monthly, fortnightly = texts = REPEATS[language]
-    box.notes(*texts, day="2026-04-08")
-    for day, wanted in {"21": {weekly, monthly, fortnightly}, "22": set(), "28": {weekly}}.items():
-        box.now = f"2026-05-{day} 08:00"
-        assert {hit["text"] for hit in box.json("recall", "What is on today?")["hits"]} == wanted
 
 
 @pytest.mark.parametrize(
@@ -135,20 +84,39 @@ def test_a_task_with_a_date_is_briefed_once(box):
     assert box.out("init-auto").count("grant report") == 1
 
 
-def test_an_old_tomorrow_is_not_recalled_for_this_one(box):
-    box.notes("Haircut tomorrow at 3", day="2026-04-10")
-    assert box.json("recall", "I need a haircut tomorrow")["hits"] == []
+def test_only_logs_and_our_own_notes_are_read_for_days(box):
+    box.write("AGENTS.md", "- Use cron for exact times (9:00 sharp every Monday), as on 22 May\n")
+    box.write("MEMORY.md", "- The lease is renewed on 23 May 2026\n")
+    box.write("memory/drafts/post.md", "I sent the same three emails every Friday, and on 22 May\n")
+    box.write("memory/2026-05-19.md", "- Weekday: Sunday\n\n## Physics (Wednesday)\n- Optics\n")
+    box.write("memory/CONTEXT.md", "## In Progress\n- Mend the gate (added 27 February)\n")
+    box.run("task", "add", "Buy a gift for the party on 22 May")
+    box.run("remember", "teeth", "Dentist on 21 May")
+    box.run("fact", "add", "areas/people/ana", "Ana's birthday is 24 May")
+    [first, second] = due(box)
+    assert "Dentist" in first and "birthday" in second
+    assert "Mend the gate" in box.out("init-auto")
+    assert box.texts("--on", "2026-05-23") == ["The lease is renewed on 23 May 2026"]
 
 
-def test_a_stay_that_is_over_is_shown_as_ended_and_never_promoted(box):
-    box.notes("Working from Lisbon until 20 March", day="2026-03-02")
-    for day in range(3, 9):
-        box.now = f"2026-03-{day:02} 12:00"
-        assert box.texts(("Lisbon", "working Lisbon")[day % 2])
-    box.now = "2026-04-01 12:00"
-    assert "ENDED on 2026-03-20" in box.out("memory_search", "where am I working from?")
-    told = box.out("recall", "where am I working from?", code=None)
-    assert "Lisbon" not in told or "ENDED" in told
-    assert "fails: its day, 2026-03-20, has passed" in box.out("dream")
-    box.run("dream", "--apply")
-    assert "MEMORY.md" not in box.holding("Lisbon")
+def test_an_edit_of_a_record_counts_though_its_echo_stays(box):
+    box.run("remember", "teeth", "Dentist on 21 May")
+    assert due(box)[0].startswith("- Thu 2026-05-21")
+    box.write("memory/teeth.md", box.read("memory/teeth.md").replace("21 May", "22 May"))
+    [line] = due(box)
+    assert line.startswith("- Fri 2026-05-22")
+
+
+def test_a_tasks_friday_is_that_of_the_day_it_was_added_however_long_ago(box):
+    box.now = "2026-01-05 09:00"
+    box.run("task", "add", "Send the form by Friday")
+    box.now = "2026-05-20 12:00"
+    assert due(box)[0].startswith("- Fri 2026-01-09: Send the form")
+
+
+def test_no_date_is_worked_out_for_a_turn(box):
+    said = "User: back in March I had 4 days in Paris, and I shop on Black Friday or tomorrow"
+    box.turns(said, day="2026-05-19")
+    [hit] = box.search("Paris")["hits"]
+    assert (hit["text"], hit["date"], hit["dates"]) == (said, "2026-05-19", [])
+    assert " = 20" not in box.out("memory_search", "Paris")

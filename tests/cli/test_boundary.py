@@ -7,17 +7,18 @@ import sys
 import pytest
 
 from membridge.cli import arguments
-from membridge.cli.table import COMMANDS
+from membridge.cli.table import COMMANDS, NOTE_FLAGS
 from support import LOG, REPO
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help_and_docs(box, name):
-    _, usage, summary, example = COMMANDS[name]
+    _, usage, summary, example, *_ = COMMANDS[name]
     assert (
         summary in (text := box.out(name, "--help")) and f"{name} {example}".strip() + "\n" in text
     )
     arguments.check(arguments.split(shlex.split(example), usage)[0], usage, name)
+    usage = usage.replace(NOTE_FLAGS, "[FLAGS]")
     assert f"{name} {usage}".strip() + "`" in (REPO / "docs/commands.md").read_text().replace(
         "\\|", "|"
     )
@@ -49,7 +50,8 @@ def test_bad_usage_is_one_line_and_writes_nothing(box, command, cause):
 def test_options_go_anywhere_and_text_may_look_like_one(box):
     assert (
         box.out("--json", "log", "--", "--help")
-        == f'{{"path": "{LOG}", "line": 3, "replaced": [], "resembles": [], "notices": []}}\n'
+        == f'{{"path": "{LOG}", "line": 3, "due": [], "replaced": [], "resembles": [], '
+        '"notices": []}\n'
     )
     box.run("auto_log", "--force broke it")
     box.run("auto_log", "-5 degrees")

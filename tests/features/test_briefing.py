@@ -59,7 +59,7 @@ def test_projects_are_named_with_their_open_tasks(box):
 
 def test_what_is_due_comes_in_order_with_reminders_and_overdue_tasks(box, host):
     box.now = "2026-05-11 09:00"
-    for task in ("Send the form by Friday", "Pay the rent on 22 May", "Call Kim on 21 May"):
+    for task in ("Send the form by Friday", "Pay the rent by 22 May", "Call Kim by 21 May"):
         box.run("task", "add", task)
     box.run("task", "done", "Kim")
     box.run("auto_log", "Vet on 21 May")

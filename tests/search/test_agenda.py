@@ -112,9 +112,10 @@ def test_a_heading_or_a_log_may_name_a_day_to_come(box):
     due = box.out("init-auto").partition("## Due")[2].partition("##")[0].splitlines()[1:]
     assert [line.rpartition(" (")[0] for line in due] == [
         "- Fri 2026-05-22: Dentist on 22 May (2 entries)",
-        "- Sat 2026-05-23: trips / Ghent (3 entries)",
         "- Sun 2026-05-24: Plant the beans",
     ]
+    assert box.texts("--on", "2026-05-22") == ["Bring the card", "Park behind"]
+    assert box.texts("--on", "2026-05-23") == ["Train at nine", "Boat", "Inn"]
 
 
 def test_a_moved_appointment_leaves_its_day(box):

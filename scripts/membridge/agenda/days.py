@@ -1,12 +1,15 @@
-"""The days that notes name, each resolved against the day on which its note was written."""
+"""The days of one note: those that its writer gave as flags, or else those that its text names."""
 
 from __future__ import annotations
 
 import re
-from datetime import date
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import islice
 
 from ..core import clock
-from ..core.entry import SOURCE, Entry
+from ..core.entry import DUE, EVERY, SOURCE, UNTIL, Entry
+from ..core.errors import UsageError
 from ..core.text import sentences
 from ..core.typed import NamedTuple
 from ..formats import fences
@@ -17,6 +20,35 @@ from ..language.dates import Mention, Period
 # "Booked it for 20 March" looks far ahead, but "is on 20 March" does not look far back.
 _AHEAD_OF_TENSE, _BEHIND_TENSE = 120, 21
 _LONGEST = 4000
+_STEP = r"day|weekday|week|month|year|[1-9]\d?-weeks"
+STEPS = "day|weekday|week|month|year|'N weeks'"
+FOREVER = "9999-12-31"
+
+
+class Series(NamedTuple):
+    """One day, a run of days, or a day that comes round."""
+
+    first: str
+    last: str
+    every: str = "day"
+
+    def within(self, first: str, last: str) -> Iterator[str]:
+        start, end = max(first, self.first), min(last, self.last)
+        for n in range(clock.days_between(start, end) + 1):
+            if self._falls_on(day := date.fromisoformat(start) + timedelta(n)):
+                yield day.isoformat()
+
+    def _falls_on(self, day: date) -> bool:
+        first = date.fromisoformat(self.first)
+        if self.every in ("day", "weekday"):
+            return self.every == "day" or day.weekday() < 5
+        if self.every in ("month", "year"):
+            # The 31st of a short month is its last day, and so is 29 February in most years.
+            is_short = day.day < first.day and (day + timedelta(1)).day == 1
+            in_month = self.every == "month" or day.month == first.month
+            return in_month and (day.day == first.day or is_short)
+        weeks = 1 if self.every == "week" else int(self.every.partition("-")[0])
+        return (day - first).days % (7 * weeks) == 0
 
 
 class Named(NamedTuple):
@@ -30,9 +62,113 @@ class Named(NamedTuple):
     before: str  # the words of its sentence
     after: str
 
+    @property
+    def is_vague(self) -> bool:
+        """A weekend names each of its days, and "next week" names none."""
+        return not self.is_range and clock.days_between(self.first, self.last) > 1
+
+    def series(self, entry: Entry) -> Series:
+        last = min(FOREVER if self.is_yearly else self.last, until(entry) or FOREVER)
+        return Series(self.first, last, "year" if self.is_yearly else "day")
+
+
+def marks(due: list[str], every: str | None, end: str | None, today: date) -> tuple[str, ...]:
+    """Turn a write's --due, --every and --until into its marks."""
+    step = re.sub(r"^1-weeks?$", "week", "-".join((every or "").lower().split()))
+    if every is not None and not re.fullmatch(_STEP, step):
+        raise UsageError(f"--every takes {STEPS}, not {every[:30]!r}")
+    if step and not due:
+        raise UsageError("--every needs --due, the first day on which it falls")
+    listed = sorted({_due_day(text, step, today) for text in due})
+    start = listed[-1] if listed else today.isoformat()
+    last = dates.coming(end, today, start)[1] if end is not None else ""
+    if listed and "" < last < start:
+        raise UsageError(f"--until is {last}, before the --due day {start}")
+    values = {DUE: ",".join(listed), EVERY: step, UNTIL: last}
+    return tuple(name + value for name, value in values.items() if value)
+
+
+def _due_day(text: str, step: str, today: date) -> str:
+    first, last = dates.coming(text, today, today.isoformat())
+    if first != last:
+        raise UsageError(
+            f"--due takes one day, and {text[:30]!r} is {first} to {last}; "
+            f"for each of them, give --due {first} --every day --until {last}"
+        )
+    if step in ("month", "year") and first[8:] > "28":
+        # Count from the last such day, or the short months before the next would be skipped.
+        return dates.coming(text, today, "")[0]
+    return first
+
+
+def told(entry: Entry) -> list[Series]:
+    """Return the days that were given with --due. A mark that an editor spoiled is passed over."""
+    listed = filter(None, map(clock.leading_day, _value(entry, DUE).split(",")))
+    every = _value(entry, EVERY)
+    if re.fullmatch(_STEP, every):
+        return [Series(day, until(entry) or FOREVER, every) for day in listed]
+    return [Series(day, day) for day in listed]
+
+
+def until(entry: Entry) -> str:
+    return clock.leading_day(_value(entry, UNTIL))
+
+
+def ended(entry: Entry, today: str) -> str:
+    """Return a note's last day if that is over. Nothing in its text can end it."""
+    return last if (last := until(entry)) < today else ""
+
+
+def last_day(entry: Entry) -> str:
+    """Return the last day that a note's flags name."""
+    return until(entry) or max((each.last for each in told(entry)), default="")
+
+
+def terms(entry: Entry) -> str:
+    """Say what a note's flags were, as a reader sees no marks."""
+    values = {"due": _value(entry, DUE), "every": _value(entry, EVERY), "until": until(entry)}
+    return " ".join(f"{name} {value}" for name, value in values.items() if value)
+
+
+def with_weekday(day: str) -> str:
+    return f"{date.fromisoformat(day):%a} {day}"
+
+
+def seems_to_repeat(entry: Entry) -> bool:
+    return dates.seems_to_repeat(words_of(entry))
+
+
+def _value(entry: Entry, prefix: str) -> str:
+    return next((mark[len(prefix) :] for mark in entry.marks if mark.startswith(prefix)), "")
+
+
+def falling(series: Sequence[Series], first: str, last: str, most: int) -> list[str]:
+    """Return the earliest days of a period on which any of some series falls."""
+    found = {day for each in series for day in islice(each.within(first, last), most)}
+    return sorted(found)[:most]
+
+
+def day_within(entry: Entry, periods: Sequence[Period], today: str) -> str:
+    """Return the first day of some periods that an entry is due on, or mentions."""
+    mentions = named(entry, today)
+    series = told(entry) or planned(entry, today)
+    series += [each.series(entry) for each in mentions if not each.is_vague]
+    found = []
+    for first, last in periods:
+        found += falling(series, first, last, 1)
+        found += [e.first for e in mentions if e.is_vague and first <= e.first and e.last <= last]
+    return min(found, default="")
+
+
+def planned(entry: Entry, today: str) -> list[Series]:
+    """Only a plan can be dated in the future."""
+    return [Series(entry.date, entry.date)] if entry.date > today else []
+
 
 def named(entry: Entry, today: str) -> list[Named]:
-    """Return the dates in an entry. One with no date of its own cannot say "tomorrow"."""
+    """Return the dates in a note's text. One with no date of its own cannot say "tomorrow"."""
+    if entry.layer.conversation or told(entry):
+        return []
     written_on = date.fromisoformat(entry.date or today)
     text = words_of(entry)
     heading = f"{entry.headings[-1]}\n" if text and entry.subject and entry.headings else ""
@@ -62,10 +198,6 @@ def is_led_by(day: Named, field: str) -> bool:
         return day.before.endswith(tuple(cues)) or day.after.startswith(tuple(cues))
     before = reversed(folding.words(day.before)[-3:])
     return next((word for word in before if word in cues or word not in stop), "") in cues
-
-
-def may_name_a_day(entry: Entry) -> bool:
-    return dates.may_name_a_day(entry.text[:_LONGEST])
 
 
 def words_of(entry: Entry) -> str:

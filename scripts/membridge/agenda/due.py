@@ -1,4 +1,4 @@
-"""What is due: the notes that commit someone to a day, as opposed to those that mention one."""
+"""What is due: the notes that commit someone to a day, and those that only mention one."""
 
 from __future__ import annotations
 
@@ -6,66 +6,228 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from ..core.entry import Entry
+from ..core import clock, encoding, per_file
+from ..core.entry import Entry, timing
 from ..core.source import Source
-from ..core.typed import NamedTuple
+from ..core.text import digest
+from ..core.typed import Json, NamedTuple
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown, windows
-from ..language import cues, folding, words
-from ..language.dates import Period, repeats
-from ..language.tables import Language
+from ..language import cues, dates, folding, words
+from ..language.dates import Period
+from ..layers import checkpoints, daily
 from ..ledger.standing import Ledger
-from . import days, spans, tasks
-from .days import Named
+from . import days, tasks
+from .days import Named, Series
 
-_LONG_LIST = 4
+_RECORD, _RECORD_SECONDS = "agenda.json", 2
+_BOX_DAYS = 30
+_OPEN_BOX, _CLOSED = "[ ]", ("[x]", "[X]", "[-]")
 _CLAUSE_END = r"[,;，、]| [-–—→] "
+# How many days ahead a date without digits can reach: "Friday week", and "in ten weeks".
+_NEAR, _FAR = 14, 92
+# A number that may be a day's, and is no part of a time.
+_NUMBER = r"\d(?<![\d:a-z]\d)\d?(?![\d:])"
 
 
 class Due(NamedTuple):
     day: str
     entry: Entry
-    is_heading: bool = False  # only the heading above it names the day
+    later: Sequence[str] = ()  # its other days in the period, if it repeats
 
 
-def mentioning(
-    ws: Workspace, sources: list[Source], periods: Sequence[Period], known: Ledger
-) -> list[Due]:
-    """Return the notes that name a day in some periods, the soonest first.
-
-    The corrections that it comes across go into `known`.
-    """
-    found = []
-    for source in (each for each in sources if not each.layer.conversation):
-        for entry in _candidates(ws, source, periods, known):
-            is_over = entry.text.startswith(("[x]", "[X]", "[-]", *tasks.CLOSED))
-            is_open = not is_over and blocks.START not in entry.marks and days.words_of(entry)
-            if is_open and (day := spans.day_within(entry, periods, ws.today)):
-                found.append(Due(day, entry))
-    # Only its echo says when a task's "Friday" was written, but that outlives the task.
-    if any(each.entry.text.startswith(tasks.OPENED) for each in found):
-        gists = {tasks.wording(task) for task in tasks.open_in(ws, tasks.every_list(ws))}
-        found = [
-            d for d in found if not d.entry.text.startswith(tasks.OPENED) or d.entry.gist in gists
-        ]
-    return sorted(found, key=lambda each: (each.day, each.entry.order))
-
-
-def commitment(entry: Entry, periods: Sequence[Period], today: str) -> Due | None:
-    """Return the first day of some periods to which a note commits, if it does."""
-    if _is_news(entry):
-        return None
-    if again := spans.repeated(entry, periods, today):
-        return Due(again[0], entry)
-    found = [
-        (each.is_heading, day)
-        for each in days.named(entry, today)
-        if each.is_yearly or _commits(entry, each)
-        for day in spans.falls(each, periods)
+def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) -> list[Due]:
+    """Return the notes that name a day in some periods, the soonest first. It uses no record."""
+    months = {int(day[5:7]) for period in periods for day in period}
+    entries = [
+        entry
+        for source in sources
+        if not source.layer.conversation
+        for entry in _candidates(ws, source, min(periods)[0], months)
+        if not entry.text.startswith((*_CLOSED, *tasks.CLOSED))
+        if not (blocks.ECHO in entry.marks and timing(entry.marks))  # its record has the days
     ]
-    is_own_file = entry.date in entry.path or entry.text.startswith(entry.date)
-    found += [(not is_own_file, day) for day in spans.planned(entry, periods, today)]
-    return Due(min(found)[1], entry, min(found)[0]) if found else None
+    # Only its echo says when a task's "Friday" was written, but that outlives the task.
+    listed = tasks.open_in(ws, tasks.lists(sources))
+    worded = {tasks.wording(task) for task in listed if not timing(task.marks)}
+    entries = [e for e in entries if not e.text.startswith(tasks.OPENED) or e.gist in worded]
+    found = [Due(days.day_within(entry, periods, ws.today), entry) for entry in _latest(entries)]
+    return sorted((each for each in found if each.day), key=lambda e: (e.day, e.entry.order))
+
+
+def upcoming(
+    ws: Workspace, sources: list[Source], last: str, known: Ledger
+) -> tuple[list[Due], list[Source]]:
+    """Return what is overdue or due by a day, and the files that there was no time to read.
+
+    The corrections of every log go into `known`.
+    """
+    ours = [each for each in sources if each.file and (each.layer.log or _has_our_notes(each))]
+    ours.sort(key=lambda source: source.date or ws.today, reverse=True)
+    record = per_file.summaries(ws, _RECORD, ours, lambda s: _summary(ws, s), _RECORD_SECONDS)
+    unread = [source for source in ours if source not in record]
+    known.read([source for source in unread if source.layer.log])
+    for source, summary in record.items():
+        known.note(source, markdown.comment(summary.get("replaces", ())).encode())
+
+    entries = _latest(_recorded(ws, record, last))
+    ticked = {name: s.date for s in reversed(record) for name in record[s].get("ticked", ())}
+    entries = [e for e in entries if not _is_box(e) or ticked.get(_name(e), "") < e.date]
+    notes = [entry for entry, _, chain in known.statements(entries) if chain is None]
+
+    added = {name: s.date for s in reversed(record) for name in record[s].get("added", ())}
+    for task in filter(known.stands, tasks.open_in(ws, tasks.lists(sources))):
+        task.date = task.date or added.get(digest(tasks.wording(task)), "")
+        notes.append(task)
+
+    found = []
+    for entry in notes:
+        series = commitments(entry, ws.today)
+        if coming := days.falling(series, ws.today, last, 8):
+            is_repeat = bool(days.told(entry))
+            found.append(Due(coming[0], entry, coming[1:] if is_repeat else ()))
+        elif late := _overdue(entry, ws.today):
+            found.append(Due(late, entry))
+    return found, unread
+
+
+def commitments(entry: Entry, today: str) -> list[Series]:
+    """Return the days on which a note is due. Of its text, only one-off and yearly days count."""
+    if entry.is_open_task or entry.text.startswith(tasks.OPENED):
+        return _deadlines(entry, today)
+    if told := days.told(entry):
+        return told
+    named = [day for day in days.named(entry, today) if not day.is_vague]
+    named = [day for day in named if day.is_yearly or _commits(entry, day)]
+    own = [] if not named or _is_news(entry) else [day.series(entry) for day in named]
+    return own + days.planned(entry, today)
+
+
+def _deadlines(task: Entry, today: str) -> list[Series]:
+    """A task is due by its own deadline, and not on any day that it mentions."""
+    named = [day.last for day in days.named(task, today) if days.is_led_by(day, "deadlines")]
+    return days.told(task) or [Series(day, day) for day in named]
+
+
+def _overdue(entry: Entry, today: str) -> str:
+    """Return the last deadline of an open task, or of a recent log's open box, if it has passed."""
+    is_recent_box = _is_box(entry) and entry.date >= clock.shift(today, -_BOX_DAYS)
+    if not (entry.is_open_task or is_recent_box) or days.ended(entry, today):
+        return ""
+    last = max((each.last for each in _deadlines(entry, today)), default="")
+    return last if last < today else ""
+
+
+def _is_box(entry: Entry) -> bool:
+    return entry.text.startswith(_OPEN_BOX)
+
+
+def _latest(entries: list[Entry]) -> list[Entry]:
+    """A note that is sent again with its days has those, and no longer the ones that it had."""
+    timed = {}
+    for entry in sorted((each for each in entries if timing(each.marks)), key=_age):
+        timed[entry.identity] = entry
+
+    def holds(entry: Entry) -> bool:
+        last = timed.get(entry.identity, entry)
+        if timing(entry.marks):
+            return timing(entry.marks) == timing(last.marks)
+        return last is entry or entry.date > last.date
+
+    return list(filter(holds, entries)) if timed else entries
+
+
+def _age(entry: Entry) -> tuple[str, str, str, int]:
+    return entry.date, entry.time, entry.path, entry.line
+
+
+def _name(entry: Entry) -> str:
+    return digest(entry.identity)
+
+
+def _has_our_notes(source: Source) -> bool:
+    return source.layer.echoed or source.layer.recaps or source.layer is checkpoints.LAYER
+
+
+def _notes(source: Source, entries: list[Entry], text: str) -> list[Entry]:
+    """Keep the entries that can be due: those of a daily log, and those that our commands wrote.
+
+    An echo is left out, so that an edit of its record counts.
+    """
+    if source.layer.log:
+        entries = [e for e in entries if daily.is_diary(source) or timing(e.marks)]
+    elif source.layer.prose:  # `remember` stamps its heading
+        entries = [e for e in entries if (e.time and f"({e.when})" in text) or timing(e.marks)]
+    return [e for e in entries if blocks.ECHO not in e.marks and not e.text.startswith(_CLOSED)]
+
+
+def _summary(ws: Workspace, source: Source) -> dict[str, Json]:
+    """Say which of a file's lines are due and when, with digests in place of words."""
+    text = ws.read(source.file)
+    if source.layer.prose and not source.layer.log and not re.search(r":\d\d\)|kind:due@", text):
+        return {}
+    entries = _candidates(ws, source, ws.today, set())
+    notes = []
+    for entry in _notes(source, entries, text):
+        series = [each for each in commitments(entry, ws.today) if each.last >= ws.today]
+        deadlines = _deadlines(entry, ws.today) if _is_box(entry) else []
+        if series or deadlines or timing(entry.marks):
+            notes.append([entry.line, _name(entry), series + deadlines, bool(deadlines)])
+    summary = {
+        "notes": notes,
+        "replaces": re.findall(r"replaces:[0-9a-f]{12}", text),
+        "ticked": [_name(e) for e in entries if e.text.startswith(("[x]", "[X]"))],
+        "added": [digest(e.gist) for e in entries if e.text.startswith(tasks.OPENED)],
+    }
+    return {key: value for key, value in summary.items() if value}
+
+
+def _recorded(ws: Workspace, record: dict[Source, Json], last: str) -> list[Entry]:
+    """Read the entries that may be due by a day, and their repeats, which may have moved them."""
+    recent = clock.shift(ws.today, -_BOX_DAYS)
+    rows = [(source, row) for source in record for row in record[source].get("notes", ())]
+    wanted = {
+        name
+        for source, (_, name, series, may_be_late) in rows
+        if (may_be_late and source.date >= recent)
+        or days.falling([Series(*each) for each in series], ws.today, last, 1)
+    }
+    lines: dict[Source, set[int]] = {}
+    for source, (line, name, _, _) in rows:
+        if name in wanted:
+            lines.setdefault(source, set()).add(line)
+    return [e for source in lines for e in markdown.read(ws, source) if e.line in lines[source]]
+
+
+def _candidates(ws: Workspace, source: Source, first: str, months: set[int]) -> list[Entry]:
+    """Return the entries that may name a day from `first` on. Reading each for dates is slow."""
+    if source.parse:
+        return markdown.read(ws, source)
+    data = windows.searchable(ws, source)
+    text = folding.fold(encoding.from_utf8(data))
+    written = source.date or max(re.findall(r"20\d\d-\d\d-\d\d", text), default="")
+    age = clock.days_between(written, first) if clock.leading_day(written) else _FAR + 1
+    if age <= _NEAR:
+        return markdown.read(ws, source)
+
+    needles = {"月", "[x]", "task added", "task waiting", "[ ]", *words.ENGLISH.yearly.split()}
+    for language in words.possible(text):
+        names = [each.partition(",")[0] for each in language.months.split()]
+        needles.update(name for n, name in enumerate(names, 1) if n in months or age <= _FAR)
+        if age <= _FAR:
+            needles.update(" ".join(language.units.split()[1:]).replace(",", " ").split())
+    pattern = "|".join([_NUMBER, *(re.escape(each) for each in needles if each in text)])
+    has_title = bool(source.date) and text.startswith(f"# {source.date}\n")
+    lines = enumerate(text.split("\n"))
+    search = re.compile(pattern).search
+    numbers = [n for n, line in lines if n >= has_title and search(line)]
+
+    def has_number(entry: Entry) -> bool:
+        return bisect_left(numbers, entry.line - 1) < bisect_left(numbers, entry.end_line)
+
+    # A heading speaks for all that is under it.
+    near = [entry for entries in windows.near(source, data, numbers) for entry in entries]
+    return [e for e in near if has_number(e) or (e.subject and search(folding.fold(e.subject)))]
 
 
 def _is_news(entry: Entry) -> bool:
@@ -91,16 +253,17 @@ def _commits(entry: Entry, day: Named) -> bool:
     is_promised = words.has_any(f"{before} {after}", words.field(languages, "future"))
     if not is_promised and days.is_past(f"{before} {after}"):
         return False
-    if day.is_explicit or repeats.has_time(day.before + day.after):
+    if day.is_explicit or dates.has_time(day.before + day.after):
         return True
-    is_lone_weekday = (
-        day.written.isalpha() and day.written[0] < "\u3000" and _is_weekday(day, languages)
-    )
+    weekdays = " ".join(each.weekdays for each in languages).replace(",", " ").split()
+    is_lone_weekday = day.written[0] < "\u3000" and folding.fold(day.written) in weekdays
     if not is_lone_weekday or days.is_led_by(day, "prepositions"):
         return True
-    # "Monday routine" is a name, and "Day: Sunday" says nothing else.
+    # "Monday routine" and "Physics (Wednesday)" are names, and "Weekday: Sunday" is a label.
     is_name = after[:1] == " " and bool(cues.telling(" ".join(after.split()[:1])))
-    return not is_name and bool(cues.telling(day.before + " " + day.after))
+    is_value = day.before.rstrip("*_ ").endswith((":", "(")) and not cues.telling(day.after)
+    says_more = bool(cues.telling(f"{day.before} {day.after}"))
+    return says_more and not (is_name or is_value or day.is_heading)
 
 
 def _is_later(entry: Entry, day: Named) -> bool:
@@ -109,41 +272,3 @@ def _is_later(entry: Entry, day: Named) -> bool:
     if not (hour and entry.time):
         return False
     return (int(hour[1]) % 12 + 12 if hour[2] else int(hour[1])) > int(entry.time[:2])
-
-
-def _is_weekday(day: Named, languages: list[Language]) -> bool:
-    return any(
-        folding.fold(day.written) in each.weekdays.replace(",", " ").split() for each in languages
-    )
-
-
-def _candidates(
-    ws: Workspace, source: Source, periods: Sequence[Period], known: Ledger
-) -> list[Entry]:
-    from . import date_scan
-
-    data = b"" if source.parse else windows.searchable(ws, source)
-    known.note(source, data)
-    if source.parse or source.date > ws.today:
-        return markdown.read(ws, source)
-    numbers = date_scan.lines(data, source.date, tuple(periods))
-    if not numbers:
-        return []
-    lines = data.split(b"\n")
-
-    def may_fall(entry: Entry) -> bool:
-        """Of a long list, only the lines that were found are worth a first reading."""
-        own = numbers[bisect_left(numbers, entry.line - 1) : bisect_left(numbers, entry.end_line)]
-        if not own or entry.end_line - entry.line < _LONG_LIST:
-            return bool(own)
-        text = b"\n".join(lines[n] for n in own).decode(errors="replace")
-        return bool(spans.day_within(Entry(source, 0, 0, text, entry.date), periods, ws.today))
-
-    # A heading speaks for all that is under it.
-    has_heading = any(line[:1] == b"#" for n in numbers for line in lines[n : n + 1])
-    return [
-        entry
-        for entries in windows.near(source, data, numbers)
-        for entry in entries
-        if has_heading or may_fall(entry)
-    ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import arguments
-from .table import COMMANDS, title
+from .table import COMMANDS, NOTE_FLAGS, title
 
 OVERVIEW = """\
 Every day
@@ -27,6 +27,10 @@ Graph and recaps
 Older synonyms: log (auto_log), daily (init)
 
 Add --help to a command for its options and an example."""
+_DAYS = (
+    "\n--due puts it on the agenda. --every repeats that day: day, weekday, week, month, year or "
+    "'N weeks'. --until ends it."
+)
 
 
 def of(name: str) -> str:
@@ -34,5 +38,6 @@ def of(name: str) -> str:
     return (
         f"usage: {title(name)} {command.usage}".rstrip()
         + f"\n{command.summary}\nExample: {title(name)} {command.example}".rstrip()
+        + _DAYS * (NOTE_FLAGS in command.usage)
         + f"\nEvery command takes {arguments.COMMON}. Text may be - for standard input."
     )

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import re
 
+from ..agenda import days
+from ..agenda import due as agenda
 from ..core import redaction, walls
-from ..core.entry import mark_name, place_marks
+from ..core.entry import Entry, mark_name, place_marks
 from ..core.errors import UsageError
 from ..core.text import clip, count, tidy
 from ..features import notes
 from ..features.notes import Note, Saved
 from ..formats import markdown
 from ..hosts import projects
+from ..language import dates
 from ..layers import facts
 from ..ledger.replacing import targets
 from .call import Call, Result
 
 _WORDS_CHARS = 500
+_NEXT_DAYS = 5
 _AGAIN = "send the same command again with --replaces PATH:LINE"
 
 
@@ -39,10 +43,16 @@ def remember(call: Call) -> Result:
     return hinted(call, place(saved), saved)
 
 
-def note(call: Call, text: str, entity: str = "") -> Note:
+def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
     """Gather a text and the options that go with it. A fact's `--replaces` is of its `entity`."""
     marks = markdown.mark("also", _words(call, "also"))
     marks += markdown.mark("when", _occasions(_words(call, "when")))
+    every, until = (
+        call.values(flag)[-1] if call.has(flag) else None for flag in ("every", "until")
+    )
+    marks += days.marks(call.values("due"), every, until, call.ws.now.date())
+    if any(map(dates.has_time, (*call.values("due"), until or ""))):
+        call.ws.notice("--due and --until keep only the day; say the time in the text")
     is_told = call.has("everywhere") or call.has("private")
     reach = call.caller._replace(crosses=is_told)
     if entity:
@@ -59,11 +69,12 @@ def note(call: Call, text: str, entity: str = "") -> Note:
         kept = notes.MOVING if moved.text.endswith(text) else ("when",)
         given = set(map(mark_name, marks))
         marks += tuple(m for m in moved.marks if mark_name(m) in kept and mark_name(m) not in given)
-    return Note(text, marks + place_marks(place), old)
+    marks += place_marks(place)
+    return Note(text, notes.resent(call.ws, f"{topic} — {text}" if topic else text, marks), old)
 
 
 def replacing(call: Call, result: Result, saved: Saved) -> Result:
-    """Add what a write replaced, and its place if that is not the caller's."""
+    """Add a write's days, what it replaced, and its place if that is not the caller's."""
     old, place = walls.visible(call.caller, saved.replaced), saved.entry.place
     lines = [f"Replaces {each.address}: {clip(each.statement, 200)}" for each in old]
     if hidden := len(saved.replaced) - len(old):
@@ -72,8 +83,26 @@ def replacing(call: Call, result: Result, saved: Saved) -> Result:
         lines.append(f"It takes the line of an earlier pin in the same words: {line.address}")
     if old and not call.caller.is_in(place):
         lines.append(f"Its place is {projects.label(call.ws, place)}.")
-    data = result.data | {"replaced": [each.as_json() for each in old]}
-    return Result("\n".join([result.text, *lines]), data)
+    due, understood = _days(saved.entry, call.ws.today)
+    data = result.data | {"due": due, "replaced": [each.as_json() for each in old]}
+    return Result("\n".join([result.text, *understood, *lines]), data)
+
+
+def _days(note: Entry, today: str) -> tuple[list[str], list[str]]:
+    """Return a note's next days, and the lines by which its writer can put them right."""
+    series, terms = agenda.commitments(note, today), days.terms(note)
+    due = days.falling(series, today, days.FOREVER, _NEXT_DAYS + 1)
+    listed = ", ".join(map(days.with_weekday, due[:_NEXT_DAYS])) + ", …" * bool(due[_NEXT_DAYS:])
+    lines = []
+    if days.told(note):
+        lines.append(f"Due: {listed or 'no day to come'} ({terms}).")
+    elif due:
+        lines.append(f"Due, by its text: {listed}. If that is wrong, send it again with --due DAY.")
+    if (last := days.until(note)) and not days.told(note):
+        lines.append(f"It ends after {days.with_weekday(last)}.")
+    if all(each.first == each.last for each in series) and days.seems_to_repeat(note):
+        lines.append(f"To make it repeat, send it again with --due DAY --every {days.STEPS}.")
+    return due[:_NEXT_DAYS], lines
 
 
 def hinted(call: Call, result: Result, saved: Saved) -> Result:
@@ -99,7 +128,7 @@ def _on_topic(call: Call) -> tuple[str, Note]:
     """A topic such as `NAS password` labels its text."""
     topic, text = call.name(0), call.note(1)
     whole = call.masked(f"{topic} — {text}")
-    return topic, note(call, whole.partition(f"{topic} — ")[2] or text)
+    return topic, note(call, whole.partition(f"{topic} — ")[2] or text, topic=topic)
 
 
 def _log(call: Call, text: str) -> Result:

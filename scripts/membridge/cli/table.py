@@ -15,11 +15,13 @@ class Command(NamedTuple):
 
 PROGRAMS = ("auto_log", "memory_search", "memcheck")
 SYNONYMS = {"search": "memory_search", "daily": "init"}
+# What every command that writes a note takes.
+NOTE_FLAGS = "[--also WORDS]... [--when WORDS]... [--due DAY]... [--every STEP] [--until DAY]"
 
 COMMANDS = {
     "auto_log": Command(
         "notes.auto_log",
-        "TEXT [REPLY] [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--pin]",
+        f"TEXT [REPLY] {NOTE_FLAGS} [--replaces PATH:LINE]... [--pin]",
         "Log one note. --also: other words to find it by. --replaces: the entry that it corrects.",
         "'Moved the staging port to 9090' --also 'server test environment'",
         writes=True,
@@ -45,7 +47,7 @@ COMMANDS = {
     "wrap": Command("days.wrap", "", "Put a recap of today into today.md."),
     "checkpoint": Command(
         "days.checkpoint",
-        "TEXT [NODE] [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
+        f"TEXT [NODE] {NOTE_FLAGS} [--replaces PATH:LINE]...",
         "Save where the work stands.",
         "'Importing the catalogue: row 412 is next'",
         writes=True,
@@ -53,7 +55,7 @@ COMMANDS = {
     "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
     "quarter": Command(
         "days.quarter",
-        "1-4 TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
+        f"1-4 TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]...",
         "Sum up a quarter of today.",
         "2 'Sorted the seed trays'",
         writes=True,
@@ -63,38 +65,35 @@ COMMANDS = {
     ),
     "log": Command(
         "notes.log",
-        "TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--pin]",
+        f"TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]... [--pin]",
         "Add one entry to today's log.",
         "Moved the staging port to 9090",
         writes=True,
     ),
     "decision": Command(
         "notes.decision",
-        "TOPIC BODY... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]... [--keep]",
+        f"TOPIC BODY... {NOTE_FLAGS} [--replaces PATH:LINE]... [--keep]",
         "Record a decision. It replaces earlier ones on the topic, unless --keep.",
         "Database 'Postgres, for its JSON support'",
         writes=True,
     ),
     "remember": Command(
         "notes.remember",
-        "TOPIC TEXT... [--also WORDS]... [--when WORDS]... [--replaces PATH:LINE]...",
+        f"TOPIC TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]...",
         "Add a dated note to memory/<topic>.md.",
         "travel 'Prefers an aisle seat'",
         writes=True,
     ),
     "task": Command(
         "tasks.task",
-        "add|wait|done|drop|list [TEXT...] [--also WORDS]... [--when WORDS]..."
-        " [--replaces PATH:LINE]..."
-        " [--project DIR]",
+        f"add|wait|done|drop|list [TEXT...] {NOTE_FLAGS} [--replaces PATH:LINE]... [--project DIR]",
         "Keep the work in progress and pending, or a project's task list.",
         "add 'Renew the lease'",
         writes=True,
     ),
     "fact": Command(
         "facts.fact",
-        "add|list [ENTITY] [TEXT...] [--also WORDS]... [--when WORDS]... [--category C] "
-        "[--replaces ID]... [--history]",
+        f"add|list [ENTITY] [TEXT...] {NOTE_FLAGS} [--category C] [--replaces ID]... [--history]",
         "Keep facts about a person, project or thing, such as areas/people/sam.",
         "add areas/people/sam 'Sam lives at 4 Mill Lane'",
         writes=True,

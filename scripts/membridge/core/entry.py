@@ -26,6 +26,8 @@ SHARED = "kind:everywhere"
 LISTED = "kind:listed"
 # On captured turns: of a headless run, taken back by the person, and the session's short name.
 SCRIPTED, WITHDRAWN, SESSION = "kind:scripted", "kind:withdrawn", "kind:in@"
+# What --due, --every and --until said. Each is followed by its value.
+TIMING = DUE, EVERY, UNTIL = "kind:due@", "kind:every@", "kind:until@"
 
 
 class Entry:
@@ -210,6 +212,17 @@ def mark_name(mark: str) -> str:
 
 def without_place(marks: Sequence[str]) -> tuple[str, ...]:
     return tuple(mark for mark in marks if mark != SHARED and not mark.startswith("project:"))
+
+
+def timing(marks: Sequence[str]) -> tuple[str, ...]:
+    return tuple(sorted(mark for mark in marks if mark.startswith(TIMING)))
+
+
+def retimed(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
+    """Return the marks of a note that is sent again. It keeps its timing, until a new --due."""
+    given = set(map(mark_name, new))
+    kept = () if "kind:due" in given else timing(old)
+    return (*new, *(mark for mark in kept if mark_name(mark) not in given))
 
 
 def _plain(text: str) -> str:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 
 from .. import hosts
+from ..agenda import days
 from ..core import clock, walls
 from ..core.entry import SOURCE, Entry
 from ..core.source import EVERYWHERE, PRIVATE, Source
@@ -30,19 +31,20 @@ def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = Fa
         return ""
     sources = catalog.sources(ws, caller.folder)
     known = Ledger(ws)
-    due = upcoming.due(ws, caller, sources, known)
-    pinned = _pins(ws, caller, known)
+    due, unread = upcoming.due(ws, caller, sources, known)
+    pinned = [line for line in _pins(ws, caller, known) if not days.ended(line, ws.today)]
     listed = {entry.identity for entry in (*pinned, *(each.entry for each in due))}
 
     def is_wanted(entry: Entry) -> bool:
-        is_new = not entry.is_forgotten and entry.identity not in listed
+        is_over = entry.is_forgotten or days.ended(entry, ws.today)
+        is_new = not is_over and entry.identity not in listed
         return is_new and walls.allows(caller, entry, walls.BRIEFING) and known.stands(entry)
 
     conversations = handover.conversations(ws, caller, pending.ENOUGH)
     sections = [
         *_rules(pinned),
         *handover.sections(ws, caller, conversations, session, in_turn),
-        *upcoming.sections(ws, caller, due),
+        *upcoming.sections(ws, caller, due, unread),
         *upcoming.task_sections(ws, caller, known, due),
         _decisions(ws, caller, is_wanted),
         *activity.sections(ws, caller, sources, is_wanted),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 
-from ..agenda import spans
+from ..agenda import days
 from ..core import clock, files, jsonfile, walls
 from ..core.entry import PINNED, Entry
 from ..core.errors import Fault
@@ -92,7 +92,7 @@ def candidates(ws: Workspace, caller: Caller, known: Ledger | None = None) -> li
         if not used or chain is not None or len(repeats) >= _REPEATS or not _is_note(note):
             continue
         candidate, home = Candidate(note, used, ws), longterm.home(ws, note.place)
-        if last := spans.passed(note, ws.today):
+        if "" < (last := days.last_day(note)) < ws.today:
             candidate.failures.append(f"its day, {last}, has passed")
         elif _is_in(markdown.read(ws, home), note):
             candidate.failures.append(f"already in {home.path}")

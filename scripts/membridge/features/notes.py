@@ -10,7 +10,7 @@ from functools import cache
 
 from ..agenda import tasks
 from ..core import walls
-from ..core.entry import PINNED, Entry, place_of
+from ..core.entry import PINNED, TIMING, Entry, place_of, retimed, timing
 from ..core.source import Source
 from ..core.typed import Json, NamedTuple
 from ..core.walls import Caller
@@ -42,10 +42,22 @@ class Saved(NamedTuple):
     unpinned: Sequence[Entry] = ()  # the lines that its own took
 
 
+def resent(ws: Workspace, text: str, marks: tuple[str, ...]) -> tuple[str, ...]:
+    """Return a note's marks, with the days that the same words were given earlier today."""
+    today = daily.source(ws, ws.today, place_of(marks))
+    logged = ws.read(today.file)
+    if not any(name in logged for name in TIMING):
+        return marks
+    identity = Entry(today, 0, 0, text, marks=marks).identity
+    same = [entry.marks for entry in markdown.parse(today, logged) if entry.identity == identity]
+    return retimed(same[-1], marks) if same else marks
+
+
 def log(ws: Workspace, caller: Caller, note: Note, pin: bool) -> Saved:
     marks = note.marks
     with ws.writing():
-        if pin:
+        draft = Entry(daily.source(ws, ws.today), 0, 0, note.text, marks=marks)
+        if pin or (timing(marks) and pins.has_line(ws, draft)):
             with ws.trying("saved, but not pinned"):
                 pins.check_room(ws, place_of(marks), note.text)
                 marks += (PINNED,)
@@ -78,6 +90,7 @@ def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) ->
             standing += decisions.on_topic(ws, topic, places, meanwhile)
             standing = [record for record in standing if known.stands(record)]
         confirmed = [r for r in standing if named and r.text == f"{topic} — {note.text}"]
+        confirmed = [record for record in confirmed if _keeps_its_days(record, note)]
         record = confirmed[0] if confirmed else decisions.save(ws, topic, note.text, note.marks)
         old = named if keep or confirmed else named + standing
         # Going back to an earlier decision leaves two records of it; one is enough to name.
@@ -103,6 +116,7 @@ def remember(ws: Workspace, caller: Caller, topic: str, note: Note) -> Saved:
     source = topics.source_of(ws, topic, place_of(note.marks))
     confirmed = _remembered(ws, source, note.text) if named else None
     with ws.writing():
+        confirmed = confirmed if confirmed and _keeps_its_days(confirmed, note) else None
         entry = confirmed or topics.remember(ws, source, topic, note.text, note.marks)
         return Saved(
             entry, echo(ws, caller, "Note", f"{topic} — {note.text}", note.marks, named).replaced
@@ -220,6 +234,10 @@ def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
         if stems & other and len(stems ^ other) <= 1:
             found += markdown.read(ws, source)[:1]
     return Ledger.load(ws).standing(found) if found else []
+
+
+def _keeps_its_days(record: Entry, note: Note) -> bool:
+    return timing(note.marks) in ((), timing(record.marks))
 
 
 def _remembered(ws: Workspace, source: Source, text: str) -> Entry | None:

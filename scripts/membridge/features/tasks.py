@@ -7,7 +7,16 @@ from collections.abc import Callable, Iterator
 
 from ..agenda import tasks
 from ..core import files, walls
-from ..core.entry import LISTED, Entry, mark_name, place_marks, place_of, without_place
+from ..core.entry import (
+    LISTED,
+    TIMING,
+    Entry,
+    mark_name,
+    place_marks,
+    place_of,
+    retimed,
+    without_place,
+)
 from ..core.errors import NoRecord, UsageError
 from ..core.source import Source
 from ..core.text import clip, one_line
@@ -204,7 +213,8 @@ def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
     marks = without_place(note.marks) if old or projects.step_marks(source) else note.marks
     if old:  # a line that a person added to a place's list has no mark
         is_ours = source.layer is working.LAYER
-        marks = old.marks + place_marks(old.place if is_ours else "") + marks
+        kept = tuple(mark for mark in old.marks if not mark.startswith(TIMING))
+        marks = kept + place_marks(old.place if is_ours else "") + retimed(old.marks, marks)
     return tuple({mark_name(mark): mark for mark in marks}.values())
 
 

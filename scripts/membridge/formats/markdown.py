@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..core import clock, files
-from ..core.entry import SOURCE, Entry
+from ..core.entry import SOURCE, Entry, timing
 from ..core.errors import Fault
 from ..core.source import Source
 from ..core.text import gap, indent
@@ -78,6 +78,9 @@ def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
             owner = blocks.place_in(lines[block.end - 1])
             for earlier in found[section_start:] if owner else ():
                 earlier.owner = owner
+        if context.time and not source.layer.appended and not blocks.is_item(lines[i]):
+            for earlier in found[section_start:] if timing(block.marks) else ():
+                earlier.marks += timing(block.marks)
         is_row = bool(columns) and "|" in lines[i] and not blocks.is_item(lines[i])
         columns = block.columns or (columns if is_row else "")
         if block.is_label:

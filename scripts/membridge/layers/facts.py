@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from ..core import clock, files, jsonfile, twins
-from ..core.entry import Entry, place_of
+from ..core.entry import DUE, Entry, place_of
 from ..core.errors import NoRecord, UnreadableFile, UsageError
 from ..core.source import Layer, Source
 from ..core.typed import Json
@@ -124,6 +124,8 @@ def add(
             inherited = stored[old[0]].get("category") if old else None
             stored.append(_record(ws, text, category or inherited or "general"))
         stored[new]["id"] = stored[new].get("id") or next_id(stored, os.path.basename(entity))
+        if any(mark.startswith(DUE) for mark in marks):  # new days take the place of all the old
+            stored[new] = {k: v for k, v in stored[new].items() if k not in ("every", "until")}
         stored[new].update(json_layout.as_members(marks))
         for i in old:
             stored[i].update(status="superseded", supersededBy=stored[new]["id"])

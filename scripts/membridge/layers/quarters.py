@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..core import clock, files
-from ..core.entry import Entry, place_of
+from ..core.entry import Entry, place_of, timing
 from ..core.source import Layer, Source, file_of, names
 from ..core.workspace import Workspace
 from ..formats import markdown, sections
@@ -29,7 +29,8 @@ def save(ws: Workspace, number: int, text: str, marks: tuple[str, ...], once: bo
     item = markdown.item(text, ws.time, marks)
 
     def change(old: str) -> str:
-        if once and text in (e.text for e in _entries(Source(ws, ws.path(path), LAYER), old)):
+        earlier = _entries(Source(ws, ws.path(path), LAYER), old) if once else []
+        if any((e.text, timing(e.marks)) == (text, timing(marks)) for e in earlier):
             return old
         return sections.add(
             old or f"# {ws.today}\n", lambda name: _number(name) == number, title, item

@@ -9,7 +9,7 @@ from collections.abc import Container
 from functools import partial
 
 from ..core import bundle, files, limits, walls
-from ..core.entry import PINNED, SOURCE, Entry
+from ..core.entry import PINNED, SOURCE, Entry, timing
 from ..core.errors import Fault
 from ..core.source import PRIVATE, Source
 from ..core.text import gap, newline, one_line
@@ -55,11 +55,18 @@ def add(ws: Workspace, note: Entry) -> list[Entry]:
     with ws.writing():
         for home in longterm.homes(ws, note.place):
             lines = markdown.read(ws, home)
-            if not lines_of(lines, [note]):
+            if held := lines_of(lines, [note]):
+                if timing(note.marks) not in ((), timing(held[0].marks)):
+                    _swap(ws, home, [note], [note])
+            else:
                 alike = [line for line in lines if _has_words_of(ws, line, note)]
                 files.rewrite(home.file, partial(_with_line, home, note, alike))
                 taken += alike
     return taken[:1]
+
+
+def has_line(ws: Workspace, note: Entry) -> bool:
+    return any(lines_of(markdown.read(ws, home), [note]) for home in longterm.homes(ws, note.place))
 
 
 def check_room(ws: Workspace, place: str, text: str) -> None:
@@ -207,7 +214,7 @@ def _item(note: Entry, subject: str) -> str:
     words = note.statement
     if not note.subject and subject.lower() not in words.lower():
         words = f"{subject} — {words}"
-    marks = markdown.mark("project", note.project)
+    marks = markdown.mark("project", note.project) + timing(note.marks)
     return markdown.item(f"{one_line(words)}{SOURCE}{note.address})", "", marks)
 
 

@@ -174,10 +174,10 @@ def _is_in_scope(scan: Scan, entry: Entry, scope: Scope) -> bool:
         return False
     if scope.has_day(entry.date):
         return True
-    from ..agenda import spans
+    from ..agenda import days
 
     ahead = scope.reaches(scan.ws.today)
-    return bool(ahead and not entry.speaker and spans.day_within(entry, ahead, scan.ws.today))
+    return bool(ahead and days.day_within(entry, ahead, scan.ws.today))
 
 
 def _passage(hit: Hit) -> list[int]:

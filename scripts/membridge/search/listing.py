@@ -38,7 +38,7 @@ def listing(
     if ahead:
         from ..agenda import due
 
-        for each in due.mentioning(ws, sources, ahead, ledger):
+        for each in due.mentioning(ws, sources, ahead):
             days.setdefault(each.entry.address, each.day)
             entries.append(each.entry)
     entries = list({(e.address, e.text): e for e in entries if scope.has_speaker(e)}.values())

@@ -182,6 +182,6 @@ def _favoured(scan: Scan, hit: Hit) -> Hit:
 def _is_of_the_day(entry: Entry, query: Query, today: str) -> bool:
     if query.names(entry.date) or entry.layer.conversation:
         return query.names(entry.date)
-    from ..agenda import spans
+    from ..agenda import days
 
-    return bool(spans.day_within(entry, query.periods, today))
+    return bool(days.day_within(entry, query.periods, today))

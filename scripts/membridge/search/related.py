@@ -9,6 +9,7 @@ import time
 from itertools import islice
 from math import log10
 
+from ..agenda import days
 from ..core import walls
 from ..core.entry import Entry
 from ..core.text import count
@@ -68,23 +69,10 @@ def find(ws: Workspace, caller: Caller, query: Query, text: str, deadline: float
         # A second allergy does not end the first, but a second door code does.
         is_superseded = hit.outdated_by and choose.gives_new_number(hit.outdated_by, hit.entry)
         if hit.score >= max(1, NEAR * hits[0].score) and not (
-            is_superseded or _is_over(ws, query, hit.entry)
+            is_superseded or days.ended(hit.entry, ws.today)
         ):
             found.append(hit._replace(confidence=1))
     return found[:MOST]
-
-
-def _is_over(ws: Workspace, query: Query, entry: Entry) -> bool:
-    """What has ended is not current. A plan whose day has passed still answers a question."""
-    from ..agenda import spans
-
-    if not spans.passed(entry, ws.today):
-        return False
-    looks_ahead = any(first >= ws.today for first, _ in query.periods)
-    is_asked = "?" in query.text or words.has_any(
-        query.text, words.field(query.languages, "requests")
-    )
-    return looks_ahead or not is_asked or bool(spans.ended(entry, ws.today))
 
 
 def _weighed(scan: Scan, hits: list[Hit]) -> list[Hit]:

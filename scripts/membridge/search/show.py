@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..core import redaction
-from ..core.entry import PINNED, SOURCE, WITHDRAWN, Entry
+from ..core.entry import PINNED, SOURCE, WITHDRAWN, Entry, timing
 from ..core.source import EVERYWHERE
 from ..core.text import clip, count, one_line
 from ..core.typed import Json
@@ -14,7 +14,7 @@ from ..core.workspace import Workspace
 from ..formats import blocks, rows
 from ..formats.rows import Row
 from ..hosts.projects import label
-from ..language import dates, words
+from ..language import dates
 from . import status
 from .query import Query
 from .results import Hit, Results, is_agents
@@ -248,8 +248,11 @@ def _header(ws: Workspace, hit: Hit) -> str:
         about.append(f"for {hit.due}")
     if WITHDRAWN in entry.marks:
         about.append("TAKEN BACK by the user")
-    if last := _ended(ws, entry):
-        about.append(f"ENDED on {last}")
+    if timing(entry.marks):
+        from ..agenda import days
+
+        last = days.ended(entry, ws.today)
+        about.append(f"ENDED on {last}" if last else days.terms(entry))
     if hit.by_meaning:
         about.append("found by meaning")
     if hit.chain:
@@ -262,15 +265,6 @@ def _header(ws: Workspace, hit: Hit) -> str:
         about.append(f"possibly outdated by {hit.outdated_by.address}")
     line = hit.line if len(entry.text) > LONG and _own_row(hit).parents else entry.line
     return one_line(f"{entry.path}:{line} ({', '.join(filter(None, about))})")
-
-
-def _ended(ws: Workspace, entry: Entry) -> str:
-    cues = words.field(words.possible(entry.text[:PASSAGE]), "until")
-    if entry.speaker or not any(cue in entry.text[:PASSAGE].lower() for cue in cues):
-        return ""
-    from ..agenda import spans
-
-    return spans.ended(entry, ws.today)
 
 
 def _reference(entry: Entry) -> dict[str, Json]:

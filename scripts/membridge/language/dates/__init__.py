@@ -14,6 +14,9 @@ from ..tables import Language
 
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _UNIT_MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10080}
+_TIME = r"(?i)(?:^| )(?:at )?(\d\d?)(?=:| ?[ap]m)(?::([0-5]\d))? ?([ap]m)?"
+# A date with digits and no word of `telling`: 22.5, the 17th, in 2026 or 5月.
+_NUMERIC = r"\d(?:[-./]\d|st|nd|rd|th|\d{3}|月)"
 # How readily a lone month, weekday or year is taken for a date.
 QUERY, NOTE, FLAG = range(3)
 
@@ -85,6 +88,31 @@ def span(text: str, today: date) -> Period:
     return periods(text, today)[0]
 
 
+def coming(text: str, today: date, start: str) -> Period:
+    """Read one date or period, looking ahead from `start`. A time of day after it is dropped."""
+    readings = sorted(periods(re.sub(f"{_TIME}$", "", text.strip()).rstrip(",") or text, today))
+    return next((each for each in readings if each[1] >= start), readings[-1])
+
+
+def has_time(text: str) -> bool:
+    return bool(re.search(r"(?i)\d(?::\d\d|h\d*\b| ?[ap]\.?m\b| uhr|[点時])|\bat \d", text))
+
+
+def seems_to_repeat(text: str) -> bool:
+    """Tell whether a text has words like "every Thursday". That is fit for a hint, and no more."""
+    languages = words.possible(folding.fold(text))
+    if words.has_any(text, words.field(languages, "routines")):
+        return True
+    cues = words.field(languages, "repeats")
+    if not words.has_any(text, cues):
+        return False
+    from .parts import UNIT, WEEKDAY, parts
+
+    found = parts(text, languages)
+    following = (found[i + 1 : i + 3] for i, part in enumerate(found) if part.word in cues)
+    return any(part.kind in (UNIT, WEEKDAY) for near in following for part in near)
+
+
 def moment(text: str, now: datetime, end: bool = False) -> datetime:
     """Read a point in time. A whole day stands for its start, or with `end` for its end."""
     text = text.strip()
@@ -97,7 +125,7 @@ def moment(text: str, now: datetime, end: bool = False) -> datetime:
         )
     if ":" in text and (exact := clock.parse(text)):
         return exact
-    timed = re.search(r"(?i)(?:^| )(?:at )?(\d\d?)(?=:| ?[ap]m)(?::([0-5]\d))? ?([ap]m)?$", text)
+    timed = re.search(f"{_TIME}$", text)
     if timed and int(timed[1]) < 24:
         hour = int(timed[1])
         if timed[3]:
@@ -112,7 +140,7 @@ def moment(text: str, now: datetime, end: bool = False) -> datetime:
 
 def may_name_a_day(text: str, digits: bool = True) -> bool:
     """Most texts have no date, and are spared the grammar."""
-    if digits and not set(text).isdisjoint("0123456789"):
+    if digits and re.search(_NUMERIC, text):
         return True
     said = set(folding.words(text))
     return any(not said.isdisjoint(telling(each)) for each in _languages(text, QUERY))

@@ -65,11 +65,9 @@ class Language(NamedTuple):
     past: str = ""  # words that put a date near them in the past
     future: str = ""
     repeats: str = ""  # words before a day that comes round: "every" Thursday
-    alternate: str = ""  # every "other" Thursday
-    onwards: str = ""  # words before the first day of something
+    routines: str = ""  # words that say so by themselves: "weekly"
     yearly: str = ""  # words that make a date come round each year
     until: str = ""  # words before the last day on which something holds
-    then: str = ""  # words that say what follows that day
     projects: str = ""  # words beside a name that show it to be a project's
     concerning: str = ""  # words after which a bare word is a name: "in" acme
     uses: str = ""  # verbs of a note that states a choice: we "use" npm

@@ -42,11 +42,9 @@ TABLE = Language(
     past="已 了",
     future="要 将 会",
     repeats="每",
-    alternate="隔",
-    onwards="从 從",
     yearly="生日 纪念日 每年",
+    deadlines="前 之前 截止",
     until="到 至",
-    then="之后 然后",
     projects="项目 專案 仓库",
     uses="使用",
 )

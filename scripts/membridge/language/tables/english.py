@@ -136,14 +136,15 @@ TABLE = Language(
         scheduled planned arranged confirmed expected invited postponed rescheduled promised starts
         begins ends expires closes opens arrives leaves needs wants must should cancelled canceled
     """,
-    repeats="every each monthly",
-    alternate="other alternate",
-    onwards="from starting beginning starts",
+    repeats="every each",
+    routines="""
+        weekly fortnightly monthly weekdays mondays tuesdays wednesdays thursdays fridays saturdays
+        sundays
+    """,
     yearly="""
         birthday bday anniversary born dob birthdate date_of_birth every_year each_year annually
     """,
     until="until till til through thru",
-    then="then thereafter afterwards after_that",
     projects="project repo repository codebase",
     concerning="in for about of on at from with",
     uses="use uses using prefer prefers",

@@ -1,0 +1,87 @@
+"""The disposable record of each file's dated lines."""
+
+import json
+import os
+
+import pytest
+
+from membridge.agenda import due
+from membridge.core import files
+from membridge.core.walls import Caller
+from membridge.core.workspace import Workspace
+from membridge.features import briefing
+from support import NOON, epoch
+
+RECORD = "memory/.bridge/agenda.json"
+OLD = "memory/2024-03-01.md"
+
+
+@pytest.fixture
+def filled(box):
+    box.notes("Ana's birthday is 22 May", "Gate code is red", day="2024-03-01")
+    box.notes("Nothing much", day="2024-03-02")
+    box.run("remember", "zebras", "Safari on 23 May")
+    assert "Fri 2026-05-22: Ana's birthday" in box.out("init-auto")
+    return box
+
+
+def compose(box, monkeypatch):
+    """Return a briefing, and the files that were read for it."""
+    read, real = set(), files.read_bytes
+    monkeypatch.setattr(os, "environ", box.env)
+    monkeypatch.setattr("time.time", lambda: epoch(NOON))
+    monkeypatch.setattr(files, "read_bytes", lambda path: read.add(path) or real(path))
+    return briefing.compose(Workspace(str(box.root)), Caller()), read
+
+
+def test_an_unchanged_log_with_nothing_due_is_not_read_again(filled, monkeypatch):
+    filled.notes("Weeded", day="2026-05-19")
+    text, read = compose(filled, monkeypatch)
+    assert "birthday" in text and str(filled.root / OLD) in read
+    assert str(filled.root / "memory/2024-03-02.md") not in read
+
+
+def test_it_holds_no_words(filled):
+    record = filled.read(RECORD).lower()
+    assert "2024-05-22" in record
+    assert not any(word in record for word in ("ana", "birthday", "zebra", "safari"))
+
+
+def test_an_edit_counts_even_with_the_same_size_and_time(filled):
+    before = (filled.root / OLD).stat()
+    file = filled.write(OLD, filled.read(OLD).replace("22 May", "24 May"))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "Sun 2026-05-24: Ana's birthday" in filled.out("init-auto")
+
+
+def test_a_recorded_logs_correction_still_holds(filled):
+    filled.run("auto_log", "Ana has no party", "--replaces", f"{OLD}:3")
+    filled.now = "2026-05-21 08:00"
+    for _ in range(2):
+        text = filled.out("init-auto")
+        assert "Safari" in text and "birthday" not in text
+
+
+def test_a_damaged_record_is_made_again_and_search_needs_none(filled):
+    record = json.loads(filled.read(RECORD))
+    for row in record["files"].values():
+        row["summary"] = {"notes": 7}
+    filled.write(RECORD, record)
+    assert filled.texts("--on", "2026-05-22") == ["Ana's birthday is 22 May"]
+    assert "Ana's birthday" in filled.out("init-auto")
+
+
+def test_a_record_that_cannot_be_saved_is_done_without(filled):
+    (filled.root / RECORD).unlink()
+    (filled.root / RECORD).mkdir()
+    assert "Ana's birthday" in filled.out("init-auto")
+
+
+def test_a_start_that_runs_out_of_time_says_so_and_the_next_goes_on(filled, monkeypatch):
+    filled.notes("Vet on 25 May 2026", day="2025-01-01")
+    with monkeypatch.context() as hurried:
+        hurried.setattr(due, "_RECORD_SECONDS", 0)
+        text, _ = compose(filled, hurried)
+    assert "Not yet read for dates: 1 file of 2025-01-01" in text and "birthday" in text
+    text = filled.out("init-auto")
+    assert "Vet on 25 May" in text and "Not yet read" not in text
