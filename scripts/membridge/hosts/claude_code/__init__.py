@@ -48,6 +48,7 @@ class ClaudeCode(CodingHost):
         named = {
             re.sub(r"[^a-zA-Z0-9]", "-", folder): project.mark
             for project in reversed(projects.load(self.ws))
+            if not project.is_disputed
             for folder in project.folders
         }
         found = ((f"{top}/{slug}/memory", name) for slug, name in named.items())
