@@ -14,6 +14,7 @@ from ..core.text import clip, quote
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
+from ..hosts.projects import label
 from ..layers import catalog, decisions, longterm, working
 from ..ledger import pins
 from ..ledger.standing import Ledger
@@ -53,7 +54,7 @@ def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = Fa
     ]
     title = f"Briefing for {ws.now:%A} {ws.today} {ws.time}"
     if caller.project:
-        title += f", in project {clip(caller.project, 60)}"
+        title += f", in project {clip(label(ws, caller.project), 60)}"
     if not any(section.items for section in sections):
         title += (
             f"\n{_why_empty(ws, sources)} Log with auto_log; look things up with memory_search."
