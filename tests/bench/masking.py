@@ -1,11 +1,13 @@
-"""Measure both sides of masking: made-up secrets that are masked, and real text that is changed.
+"""Measure both sides of masking: made-up secrets that are masked, and other text that is changed.
 
-    python tests/bench/masking.py [FILE_OR_FOLDER...]
+    python tests/bench/masking.py [--secrets FILE...] [--harmless FILE...] [--text PATH...]
 
-Each form in tests/data/secrets is filled in 20 times at random. The arguments are ordinary text:
-folders of notes, or .json.xz files of sessions. Every mask in them is printed, to be read.
+A file has a form on each line, which is filled in 20 times at random; the files in
+tests/data/secrets show how, and are the default. --text takes folders of notes, or .json.xz files
+of conversations. Every mask in them is printed, to be read.
 """
 
+import argparse
 import json
 import lzma
 import random
@@ -30,49 +32,66 @@ ALPHABETS = {
     "B": _BOTH + "+/",
     "W": _BOTH + "-_",
     "D": string.digits,
+    "P": _BOTH + string.punctuation,
 }
 
 
 def forms(path):
     lines = path.read_text(encoding="utf-8").splitlines()
-    return [line.replace("⏎", "\n") for line in lines if not line.startswith("// ")]
+    return [line.replace("⏎", "\n") for line in lines if line.strip() and line[:3] != "// "]
 
 
-def is_masked(form, rng):
-    """A secret is masked whole if no four of its characters in a row are left."""
-
+def filled(form, rng):
     def drawn(slot):
         return "".join(rng.choices(ALPHABETS[slot[1]], k=int(slot[2])))
 
-    filled = re.sub(r"\{([A-Z])(\d+)\}", drawn, form)
-    shown, around = mask(re.sub("[«»]", "", filled)), re.sub("«.*?»", "\0", filled)
-    pieces = {s[i : i + 4] for s in re.findall("«(.*?)»", filled) for i in range(len(s) - 3)}
+    return re.sub(rf"\{{([{''.join(ALPHABETS)}])(\d+)\}}", drawn, form)
+
+
+def is_masked(marked):
+    """A secret is masked whole if no four of its characters in a row are left."""
+    shown, around = mask(re.sub("[«»]", "", marked)), re.sub("(?s)«.*?»", "\0", marked)
+    secrets = re.findall("(?s)«(.*?)»", marked)
+    pieces = {s[i : i + 4] for s in secrets for i in range(len(s) - 3)}
     return MASK in shown and not any(p in shown and p not in around + MASK for p in pieces)
 
 
-def missed(path):
-    """Return, for each form, the share of its draws that were not masked whole."""
+def is_kept(text):
+    return mask(text) == text
+
+
+def score(path, is_right, result):
+    """Print each form that went wrong in some draw, and the share of all draws that went right."""
     rng = random.Random(1)
-    return {f: sum(not is_masked(f, rng) for _ in range(DRAWS)) / DRAWS for f in forms(path)}
+    wrong = {f: sum(not is_right(filled(f, rng)) for _ in range(DRAWS)) for f in forms(path)}
+    for form in filter(wrong.get, wrong):
+        print(f"  not {result} {wrong[form] / DRAWS:.2f}: {form!r}")
+    share = 1 - sum(wrong.values()) / DRAWS / len(wrong)
+    print(f"{path.parent.name}/{path.name}: {share:.3f} of {len(wrong)} forms {result}")
 
 
 def texts(path):
-    """Return the turns of a file of sessions, or the lines of the notes in a folder."""
+    """Return the turns of a file of conversations, or the lines of the notes in a folder."""
     if path.is_file():
-        sessions = json.loads(lzma.decompress(path.read_bytes()))["sessions"]
-        return [turn["text"] for turns in sessions for turn in turns]
+        data = json.loads(lzma.decompress(path.read_bytes()))
+        tasks = data.get("tasks", [])
+        chats = data.get("sessions") or data["others"] + [c for t in tasks for c in t["chats"]]
+        return [turn["text"] for turns in chats for turn in turns] + [t["report"] for t in tasks]
     notes = (file.read_text(encoding="utf-8") for file in sorted(path.rglob("*.md")))
     return [line for note in notes for line in note.split("\n") if line.strip()]
 
 
 def main():
-    for path in sorted(FORMS.glob("*.txt")):
-        misses = missed(path)
-        for form in filter(misses.get, misses):
-            print(f"  missed {misses[form]:.2f}: {form!r}")
-        share = 1 - sum(misses.values()) / len(misses)
-        print(f"{path.name}: {share:.3f} of {len(misses)} forms masked")
-    for path in map(Path, sys.argv[1:]):
+    parser = argparse.ArgumentParser(usage=__doc__)
+    for flag, folder in (("--secrets", FORMS), ("--harmless", FORMS / "harmless")):
+        parser.add_argument(flag, nargs="*", type=Path, default=sorted(folder.glob("*.txt")))
+    parser.add_argument("--text", nargs="*", type=Path, default=[])
+    args = parser.parse_args()
+    for path in args.secrets:
+        score(path, is_masked, "masked")
+    for path in args.harmless:
+        score(path, is_kept, "kept")
+    for path in args.text:
         said, start = texts(path), time.process_time()
         masked = [mask(text, keep_lines=True) for text in said]
         seconds = time.process_time() - start
