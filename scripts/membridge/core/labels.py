@@ -1,118 +1,125 @@
 """Secrets that are known only by the words around them, such as `the NAS password is …`.
 
-The more surely a label points at a value, the less odd that value has to look.
+What is assigned to a password is one, unless it is prose or code. The less surely a label points at
+a value, the odder that value has to look.
 """
 
 from __future__ import annotations
 
 import re
 
-from .redaction import MASK, is_random
+from .redaction import MASK, is_random, link_before
 
-# How a value looks, from a placeholder or code up to one that a machine made:
-# $TOKEN, sunshine, 44712290, hunter22, Xk9!mPq2z, and 20 or more random characters.
-NOTHING, WORD, ODD, MIXED, JUMBLED, GENERATED, NEVER = range(7)
+# How a value looks, from a placeholder up to one that a machine made:
+# $TOKEN, ERC-20, sunshine, 44712290, hunter22, Xk9!mPq2z, and 20 or more random characters.
+BLANK, NAME, WORD, ODD, MIXED, JUMBLED, MADE, NEVER = range(8)
 
 _LABEL = re.compile(
-    "(?:(?P<phrase>passphrase|(?:seed|recovery) phrase)"
-    "|(?P<password>pass(?:word|wd|code|wort)|(?<=_)p(?:ass|wd?)|kennwort|contrase[ñn]a|senha"
-    "|palavra-passe|mot de passe|hasło|şifre|парол[ья]|密[码碼]|パスワード|비밀번호|identified by)"
-    "|(?P<key>(?:api|access|private|secret|account)[ _-]?key)"
-    "|(?P<vague>secret|token)"
-    "|(?P<short>(?<![a-z])(?:pass|pwd?|psk)|(?:store|key|require)pass)"
-    "|(?P<weak>key|auth|sig|signature|sessionid|login))(?![a-z])"
+    "(?=\\w\\w)(?:(?P<password>pass(?:word|wd|code|wort|phrase)|(?:seed|recovery) phrase|senha"
+    r"|p(?<![a-z]p)(?:wd(?!\W{1,3}/[a-z]{3})|w|sk)|pass(?<=_pass)|(?:db|store|key|require)pass"
+    "|kennwort|contrase[ñn]a|palavra-passe|mot de passe|hasło|şifre|парол[ья]|密[码碼]|パスワード"
+    "|비밀번호|identified by(?= ['\"]))|(?P<key>(?:ключ|clave|clé|chave)(?: d[ea])? api|密钥"
+    "|(?:api|access|private|secret|account|encryption|signing|wi-?fi|wpa2?)[ _-]?(?:key|ключ)"
+    "|secret(?<=_secret))|(?P<token>secret|token|токен)|(?P<pass>pass(?<![a-z]pass))"
+    "|(?P<weak>key|ключ|auth|sig|signature|login))(?![a-z])"
 )
-_KINDS = ("phrase", "password", "key", "vague", "short", "weak")
+_KINDS = ("password", "key", "token", "pass", "weak")
+_NOT_SECRET = r"(?:primary|foreign|sort|partition|cache|pub\w*|page|next|idempotency)\W?_?$"
 _OWNER = (
     r"( ?\([^()\n]{1,40}\)|(?: (?:for|of|on|at|to|für|vom|de|del|do|da|du|para|pour|для|от|к))"
-    r"(?: [^\s:=|]{1,40}){1,6}?)?"
+    r"""(?: [^\s:=|]{1,40}){1,6}?)?(?:\\?["'`*\]]){0,3}"""
 )
-_IS = r" (?:is|was|ist|lautet|es|est|é|это|теперь|[—–→-]|->)(?: now| still| jetzt)?:? |[是为為は]"
+_IS = (
+    r"(?: (?:is|was|will be|ist|lautet|es|est|é|это|теперь|[—–→-]|->)|, (?:just )?(?:use|it's))"
+    r"(?: now| still| just| jetzt)?:? |[是为為は]|[는은] "
+)
 _TO = r" (?:(?:is|was|has been) )?(?:[a-z]{1,12} )?(?:to|auf|a|en|para|на):? |改[为成]"
 _CHANGE = r"chang|set\b|updat|rotat|änder|cambi|mud|alter|смени|измен|помен|改"
-_COLON = r"[ \t]{0,20}(?::=?|：|=>?)|>(?=[^<\n]{1,200}</)|\s{1,20}value[:=]"
-_GAP = r"\*{0,2}[ \t]{0,20}(?:\*\*(?=\S{1,200}\*\*))?"
+_COLON = r"""[ \t]{0,20}(?:=+(?= ?["'])|:=|=> |: ?\w+ =|:(?!:)|[：=])|[\s,"]{1,20}value"?[:=]"""
+_GAP = r"(?:\*{1,2}(?=\s))?[ \t]{0,20}(?:\*\*(?=\S{1,200}\*\*))?"
+_SPACE = r"""()(?: (?![a-z_]{3,}=\w|\S{0,5}\s)|(?:["'], ?|\()(?=["'])|\| ?|(?<=[\u3000-\ud7af]))"""
 # What may stand between a label and its value, and the least that the value must then look like,
 # for each kind of label. The first group says whose secret it is.
 _SIGNS = [
-    (rf"""{_OWNER}["'`*]{{0,3}}(?:{_IS}){_GAP}""", (ODD, ODD, ODD, ODD, MIXED, GENERATED)),
-    (r"()=(?![=>])", (WORD, WORD, WORD, WORD, WORD, GENERATED)),
-    (r"()_(?:base|prod|live|test|dev|\d) ?[:=] ?", (MIXED, MIXED, MIXED, MIXED, MIXED, GENERATED)),
-    (rf"""{_OWNER}["'`*]{{0,3}}(?:{_COLON}){_GAP}""", (WORD, WORD, WORD, ODD, MIXED, GENERATED)),
-    (rf"""{_OWNER}["'`*]{{0,3}}(?:{_TO}){_GAP}""", (ODD, ODD, ODD, MIXED, MIXED, NEVER)),
-    (
-        r"""()(?:\*{0,2} ?\| ?| (?![a-z_]{3,}=\w)|["'], ?(?=["'])|(?<=[\u3000-\ud7af]))""",
-        (MIXED, MIXED, MIXED, GENERATED, JUMBLED, GENERATED),
-    ),
+    (r"""()=(?![=>]+[\s"'])""", (NAME, NAME, WORD, WORD, MADE)),
+    (rf"{_OWNER}(?:{_IS}| +\| ){_GAP}", (ODD, ODD, ODD, MIXED, MADE)),
+    (r"()_?(?:base|prod|live|test|dev|admin|\d) ?[:=] ?", (MIXED, MIXED, MIXED, MIXED, MADE)),
+    (rf"{_OWNER}(?:{_COLON}|>(?=.{{1,200}}</)){_GAP}", (NAME, WORD, ODD, MIXED, MADE)),
+    (rf"{_OWNER}(?:{_TO}){_GAP}", (ODD, ODD, MIXED, MIXED, NEVER)),
+    (_SPACE, (MIXED, MIXED, MADE, JUMBLED, MADE)),
 ]
-_USER = r"[^\s/:]{1,60}"
+_ACCOUNT = "ssh|rdp|s?ftp|login|account|creds|credentials|wi-?fi|wlan|zugang|логин"
+_SLASH = r"(?: / |/(?![a-z]+\d?(?![\w!#@$])|\S{0,60}/))"  # after a user's name, and not in a path
 # Commands and addresses: a cue, what stands before the value, and the least that it must be.
 _PLACES = [
-    ("://", r"://[^\s/:@]{0,200}:(?!\d{1,5}/)(\S{1,200})@", WORD),
-    ("://", r"://([\w.~-]{20,200})@", GENERATED),
+    ("@", r"""://[\w.~%+@${}-]{0,200}:(?!\d{1,5}[/?#"'`\\,)\]>|])([^\s"]{1,200})@""", NAME),
+    ("@", r"://([\w.~-]{20,200})@", MADE),
     ("hooks", r"(?:hooks\.slack\.com/services|/webhooks/\d+)/([\w/-]{20,})", MIXED),
     (":aa", r"(?<!\d)(\d{8,10}:aa[\w-]{30,})", ODD),
-    ("=", r"(?:[?&](?:key|sig|signature|auth)=)([\w%+/=.~-]{7,}[\w=-])", MIXED),
-    ("curl ", r"(?:-u|--user) [\"']?[^\s:]{1,100}:([^\s\"']+)", WORD),
+    ("=", r"[?&](?:key|sig|(?:x-\w+-)?signature|auth)=([\w%+/=.~-]{7,}[\w=-])", MIXED),
+    ("cookie", r"cookie.{0,200}?(?:sess[\w.-]{0,12}|sid)=([\w%+/=.-]{12,})", MIXED),
+    ("curl ", r"(?:-u|--user) [\"']?[^\s:]{1,100}:", WORD),
     ("authorization", r"authorization\W{1,4}(?:[a-z]+ )?([\w.~+/=-]{8,})", MIXED),
     ("bearer ", r"\bbearer ([\w.~+/=-]{12,})", MIXED),
-    ("--", r"(?<!\S)--(?:\w+-){0,3}(?:token|secret|key) (?!-)", MIXED),
-    ("--", r"(?<!\S)--(?:\w+-){0,3}password (?!-)", WORD),
-    ("mysql", r"mysql.{0,200}? -p(?=[^\s\d-])", WORD),
-    (" -p", r"(?:sshpass|(?:docker|podman|az|oc) login|mongo\w* -|sqlcmd).{0,200}? ?-p ", WORD),
-    ("sshpass", r"sshpass -p(?! )", WORD),
+    ("--", r"--(?<!\S--)(?:\w+-){0,3}(?:token|secret|key) (?!-)", MIXED),
+    ("--", r"--(?<!\S--)(?:\w+-){0,3}pass(?:word|phrase)? (?!--?[a-z][a-z-]*(?![^\s=]))", NAME),
+    (" -p", r"(?:mysql|sshpass).{0,200}? -p(?=[^\s\d-])", WORD),
     ("redis-cli", r"redis-cli.{0,200}? -a ", WORD),
-    ("(", r"""(?:auth ?= ?|login)\(["'][^"'\n]{1,60}["'], ?(?=["'])""", WORD),
+    (" -p", r"(?:sshpass|(?:docker|podman|az|oc) login|mongo\w* -|sqlcmd).{0,200}? ?-p ", WORD),
+    ("(", r"""(?:auth ?=? ?|login)\(["'][^"'\n]{1,60}["'], ?(?=["'])""", WORD),
     ("_", r"""_(?:secret|password|token|key)\W{0,3} (?:\|\||\?\?|or) (?=["'])""", WORD),
-    ("/", r"(?<![\w/.-])(?:root|admin|administrator) ?/ ?(?!\S{0,60}/)", JUMBLED),
+    ("root", rf"root(?<![\w/.-]root){_SLASH}", MIXED),
+    ("admin", rf"admin(?<![\w/.-]admin)(?:istrator)?{_SLASH}", MIXED),
     ("chpasswd", r"echo [\"']?\w{1,32}:", WORD),
     ("cred", r"\b(?:creds|credentials)[*: ]{1,4}[\w.@-]{1,60}[:/]", MIXED),
-    (
-        " / ",
-        r"\b(?:ssh|rdp|s?ftp|login|account|creds|credentials|wi-?fi|wlan|zugang|логин)\b"
-        rf"[^:/\n]{{0,40}}?[: ]\** ?{_USER} / ",
-        MIXED,
-    ),
+    (" / ", rf"\b(?:{_ACCOUNT})\b[^:/\n]{{0,40}}?[: ]\** ?[^\s/:]{{1,60}} / ", MIXED),
 ]
+# What may follow a word: punctuation, and then a break.
+_CLOSE = r"""[)\]}"'`*]{0,9}[.,;:!?|]?[*)"]{0,2}(?:\s|$|[。，、；）！？」]|(?<=\W)[^\0-\u07ff])"""
 _QUOTED = (
-    r""""((?:[^"\\\n]|\\.){1,1000})"|'([^'\n]{1,1000})'(?!\w)|`([^`\n]{1,1000})`"""
-    r"|[“«„](.{1,200}?)[”»“]"
+    r"""(?:[bfr]?"((?:[^"\\\n]|\\.){0,1000})"|[bfr]?'([^'\n]{0,1000})'|`([^`\n]{1,1000})`"""
+    rf"""|\\"([^"\n]{{0,1000}})\\")(?={_CLOSE}|[)\]}}]*(?:\\[n"]|</|/?>)"""
+    r"""|[)\]}]*[,;&.][\[{]?\\?["']?[\w-]{2,30}\\?["']?[:=(,\]])|[“«„「](.{1,200}?)[”»“」]"""
 )
-# A value ends at a space, at Chinese or Japanese, or where JSON, XML or a list of `a=b` goes on.
-_BARE = r"""(?:(?!["'][,}\]]|</|[;&][\w-]{2,30}(?: \w{1,30})?=)[^\s\u3000-\u9fff\uff00-\uffef])*"""
-_LETTERS = r"[^\W\d_\u3000-\u9fff]{1,20}"
-_WORDS = rf"""{_LETTERS}(?:[ -]{_LETTERS}){{0,23}}(?![^\s,;.|)"'])"""
-_REACH = 80
-_LONGEST = 4000
+# A value ends at a space, at Chinese or Japanese, or where XML or a list of `a=b` goes on.
+_END = r"[\s\u3000-\u9fff\uff00-\uffef]|</[a-z]\w+>|[;&][A-Za-z][a-z]{2}[\w ]{0,30}="
+_WORDS = rf"(?:[^\W\d_\u3000-\u9fff]|(?<=\w)[ '’-](?=[^\W\d])){{1,200}}(?<![ '’-])(?={_CLOSE})"
+_REACH, _LONGEST_CODE, _LONGEST_VALUE, _UUID = 80, 200, 4000, 36
+# What stands for a secret, or says where it is kept.
 _PLACEHOLDER = (
-    r"\$\{?[A-Za-z_]+\}?|[$%]?[({].*|<.*>|<[a-z]+|=.*|\[(?:masked|[A-Z]+|your).*|.*\]\(.*"
-    r"|(?:[A-Za-z]{1,12}[_-]){0,3}[*xX.…_-]*|.{0,16}(?:\.\.\.|…)|[A-Z]+(?:_[A-Z\d]+)+"
-    r"|(?i:true|false|null|none|nil|undefined|pass(?:word)?|secret|token|(?:env|file):.*"
-    r"|[a-z]+[_-][a-z_-]*(?:key|token|secret|password|here)|your[_-].*)"
+    r"\W{0,3}(?:\[masked.*)?|[01x]|\$(?:\d|[A-Z_]{2,}\d?|\{\w+(?::?[-?])?\}\S*)|%[A-Z_]+%|%[sr]"
+    r"|(?:[A-Za-z]{1,12}[_-]){0,3}[*xX•.…_-]{2,}|[\w-]{0,16}(?:\.\.\.|…|\*\*\*)|\w+://.*"
+    r"|[$#]?(?:\{\{.*\}\}|\{[A-Za-z_.!]+\})|\$\([a-z]+ .*|<[A-Za-z_ -]+>|\[[A-Z_ ]+\]"
+    r"|(?i:true|false|null|none|nil|undefined|\$?(?:pass(?:word|wd)?|pwd?|secret|token)|1password"
+    r"|(?:env|file):.*|[a-z_-]+[_-]here|your[_-].*|!secret|!vault|\d\d\+"
+    r"|(?:~|\.\.?|/\w+)/[\w./-]+|[\w/.-]+\.(?:md|txt|json|env|kdbx|ya?ml|pem))|[A-Z]+(?:_[A-Z\d]+)+"
 )
+_TYPE = r"(?i:str(?:ing)?|bytes|number|int|bool(?:ean)?|any|text|(?:var)?char|buffer|uint8array)"
+_VARIABLE = r"(?:[=>:&*]{1,2}|\.\.\.)?[$@]?[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)*"
+_ARGUMENTS = r"""(?:"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|[\w .,:=*+/|%$?<>(){}\[\]-])*"""
+# A call, a type, a keyword, or a template or a remark in brackets. `Summer(2024)` is none of them.
 _CODE = (
-    r"[A-Za-z_$][\w$.?]*[(\[<].*|[a-z_][A-Za-z_]*(?:\??[./][A-Za-z_]+)+!?|[a-z_]+_id\d?"
-    r"|[A-Za-z]+(?:Key|Token|Secret|Password)|str|[sS]tring|bytes|number|await|Buffer|Uint8Array"
+    rf"(?!(?!{_TYPE})(?:[A-Z]?[a-z]+\W\d\d|\w+\W\d{{4}}))(?:{_TYPE}|await|new|&?\[u8.*?\]"
+    rf"|{_VARIABLE}(?:\({_ARGUMENTS}(?:\)|[{{\[,]$)|\($|\[{_ARGUMENTS}\]|<[\w ,<>\[\]]+>)"
+    r"|\$?\{\{ .*\}\}|\$\([a-z]+ .*\)|<%.*%>|[({<\[][A-Za-z][\w.'-]*[:,]? .*[)}>\]]"
+    rf"""|\[[\w ]+\]\(.*\)|[{{\[]+ ?"\w+"[:,\]].*)(?={_CLOSE}|[.,][a-z_]{{2}})"""
 )
-# Places, addresses, dates, amounts, tickets, and the names of products and standards.
+_IN_CODE = r"(?:\b(?:const|let|var) |self\.|this\.)\w+ ?[:=] ?$|\w\([^)]*$"
+# Addresses, dates, amounts, tickets, and the names of products and standards.
 _NAME = (
-    r"(?i)[~./]{1,2}/.*|/\w+/.*|\w+://.*|\S+@\S+\.[a-z]{2,}"
-    r"|[\w/.-]+\.(?:md|txt|json|env|kdbx|ya?ml|com|org|pem)|(?-i:[A-Z]{2,10}-\d{1,5}(?:-[a-z]+)?)"
-    r"|\d{1,4}([./-])\d\d?\1\d{1,4}|v?\d+(?:[.,:]\d+)+|\d+-[a-z-]+|\d+(?:k|m|st|nd|rd|th)"
-    r"|(?:1password|oauth|base|sha|aes|rsa|argon|pbkdf|wpa|erc|bep|secp|ed|[herx]s?)"
-    r"-?\d{0,5}(?:id|k1|-[a-z]+)?"
+    r"(?i)[\w.+-]+@[\w.-]+\.[a-z]{2,}|[\w/.-]+\.(?:com|org)|(?-i:[A-Z]{2,10}-\d{1,5}(?:-[a-z]+)?)"
+    r"|\d{1,4}([./-])\d\d?\1\d{1,4}|v?\d+(?:[.,:]\d+)+|\d+-[a-z-]+|\d+(?:k|ms?|st|nd|rd|th)"
+    r"|(?:oauth|base|sha|aes|rsa|argon|pbkdf|wpa|erc|bep|secp|ed|utf|latin|[herx]s?)"
+    r"-?\d{0,5}(?:id|k1|url|-[a-z]+)?|[a-z_]+_id\d?|[a-z_]+(?:\??[./][a-z_]+)+!?"
 )
-# After `password:`, these start a sentence about it. Any word does, with one of `_WHERE` next.
-_ABOUT = (
+_PROSE_WORDS = (
     "a an the my our your his her their its it this that same see ask check use not no yes n/a for"
     " unknown unchanged changed reset expired rotated required needed stored saved kept written and"
-    " printed sent set tbd todo flag option argument must should will but again siehe voir ver см"
-).split()
-_WHERE = (
-    "in on at as by to from with under inside is was has every"
-    " im auf bei dans sur en no na em в на у"
-).split()
-_PROSE = {*_ABOUT, *_WHERE}
+    " printed sent set tbd todo flag option options argument must should will but again password"
+    " minimum optional invalid incorrect wrong missing empty hidden redacted in on at as by to from"
+    " with under inside is was has every siehe voir ver см im auf bei dans sur en na em в на у"
+)
+_PROSE = set(_PROSE_WORDS.split())
 
 Span = tuple[int, int]
 
@@ -123,11 +130,12 @@ def masked(text: str) -> str:
     spans = _in_columns(text, lower) if "|" in text else []
     for label in _LABEL.finditer(lower):
         if not spans or not spans[-1][0] <= label.start() < spans[-1][1]:
-            spans += _after(text, lower, label) or _nearby(text, lower, label)
+            spans += _labelled(text, lower, label)
     for cue, pattern, least in _PLACES:
         for place in re.finditer(pattern, lower) if cue in lower else ():
             start, end = place.span(1) if place.lastindex else _value(text, place.end())[0]
-            if _looks(text[start:end]) >= least and lower[start:end] not in _PROSE:
+            is_secret = _looks(text[start:end]) >= least and lower[start:end] not in _PROSE
+            if is_secret and not _code(text, start):
                 spans.append((start, end))
     parts, done = [], 0
     for start, end in sorted(spans):
@@ -137,82 +145,92 @@ def masked(text: str) -> str:
     return "".join(parts) + text[done:]
 
 
-def _after(text: str, lower: str, label: re.Match[str]) -> list[Span]:
+def _labelled(text: str, lower: str, label: re.Match[str]) -> list[Span]:
     """Find the value that a label points at."""
-    kind = label.lastgroup or ""
-    before = lower[max(label.start() - _REACH, 0) : label.start()].rpartition("\n")[2]
+    kind, before = label.lastgroup or "", _before(lower, label.start())
+    if link := link_before(lower, label.start()):
+        is_address = kind == "weak" or (label[0] == "pwd" and "zoom" in link)
+        if is_address or not lower.startswith(("=", ":"), label.end()):
+            return []
+    if kind != "password" and re.search(_NOT_SECRET, before[-16:]):
+        return []
     for pattern, needs in _SIGNS:
         sign = re.compile(pattern).match(lower, label.end())
         if not sign or (_TO in pattern and not re.search(_CHANGE, before + sign[0])):
             continue
-        span, is_quoted = _value(text, sign.end())
-        value, least = text[span[0] : span[1]], needs[_KINDS.index(kind)]
-        looks = _looks(value, is_quoted and text[sign.end()] != "`")
-        is_assigned = needs[0] == WORD and not sign[1]
-        if kind in ("phrase", "password", "key"):
-            if least <= ODD and not is_quoted and (words := _words(text, span[0], kind, least)):
-                return words
-            is_number = value.isdigit() and len(value) >= 4
-            if least == ODD and (is_quoted or is_number):
-                least = WORD
-            elif least == WORD and not is_quoted and sign[0] != "=":
-                least = ODD  # `_words` has judged what is plain
-        elif kind == "weak":
-            is_variable = text[label.start() - 1 : label.end()] == "_KEY" and is_assigned
-            is_public = re.search(r"(?:primary|foreign|sort|partition|cache|pub\w*)\W?_?$", before)
-            least = NEVER if is_public else MIXED if is_variable else least
-        elif sign[1] or value.isdigit():
-            least = max(least, MIXED)
-        elif is_quoted and is_assigned:
+        if spans := _after_sign(text, label, sign, needs[_KINDS.index(kind)]):
+            return spans
+    return _elsewhere(text, lower, label)
+
+
+def _after_sign(text: str, label: re.Match[str], sign: re.Match[str], least: int) -> list[Span]:
+    """Judge the value after a sign, which must look at least so odd."""
+    (start, end), is_quoted = _value(text, sign.end())
+    kind, value, before = label.lastgroup, text[start:end], _before(text, label.start())
+    is_assigned = not sign[1] and sign[0].strip("\\\"' ") in (":", "=", ":=", "=>")
+    if not is_quoted and (code := _code(text, start)):
+        literals = [*re.compile(r"""(["'])(.*?)\1""").finditer(text, start, start + len(code))]
+        is_lookup = _LABEL.search(code.lower()) or not re.match(r"\w+\(", code)
+        least = JUMBLED if least > NAME else MIXED if is_lookup else WORD
+        return [s.span(2) for s in literals if " " not in s[2] and _looks(s[2]) >= least]
+    if (not is_quoted or text[start - 1] == "`") and _is_variable(value, _before(text, start)):
+        return []
+    if kind in ("password", "key"):
+        is_caption = is_quoted and re.fullmatch(r"(?i)[a-z ]+ (?:password|key)[a-z ]*\W?", value)
+        if is_caption or (value.isdigit() and label[0] == "passcode"):  # as of a door
+            return []
+        if least <= ODD and not is_quoted and (run := re.compile(_WORDS).match(text, start)):
+            said = value if sign[0] == "=" else run[0]
+            if count := _secret_words(said, f"{before.lower()}{label[0]}", least):
+                return [(start, max(end, start + count))]
+            least = MIXED  # prose, unless it looks random
+        elif least == ODD and (is_quoted or (value.isdigit() and len(value) >= 4)):
             least = WORD
-        if looks >= least:
-            return [span]
-    below = re.compile(rf"{_OWNER}(\**[:：]\**)?[ \r]*\n[ \t>*-]*(?=\S+[ \r]*$)", re.M)
+    elif kind == "weak":
+        is_words = re.fullmatch(r"[^\W_]+(?:[.:/_-][^\W_]+)+", value) and not is_random(value, 8)
+        is_setting = is_assigned and text[label.start() - 1 : label.end()] == "_KEY"
+        least = MIXED if is_setting and (not is_words or len(value) == _UUID) else least
+    elif kind == "pass" and value.isupper() and re.search(r"\w $", before):  # a boarding pass
+        return []
+    elif sign[1] or value.isdigit():
+        least = max(least, MIXED)
+    elif is_quoted and is_assigned:
+        least = WORD
+    return [(start, end)] if _looks(value) >= least else []
+
+
+def _secret_words(run: str, label: str, least: int) -> int:
+    """Return how many characters of some plain words are the password, and not said about it."""
+    said, first = run.lower().split(), run.split()[0]
+    groups = re.match(r"[a-z]{4}(?:[ -][a-z]{4}){3}(?![\w-]| [a-z]{4}\b)", run)  # an app password
+    if groups and _PROSE.isdisjoint(groups[0].split()) and ("app" in label or "-" in groups[0]):
+        return groups.end()
+    if said[0] in _PROSE or _looks(first) < WORD:
+        return 0
+    if label.endswith("phrase") and len(said) > 1 + (least == ODD) and said[1] not in _PROSE:
+        return len(run)
+    if least != NAME:  # in a sentence, words are rather said of it, and a key is seldom one
+        return len(run) if least == WORD and len(said) == 1 and run.islower() else 0
+    if _PROSE.isdisjoint(said):
+        return len(run)
+    return len(first) if said[1] in ("for", "and", "but", "again") else 0
+
+
+def _elsewhere(text: str, lower: str, label: re.Match[str]) -> list[Span]:
+    """A secret may be alone on the next line, or be the random word in a password's sentence."""
+    below = re.compile(rf"{_OWNER}([:：]\**)?[ \r]*\n[ \t>*-]*(?=\S+[ \r]*$)", re.M)
     alone = below.match(lower, label.end())
-    if alone and kind != "weak" and (alone[2] or before.startswith("#")):
-        span, _ = _value(text, alone.end())
-        return [span] if _looks(text[span[0] : span[1]]) >= ODD else []
-    return []
-
-
-def _words(text: str, start: int, kind: str, least: int) -> list[Span]:
-    """Plain words after `password:` are the password, unless they say something about it."""
-    groups = re.compile(r"[a-z]{4}(?:[ -][a-z]{4}){3}(?![\w-]| [a-z]{4}\b)").match(text, start)
-    if groups and _PROSE.isdisjoint(groups[0].split()):  # as Google and Apple make them
-        is_app = "app" in text[max(start - 30, 0) : start].lower()
-        if is_app or "-" in groups[0]:
-            return [groups.span()]
-    run = re.compile(_WORDS).match(text, start)
-    said = run[0].lower().split() if run else []
-    if (
-        not run
-        or said[0] in _PROSE
-        or "".join(said[1:2]) in _WHERE
-        or not _looks(run[0].split()[0])
-    ):
-        return []
-    is_phrase = len(said) > 1 and (kind == "phrase" or _PROSE.isdisjoint(said))
-    if least == ODD:  # in a sentence, words are rather said of it
-        return [run.span()] if kind == "phrase" and len(said) > 2 else []
-    if kind == "key":
-        is_alone = len(said) == 1 and text[run.end() : run.end() + 1] in "\r\n"
-        return [run.span()] if is_alone and run[0].islower() else []
-    return [run.span()] if is_phrase else [_value(text, start)[0]] if len(said[0]) >= 4 else []
-
-
-def _nearby(text: str, lower: str, label: re.Match[str]) -> list[Span]:
-    """In the sentence of a password, a word that looks random is it, wherever it stands."""
-    if label.lastgroup not in ("phrase", "password", "key"):
-        return []
-    ahead = re.split(r"\. |[。\[\n]", text[label.end() : label.end() + _REACH])[0]
-    starts = [label.end() + gap.end() for gap in re.finditer(r"[\s:：=\u3000-\u9fff]+\**", ahead)]
-    subject = re.compile(r"(?<!\S)\S+ (?:is|as) (?:\w+ ){0,3}$")
-    if behind := subject.search(lower, max(label.start() - _REACH, 0), label.start()):
-        starts.append(behind.start())
-    for start, end in (_value(text, at)[0] for at in starts):
-        if _looks(text[start:end]) == JUMBLED:
-            return [(start, end)]
-    return []
+    starts, wanted = [], range(JUMBLED, MADE)
+    if alone and label.lastgroup != "weak" and (alone[2] or _before(text, label.end())[0] == "#"):
+        starts, wanted = [alone.end()], range(ODD, NEVER)
+    elif label.lastgroup in ("password", "key"):
+        ahead = re.split(r"\. |[。\[\n]", text[label.end() : label.end() + _REACH])[0]
+        words = re.finditer(r"[\s\u3000-\u9fff：]\**(?=[!-~]+[A-Z\d!#-&*@^])", ahead)
+        starts = [label.end() + word.end() for word in words]
+        behind = re.search(r"(?<!\S)\S+ (?:is|as) (?:\w+ ){0,3}$", _before(text, label.start()))
+        starts += [label.start() - len(behind[0])] if behind else []
+    spans = (_value(text, at)[0] for at in starts if not _code(text, at))
+    return [(start, end) for start, end in spans if _looks(text[start:end]) in wanted][:1]
 
 
 def _in_columns(text: str, lower: str) -> list[Span]:
@@ -226,40 +244,67 @@ def _in_columns(text: str, lower: str) -> list[Span]:
             for n, cell in enumerate(row.split("|")):
                 if n < len(titles) and len(titles[n]) in ends[n]:
                     lead = f"{titles[n]}: "
-                    said = lead + cell
                     label = [*_LABEL.finditer(lead)][-1]
-                    spans = _after(said, lead + lower[at : at + len(cell)], label)
+                    spans = _labelled(lead + cell, lead + lower[at : at + len(cell)], label)
                     found += [(at + a - len(lead), at + b - len(lead)) for a, b in spans]
                 at += len(cell) + 1
     return found
+
+
+def _before(text: str, at: int, reach: int = _REACH) -> str:
+    return text[max(at - reach, 0) : at].rpartition("\n")[2]
 
 
 def _value(text: str, start: int) -> tuple[Span, bool]:
     """Return where the value at a position is, and whether it is in quotes."""
     if quoted := re.compile(_QUOTED).match(text, start):
         return quoted.span(quoted.lastindex or 0), True
-    start += text[start : start + 1] in ('"', "'", "`")
-    word = re.compile(_BARE).match(text, start, start + _LONGEST)
-    said = word[0] if word else ""
-    bare = said if said.endswith("...") else said.rstrip(".,;:)]}\"'`*|")
-    return (start, start + len(bare)), False
+    # Punctuation is the value's own, unless it closes what was opened before the value.
+    before, ends = _before(text, start, _LONGEST_CODE), _END
+    ends += "|[&#]" if re.search(r"[?&][\w-]+=$", before) else "|[,}]" * before.endswith('":')
+    ends += "".join(f"|{quote}(?={_CLOSE})" for quote in "\"'`" if quote in before)
+    ends += r'|"[,}\]]+["{]|\\n' * (before.count('"') % 2)
+    said = re.split(ends, text[start : start + _LONGEST_VALUE], maxsplit=1)[0]
+    said = said[:-1] if re.search(r"[.,;:](?<!\.\.\.)$", said) else said
+    for opener, closer in ("**", "**", "||", "()", "{}", "[]", "()"):
+        if opener in before and (opener == closer or said.count(closer) > said.count(opener)):
+            said = said.removesuffix(closer)
+    return (start, start + len(said)), False
 
 
-def _looks(value: str, is_quoted: bool = False) -> int:
+def _code(text: str, start: int) -> str:
+    """Return the code that starts at a position, if any does."""
+    code = re.match(_CODE, text[start : start + _LONGEST_CODE].partition("\n")[0].rstrip())
+    return code[0] if code and _is_spelled(re.split("[ \"']", code[0])[0]) else ""
+
+
+def _is_variable(value: str, before: str) -> bool:
+    """A name is a variable's in code, or if it says what it holds, as `args.password` does."""
+    name = re.match(rf"({_VARIABLE})(?<!\d\d)[!?:;)}}\]]*(?:,[a-z_]+[:=].*)?$", value[:_REACH])
+    if not name or not _is_spelled(name[1]):
+        return False
+    holds = r"(?:[_.$>]|^[a-z]\w*(?=[A-Z]))(?i:pass(?:word|phrase|wd)?|pwd?|key|token|secret|hash)"
+    return bool(re.search(rf"{holds}(?![a-z\d])", name[1]) or re.search(_IN_CODE, before))
+
+
+def _is_spelled(name: str) -> bool:
+    """Words are longer than the pieces that chance makes."""
+    return len(re.findall(r"[A-Z]?[a-z]+\d?|[A-Z]+|\d+", name)) <= len(name) / 4 + 1
+
+
+def _looks(value: str) -> int:
     """Tell how much a value looks like a secret."""
-    value = value[:200]
-    if not value or re.fullmatch(_PLACEHOLDER, value):
-        return NOTHING
-    is_hex = re.fullmatch(r"(?:0x)?[\da-fA-F]{32,}|[\da-f-]{36}:\w+", value)
-    if re.fullmatch(_NAME, value) and not is_random(value, 20):
-        return NOTHING
-    if is_hex or is_random(value, 20):
-        return GENERATED
-    if not is_quoted and re.fullmatch(_CODE, value):
-        return NOTHING
+    value = value[:_LONGEST_CODE]
+    if re.fullmatch(_PLACEHOLDER, value) and ("://" in value or not is_random(value, 12)):
+        return BLANK
+    if re.fullmatch(r"(?:0x)?[\da-fA-F]{32,}|[\da-f-]{36}:\w+", value) or is_random(value, 20):
+        return MADE
+    if re.fullmatch(_NAME, value):
+        return NAME
     has_case = value not in (value.lower(), value.upper())
-    if len(value) < 6 or re.sub("['’/ _-]", "", value.rstrip("!?")).isalpha():
-        return JUMBLED if has_case and value.isalpha() and is_random(value, 10) else WORD
+    if len(value) < 6 or re.sub("['’/ _-]", "", value.rstrip('!?."')).isalpha():
+        is_chance = len(value) >= 8 and (is_random(value, 8) or not _is_spelled(value))
+        return JUMBLED if has_case and is_chance else WORD
     if not (re.search(r"[^\W\d_]", value) and re.search(r"\d|[!#$%^&*]\w", value)):
         return ODD
     is_jumbled = is_random(value, 8) or re.search("[!#$%^&*@]", value)

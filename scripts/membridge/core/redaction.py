@@ -13,7 +13,7 @@ from . import lines
 MASK = "[masked]"
 
 # A credential's line matches one, or has a long token. Each costs a pass, so words share them.
-_CUES = (
+_LINE_CUES = (
     rb"p(?:w|sk|hrase|ass(?!i|e[a-z]))",
     rb"ke(?:y|nnwort|n(?<=token))",
     rb"se(?:cret|nha|(?<=contrase))",
@@ -23,19 +23,20 @@ _CUES = (
     b"/",
 )
 # Each is paired with its letters beyond ASCII, which are far quicker to look for.
-_OTHER_CUES = {"ło": "ł", "Ło": "Ł", "şifre": "ş", "Şifre": "Ş"} | {
+_FOREIGN_CUES = {"ło": "ł", "Ło": "Ł", "şifre": "ş", "Şifre": "Ş"} | {
     cue: cue for cue in ("арол", "АРОЛ", "密码", "密碼", "パスワード", "비밀번호")
 }
 # Only a text with one of these is worth loading `labels` for.
 _LABEL_CUES = (
-    "pass,pw,psk,seed,recovery,secret,token,key,auth,cred,login,bearer,identified,root,admin,sig,"
-    "curl,sql,:aa,-cli,://,session,kennwort,contrase,senha,hasło,şifre,парол,密,パス,비밀, / "
+    "pass,pw,psk,phrase,secret,token,key,auth,cred,login,bearer,identified,root/,admin,sig=,signa,"
+    "curl ,mysql,sqlcmd,:aa,-cli,@,hooks.s,hooks/,cookie, / ,kennwort,contrase,senha,clave,clé,"
+    "chave,hasło,şifre,парол,ключ,токен,密,パス,비밀"
 ).split(",")
 _IN_TOKEN = b"abcdefghijklmnopqrstuvwxyz0123456789_+-"
 _RUNS, _RUN = bytes.maketrans(_IN_TOKEN, b"a" * len(_IN_TOKEN)), b"a" * 16
 _TOKEN = r"(?a)(?<![\w+/.~-])[\w+/.~-]{18,}={0,2}"
 # These are credentials even if they are short or do not look random.
-_ISSUED = (
+_ISSUED_KEY = (
     r"(?:[sr]k_live|sk_test|whsec|gh[pousr]|github_pat|hf|gsk|npm)_\w*(?=[a-z]*[A-Z\d])[^\W_]{10}"
     r"|(?:sk|glpat|xox\w|xapp)-[\w-]{12}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30}|eyJ[\w-]+\.[\w-]+\."
 )
@@ -45,14 +46,16 @@ _PLAIN_PART = r"[A-Z]?[a-z]+\d{0,4}|[A-Z]{3,}\d{0,4}|[\dTZ]+|(?:0x)?(?:[\da-f]+|
 _SPOKEN = r"(?i:(?=...)(?=.*[aeiouy])(?!.*[^aeiouy]{4}))[A-Z]?[a-z]+"
 # How hashes, public keys and ids start, and what they are called.
 _ID_WORDS = r"ids?|uuid|sha-?\d*|md5|hash|digest|checksum|commit|trace|span|etag|cursor|nonce"
-_ID = (
+_ID_SHAPE = (
     rf"(?:{_ID_WORDS}|pk|msg|call|toolu|req|resp|run|job|task|file|user|build|cache|tmp)[_-]"
     r"|[a-z]+[_-][A-Za-z0-9]{1,29}$|[A-Z]+_kw|0[01][0-9A-Z]{24}$|c[a-z0-9]{23,24}$"
     r"|Qm\w{44}$|(?:baf[ky]|k51|12D3|bc1|age1)\w{30}|AAAA[BCE]"
 )
-_NAMED_ID = (
-    rf"(?i:(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:{_ID_WORDS}|turn|cid|h1|integrity|fingerprint|address"
-    r"|base64,|pub(?:lic)?[ _-]?key|decode))(?:\W{1,4}(?:is|was))?\W{0,6}$"
+_CALLED_ID = (
+    rf"(?i:(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:{_ID_WORDS}|turn|cid|h1|integrity|fingerprint"
+    r"|address|folder|sheet|doc(?:ument)?|channel|track|wallet|transaction|pagetoken|base64,|decode"
+    r"|(?:pub(?:lic)?|idempotency)[ _-]?key))"
+    r"""(?: (?:of|for)(?: \w+){1,4})?(?:\W{1,4}(?:is|was))?(?:\W{1,4}[\w-]{18,}(?=",))*\W{0,6}$"""
 )
 _PEM = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
@@ -94,13 +97,19 @@ def is_random(token: str, least: int) -> bool:
     return len(pieces) > len(token) / 4 and len(spoken) < len(token) / 2
 
 
+def link_before(text: str, at: int) -> str:
+    """Return the link that runs up to a position. What is random in a link is its address."""
+    word = re.split(r"""[\s"'<>`]""", text[max(at - 2000, 0) : at].rpartition(" ")[2])[-1]
+    return word if re.search(r"https?://|[a-z]\.[a-z]{2,6}/|\?[\w-]{1,40}=", word) else ""
+
+
 def _suspects(data: bytes) -> Iterator[tuple[int, int]]:
     """Yield where each passage that is worth a closer look starts and ends."""
     lower, letters = data.lower(), "" if data.isascii() else lines.beyond_ascii(data)
-    others = [cue.encode() for cue, rare in _OTHER_CUES.items() if rare in letters]
-    starts = lines.having(lower, [*_CUES, *others]) + lines.having(lower.translate(_RUNS), [_RUN])
+    others = [cue.encode() for cue, rare in _FOREIGN_CUES.items() if rare in letters]
+    runs = lines.having(lower.translate(_RUNS), [_RUN])
     end = 0
-    for start in sorted(starts):
+    for start in sorted(lines.having(lower, [*_LINE_CUES, *others]) + runs):
         if start >= end:
             end = start
             # What a label or a key's first line announces may be on the lines below.
@@ -118,7 +127,7 @@ def _masked(text: str, keep_lines: bool) -> str:
     if "PRIVATE KEY" in text:
         text = re.sub(_PEM, lambda match: _mask_block(match[0], keep_lines), text)
     lower = text.lower()
-    if any(cue in lower for cue in _LABEL_CUES):
+    if any(map(lower.__contains__, _LABEL_CUES)):
         from . import labels
 
         text = labels.masked(text)
@@ -133,18 +142,18 @@ def _mask_block(block: str, keep_lines: bool) -> str:
 def _mask_token(match: re.Match[str]) -> str:
     token = match[0].rstrip(".")
     is_name = token.islower() and not re.search(r"\d[a-z]|\d{5}", token)  # as most paths are
-    if is_name or not _is_secret(token, match.string[max(match.start() - 40, 0) : match.start()]):
+    if is_name or not _is_secret(token, match.string, match.start()):
         return match[0]
     return MASK + match[0][len(token) :]
 
 
-def _is_secret(token: str, before: str) -> bool:
-    if re.match(_ISSUED, token):
+def _is_secret(token: str, text: str, start: int) -> bool:
+    if re.match(_ISSUED_KEY, token):
         return True
     is_keyed_hex = re.fullmatch(r"(?:[a-z]{3,8}(?:_v\d)?_|key-)[\da-f]{32,}", token)
     if len(token) > _LONGEST_TOKEN or not (is_keyed_hex or is_random(token, _RANDOM_CHARS)):
         return False
     is_path = re.search(r"^~?\.{0,2}/[/a-z]{2}|(?:^|/)[a-z.-]{4,}/|\.[a-z]{2,4}$", token)
-    is_in_link = re.search(r"(?:[?&][\w-]+=|\S#)$", before)  # there, only its name can tell
-    line = before.rpartition("\n")[2]
-    return not (is_path or is_in_link or re.match(_ID, token) or re.search(_NAMED_ID, line))
+    if is_path or re.match(_ID_SHAPE, token) or link_before(text, start + len(token)):
+        return False
+    return not re.search(_CALLED_ID, text[max(start - 99, 0) : start].rpartition("\n")[2])
