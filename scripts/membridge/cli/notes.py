@@ -7,7 +7,7 @@ import re
 from ..agenda import days
 from ..agenda import due as agenda
 from ..core import redaction, walls
-from ..core.entry import Entry, mark_name, place_marks
+from ..core.entry import Entry, carried, mark_name
 from ..core.errors import UsageError
 from ..core.text import clip, count, tidy
 from ..features import notes
@@ -66,10 +66,9 @@ def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
         raise UsageError("those entries are in different places; correct each by itself")
     # A note that moves takes its occasions along, and with its words, all else that it had.
     for moved in (entry for entry in latest if entry.place != place):
-        kept = notes.MOVING if moved.text.endswith(text) else ("when",)
-        given = set(map(mark_name, marks))
-        marks += tuple(m for m in moved.marks if mark_name(m) in kept and mark_name(m) not in given)
-    marks += place_marks(place)
+        given, is_same = set(map(mark_name, marks)), moved.text.endswith(text)
+        kept = (mark for mark in carried(moved.marks) if is_same or mark.startswith("when:"))
+        marks += tuple(mark for mark in kept if mark_name(mark) not in given)
     return Note(text, notes.resent(call.ws, f"{topic} — {text}" if topic else text, marks), old)
 
 

@@ -16,6 +16,7 @@ _LABEL = (
     r"(?:(?:Decision|Fact|Note|User|Agent|Task (?:added|waiting|done|dropped)|Quarter \d \w+): )?"
 )
 _LABEL_STARTS = ("[", "1", "2", "Decision", "Fact", "Note", "User", "Agent", "Task", "Quarter")
+_CARRIED = ("when", "also", "kind:due", "kind:every", "kind:until")
 SOURCE = " (source: "
 FORGOTTEN = "(forgotten)"
 # On a log entry that is always in view.
@@ -208,6 +209,11 @@ def place_marks(place: str) -> tuple[str, ...]:
 def mark_name(mark: str) -> str:
     """Return what a mark is, without its value: `also`, or `kind:due`."""
     return mark.partition("@" if mark.startswith("kind:") else ":")[0]
+
+
+def carried(marks: Sequence[str]) -> tuple[str, ...]:
+    """Return the marks that go along when a note is moved or reworded."""
+    return tuple(mark for mark in marks if mark_name(mark) in _CARRIED)
 
 
 def without_place(marks: Sequence[str]) -> tuple[str, ...]:

@@ -23,8 +23,6 @@ from ..ledger import copies, pins, replacing
 from ..ledger.standing import Ledger
 from ..state import resemblances
 
-# The marks that go along when a note moves to another place.
-MOVING = ("when", "also", "kind:due", "kind:every", "kind:until")
 _HINTS = 3
 # Two facts of one entity that share more of their words than this are about one thing.
 _SAME_THING = 0.4

@@ -9,7 +9,7 @@ from itertools import groupby
 from ..core import clock, files, twins, walls
 from ..core.entry import PINNED, Entry, place_marks, place_of
 from ..core.source import PRIVATE, Layer, Source, file_of, names
-from ..core.text import digest
+from ..core.text import digest, one_line
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown, windows
@@ -118,7 +118,7 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
         today = source(ws, ws.today, place_of(marks))
         # Of two machines' last lines that are the same, git keeps one.
         if (marks and ws.is_in_git) or PINNED in marks or blocks.ECHO in marks:
-            marks += (_seal(ws.time, text),)
+            marks += (_seal(ws.time, one_line(text)),)
         added = markdown.item(text, ws.time, marks)
         lines = [0]
 
@@ -135,10 +135,25 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
     return entry
 
 
-def is_edited(entry: Entry) -> bool:
-    """Tell whether a log's entry, of which we made copies, has other words than we gave it."""
-    seals = [mark for mark in entry.marks if mark.startswith(_SEAL)]
-    return bool(seals) and _seal(entry.time, entry.text) not in seals
+def is_sealed(entry: Entry) -> bool:
+    return any(mark.startswith(_SEAL) for mark in entry.marks)
+
+
+def fits(entry: Entry, text: str) -> bool:
+    """Tell whether a text is what was logged as a sealed entry. The release sealed it unjoined."""
+    return any(_seal(entry.time, form) in entry.marks for form in (one_line(text), text))
+
+
+def reseal(ws: Workspace, entry: Entry) -> None:
+    """Take an entry's words as they are now for what was logged."""
+
+    def change(text: str) -> str:
+        lines = text.split("\n")
+        seal = _seal(entry.time, one_line(entry.text))
+        lines[entry.end_line - 1] = re.sub(_SEAL + r"\w+", seal, lines[entry.end_line - 1])
+        return "\n".join(lines)
+
+    files.rewrite(ws.path(entry.path), change)
 
 
 def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from ..core import files, twins
-from ..core.entry import SOURCE, Entry
+from ..core.entry import PINNED, SOURCE, Entry
 from ..core.source import EVERYWHERE, PRIVATE, Layer, Source, file_of, names, place_named
 from ..core.text import one_line
 from ..core.workspace import Workspace
@@ -68,6 +69,15 @@ def with_projects(ws: Workspace, source: Source, text: str) -> list[Entry]:
             if any(mark in ws.read_utf8(log.file) for log in daily.sources(ws)):
                 line.owner = start
     return lines
+
+
+def is_taken_out(ws: Workspace, note: Entry) -> bool:
+    """Tell whether a pinned note's line is gone. If someone deleted it, it is no longer a rule."""
+    if PINNED not in note.marks or not note.layer.log:
+        return False
+    own, *others = (each.file for each in homes(ws, note.place))
+    texts = (ws.read(file) for file in (own, *filter(os.path.exists, others)))
+    return any(one_line(note.text) not in one_line(t).replace("<\\!--", "<!--") for t in texts)
 
 
 def host_length(text: str) -> int:

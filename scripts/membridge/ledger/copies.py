@@ -10,6 +10,7 @@ import re
 from ..core.entry import PINNED, SOURCE, Entry
 from ..core.text import digest, one_line
 from ..formats.blocks import ECHO
+from ..language import folding, words
 from ..layers import catalog, longterm, working
 
 _LAYER_ORDER = {layer: n for n, layer in enumerate(catalog.LAYERS)}
@@ -45,6 +46,11 @@ def is_copy(copy: Entry, original: Entry) -> bool:
         return original.layer.echoed and copy.identity == original.identity
     is_checkpoint = copy.layer is original.layer and copy.layer.one_per_file  # and its history
     return is_checkpoint and copy.time == original.time and copy.identity == original.identity
+
+
+def shared_words(a: Entry, b: Entry) -> float:
+    """Return the part of the shorter entry's words that the other has too."""
+    return words.overlap(folding.words(a.gist), folding.words(b.gist))
 
 
 def gather(entries: list[Entry]) -> list[list[Entry]]:

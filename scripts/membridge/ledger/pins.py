@@ -30,18 +30,15 @@ def of_places(ws: Workspace, places: Container[str], known: Ledger) -> list[Entr
     listed = [source for source in longterm.sources(ws) if source.parse and source.place in places]
     standing = known.standing([line for source in listed for line in markdown.read(ws, source)])
     notes = {line: original(ws, line) for line in reversed(standing)}
-    pinned = {line: note for line, note in notes.items() if not (note and is_taken_out(ws, note))}
+    pinned = {
+        line: note for line, note in notes.items() if not (note and longterm.is_taken_out(ws, note))
+    }
     promoted = {line for line, note in pinned.items() if note and PINNED not in note.marks}
     return sorted(pinned, key=promoted.__contains__)
 
 
-def is_taken_out(ws: Workspace, note: Entry) -> bool:
-    """Tell whether someone has deleted a pinned note's line. It is then a note like any other."""
-    if PINNED not in note.marks or not note.layer.log:
-        return False
-    texts = (one_line(ws.read(home.file)) for home in longterm.homes(ws, note.place))
-    words = one_line(note.text).replace("<!--", "<\\!--")
-    return any(text and words not in text for text in texts)
+def is_in_our_section(line: Entry) -> bool:
+    return longterm.is_projects(line) or _SECTION in line.headings
 
 
 def said(line: Entry) -> str:

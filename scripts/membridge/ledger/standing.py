@@ -6,18 +6,24 @@ whatever the clocks said. Only noting the statement again makes it stand again.
 
 from __future__ import annotations
 
+import os
+from types import ModuleType
+
 from ..core.entry import Entry
-from ..core.source import Source
+from ..core.source import PRIVATE, Source
 from ..core.text import digest
 from ..core.typed import NamedTuple
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.blocks import ECHO
-from ..layers import daily, decisions, longterm, working
-from .copies import any_day, gather, is_copy, names
+from ..language import folding
+from ..layers import daily, decisions, facts, longterm, quarters, topics
+from .copies import any_day, gather, is_copy, names, shared_words
 
 _MARK = b"replaces:"
 _DIGITS = 12
+# How an echo starts, and the layer that has its record.
+_RECORDS = {"Decision: ": decisions, "Note: ": topics, "Fact: ": facts, "Quarter ": quarters}
 
 
 class Statement(NamedTuple):
@@ -36,7 +42,8 @@ class Ledger:
         self._corrections: dict[str, dict[str, list[Entry]]] = {}  # by file, then by name
         self._echoes: dict[str, dict[str, dict[int, str]]] = {}  # gists by file, time and line
         self._next: dict[Entry, Entry | None] = {}
-        self._decisions: dict[str, list[Entry]] = {}  # by day
+        self._sources: dict[ModuleType, list[Source]] = {}  # by the module of their layer
+        self._edits: dict[tuple[str, str], dict[str, Entry]] = {}  # by day and place
         self._records: dict[Entry, Entry] = {}  # by their echoes
 
     @classmethod
@@ -50,7 +57,8 @@ class Ledger:
             self._parsed.pop(source.file, None)
             self._corrections.pop(source.file, None)
             self.note(source, self._ws.read_utf8(source.file))
-        self._decisions.clear()
+        self._sources.clear()
+        self._edits.clear()
         self._records.clear()
         self._echoes.clear()
         self._next.clear()
@@ -65,7 +73,14 @@ class Ledger:
 
     def statements(self, entries: list[Entry]) -> list[Statement]:
         """Return each statement once, in the order of its first entry."""
+        self.follow_deletions(entries)
         return [Statement(group[0], group[1:], self.chain(group)) for group in gather(entries)]
+
+    def follow_deletions(self, entries: list[Entry]) -> None:
+        """Take the occasions off the notes whose pin someone has deleted."""
+        for note in entries:
+            if note.occasions and longterm.is_taken_out(self._ws, note) and self.stands(note):
+                note.marks = tuple(mark for mark in note.marks if not mark.startswith("when:"))
 
     def standing(self, entries: list[Entry]) -> list[Entry]:
         """Return the original of each statement that still stands."""
@@ -120,15 +135,40 @@ class Ledger:
         return found[0] if found else self._edited(copies)
 
     def _edited(self, copies: list[Entry]) -> Entry | None:
-        """Return the record of which these are copies, if someone has since rewritten it."""
-        if not all(ECHO in each.marks or each.layer is working.LAYER for each in copies):
-            return None
-        copy = copies[0]
-        records = self._decisions_of(copy.date) if copy.date and " — " in copy.text else []
-        if any(is_copy(copy, record) for record in records):
-            return None
-        on_topic = (r for r in records if r.time and r.project == copy.project)
-        return next((r for r in on_topic if _topic(r) == _topic(copy)), None)
+        """Of a record and its echo, return the one that someone edited, if these are the other."""
+        for entry in copies:
+            if entry.date and (ECHO in entry.marks or entry.layer.echoed or entry.layer.tasks):
+                key = entry.date, entry.place
+                if key not in self._edits:
+                    self._edits[key] = self._edits_of(*key)
+                if newer := self._edits[key].get(entry.identity):
+                    return newer
+        return None
+
+    def _edits_of(self, day: str, place: str) -> dict[str, Entry]:
+        """Pair the echoes and records of a day that have lost each other. Map old words to new."""
+        logs = {log.file: log for log in (daily.source(self._ws, day, p) for p in (place, PRIVATE))}
+        logged = (
+            e for log in logs.values() if os.path.exists(log.file) for e in self._entries(log)
+        )
+        echoes = [entry for entry in logged if ECHO in entry.marks and entry.place == place]
+        found = {}
+        for label, layer in _RECORDS.items():
+            own = [echo for echo in echoes if echo.text.startswith(label)]
+            stored = [r for r in self._records_of(layer, day) if r.place == place] if own else []
+            lost = [r for r in stored if r.time and not any(is_copy(echo, r) for echo in own)]
+            for echo in own if lost else ():
+                written = [record for record in stored if record.time == echo.time]
+                kept = set(folding.words(" ".join(r.gist for r in written if is_copy(echo, r))))
+                strays = [record for record in written if record in lost]
+                # A note of several paragraphs is several records, of which one may be edited.
+                if strays and not kept.issuperset(folding.words(echo.gist.split(" — ", 1)[-1])):
+                    record = max(strays, key=lambda each: shared_words(each, echo))
+                    is_logs = daily.is_sealed(echo) and not daily.fits(echo, echo.text)
+                    old, new = (record, echo) if is_logs else (echo, record)
+                    if shared_words(old, new):
+                        found[old.identity] = new
+        return found
 
     def _is_after(self, entry: Entry, correction: Entry) -> bool:
         """Tell whether an entry was written after a correction of its statement."""
@@ -183,16 +223,20 @@ class Ledger:
     def _record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
         if entry not in self._records:
-            records = self._decisions_of(entry.date) if ECHO in entry.marks else []
+            records = self._records_of(decisions, entry.date) if ECHO in entry.marks else []
             identity = entry.identity
             self._records[entry] = next((r for r in records if r.identity == identity), entry)
         return self._records[entry]
 
-    def _decisions_of(self, day: str) -> list[Entry]:
-        if day not in self._decisions:
-            sources = [source for source in decisions.sources(self._ws) if source.date == day]
-            self._decisions[day] = [each for source in sources for each in self._entries(source)]
-        return self._decisions[day]
+    def _records_of(self, layer: ModuleType, day: str) -> list[Entry]:
+        """Return what our commands stored in a layer on a day."""
+        if layer not in self._sources:
+            self._sources[layer] = layer.sources(self._ws)
+        ours = (
+            s for s in self._sources[layer] if s.layer is not topics.LAYER or s.path.count("/") == 1
+        )
+        read = (self._entries(source) for source in ours if source.date in ("", day))
+        return [entry for entries in read for entry in entries if entry.date == day]
 
     def _log(self, entry: Entry) -> list[Entry]:
         file = self._ws.path(entry.path)
@@ -202,10 +246,6 @@ class Ledger:
         if source.file not in self._parsed:
             self._parsed[source.file] = markdown.read(self._ws, source)
         return self._parsed[source.file]
-
-
-def _topic(decision: Entry) -> str:
-    return decision.gist.partition(" — ")[0]
 
 
 def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:

@@ -54,7 +54,9 @@ def find(ws: Workspace, caller: Caller, query: Query, text: str, deadline: float
     if scan.unread:
         unread = count(len(scan.unread), "file")
         ws.notice(f"recall ran out of time with {unread} unread; raise recall_seconds")
-    hits = _weighed(scan, next(rank.batches(scan), []))
+    hits = next(rank.batches(scan), [])
+    scan.ledger.follow_deletions([hit.entry for hit in hits])
+    hits = _weighed(scan, hits)
     if ws.embedding_url:
         hits = _with_meaning(scan, hits, deadline)
     if not any(hit.score >= 1 for hit in hits):

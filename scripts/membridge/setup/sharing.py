@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import shlex
 
-from ..core.entry import PINNED, SHARED, Entry, mark_name
+from ..core.entry import PINNED, SHARED, Entry, carried
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..features import notes
 from ..formats import markdown
-from ..layers import daily
-from ..ledger import pins
+from ..layers import daily, longterm
 from ..ledger.standing import Ledger
 
 
@@ -22,7 +21,7 @@ def preferences(ws: Workspace) -> list[Entry]:
         if b" when:" in data or PINNED.encode() in data:
             found += [e for e in markdown.read(ws, log) if e.occasions or PINNED in e.marks]
     private = [note for note in found if not note.place and known.stands(note)]
-    return [note for note in known.standing(private) if not pins.is_taken_out(ws, note)]
+    return [note for note in known.standing(private) if not longterm.is_taken_out(ws, note)]
 
 
 def command(note: Entry) -> str:
@@ -30,5 +29,6 @@ def command(note: Entry) -> str:
 
 
 def share(ws: Workspace, note: Entry) -> None:
-    marks = (mark for mark in note.marks if mark_name(mark) in notes.MOVING)
-    notes.log(ws, Caller(), notes.Note(note.text, (*marks, SHARED), [note]), pin=False)
+    notes.log(
+        ws, Caller(), notes.Note(note.text, (*carried(note.marks), SHARED), [note]), pin=False
+    )
