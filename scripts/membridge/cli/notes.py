@@ -7,7 +7,7 @@ import re
 from ..agenda import days
 from ..agenda import due as agenda
 from ..core import redaction, walls
-from ..core.entry import Entry, carried, mark_name
+from ..core.entry import Entry, carried, mark_name, place_marks
 from ..core.errors import UsageError
 from ..core.text import clip, count, tidy
 from ..features import notes
@@ -69,6 +69,7 @@ def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
         given, is_same = set(map(mark_name, marks)), moved.text.endswith(text)
         kept = (mark for mark in carried(moved.marks) if is_same or mark.startswith("when:"))
         marks += tuple(mark for mark in kept if mark_name(mark) not in given)
+    marks += place_marks(place)
     return Note(text, notes.resent(call.ws, f"{topic} — {text}" if topic else text, marks), old)
 
 
