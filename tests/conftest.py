@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)  # in this repository, a command would be in its project
     # Tests that run in this process must not reach the developer's own hosts or server.
     for name in list(os.environ):
         if name.startswith(("OPENCLAW_", "CLAUDE", "CODEX_", "EMBEDDING_", "MEM_BRIDGE_")):
