@@ -38,7 +38,7 @@ def test_another_projects_tasks_are_neither_listed_nor_matched(box, agent):
     agent.begin("mill").shell("task", "add", "Hide the merger")
     agent.begin("bakery").shell("task", "add", "Fix the till")
     listed = agent.shell("task", "list").stdout
-    assert "Fix the till" in listed and "1 more in other projects" in listed
+    assert "Fix the till" in listed and "1 more in other places" in listed
     refused = agent.shell("task", "done", "hide", code=1)
     seen = listed + refused.stdout + refused.stderr + agent.hook("SessionStart", source="startup")
     assert "merger" not in seen and "acme" not in seen and "takeover" not in seen

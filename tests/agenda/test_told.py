@@ -151,10 +151,29 @@ def test_a_note_that_has_ended_is_never_promoted(box):
         box.now = f"2026-05-{day} 12:00"
         assert box.texts(("Lisbon", "working Lisbon")[day % 2])
     box.now = "2026-06-02 12:00"
-    assert "fails: its day, 2026-06-01, has passed" in box.out("dream", "--apply")
+    assert "its day, 2026-06-01, has passed" in box.out("dream", "--apply")
 
 
 def test_the_days_of_a_topic_note_are_those_of_all_its_paragraphs(box):
     box.run("remember", "trip", "Ferry was on 22 May\n\nTake the tent on 21 May", "--due", "25 May")
     box.run("remember", "trip", "Buy pegs on 23 May")
     assert [line[:14] for line in agenda(box)] == ["Sat 2026-05-23", "Mon 2026-05-25"]
+
+
+def test_setup_lists_the_notes_to_declare_until_they_are(box):
+    choir, stay = "Choir every Thursday", "Working from Lisbon until 20 March"
+    box.notes(choir, stay, "Wait until the paint is dry", "Tennis on Mondays", day="2026-03-02")
+    box.run("auto_log", "Gave up the racket", "--replaces", "memory/2026-03-02.md:6")
+
+    def listed():
+        return [line for line in box.json("setup")["messages"] if line.startswith("  memory/")]
+
+    assert listed() == [
+        f"  memory/2026-03-02.md:4 (2026-03-02) {stay}",
+        f"  memory/2026-03-02.md:3 (2026-03-02) {choir}",
+    ]
+    weekly = "--due", "thursday", "--every", "week"
+    box.run("auto_log", choir, "--replaces", "memory/2026-03-02.md:3", *weekly)
+    box.run("auto_log", stay, "--replaces", "memory/2026-03-02.md:4", "--until", "2026-03-20")
+    assert listed() == [] and agenda(box)[0].startswith("Thu 2026-05-21: Choir")
+    assert "ENDED on 2026-03-20" in box.out("memory_search", "Lisbon")

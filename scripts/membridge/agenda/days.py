@@ -138,6 +138,13 @@ def seems_to_repeat(entry: Entry) -> bool:
     return dates.seems_to_repeat(words_of(entry))
 
 
+def seems_to_end(entry: Entry, today: str) -> bool:
+    cues = words.field(words.possible(entry.text), "until")
+    if not words.has_any(entry.text, cues):  # most notes are spared the grammar
+        return False
+    return any(is_led_by(day, "until") and day.last > entry.date for day in named(entry, today))
+
+
 def _value(entry: Entry, prefix: str) -> str:
     return next((mark[len(prefix) :] for mark in entry.marks if mark.startswith(prefix)), "")
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from .. import hosts
 from ..core.finding import PASS
 from ..core.text import clip, count, printable
-from ..features import briefing, capture, start
+from ..features import briefing, capture, start, upcoming
 from ..health import surroundings
 from ..hosts.host import Host
 from ..setup import history, install, sharing
@@ -33,7 +33,7 @@ def setup(call: Call) -> Result:
     lines += [line for host in new for line in _history(call, host)]
     if not install.is_waiting(ws):
         start.wake(ws, _CATCH_UP_SECONDS)
-        lines += _preferences(call)
+        lines += _preferences(call) + upcoming.undeclared(ws, call.caller)
     text = briefing.compose(ws, call.caller)
     data = {"workspace": ws.root, "messages": lines, "briefing": text}
     return Result("\n".join([*lines, text]), data)

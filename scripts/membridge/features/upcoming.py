@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 
 from .. import hosts
@@ -10,18 +11,21 @@ from ..agenda import due as agenda
 from ..agenda import tasks as task_lists
 from ..agenda.due import Due
 from ..core import clock, walls
-from ..core.entry import Entry
+from ..core.entry import Entry, timing
 from ..core.source import Source
 from ..core.text import clip, count
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..layers import working
+from ..formats import markdown
+from ..formats.blocks import ECHO
+from ..layers import daily, working
 from ..ledger.standing import Ledger
 from . import outline
 from .outline import Section
 
 _DAYS = 7
 _CHARS = 200
+_UNDECLARED, _UNDECLARED_SECONDS = 30, 5
 
 
 def due(
@@ -86,6 +90,37 @@ def _line(same: list[Due]) -> str:
         said = f"{clip(said, 80) if days.told(entry) else entry.subject} ({len(same)} entries)"
     when = ", ".join(map(days.with_weekday, (day, *later)))
     return f"{when}: {clip(said, _CHARS)} ({entry.address})"
+
+
+def undeclared(ws: Workspace, caller: Caller) -> list[str]:
+    """List the standing logged notes whose words seem to repeat or end, for a model to declare."""
+    deadline = time.monotonic() + _UNDECLARED_SECONDS
+    notes: list[Entry] = []
+    unread: list[str] = []
+    for log in filter(daily.is_diary, daily.sources(ws)):
+        if time.monotonic() < deadline:
+            notes += [e for e in reversed(markdown.read(ws, log)) if _seems_timed(e, ws.today)]
+        elif not unread:
+            unread = [f"  The logs of {log.date} and before were not looked at."]
+    known = Ledger.load(ws) if notes else Ledger(ws)
+    lines = [
+        f"  {note.address} ({note.date}) {clip(note.shown, _CHARS)}"
+        for note, copies, chain in known.statements(walls.visible(caller, notes))
+        if chain is None and not any(timing(each.marks) for each in (note, *copies))
+    ]
+    more = [f"  {len(lines) - _UNDECLARED} older ones are not shown."] * bool(lines[_UNDECLARED:])
+    title = (
+        "These notes seem to repeat or end, which is not read from their words. For one that does, "
+        "give the flags that apply: auto_log 'THE SAME WORDS' --replaces PATH:LINE "
+        f"--due DAY --every {days.STEPS} --until DAY"
+    )
+    return [title, *lines[:_UNDECLARED], *more, *unread] if lines else []
+
+
+def _seems_timed(note: Entry, today: str) -> bool:
+    if ECHO in note.marks:
+        return False
+    return days.seems_to_repeat(note) or days.seems_to_end(note, today)
 
 
 def task_sections(
