@@ -18,6 +18,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.blocks import ECHO
+from ..hosts.projects import label
 from ..layers import daily, working
 from ..ledger.standing import Ledger
 from . import outline
@@ -140,6 +141,7 @@ def task_sections(
             found.append(Section("In progress", source.path, current))
             found.append(Section("Pending", source.path, pending))
         else:
-            title = f"Open tasks of {clip(source.project, 60)}" if source.project else "Open tasks"
+            project = clip(label(ws, source.project), 60)
+            title = f"Open tasks of {project}" if source.project else "Open tasks"
             found.append(Section(title, source.path, current + pending))
     return found
