@@ -56,7 +56,6 @@ def page(ws: Workspace, caller: Caller) -> tuple[list[Entry], int]:
 def finish(ws: Workspace, caller: Caller) -> int:
     """Mark the last page as read. What was said since it was given has not been."""
     keys = jsonfile.dig(jsonfile.load_cache(_given_path(ws, caller)), "messages", [])
-    keys = keys or list(map(reviews.key, page(ws, caller)[0]))
     if keys:
         reviews.mark_read(ws, keys)
         files.remove(_given_path(ws, caller))
