@@ -6,9 +6,6 @@ import shutil
 import pytest
 
 from fake_host import MAIN
-from membridge.core.workspace import Workspace
-from membridge.features import forget
-from membridge.features.phrase import Phrase
 from support import LOG, TODAY
 
 SAID = "The locker is in Wrenfield"
@@ -42,9 +39,10 @@ def test_no_copy_is_left_and_none_comes_back(box, host):
     ):
         box.write(path, f"kept line\n\n{SAID.upper()}\n")
     box.write("memory/mesh.json.original-1", '{"note": "in\\nWr\\u0065nfield",\n')
-    before = box.files()
+    unpreviewed = box.files()
     preview = box.json("forget", "wrenfield")
-    assert box.files() == before
+    before = box.files()
+    assert {p: data for p, data in before.items() if ".bridge/previews" not in p} == unpreviewed
     assert "--confirm" in box.fault("forget", "wrenfield", "--apply") and box.files() == before
     done = box.out("forget", "wrenfield", "--apply", "--confirm", str(preview["count"]))
     assert "git history" in done and "OpenClaw's own stores" in done
@@ -277,12 +275,29 @@ def test_a_linked_memory_folder_is_looked_through(box):
     assert left(box, "wrenfield") == {"memory/page.html:1"}
 
 
-def test_what_is_written_between_the_look_and_the_lock_is_found(box):
-    box.notes("unrelated")
-    ws, phrase = Workspace(str(box.root)), Phrase("Wrenfield")
-    earlier = forget.find(ws, phrase, [], print)
-    box.notes("unrelated", SAID)
-    assert [e.text for each in forget.find(ws, phrase, earlier, print) for e in each.gone] == [SAID]
+def test_what_is_written_after_the_preview_stays_and_is_named(box, host):
+    box.notes(SAID)
+    box.run("forget", "wrenfield")
+    box.run("auto_log", "Moving to Wrenfield")
+    host.exchange("Forget Wrenfield", "One entry has Wrenfield. Shall I?")
+    for command in ("capture", "wrap"):
+        box.run(command)
+    assert f"preview again:\n  {LOG}:3" in box.out("forget", "wrenfield", "--apply")
+    assert box.texts("wrenfield") == ["Moving to Wrenfield"] and box.holding("locker") == []
+
+
+def test_an_entry_that_has_moved_since_its_preview_is_refused(box):
+    box.notes(SAID, "Bins")
+    box.run("forget", "--entry", f"{LOG}:3")
+    box.notes("Bins")
+    assert "preview it again" in box.fault("forget", "--entry", f"{LOG}:3", "--apply")
+    assert box.texts("bins") == ["Bins"]
+
+
+def test_a_long_preview_lists_all_that_goes(box):
+    box.notes(*(f"Wrenfield visit {n}." for n in range(150)))
+    preview = box.out("forget", "wrenfield")
+    assert all(f"visit {n}." in preview for n in range(150)) and "--confirm 150" in preview
 
 
 def test_a_person_at_a_terminal_sees_progress(box):

@@ -91,7 +91,7 @@ def test_an_ordinary_day_on_two_clones(box, other, style):
     assert facts(box)["Lives in Leeds"]["supersededBy"] == facts(box)["Lives in York"]["id"]
     assert len({each["id"] for each in facts(box).values()}) == 3
     assert box.json("resume")["context"] == "Paused train"
-    assert len(json.loads(box.read("memory/forgotten.json"))["phrases"]) == 2
+    assert len(list(box.root.glob("memory/forgotten/*.json"))) == 2
     for line in box.read("MEMORY.md").split("\n- ")[1:]:
         said, _, place = line.strip(")\n").partition(" (source: ")
         assert said in box.out("get", place)

@@ -1,8 +1,14 @@
 """Forgetting takes all that it should, and nothing else."""
 
+import hashlib
+import json
+import shutil
+
 import pytest
 
-from support import LOG, WRITES
+from membridge.features import start
+from support import LOG, NOON, WRITES, copy_tree, epoch
+from walls.in_process import QuickBox
 
 
 def test_a_forgotten_project_goes_whole_as_previewed(box, claude):
@@ -75,3 +81,120 @@ def test_rclones_twins_are_searched_forgotten_from_and_joined(box):
     assert [box.read(day).count(text) for text in ("- Zebra one\n", "- Zebra two\n")] == [1, 1]
     assert not list(box.root.glob("memory/*.conflict*"))
     assert box.check("conflicts")["status"] == "pass"
+
+
+def test_a_forget_stays_where_its_caller_can_search(box, claude):
+    for number, words in enumerate([*WRITES, ["auto_log", "--pin"], ["add-node", "n", "t", "f"]]):
+        box.run(*words, f"Stripe at home {number}")
+        for project in ("shop", "blog"):
+            claude.begin(project).shell(*words, f"Stripe for {project} {number}")
+    box.run("wrap")
+    before = {place: box.holding(f"Stripe {place}") for place in ("at home", "for shop")}
+    preview = json.loads(claude.shell("forget", "Stripe", "--json").stdout)
+    assert "for blog" in str(preview) and "for shop" not in str(preview)
+    assert "at home" not in str(preview) and preview["elsewhere"] > 20
+    done = claude.shell("forget", "Stripe", "--apply", "--confirm", str(preview["count"])).stdout
+    assert "--in NAME or --everywhere" in done and box.holding("for blog") == []
+    assert {place: box.holding(f"Stripe {place}") for place in before} == before
+    count = box.json("forget", "Stripe", "--in", "shop")["count"]
+    box.run("forget", "Stripe", "--in", "shop", "--apply", "--confirm", str(count))
+    box.run("memcheck", "--fix", code=None)
+    assert box.holding("for shop") == [] and box.holding("Stripe at home") == before["at home"]
+
+
+def test_a_scripted_run_neither_removes_nor_counts_elsewhere(box, claude):
+    box.run("auto_log", "Stripe in every place", "--everywhere")
+    claude.begin("shop").shell("auto_log", "Stripe for shop")
+    claude.talk("Stripe was said in shop")
+    claude.begin("blog", True).shell("auto_log", "Stripe for blog")
+    for flags in ([], ["--apply"]):
+        done = json.loads(claude.shell("forget", "Stripe", "--json", *flags).stdout)
+        assert (done["count"], done["elsewhere"], done["left"]) == (1, 0, [])
+    box.run("capture")
+    found = str(box.texts("stripe"))
+    assert all(said in found for said in ("every place", "for shop", "said in shop"))
+    assert box.holding("for blog") == []
+
+
+def test_a_heading_and_a_name_stay_over_another_places_entries(box):
+    shop = "- Fees are low\n  <!-- project:shop -->\n"
+    box.write("memory/stripe.md", f"## Stripe\n- My own account\n{shop}")
+    box.run("forget", "stripe", "--in", "private", "--apply")
+    assert box.read("memory/stripe.md") == f"## Stripe\n{shop}"
+
+
+def test_what_is_written_after_a_forget_stays(box):
+    box.write("MEMORY.md", "- Loves Lisbon\n")
+    for _ in range(2):
+        box.run("auto_log", "Flew to Lisbon", "--pin")
+        box.run("fact", "add", "areas/sam", "Lives in Lisbon")
+        box.run("forget", "Lisbon", "--apply")
+    box.write("MEMORY.md", "- Loves Lisbon\n")
+    box.write("memory/trips.md", "## 2019-05-04\n- Saw Lisbon\n")
+    box.run("auto_log", "Flew to Lisbon", "--pin")
+    box.run("fact", "add", "areas/sam", "Lives in Lisbon")
+    box.run("auto_log", "Lisbon from the west", env={"TZ": "PST8"})
+    before = {path: box.read(path) for path in box.holding("Lisbon")}
+    shutil.rmtree(box.root / "memory/.bridge")
+    box.run("memcheck", "--fix", code=None)
+    assert {path: box.read(path) for path in before} == before and len(box.texts("lisbon")) == 5
+
+
+def test_a_phrase_of_an_earlier_release_only_keeps_turns_out(box, host):
+    digest = hashlib.sha256(b"salt lisbon").hexdigest()
+    record = {
+        "salt": "salt",
+        "digest": digest,
+        "words": 1,
+        "until_ms": int(epoch(NOON)) * 1000 + 9**6,
+    }
+    box.write("memory/forgotten.json", {"phrases": [record]})
+    box.notes("Flew to Lisbon", day="2019-05-04")
+    host.exchange("Lisbon was hot", "So I hear")
+    assert "still in 1 entry here" in box.out("init-auto")
+    box.run("forget", "absent", "--apply")
+    box.run("memcheck", "--fix", code=None)
+    assert box.texts("lisbon") == ["Flew to Lisbon"] and box.texts("hear")
+    assert json.loads(box.read("memory/forgotten.json")) == {"phrases": [record]}
+
+
+@pytest.mark.parametrize("how", [["Wrenfield"], ["--entry", f"{LOG}:4"]])
+def test_a_line_that_a_merge_brings_back_is_never_shown(box, host, how):
+    old = box.notes("Bought tea", "The locker is in Wrenfield").read_text()
+    for command in ("init-auto", "wrap"):
+        box.run(command)
+    recap = box.read("memory/fresh/today.md")
+    box.run("forget", *how, "--apply")
+    box.write(LOG, old + "- **09:30** — The locker key is lost\n")
+    box.write("memory/fresh/today.md", recap)
+    for read in (["memory_search", "locker"], ["get", LOG], ["recall", "Where is the locker key?"]):
+        assert "key is lost" in box.out(*read) and "Wrenfield" not in box.out(*read)
+    shown = box.out("get", "memory/fresh/today.md")
+    assert "Bought tea" in shown and "Wrenfield" not in shown
+    assert "key is lost" in box.briefing() and "Wrenfield" not in box.briefing()
+    assert box.holding("Wrenfield") == [] and "key is lost" in box.read(LOG)
+
+
+def test_a_second_machine_finishes_in_steps_and_tells_once(box, tmp_path, monkeypatch):
+    other, days = QuickBox(tmp_path / "laptop"), [f"2026-05-0{n}" for n in range(1, 6)]
+    for day in days:
+        box.turns("User: Sam lives on Mill Lane", "Agent: Noted", day=day)
+        other.turns("User: Sam lives on Mill Lane", "Agent: Noted", "User: Mill Lane!", day=day)
+    box.run("forget", "Mill Lane", "--apply")
+    copy_tree(box.root / "memory/forgotten", other.root / "memory/forgotten")
+    assert "Sam" not in other.out("memory_search", "mill lane")
+    monkeypatch.setattr(start, "_SWEEP_SECONDS", 0)
+    other.run("init-auto")
+    assert len(other.holding("Sam lives")) == 4
+    told = "".join(other.out("init-auto") for _ in range(30))
+    assert told.count("is still in") == 1 and "5 entries here. To see and remove them" in told
+    assert other.holding("Sam lives") == [] and len(other.holding("Mill Lane!")) == 5
+    assert "is still in" not in box.out("init-auto")
+
+
+def test_a_second_done_marks_nothing(box):
+    box.turns(*(f"User: Remember that shelf {n} holds {'jam and ' * 50}tea" for n in range(40)))
+    page = box.json("review", "--pending")
+    assert box.json("review", "--done")["marked"] == len(page["messages"]) < 40
+    assert box.json("review", "--done")["marked"] == 0
+    assert box.json("review", "--pending")["messages"][0]["line"] == len(page["messages"]) + 3

@@ -15,7 +15,7 @@ from ..core.text import one_line, printable
 from ..core.typed import Json
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..features import location
+from ..features import location, removed
 from ..hosts import callers, projects
 from . import arguments
 from .call import Call, Result
@@ -83,6 +83,9 @@ def _run(program: str, argv: list[str]) -> int:
     ws = location.open_workspace(options.get("workspace", [""])[-1], wiring)
     is_write = COMMANDS[name].writes and not (name in ("task", "fact") and words[0] == "list")
     caller = _widened(ws, callers.of_command(ws, name), options, is_write)
+    caller = removed.hidden_from(ws, caller)
+    if is_write:
+        removed.leave_minute(ws, caller)
     call = Call(ws, caller, words, options)
     module, function = target.split(".")
     result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(

@@ -14,7 +14,7 @@ from ..features.phrase import Phrase
 from .call import Call, Result, progress
 
 _UNCONFIRMED = 20
-_PREVIEWED = 60
+_LISTED = 60
 _HOST_STORES = "the host's own stores (transcripts, queue, search index, jobs)"
 _BEYOND_REACH = ["git history", "backups"]
 
@@ -29,48 +29,65 @@ def forget(call: Call) -> Result:
 
 
 def _phrase(call: Call) -> Result:
-    ws, phrase = call.ws, Phrase(call.text(0))
-    found = forgetting.find(ws, phrase, [], progress)
-    others, names = forgetting.elsewhere(ws, phrase, progress), forgetting.named(ws, phrase)
-    if call.has("apply"):
+    ws, phrase, applies = call.ws, Phrase(call.text(0)), call.has("apply")
+    caller = call.caller._replace(forgotten=())  # what is hidden is still to be removed
+    preview = forgetting.Preview(ws, caller, " ".join(phrase.words))
+    reach = forgetting.Reach(ws, caller, phrase, preview if applies else None)
+    found = after = forgetting.find(reach, [], progress)
+    others, names = forgetting.elsewhere(ws, phrase, progress), forgetting.named(reach, found)
+    if applies:
         with ws.writing():
-            found = forgetting.find(ws, phrase, found, progress)
-            _confirm(call, sum(len(each.gone) for each in found))
-            forgetting.apply(ws, phrase, found, progress)
+            found = forgetting.find(reach, found, progress)
+            gone = [entry for each in found for entry in each.gone]
+            _confirm(call, len(gone))
+            forgetting.apply(reach, found, progress)
+            preview.close()
         # What has moved up, or has been renamed, is named where it is now.
-        after = forgetting.find(ws, phrase, found, progress)
+        after = forgetting.find(reach, found, progress)
         near = [entry for each in after for entry in each.gone + each.left]
         said = ["Capture will not bring back what was said until now."]
     else:
+        preview.save([entry for each in found for entry in each.gone])
+        gone = [entry for each in found for entry in forgetting.as_parsed(ws, each)]
         near = [entry for each in found for entry in each.left]
-        said = [
-            f"{name} would be renamed to 'forgotten'"
-            for name in names
-            if not walls.hide_anything(call.caller)
-        ]
-    gone = [entry for each in found for entry in each.gone]
-    left = {"Near forms stay; to remove one, forget it as well": near}
-    left["Other files are not edited, and have it"] = others
+        said = [f"{name} would be renamed to 'forgotten'" for name in names]
+    spared = [entry for each in after for entry in each.spared]
+    left = {
+        "Written since the preview, so they stay; preview again": walls.visible(caller, spared),
+        "Near forms stay; to remove one, forget it as well": forgetting.seen(ws, caller, near),
+        "Other files are not edited, and have it": forgetting.seen(ws, caller, others),
+    }
+    ws.elsewhere = sum(walls.is_counted(caller, entry) for entry in spared)
     confirm = f" --confirm {len(gone)}" * (len(gone) > _UNCONFIRMED)
     result = _report(call, gone, said, left, confirm)
-    result.code = int(not (gone or names or call.has("apply")))
+    result.code = int(not (gone or names or ws.elsewhere or applies))
     return result
 
 
 def _entry(call: Call) -> Result:
     if call.values("entry")[1:]:
         raise UsageError("--entry takes one place, since the lines below it move up")
-    plan = undo.plan(call.ws, call.caller, call.values("entry")[0], progress)
+    ws, caller, address = call.ws, call.caller, call.values("entry")[0]
+    plan, preview = (
+        undo.plan(ws, caller, address, progress),
+        forgetting.Preview(ws, caller, address),
+    )
     gone = plan.copies + plan.extracts
     if call.has("apply"):
+        if not preview.covers(plan.copies[0]):
+            raise UsageError(f"{address} is not the entry that was previewed; preview it again")
         if call.has("confirm"):
             _confirm(call, len(gone))
-        with call.ws.writing():
-            undo.apply(call.ws, call.caller, plan)
+        with ws.writing():
+            undo.apply(ws, caller, plan)
+            preview.close()
+    else:
+        preview.save(gone)
     verb = "Holds" if call.has("apply") else "Would hold"
-    revived = walls.visible(call.caller, plan.revived)
+    revived = walls.visible(caller, plan.revived)
     said = [f"{verb} again: {entry.address} {clip(entry.statement, 200)}" for entry in revived]
-    result = _report(call, gone, said, {"The same, written separately, stays": plan.left}, "")
+    left = {"The same, written separately, stays": walls.shown(ws, caller, plan.left)}
+    result = _report(call, gone, said, left, "")
     result.data["restored"] = [entry.as_json() for entry in revived]
     return result
 
@@ -88,15 +105,19 @@ def _report(
     total = (
         f"{count(len(gone), 'entry', 'entries')} in {count(len({e.path for e in gone}), 'file')}"
     )
-    shown = [] if applied else forgetting.seen(call.ws, call.caller, gone)
-    left = {
-        title: found if applied else forgetting.seen(call.ws, call.caller, found)
-        for title, found in left.items()
-    }
-    lines = [f"Removed {total}."] if applied else _listed(shown, applied)
-    lines += said
+    shown = [] if applied else gone
+
+    def is_mute(entry: Entry) -> bool:
+        return applied or entry.place in call.caller.ignored
+
+    def line(entry: Entry) -> str:
+        return entry.address if is_mute(entry) else f"{entry.address} {_words(entry)}".rstrip()
+
+    # All that goes is listed, however long: what stays can be cut.
+    lines = [f"Removed {total}."] * applied + list(map(line, shown)) + said
     for title, entries in left.items():
-        lines += [f"{title}:", *(f"  {x}" for x in _listed(entries, applied))] * bool(entries)
+        lines += [f"{title}:", *(f"  {line(e)}" for e in entries[:_LISTED])] * bool(entries)
+        lines += [f"  {len(entries) - _LISTED} more: use --json"] * (len(entries) > _LISTED)
     if not applied:
         lines.append(f"{total}. Nothing was changed; to forget it, add --apply{flags}.")
     kept = [host.keeps for host in hosts.readable(call.ws) if host.keeps]
@@ -105,22 +126,16 @@ def _report(
     staying = [entry for entries in left.values() for entry in entries]
     data: dict[str, Json] = {"count": len(gone), "applied": applied}
     if call.has("json"):
-        data["entries"] = [_as_json(entry, applied) for entry in shown]
-        data["left"] = [_as_json(entry, applied) for entry in staying]
+        data["entries"] = [_as_json(entry, is_mute(entry)) for entry in shown]
+        data["left"] = [_as_json(entry, is_mute(entry)) for entry in staying]
         data["not_cleaned"] = unclean + list(dict.fromkeys(entry.path for entry in staying))
     return Result("\n".join(lines), data)
 
 
-def _listed(entries: list[Entry], applied: bool) -> list[str]:
-    shown = entries[:_PREVIEWED]
-    lines = [e.address if applied else f"{e.address} {_words(e, 120)}".rstrip() for e in shown]
-    return lines + [f"{len(entries) - len(shown)} more: use --json"] * (len(entries) > len(shown))
-
-
-def _words(entry: Entry, most: int) -> str:
+def _words(entry: Entry) -> str:
     subject = f"{entry.subject} — " if entry.subject and entry.layer.searched else ""
-    return clip(subject + entry.shown, most)
+    return clip(subject + entry.shown, 120)
 
 
-def _as_json(entry: Entry, applied: bool) -> Json:
-    return entry.as_json() | {"text": "" if applied else clip(entry.shown, 2000)}
+def _as_json(entry: Entry, is_mute: bool) -> Json:
+    return entry.as_json() | {"text": "" if is_mute else clip(entry.shown, 2000)}

@@ -27,9 +27,9 @@ class Workspace:
         self.lock = Lock(self.cache("lock.jsonl"), limits.LOCK_SECONDS)
         self.read_clock()
 
-    def read_clock(self) -> None:
+    def read_clock(self, seconds_ahead: int = 0) -> None:
         """Fix the time, so that a command that runs across midnight stays in one day."""
-        self.now = clock.now()
+        self.now = clock.at(clock.now().timestamp() + seconds_ahead)
         self.today = self.now.date().isoformat()
         self.time = f"{self.now:%H:%M}"
 

@@ -1,27 +1,29 @@
-"""Find a phrase in every file of ours and remove it for good, and name what is left of it."""
+"""Find a phrase in the places that a caller reaches, remove it for good, and name what is left."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 
-from ..core import clock, files, walls
-from ..core.entry import Entry
-from ..core.errors import Fault, UnreadableFile
-from ..core.source import COPY, Source
+from ..core import clock, files, jsonfile, walls
+from ..core.entry import FORGOTTEN, Entry
+from ..core.errors import Fault
+from ..core.source import COPY, EVERYWHERE, Source
+from ..core.text import digest
 from ..core.typed import NamedTuple
 from ..core.walls import Caller
-from ..core.workspace import Workspace
+from ..core.workspace import CACHE, Workspace
 from ..formats import erasure, json_erasure, markdown, visible
-from ..formats.erasure import Erased, Test
+from ..formats.erasure import Erased, Leave, Test
 from ..hosts import projects
-from ..layers import catalog, longterm, rules
-from ..ledger.copies import is_extract
+from ..hosts.turns import short_name
+from ..layers import catalog, daily, longterm, rules
 from ..state import forgotten, injections, recalls, resemblances, vectors
-from . import holdings
+from . import holdings, removed
 from .phrase import Phrase, is_cut
+
+Change = Callable[[Source, str], "str | None"]  # gives a file's new text, or None if it goes
 
 # The time before an entry, and the marks that are digests.
 _NOT_WORDS = r"^- \*\*[\d: -]+\*\*|\b(?:replaces|turn|kind):\S+|\b(?:also|when|project):"
@@ -31,27 +33,92 @@ class Finding(NamedTuple):
     """What one file holds of a phrase."""
 
     source: Source
-    version: tuple[int, ...]
+    version: list[int]
     gone: list[Entry]  # what erasing takes out
+    spared: list[Entry]  # what has the phrase, but is in another place or newer than the preview
     left: list[Entry]  # the lines with a near form, which stay
-    has_extracts: bool
+    has_copies: bool
 
 
-def find(
-    ws: Workspace, phrase: Phrase, earlier: list[Finding], progress: Callable[[str], None]
-) -> list[Finding]:
+class Preview:
+    """What the last preview of some words listed to a caller. It is kept until they are applied."""
+
+    def __init__(self, ws: Workspace, caller: Caller, words: str) -> None:
+        asked = f"{words} {caller.project} {caller.only} {caller.crosses} {caller.is_scripted}"
+        self._ws, self._path = ws, ws.cache(f"previews/{digest(asked)}.json")
+        self._listed = jsonfile.load_cache(self._path)
+
+    def covers(self, entry: Entry) -> bool:
+        return not self._listed or digest(removed.key(entry)) in self._listed
+
+    def save(self, entries: list[Entry]) -> None:
+        with self._ws.trying("the preview was not noted"):
+            files.make_ignored_folder(self._ws.path(CACHE))
+            listed = ["", *(digest(removed.key(entry)) for entry in entries)]
+            jsonfile.save_cache(self._path, dict.fromkeys(listed, 1))
+
+    def close(self) -> None:
+        files.remove(self._path)
+
+
+class Reach:
+    """Decides which of the entries with a phrase go."""
+
+    def __init__(
+        self, ws: Workspace, caller: Caller, phrase: Phrase, preview: Preview | None = None
+    ) -> None:
+        self.ws, self.caller, self.phrase, self.preview = ws, caller, phrase, preview
+        self.originals: dict[str, Entry] = {}  # by the names that their copies give them
+        self._unignoring = caller._replace(ignored=(), forgotten=())
+        own = (caller.project, *caller.aliases, *[EVERYWHERE] * (not caller.is_scripted))
+        # None stands for all places, those that no machine has yet included.
+        self.places = (
+            list(filter(self.opens, caller.only or own))
+            if walls.hide_anything(self._unignoring)
+            else None
+        )
+
+    def opens(self, place: str) -> bool:
+        """An ignored project is reached only by its name."""
+        is_named = place in self.caller.only or self.phrase.holds(place)
+        return walls.opens(self._unignoring if is_named else self.caller, place)
+
+    def holds(self, text: str) -> bool:
+        """A recap repeats a project's or a heading's notes without naming either."""
+        return self.phrase.holds(text) or removed.extract_of(text) in self.originals
+
+    def may(self, entry: Entry) -> bool:
+        """A copy goes with its original, and is in its place unless it names one."""
+        is_extract = entry.layer.recaps or not entry.layer.searched
+        name = removed.as_extract(entry) if is_extract else longterm.citation(entry)
+        if original := self.originals.get(name):
+            entry.owner = entry.place or original.place
+        is_seen = not self.preview or self.preview.covers(original or entry)
+        return self.opens(entry.place) and (is_seen or self._is_request(entry))
+
+    def _is_request(self, turn: Entry) -> bool:
+        """The talk about a preview has the phrase too, and is captured before the apply."""
+        is_own = not self.caller.session or turn.session == short_name(self.caller.session)
+        return turn.layer.conversation and turn.date == self.ws.today and is_own
+
+
+def find(reach: Reach, earlier: list[Finding], progress: Callable[[str], None]) -> list[Finding]:
     """Look through our files, except those that have not changed since an `earlier` look."""
     known = {each.source.file: each for each in earlier}
-    sources = holdings.ours(ws)
-    found = []
+    sources, found, reach.originals = holdings.ours(reach.ws), [], {}
     for number, source in enumerate(sources):
         progress(f"Reading file {number + 1:,} of {len(sources):,}")
         old = known.get(source.file)
-        is_same = old and old.version == _version(source.file)
-        found.append(old if old and is_same else _examine(ws, source, phrase))
-    phrase.note_holders(entry.text for each in found for entry in each.gone)
-    again = {each.source for each in found if each.has_extracts and phrase.holders}
-    return [_examine(ws, each.source, phrase) if each.source in again else each for each in found]
+        is_same = old and old.version == holdings.version(source.file)
+        found.append(old if old and is_same else _examine(reach, source))
+    # Now that the originals are known, their copies can be. In doubt, a copy is the spared one's.
+    gone = [entry for each in found for entry in each.gone]
+    for entry in gone + [entry for each in found for entry in each.spared]:
+        if entry.layer.log:
+            reach.originals |= dict.fromkeys((entry.address, *removed.extracts(entry)), entry)
+    reach.phrase.note_holders(entry.text for entry in gone)
+    is_any = gone or reach.originals
+    return [_examine(reach, each.source) if is_any and each.has_copies else each for each in found]
 
 
 def elsewhere(ws: Workspace, phrase: Phrase, progress: Callable[[str], None]) -> list[Entry]:
@@ -74,8 +141,7 @@ def elsewhere(ws: Workspace, phrase: Phrase, progress: Callable[[str], None]) ->
 
 
 def seen(ws: Workspace, caller: Caller, entries: list[Entry]) -> list[Entry]:
-    """Return those of some findings whose lines `get` would show here, and count the others."""
-    ws.elsewhere = ws.elsewhere or 0
+    """Return those of some lines that `get` would show here."""
     if not walls.hide_anything(caller):
         return entries
     paths = {entry.path for entry in entries}
@@ -84,66 +150,109 @@ def seen(ws: Workspace, caller: Caller, entries: list[Entry]) -> list[Entry]:
         for s in catalog.sources(ws, caller.folder)
         if s.path in paths
     }
-    shown = [e for e in entries if any(lines.get(e.path, [])[e.line - 1 : e.line])]
-    ws.elsewhere += len(entries) - len(shown)
-    return shown
+    return [e for e in entries if any(lines.get(e.path, [])[e.line - 1 : e.line])]
 
 
-def named(ws: Workspace, phrase: Phrase) -> list[str]:
-    """Return the files and folders, named by us, whose name holds the phrase. Deepest first."""
-    found = set()
-    for source in catalog.sources(ws):
+def named(reach: Reach, found: list[Finding]) -> list[str]:
+    """Return the files and folders, named by us, whose name holds the phrase. Deepest first.
+
+    One that holds anything of another place keeps its name.
+    """
+    names, kept = set(), set()
+    for source, _, gone, spared, *_ in found:
         parts = source.path.split("/")
-        if source.layer.named and parts[0] in holdings.FOLDERS:
-            ends = range(3, len(parts)) if source.layer.records else [len(parts)]
-            found |= {"/".join(parts[:n]) for n in ends if phrase.holds(_name(parts[n - 1])[1])}
-    return sorted(found, key=lambda path: (-path.count("/"), path))
+        if not (source.layer.named and parts[0] in holdings.FOLDERS):
+            continue
+        ends = range(3, len(parts)) if source.layer.records else [len(parts)]
+        own = {"/".join(parts[:n]) for n in ends if reach.phrase.holds(_name(parts[n - 1])[1])}
+        if own and (not source.place or reach.phrase.holds(source.name)):
+            places = {entry.place for entry in gone + markdown.read(reach.ws, source)}
+            kept |= own if spared or not all(map(reach.opens, places)) else set()
+            names |= own if places or reach.opens(source.place) else set()
+    return sorted(names - kept, key=lambda path: (-path.count("/"), path))
 
 
-def apply(
-    ws: Workspace, phrase: Phrase, found: list[Finding], progress: Callable[[str], None]
-) -> None:
-    """The record comes first, so that after a crash capture cannot undo what was done."""
-    forgotten.add(ws, phrase.words)
-    for name in projects.forget(ws, phrase.holds):  # its turns would come back under this one
-        forgotten.add(ws, forgotten.words(name))
-    names = named(ws, phrase)
-    touched = [each for each in found if each.gone]
-    gone = [entry for each in touched for entry in each.gone]
+def apply(reach: Reach, found: list[Finding], progress: Callable[[str], None]) -> None:
+    ws, phrase, names = reach.ws, reach.phrase, named(reach, found)
+    gone = [entry for each in found for entry in each.gone]
+    changes: dict[Source, Change] = {
+        each.source: lambda source, text: _erase(reach, source, text, reach.may).text
+        for each in found
+        if each.gone
+    }
+    record(ws, changes, phrase.words, reach.places)
+    own = None if reach.places is None else (*reach.places, reach.caller.folder)
+    for name in projects.forget(ws, lambda x: phrase.holds(x) and (own is None or x in own)):
+        record(ws, {}, forgotten.words(name))  # its turns would come back under this name
     drop_traces(ws, gone)
-    # A recap or a dream repeats a project's notes without naming the project.
-    unnamed = [e for e in gone if not e.layer.conversation and phrase.holds(e.project)]
-    for source in (each.source for each in found if unnamed):
-        if source.layer.recaps or source.path.startswith(longterm.DREAMS[:-3]):
-            edit(ws, source, lambda s, text: erase(s, text, partial(is_extract, unnamed)).text)
-    for number, source in enumerate((each.source for each in touched), 1):
-        progress(f"Cleaning file {number:,} of {len(touched):,}")
-        edit(ws, source, lambda s, text: erase(s, text, phrase.holds, phrase.suspects(text)).text)
+    # The logs go last: until then, a second run finds the copies that a first one left.
+    for number, source in enumerate(sorted(changes, key=lambda source: source.layer.log), 1):
+        progress(f"Cleaning file {number:,} of {len(changes):,}")
+        edit(ws, source, changes[source])
+    for source in (each.source for each in found if _is_disposable(ws, each.source)):
+        if erase(source, ws.read(source.file), reach.holds).entries:
+            files.remove(source.file)
     for path in filter(os.path.lexists, map(ws.path, names)):
         day, _, suffix = _name(os.path.basename(path))
         stem = f"{os.path.dirname(path)}/{day}{'-' * bool(day)}forgotten"
         files.move(path, files.unused(stem, suffix))
 
 
-def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = None) -> Erased:
+def record(
+    ws: Workspace,
+    changes: dict[Source, Change],
+    phrase: Sequence[str] = (),
+    places: list[str] | None = None,
+) -> None:
+    """Note the entries that some edits will remove. It comes first, so a crash revives none."""
+    going: set[str] = set()
+    staying: set[str] = set()  # the same words of the same minute have the same keys
+    for source, change in changes.items():
+        text = files.read_text(source.file)
+        kept = holdings.entries(source, change(source, text) or "")
+        own = {removed.key(entry) for entry in kept if not entry.is_forgotten}
+        gone = [e for e in holdings.entries(source, text) if removed.key(e) not in own]
+        gone = [entry for entry in gone if not entry.is_forgotten]
+        going.update(*map(removed.keys, gone), *map(removed.times, gone))
+        staying.update(*(removed.keys(e) for e in kept if source.layer.log and not e.is_forgotten))
+    forgotten.add(ws, going - staying - {""}, phrase, places)
+
+
+def erase(
+    source: Source, text: str, holds: Test, may: Leave = bool, suspects: list[int] | None = None
+) -> Erased:
     """Return a file's text without what holds a phrase, and what was taken out."""
-    whole = _statement(source, text) if source.layer.one_per_file else []
+    # A project's own file, such as 2027-01-04.shop.md, goes with it.
+    owner = source.project or os.path.basename(source.path)[:-3].partition(".")[2]
+    is_projects = bool(owner) and holds(owner)
+    whole = holdings.entries(source, text) if source.layer.one_per_file or is_projects else []
     if whole and all(holds(entry.text) or holds(entry.project) for entry in whole):
-        return Erased(None, whole)
-    if source.project and holds(source.project):
-        return Erased(None, _statement(source, text) or markdown.parse(source, text))
+        gone = list(filter(may, whole))
+        if not gone or gone == whole:
+            return Erased(None if gone else text, gone)
+        return Erased(without(source, text, whole, gone), gone)
     if source.path.lower().endswith(".json"):
-        return json_erasure.erase(source, text, holds)
+        return json_erasure.erase(source, text, holds, may)
     ours = _block_lines(source, text)
     numbers = range(1, text.count("\n") + 2) if suspects is None else suspects
-    return erasure.erase(source, text, holds, [n for n in numbers if n not in ours])
+    return erasure.erase(source, text, holds, may, [n for n in numbers if n not in ours])
 
 
-def edit(ws: Workspace, source: Source, change: Callable[[Source, str], str | None]) -> None:
+def without(source: Source, text: str, parsed: list[Entry], gone: list[Entry]) -> str | None:
+    """Return a file's text without some of the entries that it was parsed into."""
+    if source.layer.one_per_file and len(gone) == len(parsed):
+        return None
+    if source.path.endswith(".json"):
+        return json_erasure.without_records(source, text, gone)
+    # A turn's mark stays, or an earlier release would capture it again.
+    edits = {e: markdown.item(FORGOTTEN, e.time, e.marks) if e.marked("turn") else "" for e in gone}
+    return erasure.rewritten(text, erasure.with_owners(parsed, edits))
+
+
+def edit(ws: Workspace, source: Source, change: Change) -> None:
     """Change a file's text, or with None remove the file. Citations of its lines follow."""
     before = files.read_text(source.file)
-    is_disposable = source.file.endswith(files.TEMPORARY) or source.file.startswith(ws.cache(""))
-    after = None if is_disposable else change(source, before)
+    after = None if _is_disposable(ws, source) else change(source, before)
     if after is None:
         files.remove(os.path.realpath(source.file))
         files.remove(source.file)
@@ -161,24 +270,48 @@ def drop_traces(ws: Workspace, gone: list[Entry]) -> None:
     injections.drop(ws)
 
 
-def _examine(ws: Workspace, source: Source, phrase: Phrase) -> Finding:
-    version, text = _version(source.file), ws.read(source.file)
+def _examine(reach: Reach, source: Source) -> Finding:
+    ws, phrase, version = reach.ws, reach.phrase, holdings.version(source.file)
+    text = "" if _is_disposable(ws, source) else ws.read(source.file)
     # In our own logs nothing is cut short. MeshMorize, which quoted its entries, did cut them.
-    has_extracts = (not source.layer.appended or (">" in text and "\n>" in text)) and is_cut(text)
-    suspects = phrase.suspects(text)
-    if not suspects and not any(map(phrase.holds, (source.name, source.project))):
-        return Finding(source, version, [], [], has_extracts)
-    after, gone = erase(source, text, phrase.holds, suspects)
-    if after is None or source.file.startswith(ws.cache("")):
+    has_copies = (not source.layer.appended or (">" in text and "\n>" in text)) and is_cut(text)
+    suspects, is_recap = phrase.suspects(text), _is_recap(source)
+    if not (suspects or is_recap or any(map(phrase.holds, (source.name, source.project)))):
+        return Finding(source, version, [], [], [], has_copies)
+    spared: list[Entry] = []
+
+    def may(entry: Entry) -> bool:
+        goes = reach.may(entry)
+        spared.extend([] if goes else [entry])
+        return goes
+
+    after, gone = _erase(reach, source, text, may, suspects)
+    doomed = {n for entry in gone + spared for n in range(entry.line, entry.end_line + 1)}
+    if after is None:
         suspects = []
-    elif gone and source.path.endswith(".json"):  # one line may hold many records
-        text, suspects = after, phrase.suspects(after)
-        gone = _as_parsed(ws, source, gone)
-    else:
-        doomed = {n for entry in gone for n in range(entry.line, entry.end_line + 1)}
-        ours = _block_lines(source, text)
-        suspects = [n for n in suspects if n not in doomed and n not in ours]
-    return Finding(source, version, gone, _near(source, text, phrase, suspects), has_extracts)
+    elif gone and not spared and source.path.endswith(".json"):  # one line may hold many records
+        text, suspects, doomed = after, phrase.suspects(after), set()
+    ours = _block_lines(source, text)
+    left = _near(source, text, phrase, [n for n in suspects if n not in doomed and n not in ours])
+    has_copies |= is_recap or source.layer.in_view
+    return Finding(source, version, gone, spared, left, has_copies)
+
+
+def _erase(
+    reach: Reach, source: Source, text: str, may: Leave, suspects: list[int] | None = None
+) -> Erased:
+    if _is_recap(source):
+        return erase(source, text, reach.holds, may)
+    return erase(source, text, reach.phrase.holds, may, suspects or reach.phrase.suspects(text))
+
+
+def _is_recap(source: Source) -> bool:
+    return source.layer.recaps or source.path.startswith((daily.LATEST[:-3], longterm.DREAMS[:-3]))
+
+
+def _is_disposable(ws: Workspace, source: Source) -> bool:
+    """Such a file may repeat any place, so it is not listed, and goes whole."""
+    return source.file.endswith(files.TEMPORARY) or source.file.startswith(ws.cache(""))
 
 
 def _block_lines(source: Source, text: str) -> range:
@@ -186,33 +319,21 @@ def _block_lines(source: Source, text: str) -> range:
     return rules.block_lines(text) if source.layer.in_view else range(0)
 
 
-def _statement(source: Source, text: str) -> list[Entry]:
-    try:
-        return source.parse(source, text) if source.parse else []
-    except UnreadableFile:  # it is cleaned like any other text
-        return []
-
-
-def _as_parsed(ws: Workspace, source: Source, gone: list[Entry]) -> list[Entry]:
-    """Give records as their layer reads them, with their dates and subjects."""
-    parsed: dict[int, list[Entry]] = {}
-    for entry in markdown.read(ws, source) if source.parse else []:
+def as_parsed(ws: Workspace, finding: Finding) -> list[Entry]:
+    """Give JSON records as their layer reads them, with their dates and subjects."""
+    source, parsed = finding.source, dict[int, list[Entry]]()
+    for entry in markdown.read(ws, source) if finding.gone and source.layer.records else []:
         parsed.setdefault(entry.line, []).append(entry)
-    return [next((e for e in parsed.get(old.line, []) if old.text in e.text), old) for old in gone]
+    return [
+        next((e for e in parsed.get(old.line, []) if old.text in e.text), old)
+        for old in finding.gone
+    ]
 
 
 def _near(source: Source, text: str, phrase: Phrase, suspects: list[int]) -> list[Entry]:
     lines = text.split("\n", suspects[-1]) if suspects else []
     near = (n for n in suspects if phrase.is_near(re.sub(_NOT_WORDS, "", lines[n - 1])))
     return [Entry(source, n, n, lines[n - 1].strip(), source.date) for n in near]
-
-
-def _version(file: str) -> tuple[int, ...]:
-    try:
-        info = os.stat(file)
-    except OSError:  # reading it will say why
-        return ()
-    return info.st_ino, info.st_size, info.st_ctime_ns
 
 
 def _name(file: str) -> tuple[str, str, str]:

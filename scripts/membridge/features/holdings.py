@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import os
+import re
 
 from ..core import bundle, files, settings, twins
+from ..core.entry import Entry
+from ..core.errors import UnreadableFile
 from ..core.source import COPY, Source
 from ..core.workspace import Workspace
-from ..layers import catalog, longterm, topics, transcripts
+from ..formats import markdown
+from ..layers import catalog, longterm, mesh, topics, transcripts
 from ..state import cursors, forgotten, recalls, resemblances, vectors
 
 FOLDERS = ("memory", transcripts.FOLDER, "life")
+KEPT = "joined"  # in the cache: the versions that a join replaced
 _TEXT = (".md", ".txt", ".json", ".jsonl", ".log", ".csv", ".yaml", ".yml", ".bak", "~")
 _NOBODYS = (".git", "node_modules", "__pycache__", ".venv")
 
 
 def ours(ws: Workspace) -> list[Source]:
     """Return the files of every layer, and then the copies of them."""
-    found = {source.file: source for source in catalog.sources(ws) if _is_ours(source)}
+    found = {source.file: source for source in catalog.sources(ws) if is_ours(source)}
     copies = twins.family(ws.root, longterm.DREAMS)
     for top in FOLDERS:
         walked = files.walk(ws.path(top), _Skip(ws), ws.skip)
@@ -47,11 +52,36 @@ def others(ws: Workspace, listed: list[Source]) -> list[str]:
     return list(dict.fromkeys(inside + list(filter(None, read))))
 
 
+def flat(path: str) -> str:
+    """Return the name that a file and the earlier versions that we keep of it have in common."""
+    path = path.rpartition(f"/{KEPT}/")[2].partition(files.ORIGINAL)[0]
+    return re.sub(r"(_\d+)?\.bak$", "", path).strip("/").replace("/", "-")[-100:]
+
+
+def entries(source: Source, text: str) -> list[Entry]:
+    """Return all that a text of a file states, searched or not."""
+    if source.layer is COPY and ".json" in source.path:
+        return []
+    parse = mesh.all_entries if source.layer is mesh.LAYER else source.parse or markdown.parse
+    try:
+        return parse(source, text)
+    except UnreadableFile:  # memcheck names it
+        return []
+
+
+def version(file: str) -> list[int]:
+    try:
+        info = os.stat(file)
+    except OSError:  # reading it will say why
+        return []
+    return [info.st_ino, info.st_size, info.st_ctime_ns]
+
+
 class _Skip:
     """Tells the paths that hold digests, settings or programs, and never a note's words."""
 
     def __init__(self, ws: Workspace) -> None:
-        self._stems = ws.cache(cursors.PREFIX), ws.path("memory/bridge-"), ws.path(forgotten.STEM)
+        self._stems = ws.cache(cursors.PREFIX), ws.path("memory/bridge-"), ws.path(forgotten.FOLDER)
         self._paths = {
             ws.cache(name) for name in (vectors.FOLDER, resemblances.FOLDER, *recalls.FILES)
         }
@@ -66,7 +96,7 @@ class _Skip:
         )
 
 
-def _is_ours(source: Source) -> bool:
+def is_ours(source: Source) -> bool:
     """What `extra_paths` names is only read, and so is all that is outside the workspace."""
     if source.layer is topics.LAYER and not source.path.endswith("IDEA.md"):
         return source.path.partition("/")[0] in FOLDERS

@@ -11,8 +11,9 @@ from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
 from ..hosts.host import Event, Host
 from ..hosts.projects import label
-from ..state import cursors, injections, outcomes, pauses
+from ..state import cursors, forgotten, injections, outcomes, pauses
 from ..state.injections import Injection
+from . import removed
 
 _SECONDS = 0.5
 
@@ -37,6 +38,7 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     except Fault as error:
         outcomes.record(ws, host, answer.event, describe(error))
         return answer
+    event = event._replace(caller=removed.hidden_from(ws, event.caller))
     outcomes.begin(ws, host, event)
     # This host's sessions have no end, so what the variable leaves out is a stretch of time.
     is_off = hosts.mode() == "off"
@@ -83,14 +85,17 @@ def _briefing(ws: Workspace, caller: Caller, host: Host, session: str) -> str:
     from . import briefing, start
 
     start.wake(ws, _SECONDS)
+    news = "" if caller.is_scripted else forgotten.news(ws)
+    news = news and f"\nTell the person: {news}"
+    most = host.hook_bytes - _size(news)
     text = briefing.compose(ws, caller, session, in_turn=True)
     # Composing it again for less room shortens every section, where a cut would lose the last.
     for _ in range(3):
-        if (size := _size(text)) <= host.hook_bytes:
+        if (size := _size(text)) <= most:
             break
-        ws.settings["briefing_chars"] = int(len(text) * 0.95 * host.hook_bytes / size)
+        ws.settings["briefing_chars"] = int(len(text) * 0.95 * most / size)
         text = briefing.compose(ws, caller, session, in_turn=True)
-    return _fitted(text, "", host.hook_bytes)
+    return _fitted(text, "", most) + news
 
 
 def _recall(ws: Workspace, host: Host, event: Event) -> tuple[str, str]:

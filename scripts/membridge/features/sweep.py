@@ -1,85 +1,108 @@
-"""Forget here what another machine forgot, and what a sync has brought back."""
+"""Remove what a sync has brought back, and count what else has a phrase forgotten elsewhere.
+
+Both go in steps, and the cache keeps how far they have come.
+"""
 
 from __future__ import annotations
 
 import math
 import time
+from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 
-from ..core import clock
+from ..core import jsonfile
 from ..core.entry import Entry
-from ..core.errors import UnreadableFile
-from ..core.source import Source
+from ..core.jsonfile import dig
+from ..core.source import COPY, Source
 from ..core.typed import Json
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import markdown, merge
+from ..layers import catalog
 from ..state import forgotten
-from . import forget, holdings
-from .phrase import Phrase
+from . import forget, holdings, removed
+from .removed import Removed
+
+_CLEAN = "sweep.json"
+_STEP = 200
 
 
-def run(ws: Workspace, records: list[Json], seconds: float = math.inf) -> list[str]:
-    """Return the files that were cleaned."""
-    deadline = time.monotonic() + seconds
-    cleaned: list[str] = []
-    for source in holdings.ours(ws) if records else ():
-        if time.monotonic() > deadline:
-            ws.notice("what another machine forgot is still here; run memcheck --fix")
-            return cleaned
-        text = ws.read(source.file)
-        if without(records, source, text) != text:
+def run(ws: Workspace, _records: object = None, seconds: float = math.inf) -> list[str]:
+    """Return the files that were cleaned. With no time limit, every file is looked at again."""
+    deadline, gone, names = time.monotonic() + seconds, Removed(ws), forgotten.names(ws)
+    state = jsonfile.load_cache(ws.cache(_CLEAN))
+    done = dig(state, "files", {}) if state.get("records") == names and seconds < math.inf else {}
+    cleaned, sources = [], holdings.ours(ws) if names else []
+    originals = {holdings.flat(each.path): each for each in sources if each.layer is not COPY}
+    for source in sources:
+        if source.date and not gone.has(source.date):
+            continue
+        if done.get(source.path) == (version := holdings.version(source.file)):
+            continue
+        # An earlier version of a file is read as that file is.
+        original = originals.get(holdings.flat(source.path)) if source.layer is COPY else None
+        change, text = partial(_without, gone, original), ws.read(source.file)
+        if change(source, text) != text:
             with ws.writing():
-                forget.drop_traces(ws, markdown.read(ws, source))
-                forget.edit(ws, source, partial(without, records))
+                forget.drop_traces(ws, [e for e in markdown.read(ws, source) if e in gone])
+                forget.edit(ws, source, change)
             cleaned.append(source.path)
-    forgotten.mark_swept(ws, records)
+        done[source.path] = version
+        if time.monotonic() > deadline:
+            break
+    if names:
+        ws.writing()
+        jsonfile.save_cache(ws.cache(_CLEAN), {"records": names, "files": done})
+    _count(ws, deadline)
     return cleaned
 
 
-def without(
-    records: list[Json], source: Source, text: str, agreed: set[str] | None = None
-) -> str | None:
-    """Return a text without what was written before its phrase was forgotten.
-
-    An entry of unknown time may be newer, and stays. In a join it stays only if all the versions
-    have its first line, which `agreed` lists.
-    """
-    for words, until_ms in forgotten.found_in(records, text):
-        phrase, lines = Phrase(words), text.split("\n")
-        when = _when(until_ms)
-        holders = [e for e in _entries(source, text) if phrase.holds(f"{e.project} {e.statement}")]
-        staying = [e for e in holders if _stays(e, when, not agreed or lines[e.line - 1] in agreed)]
-        if len(staying) < len(holders) or (agreed and not holders):
-            kept = "\n".join(f"{e.project} {e.statement}" for e in staying)
-            left = forget.erase(source, text, partial(_goes, phrase, kept)).text
-            if left is None:
-                return None
-            text = left
-    return text
+def _without(gone: Removed, original: Source | None, source: Source, text: str) -> str | None:
+    source = original or source
+    is_json, sides = source.path.endswith(".json"), merge.sides(text)
+    if sides[1:] and (is_json or source.layer.one_per_file):  # each side is a whole
+        ours, theirs = (_without(gone, original, source, side) for side in sides)
+        if [ours, theirs] == sides:
+            return text
+        if not (ours and theirs):
+            return ours or theirs
+        return f"{'<' * 7} ours\n{ours.rstrip()}\n{'=' * 7}\n{theirs.rstrip()}\n{'>' * 7} theirs\n"
+    if source.layer.recaps:
+        text = forget.erase(source, text, lambda x: gone.has(removed.extract_of(x))).text or ""
+    parsed = holdings.entries(source, text)
+    found = [e for e in parsed if e in gone or (original and gone.has(removed.key(e)))]
+    return forget.without(source, text, parsed, found) if found else text
 
 
-def was_forgotten(records: list[Json], entry: Entry) -> bool:
-    """Tell whether an entry has a phrase that was forgotten later, or perhaps later."""
-    found = forgotten.found_in(records, f"{entry.project} {entry.statement}")
-    return any(not _stays(entry, _when(until_ms), False) for _, until_ms in found)
+def _count(ws: Workspace, deadline: float) -> None:
+    """Only hashing each run of words finds a phrase, so a step may end inside a file."""
+    records = forgotten.untold(ws)
+    names = [record["name"] for record in records]
+    state: Json = jsonfile.load_cache(ws.cache(forgotten.COUNTS))
+    state = state if state.get("records") == names else {}
+    if not records or state.get("is_whole"):
+        return
+    reached = dig(state, "reached", {})  # how many of a file's entries, or -1 for all
+    found: Counter[str] = Counter(dig(state, "found", {}))
+    is_whole = True
+    for entries in _steps(ws, reached):
+        for entry in entries:
+            holding = forgotten.with_phrase(records, entry.place, entry.statement)
+            found.update(record["name"] for record in holding)
+        if not (is_whole := time.monotonic() <= deadline):
+            break
+    state = {"records": names, "reached": reached, "found": found, "is_whole": is_whole}
+    ws.writing()
+    jsonfile.save_cache(ws.cache(forgotten.COUNTS), state)
 
 
-def _when(until_ms: int) -> tuple[str, str]:
-    return clock.day_and_time(until_ms - forgotten.GRACE_MS)
-
-
-def _goes(phrase: Phrase, kept: str, said: str) -> bool:
-    return phrase.holds(said) and said not in kept
-
-
-def _stays(entry: Entry, when: tuple[str, str], in_doubt: bool) -> bool:
-    if not entry.date or (entry.date == when[0] and entry.time in ("", when[1])):
-        return in_doubt
-    return (entry.date, entry.time) > when
-
-
-def _entries(source: Source, text: str) -> list[Entry]:
-    try:
-        return (source.parse or markdown.parse)(source, text)
-    except UnreadableFile:  # memcheck names it
-        return []
+def _steps(ws: Workspace, reached: dict[str, int]) -> Iterator[list[Entry]]:
+    """Yield the entries that are not counted yet, each batch when `reached` stands after it."""
+    gone = Removed(ws)
+    for source in filter(holdings.is_ours, catalog.sources(ws)):
+        if (first := reached.get(source.path, 0)) < 0:
+            continue
+        entries = [e for e in markdown.read(ws, source) if not (e.is_forgotten or e in gone)]
+        for start in range(first, len(entries), _STEP):
+            reached[source.path] = start + _STEP if start + _STEP < len(entries) else -1
+            yield entries[start : start + _STEP]

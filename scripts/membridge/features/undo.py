@@ -6,14 +6,15 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ..core.entry import FORGOTTEN, Entry
+from ..core import walls
+from ..core.entry import Entry
 from ..core.errors import UsageError
 from ..core.source import Source
 from ..core.text import printable
 from ..core.typed import NamedTuple
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import erasure, json_erasure, markdown
+from ..formats import erasure, markdown
 from ..layers import catalog, daily, decisions, facts, longterm, mesh
 from ..ledger import pins, replacing
 from ..ledger.copies import is_copy, is_extract, key, names
@@ -37,14 +38,18 @@ def plan(ws: Workspace, caller: Caller, place: str, progress: Callable[[str], No
     if all(source.path != entry.path for source in holding):
         raise UsageError(f"{entry.path} is only read, and never edited; change it yourself")
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
+    own = {each.address for each in said}
+    # A pin for everywhere is copied to MEMORY.md.
+    said = [e for e in said if walls.opens(caller, e.place) or longterm.citation(e)]
     going = _with_copies(ws, entry, said, known)
     places, keys = {each.address for each in going}, set(map(key, going))
     left = [each for each in said if key(each) in keys and each.address not in places]
 
-    extracts, own = [], {each.address for each in said}
+    extracts, owners = [], {"", *(each.place for each in going)}
     for source in holding:
         if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json"):
-            erased = forget.erase(source, ws.read(source.file), partial(is_extract, going))
+            text, holds = ws.read(source.file), partial(is_extract, going)
+            erased = forget.erase(source, text, holds, lambda e: e.place in owners)
             extracts += [each for each in erased.entries if each.address not in own]
 
     originals = [e for e in going if e.successor] or [e for e in going if e.layer.log] or going
@@ -63,6 +68,11 @@ def plan(ws: Workspace, caller: Caller, place: str, progress: Callable[[str], No
 def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
     """The log goes last: until then, a second run finds what a first one left."""
     gone = plan.copies + plan.extracts
+    changes: dict[Source, forget.Change] = {
+        source: partial(_without, [entry for entry in gone if entry.path == source.path])
+        for source in sorted(plan.sources, key=lambda source: source.layer.log)
+    }
+    forget.record(ws, changes)
     forget.drop_traces(ws, gone)
     revived = set(map(key, plan.revived))
     back = [entry for entry in plan.replaced if key(entry) in revived]
@@ -80,8 +90,8 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
             tasks.reopen(ws, caller, record)
         if record.layer is decisions.LAYER:
             mesh.drop_file(ws, record.path.rpartition("/")[2])
-    for source in sorted(plan.sources, key=lambda source: source.layer.log):
-        forget.edit(ws, source, partial(_without, [e for e in gone if e.path == source.path]))
+    for source, change in changes.items():
+        forget.edit(ws, source, change)
 
 
 def _holding(ws: Workspace, entry: Entry) -> list[Source]:
@@ -166,19 +176,12 @@ def _hand_over(ws: Workspace, plan: Plan, successor: Entry) -> None:
 def _without(entries: list[Entry], source: Source, text: str) -> str | None:
     """Find the entries again by their words, since lines may have moved."""
     if not source.layer.searched or source.layer.recaps:
-        said = {entry.text for entry in entries}
-        return forget.erase(source, text, said.__contains__).text
+        said, places = {e.text for e in entries}, {e.place for e in entries}
+        return forget.erase(source, text, said.__contains__, lambda e: e.place in places).text
     parsed = (source.parse or markdown.parse)(source, text)
     found: list[Entry] = []
     for entry in entries:
         same = [e for e in parsed if (e.when, e.statement) == (entry.when, entry.statement)]
+        same = [each for each in same if each.place == entry.place]
         found += sorted(set(same) - set(found), key=lambda e: abs(e.line - entry.line))[:1]
-    if source.layer.one_per_file and len(found) == len(parsed):
-        return None
-    if source.path.endswith(".json"):
-        return json_erasure.without_records(source, text, found)
-    # A turn's mark stays, or capture would bring it back.
-    edits = {
-        e: markdown.item(FORGOTTEN, e.time, e.marks) if e.marked("turn") else "" for e in found
-    }
-    return erasure.rewritten(text, erasure.with_owners(parsed, edits))
+    return forget.without(source, text, parsed, found)

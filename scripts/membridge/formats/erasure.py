@@ -7,7 +7,7 @@ import re
 from bisect import bisect
 from collections.abc import Callable
 
-from ..core.entry import FORGOTTEN, Entry
+from ..core.entry import FORGOTTEN, Entry, place_marks, place_of
 from ..core.source import Source
 from ..core.text import newline
 from ..core.typed import NamedTuple
@@ -18,6 +18,8 @@ _COMMENT = r"<!-- ((?:(?:replaces|turn|kind|also|when|project):\S* )+)-->\s*$"
 _WORDED = ("also:", "when:", "project:")
 
 Test = Callable[[str], bool]
+# Asked once of each thing that holds the phrase, with its place set: may it go?
+Leave = Callable[[Entry], bool]
 
 
 class Erased(NamedTuple):
@@ -25,7 +27,9 @@ class Erased(NamedTuple):
     entries: list[Entry]
 
 
-def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = None) -> Erased:
+def erase(
+    source: Source, text: str, holds: Test, may: Leave, suspects: list[int] | None = None
+) -> Erased:
     """Remove what says the phrase or stands under it. Only the `suspects` lines can hold it."""
     lines = text.split("\n")
     numbers = range(1, len(lines) + 1) if suspects is None else suspects
@@ -33,42 +37,52 @@ def erase(source: Source, text: str, holds: Test, suspects: list[int] | None = N
     entries = [part for entry in parsed for part in _parts(source, entry, lines, holds)]
     subjects = {subject for subject in {entry.subject for entry in entries} if holds(subject)}
     projects = {project for project in {entry.project for entry in entries} if holds(project)}
-    gone = [e for e in entries if e.subject in subjects or e.project in projects or holds(e.text)]
-    edits = {entry: _stand_in(entry, entry.project not in projects) for entry in gone}
-    doomed, covered = _covered(gone), _covered(entries)
-    kept = sorted(covered - doomed)
+    found = [e for e in entries if e.subject in subjects or e.project in projects or holds(e.text)]
+    edits = {e: _stand_in(e, e.project not in projects) for e in found if may(e)}
+    doomed, covered = _covered(list(edits)), _covered(entries)
+    spared = _covered([entry for entry in found if entry not in edits])
+    taken = sorted(covered)
     for number in numbers:
         line = lines[number - 1].rstrip("\r")
-        if number in doomed:
+        if number in doomed or number in spared:
             continue
+        trace = Entry(source, number, number, _unescaped(line), source.date)
+        if number in covered or (source.layer.one_per_file and entries):
+            trace.owner = covered.get(number, entries[0]).place
         if comment := "<!-- " in line and re.search(_COMMENT, line):
             marks = comment[1].split()
-            if said := [m for m in marks if m.startswith(_WORDED) and holds(m.partition(":")[2])]:
+            said = [m for m in marks if m.startswith(_WORDED) and holds(m.partition(":")[2])]
+            trace.text, trace.owner = " ".join(said), place_of(marks) or trace.owner
+            if said and may(trace):
                 rest = markdown.comment(tuple(mark for mark in marks if mark not in said))
-                new = (line[: comment.start()] + rest).rstrip()
-                edits[Entry(source, number, number, " ".join(said), source.date)] = new
-        elif number not in covered and holds(said_there := _unescaped(line)):
-            trace = Entry(source, number, number, said_there, source.date)
-            edits[trace] = ""
-            if level := _level(line):
-                end = _section_end(lines, number, level)
-                following = kept[bisect(kept, number) :][:1]
-                if following and following[0] <= end:  # what was logged there stands alone
-                    edits[trace] = f"{'#' * level} {FORGOTTEN}"
-                else:
-                    trace.end_line = end
-                    doomed.update(range(number, end + 1))
+                edits[trace] = (line[: comment.start()] + rest).rstrip()
+        elif number not in covered and holds(trace.text):
+            # A heading belongs with the entries under it, and stays over one that is spared.
+            level = _level(line)
+            end = _section_end(lines, number, level) if level else number
+            below = taken[bisect(taken, number) : bisect(taken, end)]
+            trace.owner = next((doomed[n].place for n in below if n in doomed), trace.owner)
+            if any(n in spared for n in below) or not may(trace):
+                continue
+            if all(n in doomed for n in below):
+                edits[trace], trace.end_line = "", end
+                doomed.update(_covered([trace]))
+            else:  # what was logged there stands alone
+                edits[trace] = f"{'#' * level} {FORGOTTEN}"
     return Erased(
         rewritten(text, with_owners(entries, edits)), sorted(edits, key=lambda entry: entry.line)
     )
 
 
 def with_owners(entries: list[Entry], edits: dict[Entry, str]) -> dict[Entry, str]:
-    """Keep a project's mark when the paragraph that bears it goes, and earlier ones stay."""
+    """Keep a place's mark when the paragraph that bears it goes, and earlier ones stay."""
     owned = {(e.headings, e.when, e.owner) for e in entries if e.owner and e not in edits}
     return {
-        e: said or markdown.comment(markdown.mark("project", e.owner))
-        if e.marked("project") and (e.headings, e.when, e.owner) in owned and not e.layer.in_view
+        e: said or markdown.comment(place_marks(e.owner))
+        if place_of(e.marks)
+        and (e.headings, e.when, e.owner) in owned
+        and e.subject
+        and not e.layer.in_view
         else said
         for e, said in edits.items()
     }
@@ -112,8 +126,8 @@ def _is_stamped(line: str) -> bool:
     return line.startswith(blocks.STAMP) and line[4:6].isdigit() and line[6:7] == ":"
 
 
-def _covered(entries: list[Entry]) -> set[int]:
-    return {n for entry in entries for n in range(entry.line, entry.end_line + 1)}
+def _covered(entries: list[Entry]) -> dict[int, Entry]:
+    return {n: entry for entry in entries for n in range(entry.line, entry.end_line + 1)}
 
 
 def _level(line: str) -> int:
@@ -140,7 +154,7 @@ def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[
         return [entry]
     parts = markdown.parse_lines(source, flat, entry.line)
     for part in parts:
-        part.owner = entry.owner
+        part.owner = entry.place
         # What is indented under an item is about it.
         for below in range(part.end_line, entry.end_line) if holds(part.text) else ():
             if _margin(lines[below]) <= _margin(lines[part.line - 1]):
@@ -156,7 +170,7 @@ def _margin(line: str) -> int:
 def _stand_in(entry: Entry, keeps_project: bool) -> str:
     """A correction's marks stay, or what it replaced would hold again."""
     corrections = tuple(mark for mark in entry.marks if mark.startswith("replaces:"))
-    project = markdown.mark("project", entry.project if keeps_project else "")
+    project = place_marks(entry.place) if keeps_project else ()
     return markdown.item(FORGOTTEN, entry.time, corrections + project) if corrections else ""
 
 

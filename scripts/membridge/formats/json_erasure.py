@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 from ..core import jsonfile
-from ..core.entry import Entry
+from ..core.entry import Entry, place_of
 from ..core.errors import UnreadableFile
 from ..core.source import Source
 from ..core.typed import Json
 from . import erasure, json_layout
-from .erasure import Erased, Test
+from .erasure import Erased, Leave, Test
 from .json5 import Member
 
 # A phrase here costs the label, not the record.
@@ -23,13 +22,13 @@ _BOOKKEEPING = (
 _STATE_OR_TIME = r"(?i)active|superseded|[\d :.+TZ-]*"
 
 
-def erase(source: Source, text: str, holds: Test) -> Erased:
+def erase(source: Source, text: str, holds: Test, may: Leave) -> Erased:
     """Remove each item of a list, and each other member, that holds the phrase."""
     own = source.layer.members.split()
     own += json_layout.MARKS if own else ()
     is_subject = bool(source.name) and holds(source.name)
 
-    def goes(member: Member) -> bool:
+    def has_phrase(member: Member) -> bool:
         if member.key is None:
             return is_subject or any(map(holds, _words(member.value)))
         if member.key not in own and holds(member.key):
@@ -39,10 +38,31 @@ def erase(source: Source, text: str, holds: Test) -> Erased:
         return any(map(holds, _words(member.value)))
 
     try:
-        jsonfile.parse(text, source.path)
+        whole = jsonfile.parse(text, source.path)
     except UnreadableFile:  # damaged, so it is cleaned line by line
-        return erasure.erase(source, text, holds)
-    return _without(source, text, goes)
+        return erasure.erase(source, text, holds, may)
+    gone: list[Entry] = []
+    record_end, record_place, spared_end, line, counted = 0, "", 0, 1, 0
+
+    def goes(member: Member) -> bool:
+        """Members come in the text's order, each record before its own."""
+        nonlocal record_end, record_place, spared_end, line, counted
+        if member.start >= record_end and member.key is None:
+            record_end, record_place = member.end, _place(member.value)
+        if member.start < spared_end or not has_phrase(member):
+            return False
+        line, counted = line + text.count("\n", counted, member.start), member.start
+        said = max(_words(member.value), key=lambda s: (" " in s, len(s)), default="")
+        last = line + text.count("\n", member.start, member.end)
+        entry = Entry(source, line, last, f"{member.key}: {said}" if member.key else said)
+        entry.owner = (record_place if member.start < record_end else _place(whole)) or entry.owner
+        if may(entry):
+            gone.append(entry)
+        else:
+            spared_end = member.end
+        return spared_end != member.end
+
+    return Erased(json_layout.without(text, goes)[0], gone)
 
 
 def without_records(source: Source, text: str, gone: list[Entry]) -> str | None:
@@ -54,19 +74,11 @@ def without_records(source: Source, text: str, gone: list[Entry]) -> str | None:
         lines = [e.line for e in gone if is_record and describe(member.value) == e.text]
         return bool(lines) and text.count("\n", 0, member.start) + 1 in lines
 
-    return _without(source, text, goes).text
+    return json_layout.without(text, goes)[0]
 
 
-def _without(source: Source, text: str, goes: Callable[[Member], bool]) -> Erased:
-    """Remove some members from valid JSON, and give each as an entry."""
-    new, gone = json_layout.without(text, goes)
-    entries, line, counted = [], 1, 0
-    for member in gone:
-        line, counted = line + text.count("\n", counted, member.start), member.start
-        said = max(_words(member.value), key=lambda s: (" " in s, len(s)), default="")
-        last = line + text.count("\n", member.start, member.end)
-        entries.append(Entry(source, line, last, f"{member.key}: {said}" if member.key else said))
-    return Erased(new, entries)
+def _place(record: Json) -> str:
+    return place_of(json_layout.as_marks(record))
 
 
 def _is_bookkeeping(key: str, value: Json) -> bool:

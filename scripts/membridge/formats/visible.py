@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ..core import files, redaction, walls
-from ..core.source import Source
+from ..core.entry import Entry
+from ..core.source import COPY, Source
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from . import blocks, markdown
@@ -17,6 +18,14 @@ def lines(ws: Workspace, caller: Caller, source: Source) -> list[str]:
         return found
 
     entries = markdown.read(ws, source)
+    if not walls.hide_anything(caller._replace(forgotten=())):
+        # A recap is in no entry, so each of its lines is asked for as a copy.
+        copy = Source(ws, source.file, COPY)
+        recaps = (Entry(copy, n, n, line) for n, line in enumerate(found, 1) if line[:1] == ">")
+        for entry in (each for each in (*entries, *recaps) if each in caller.forgotten):
+            found[entry.line - 1 : entry.end_line] = [""] * (entry.end_line - entry.line + 1)
+        return found
+
     shown: set[int] = set()
     hidden: set[int] = set()
     for entry in entries:

@@ -10,14 +10,12 @@ from ..core import files, jsonfile, twins
 from ..core.errors import UnreadableFile
 from ..core.source import Source
 from ..core.workspace import Workspace
-from ..features import sweep, tasks
+from ..features import tasks
+from ..features.holdings import KEPT, flat
 from ..formats import json_layout, markdown, merge
 from ..layers import checkpoints, facts, longterm, mesh, projects, working
 from ..ledger.standing import Ledger
-from ..state import forgotten
 from .conflicts import Conflict
-
-KEPT = "joined"
 
 
 def run(ws: Workspace, conflict: Conflict, known: Ledger) -> str:
@@ -25,16 +23,9 @@ def run(ws: Workspace, conflict: Conflict, known: Ledger) -> str:
     source, twin, _ = conflict
     before = files.read_text(source.file)
     added = merge.sides(files.read_text(twin)) if twin else []
-    agreed = {""}.union(
-        set.intersection(*(set(v.split("\n")) for v in merge.sides(before) + added))
-    )
-    phrases = forgotten.load(ws)
-
-    def unforgotten(text: str) -> str:
-        return sweep.without(phrases, source, text, agreed) or ""
 
     def change(text: str) -> str:
-        versions = list(filter(str.strip, map(unforgotten, merge.sides(text) + added))) or [""]
+        versions = list(filter(str.strip, merge.sides(text) + added)) or [""]
         if source.layer.one_per_file and versions[1:]:
             return _one_of(ws, source, versions)
         if source.path.endswith(".json"):
@@ -42,11 +33,8 @@ def run(ws: Workspace, conflict: Conflict, known: Ledger) -> str:
         return _markdown(ws, source, versions)
 
     for path in filter(os.path.isfile, (source.file, twin)):
-        name = ws.relative(path).strip("/").replace("/", "-")[-100:]
-        kept, sides = files.read_bytes(path), merge.sides(files.read_text(path))
-        if (cleaned := list(map(unforgotten, sides))) != sides:
-            kept = "\n".join(cleaned).encode("utf-8", "replace")
-        files.write(files.unused(ws.cache(f"{KEPT}/{name}"), ".bak"), kept)
+        kept = files.unused(ws.cache(f"{KEPT}/{flat(source.path)}"), ".bak")
+        files.write(kept, files.read_bytes(path))
     files.rewrite(source.file, change)
     longterm.recite(ws, source.path, before, files.read_text(source.file))
     if twin:

@@ -10,7 +10,7 @@ from ..core.errors import UnreadableFile
 from ..core.typed import Json
 from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
-from ..features import sweep
+from ..features import holdings, sweep
 from ..formats import merge
 from ..layers import daily, fresh, longterm, mesh
 from ..ledger import pins
@@ -23,6 +23,10 @@ from .conflicts import Conflict
 def run(ws: Workspace, caller: Caller) -> list[str]:
     """Return what was done."""
     done = []
+    with ws.trying("what was forgotten was not looked for"):  # first, so that no join keeps it
+        done += [f"took what was forgotten out of {path}" for path in sweep.run(ws)]
+    if not caller.is_scripted and (news := forgotten.news(ws)):
+        ws.notice(news)
     with ws.writing():
         try:
             mesh.load(ws)
@@ -31,9 +35,6 @@ def run(ws: Workspace, caller: Caller) -> list[str]:
     found, known = conflicts.find(ws), Ledger.load(ws)
     with ws.writing():
         done += _join(ws, [each for each in found if each.can_join], known)
-        with ws.trying("what was forgotten was not looked for"):
-            swept = sweep.run(ws, forgotten.load(ws))
-            done += [f"took what was forgotten out of {path}" for path in swept]
         heirs = pins.refresh(ws, caller, known)
         done += [f"brought {longterm.MEMORY} into line with {entry.address}" for entry in heirs]
         done += ["rotated the fresh layer"] * fresh.rotate(ws)
@@ -52,7 +53,7 @@ def _join(ws: Workspace, found: list[Conflict], known: Ledger) -> list[str]:
         with ws.trying("not joined"):
             done.append(join.run(ws, conflict, known))
             known.read([conflict.source] * conflict.source.layer.log)
-    return done + [f"kept the earlier versions in {CACHE}/{join.KEPT}/"] * bool(done)
+    return done + [f"kept the earlier versions in {CACHE}/{holdings.KEPT}/"] * bool(done)
 
 
 def _rebuild_mesh(ws: Workspace) -> str:

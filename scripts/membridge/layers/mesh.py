@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 
 from ..core import clock, jsonfile, twins, walls
@@ -52,7 +53,7 @@ def visible(ws: Workspace, caller: Caller) -> Json:
     }
 
     def is_allowed(record: Json) -> bool:
-        entry = Entry(source, 0, 0, "", marks=json_layout.as_marks(record))
+        entry = Entry(source, 0, 0, _said(record), *seen(record), (), json_layout.as_marks(record))
         entry.owner = owners.get(str(record.get("file")), "")  # older nodes have no project
         return walls.allows(caller, entry)
 
@@ -176,6 +177,14 @@ def _checked(mesh: Json) -> Json:
 
 
 def _entries(source: Source, text: str) -> list[Entry]:
+    """The node that `decision` makes only repeats its record, until it is linked."""
+    found = all_entries(source, text)
+    return [
+        e for e in found if e.marked("link") or not re.match(r"decision-\S* \(decision\)", e.text)
+    ]
+
+
+def all_entries(source: Source, text: str) -> list[Entry]:
     mesh = jsonfile.parse(text, source.path)
     links: dict[tuple[str, str], list[str]] = {}
     for edge in _checked(mesh)["edges"]:
@@ -187,8 +196,6 @@ def _entries(source: Source, text: str) -> list[Entry]:
         for line, end_line, record in json_layout.records(text, key) if key in mesh else []:
             name = str(record.get("id"))
             marks = tuple(links.get((name, place_of(json_layout.as_marks(record))), ()))
-            # The node that `decision` makes only repeats its record, until it is linked.
-            if marks or not (name.startswith("decision-") and record.get("type") == "decision"):
-                when, marks = seen(record), marks + json_layout.as_marks(record)
-                found.append(Entry(source, line, end_line, _said(record), *when, (), marks))
+            marks += json_layout.as_marks(record)
+            found.append(Entry(source, line, end_line, _said(record), *seen(record), (), marks))
     return found

@@ -15,6 +15,7 @@ from ..core.typed import NamedTuple
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts.turns import short_name
+from . import forgotten
 
 FOLDER = "injections"
 DAYS_KEPT = 7
@@ -29,7 +30,7 @@ class Injection(NamedTuple):
     at: str = ""
     project: str = ""
     tokens: int = 0
-    ignored: str = ""  # names the `ignored_projects` of that time
+    ignored: str = ""  # names the `ignored_projects` and the forgets of that time
 
 
 def tokens(text: str) -> int:
@@ -82,13 +83,14 @@ def _paths(ws: Workspace, suffix: str = ".jsonl") -> list[str]:
 
 
 def _rows(ws: Workspace, path: str) -> list[Injection]:
-    """A torn line costs only itself. Words from before a project was ignored may be its own."""
+    """A torn line costs only itself. Older words may have been forgotten or ignored since."""
     blank = Injection("")._asdict()
     rows = [
         Injection(**{name: dig(row, name, default) for name, default in blank.items()})
         for row in filter(None, map(record, ws.read(path).split("\n")))
     ]
-    return [row if row.ignored == _ignored(ws) else _wordless(row) for row in rows]
+    current = _ignored(ws)
+    return [row if row.ignored == current else _wordless(row) for row in rows]
 
 
 def _wordless(row: Injection) -> Injection:
@@ -96,7 +98,7 @@ def _wordless(row: Injection) -> Injection:
 
 
 def _ignored(ws: Workspace) -> str:
-    return digest(str(ws.settings["ignored_projects"]))
+    return digest(str(ws.settings["ignored_projects"]) + "".join(forgotten.names(ws)))
 
 
 def _line(row: Injection) -> bytes:
