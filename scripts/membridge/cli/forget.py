@@ -54,7 +54,7 @@ def _phrase(call: Call) -> Result:
     spared = [entry for each in after for entry in each.spared]
     left = {
         "Written since the preview, so they stay; preview again": walls.visible(caller, spared),
-        "Near forms stay; to remove one, forget it as well": forgetting.seen(ws, caller, near),
+        "Near forms stay; to remove one, forget it as well": forgetting.seen(ws, call.caller, near),
         "Other files are not edited, and have it": forgetting.seen(ws, caller, others),
     }
     ws.elsewhere = sum(walls.is_counted(caller, entry) for entry in spared)
@@ -108,7 +108,7 @@ def _report(
     shown = [] if applied else gone
 
     def is_mute(entry: Entry) -> bool:
-        return applied or entry.place in call.caller.ignored
+        return applied or entry.place in call.caller.ignored or entry in call.caller.forgotten
 
     def line(entry: Entry) -> str:
         return entry.address if is_mute(entry) else f"{entry.address} {_words(entry)}".rstrip()

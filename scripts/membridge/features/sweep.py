@@ -31,7 +31,8 @@ def run(ws: Workspace, _records: object = None, seconds: float = math.inf) -> li
     """Return the files that were cleaned. With no time limit, every file is looked at again."""
     deadline, gone, names = time.monotonic() + seconds, Removed(ws), forgotten.names(ws)
     state = jsonfile.load_cache(ws.cache(_CLEAN))
-    done = dig(state, "files", {}) if state.get("records") == names and seconds < math.inf else {}
+    is_step = bool(names) and seconds < math.inf
+    done = dig(state, "files", {}) if is_step and state.get("records") == names else {}
     cleaned, sources = [], holdings.ours(ws) if names else []
     originals = {holdings.flat(each.path): each for each in sources if each.layer is not COPY}
     for source in sources:
@@ -50,7 +51,7 @@ def run(ws: Workspace, _records: object = None, seconds: float = math.inf) -> li
         done[source.path] = version
         if time.monotonic() > deadline:
             break
-    if names:
+    if is_step:
         ws.writing()
         jsonfile.save_cache(ws.cache(_CLEAN), {"records": names, "files": done})
     _count(ws, deadline)

@@ -72,7 +72,6 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
         source: partial(_without, [entry for entry in gone if entry.path == source.path])
         for source in sorted(plan.sources, key=lambda source: source.layer.log)
     }
-    forget.record(ws, changes)
     forget.drop_traces(ws, gone)
     revived = set(map(key, plan.revived))
     back = [entry for entry in plan.replaced if key(entry) in revived]
@@ -90,6 +89,7 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
             tasks.reopen(ws, caller, record)
         if record.layer is decisions.LAYER:
             mesh.drop_file(ws, record.path.rpartition("/")[2])
+    forget.record(ws, changes)
     for source, change in changes.items():
         forget.edit(ws, source, change)
 
