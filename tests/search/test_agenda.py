@@ -205,3 +205,22 @@ def test_a_correction_from_before_a_note_had_a_day_still_holds(box):
     mark = digest("\ngate code is red")
     box.notes(f"Gate code is blue\n  <!-- replaces:{mark} -->", day="2026-01-05")
     assert box.texts("gate code") == ["Gate code is blue"]
+
+
+@pytest.mark.parametrize(
+    ("note", "day"),
+    [
+        ("Vet in twenty-odd days, on 3 JULY", "2026-07-03"),
+        ("Vet in 40 days", "2026-06-29"),
+        ("Vet on 2026/12/24", "2026-12-24"),
+        ("Tierarzt am 3. März 2027", "2027-03-03"),
+        ("Ветеринар придёт 3 Декабря", "2026-12-03"),
+        ("Vet\n  <!-- kind:due@2026-05-21 kind:every@week -->", "2031-01-02"),
+    ],
+)
+def test_an_old_log_is_still_read_for_a_far_day(box, note, day):
+    box.notes("Nothing on", note, "Nothing else")
+    box.now = f"{day} 07:00"
+    assert box.texts("--on", day) == [note.partition("\n")[0]]
+    [line] = box.out("init-auto").partition("## Due")[2].partition("##")[0].splitlines()[1:]
+    assert day in line and note[:3] in line

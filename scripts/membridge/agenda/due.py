@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 from ..core import clock, encoding, per_file
 from ..core.entry import Entry, timing
@@ -15,6 +16,7 @@ from ..core.workspace import Workspace
 from ..formats import blocks, markdown, windows
 from ..language import cues, dates, folding, words
 from ..language.dates import Period
+from ..language.tables import Language
 from ..layers import checkpoints, daily
 from ..ledger.standing import Ledger
 from . import days, tasks
@@ -24,10 +26,11 @@ _RECORD, _RECORD_SECONDS = "agenda.json", 2
 _BOX_DAYS = 30
 _OPEN_BOX, _CLOSED = "[ ]", ("[x]", "[X]", "[-]")
 _CLAUSE_END = r"[,;，、]| [-–—→] "
-# How many days ahead a date without digits can reach: "Friday week", and "in ten weeks".
-_NEAR, _FAR = 14, 92
-# A number that may be a day's, and is no part of a time.
-_NUMBER = r"\d(?<![\d:a-z]\d)\d?(?![\d:])"
+# How many days ahead words can reach: "tomorrow", "Friday week" and "in ten weeks".
+_DAYS, _WEEKS, _MONTHS = 2, 14, 92
+# A line with one of these is read however old it is.
+_SIGNS = r"[0-9](?:[-./]\d|st|nd|rd|th)", "月", r"\[[ x]\]", "task added", "task waiting"
+_YEAR, _YEAR_UNIT = frozenset(range(1, 13)), 4
 
 
 class Due(NamedTuple):
@@ -38,12 +41,14 @@ class Due(NamedTuple):
 
 def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) -> list[Due]:
     """Return the notes that name a day in some periods, the soonest first. It uses no record."""
-    months = {int(day[5:7]) for period in periods for day in period}
+    first, last = min(periods)[0], max(end for _, end in periods)
+    length = min(clock.days_between(first, last), 365)
+    months = frozenset(int(clock.shift(first, n)[5:7]) for n in range(length + 1))
     entries = [
         entry
         for source in sources
         if not source.layer.conversation
-        for entry in _candidates(ws, source, min(periods)[0], months)
+        for entry in _candidates(ws, source, first, months)
         if not entry.text.startswith((*_CLOSED, *tasks.CLOSED))
         if not (blocks.ECHO in entry.marks and timing(entry.marks))  # its record has the days
     ]
@@ -166,7 +171,7 @@ def _summary(ws: Workspace, source: Source) -> dict[str, Json]:
     text = ws.read(source.file)
     if source.layer.prose and not source.layer.log and not re.search(r":\d\d\)|kind:due@", text):
         return {}
-    entries = _candidates(ws, source, ws.today, set())
+    entries = _candidates(ws, source, ws.today, _YEAR)
     notes = []
     for entry in _notes(source, entries, text):
         series = [each for each in commitments(entry, ws.today) if each.last >= ws.today]
@@ -199,35 +204,55 @@ def _recorded(ws: Workspace, record: dict[Source, Json], last: str) -> list[Entr
     return [e for source in lines for e in markdown.read(ws, source) if e.line in lines[source]]
 
 
-def _candidates(ws: Workspace, source: Source, first: str, months: set[int]) -> list[Entry]:
+def _candidates(ws: Workspace, source: Source, first: str, months: frozenset[int]) -> list[Entry]:
     """Return the entries that may name a day from `first` on. Reading each for dates is slow."""
     if source.parse:
         return markdown.read(ws, source)
     data = windows.searchable(ws, source)
-    text = folding.fold(encoding.from_utf8(data))
+    text = encoding.from_utf8(data)
+    # Folding is slow too, and dashes, quotes and emoji need none.
+    others = set(data.translate(None, bytes(range(128))).decode(errors="ignore"))
+    letters = "".join(filter(folding.is_letter, others))
+    text = folding.fold(text) if letters else text.lower()
     written = source.date or max(re.findall(r"20\d\d-\d\d-\d\d", text), default="")
-    age = clock.days_between(written, first) if clock.leading_day(written) else _FAR + 1
-    if age <= _NEAR:
+    age = clock.days_between(written, first) if clock.leading_day(written) else _MONTHS + 1
+    if age <= _DAYS:
         return markdown.read(ws, source)
 
-    needles = {"月", "[x]", "task added", "task waiting", "[ ]", *words.ENGLISH.yearly.split()}
-    for language in words.possible(text):
-        names = [each.partition(",")[0] for each in language.months.split()]
-        needles.update(name for n, name in enumerate(names, 1) if n in months or age <= _FAR)
-        if age <= _FAR:
-            needles.update(" ".join(language.units.split()[1:]).replace(",", " ").split())
-    pattern = "|".join([_NUMBER, *(re.escape(each) for each in needles if each in text)])
-    has_title = bool(source.date) and text.startswith(f"# {source.date}\n")
-    lines = enumerate(text.split("\n"))
-    search = re.compile(pattern).search
-    numbers = [n for n, line in lines if n >= has_title and search(line)]
-
-    def has_number(entry: Entry) -> bool:
-        return bisect_left(numbers, entry.line - 1) < bisect_left(numbers, entry.end_line)
-
+    languages = words.possible("a" + folding.fold(letters))
+    needles = {word for each in languages for word in _reaching(each, age, months)}
+    patterns = [f"{word}(?<![a-z]{word})(?![a-z])" for word in needles if word in text]
+    start = len(title) if text.startswith(title := f"# {source.date}\n") else 0
+    found = (each for it in (*_SIGNS, *patterns) for each in re.compile(it).finditer(text, start))
+    lines = text.split("\n")
+    ends = list(accumulate(len(line) + 1 for line in lines))
+    numbers = sorted({bisect_right(ends, each.start()) for each in found})
+    if not numbers:
+        return []
     # A heading speaks for all that is under it.
-    near = [entry for entries in windows.near(source, data, numbers) for entry in entries]
-    return [e for e in near if has_number(e) or (e.subject and search(folding.fold(e.subject)))]
+    has_heading = any(lines[n].startswith("#") for n in numbers)
+    return [
+        entry
+        for entries in windows.near(source, data, numbers)
+        for entry in entries
+        if has_heading
+        or bisect_left(numbers, entry.line - 1) < bisect_left(numbers, entry.end_line)
+    ]
+
+
+def _reaching(language: Language, age: int, months: frozenset[int]) -> list[str]:
+    """Return the words with which a note of some age can name a day in some months."""
+    groups = [group for n, group in enumerate(language.months.split(), 1) if n in months]
+    if language is words.ENGLISH:  # "Today is Ivy's birthday"
+        groups += language.yearly.split()
+    if age <= _MONTHS:
+        groups += [group for n, group in enumerate(language.units.split()) if n != _YEAR_UNIT]
+    if age <= _WEEKS:
+        groups += language.weekdays.split()
+    found = ",".join(groups).replace("_", " ").split(",")
+    # In English one day or week is common, and reaches no day that far.
+    common = ("day", *("week", "weekend") * (age > _WEEKS))
+    return [word for word in found if word and word not in common]
 
 
 def _is_news(entry: Entry) -> bool:
