@@ -17,6 +17,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..features import location, removed
 from ..hosts import callers, projects
+from ..ledger import edits
 from . import arguments
 from .call import Call, Result
 from .table import COMMANDS, SYNONYMS, title
@@ -87,6 +88,8 @@ def _run(program: str, argv: list[str]) -> int:
     if is_write:
         removed.leave_minute(ws, caller)
     call = Call(ws, caller, words, options)
+    if name != "memcheck" or call.has("fix"):  # a check writes nothing
+        edits.follow(ws)
     module, function = target.split(".")
     result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(
         call

@@ -1,0 +1,116 @@
+"""An edit made by hand wins, in a pin, a log or a record. A rule has one line."""
+
+import json
+import os
+
+import pytest
+
+from fake_coding import Claude
+
+PEANUTS, CASHEWS = "Mira is allergic to peanuts", "Mira is allergic to cashews"
+MESSAGE = "Suggest a cake for Saturday"
+
+
+@pytest.fixture
+def claude(box):
+    agent = Claude(box)
+    agent.connect()
+    return agent
+
+
+def edit(box, pattern, old="peanuts", new="cashews"):
+    [file] = box.root.glob(pattern)
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+PINS = {
+    "private": (["--private"], ".", ["MEMORY.md"]),
+    "project": ([], "bakery", ["memory/project-pins/*.md"]),
+    "everywhere": (["--everywhere"], "mill", ["MEMORY.md", "memory/project-pins/*.md"]),
+}
+LINES = [(place, file) for place, (_, _, files) in PINS.items() for file in files]
+
+
+@pytest.mark.parametrize(("place", "file"), [*LINES, *((place, "memory/2026*") for place in PINS)])
+def test_an_edited_pin_holds_everywhere_with_its_place_and_occasions(box, claude, place, file):
+    flags, reader, homes = PINS[place]
+    claude.shell("auto_log", PEANUTS, "--pin", "--when", "cake", *flags)
+    edit(box, file)
+    recalled = claude.begin(reader).shell("recall", MESSAGE).stdout
+    assert CASHEWS in recalled and "apply it" in recalled and "peanuts" not in recalled
+    briefed = claude.injected("SessionStart", source="startup")
+    assert CASHEWS in briefed and "peanuts" not in briefed
+    for home in (file for pattern in homes for file in box.root.glob(pattern)):
+        assert home.read_text().count("Mira") == home.read_text().count(CASHEWS) == 1
+    assert ("Mira" in claude.begin("blog").shell("init-auto").stdout) == (place == "everywhere")
+
+    edit(box, homes[0], "cashews", "sesame")  # and so does the next edit
+    recalled = claude.begin(reader).injected("UserPromptSubmit", prompt=MESSAGE)
+    assert "sesame" in recalled and "cashews" not in recalled
+
+
+@pytest.mark.parametrize("file", ["MEMORY.md", "memory/2026-05-18.md"])
+def test_an_edit_to_an_unsealed_pin_of_the_release_wins(box, file):
+    box.notes(f"{PEANUTS}\n  <!-- when:cake kind:pin -->", day="2026-05-18")
+    box.write("MEMORY.md", f"- {PEANUTS} (source: memory/2026-05-18.md:3)\n")
+    for path in box.files():
+        os.utime(box.root / path, (1e9, 1e9))
+    edit(box, file)
+    recalled = box.out("recall", MESSAGE)
+    assert CASHEWS in recalled and "peanuts" not in recalled + box.read("MEMORY.md")
+
+
+@pytest.mark.parametrize(("place", "file"), LINES)
+def test_a_deleted_pin_is_no_rule_but_can_be_looked_up(box, claude, place, file):
+    flags, reader, _ = PINS[place]
+    claude.shell("auto_log", PEANUTS, "--pin", "--when", "cake", *flags)
+    claude.shell("auto_log", "Weigh the flour", "--pin", *flags)
+    [home] = box.root.glob(file)
+    lines = home.read_text().splitlines(keepends=True)
+    home.write_text("".join(line for line in lines if "Mira" not in line))
+    claude.begin(reader).shell("recall", MESSAGE, code=1)
+    briefed = claude.injected("SessionStart", source="startup")
+    assert "Weigh the flour" in briefed and "Mira" not in briefed
+    found = claude.shell("memory_search", "allergic").stdout
+    assert PEANUTS in found and "apply it" not in found
+
+
+def test_a_summary_that_cites_a_log_corrects_nothing(box):
+    box.notes("Mira is allergic to peanuts, and carries two pens", day="2026-05-18")
+    box.write("MEMORY.md", "## People\n- Mira is allergic (source: memory/2026-05-18.md:3)\n")
+    assert "two pens" in box.texts("pens")[0] and not (box.root / "memory/2026-05-20.md").exists()
+
+
+RECORDS = {
+    "memory/decisions/*": ["decision", "Snacks"],
+    "memory/snacks.md": ["remember", "snacks"],
+    "memory/quarters/*": ["quarter", "2"],
+    "life/*/*/items.json": ["fact", "add", "areas/mira"],
+}
+
+
+@pytest.mark.parametrize("in_log", [False, True])
+@pytest.mark.parametrize("file", RECORDS)
+def test_of_a_record_and_its_echo_the_edited_one_holds(box, file, in_log):
+    box.run(*RECORDS[file], PEANUTS, "--also", "anaphylaxis")
+    edit(box, "memory/2026*" if in_log else file)
+    for query in ("allergic", "peanuts", "cashews", "anaphylaxis"):
+        [text] = box.texts(query)
+        assert text.endswith(CASHEWS)
+    assert "peanuts" not in box.out("init-auto")
+
+
+def test_a_rule_that_is_pinned_again_in_another_order_takes_its_earlier_line(box, claude):
+    wordings = [
+        "Run tests before pushing",
+        "Before pushing, run tests",
+        "Tests: run before pushing",
+    ]
+    claude.shell("auto_log", "Run tests after pushing", "--pin")
+    replies = [claude.shell("auto_log", text, "--pin").stdout for text in wordings]
+    assert ["earlier pin" in reply for reply in replies] == [False, True, True]
+    rules = claude.injected("SessionStart", source="startup").split("\n## ")[1]
+    assert rules.count("pushing") == 2 and wordings[2] in rules and "after pushing" in rules
+    hits = json.loads(claude.shell("memory_search", "pushing", "--json").stdout)["hits"]
+    assert len(hits) == 4
