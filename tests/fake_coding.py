@@ -16,6 +16,11 @@ def coding_box(folder):
     return box
 
 
+def captured(box):
+    """Return the stored turns of every place."""
+    return "".join(path.read_text() for path in sorted(box.root.glob("memory-transcripts/2*.md")))
+
+
 def read_reply(output):
     """Split a hook's output into the model's text and the person's line."""
     if not output.startswith("{"):
@@ -60,6 +65,12 @@ class Agent:
             print(json.dumps({"timestamp": stamp} | record), file=file)
         os.utime(self.path, (self.seconds, self.seconds))
 
+    def ask(self, prompt, answer="Understood.", **options):
+        """Run a whole turn with its hooks. Return the model's text and the person's lines."""
+        text, line = read_reply(self.hook("UserPromptSubmit", prompt=prompt, **options))
+        self.talk(prompt, answer)
+        return text, line + self.shown("Stop", **options)
+
     def talk(self, asked, answer="Understood."):
         self.say("user", asked)
         self.say("assistant", answer)
@@ -98,14 +109,22 @@ class Agent:
 class Claude(Agent):
     name, usual, variable = "claude-code", ".claude", "CLAUDE_CONFIG_DIR"
     hooks_file, instructions = "settings.json", "CLAUDE.md"
+    slug, editor = "-slug", ""
 
     @property
     def path(self):
-        return self.folder / f"projects/-slug/{self.session}.jsonl"
+        return self.folder / f"projects/{self.slug}/{self.session}.jsonl"
+
+    def cd(self, project):
+        """`/cd` moves the transcript too."""
+        old, self.cwd, self.slug = self.path, self.box.home / project, project.replace("/", "-")
+        self.path.parent.mkdir()
+        old.rename(self.path)
+        self.write({"type": "relocated", "relocatedCwd": str(self.cwd)})
 
     @property
     def entrypoint(self):
-        return "sdk-cli" if self.scripted else "cli"
+        return self.editor or ("sdk-cli" if self.scripted else "cli")
 
     @property
     def hook_env(self):
@@ -195,7 +214,14 @@ class Codex(Agent):
         self.record("event_msg", type="turn_aborted")
 
     def fork(self):
-        self.begin(self.cwd)
+        base = {"thread_id": self.session}
+        self.begin(self.cwd).record(
+            "session_meta", forked_from_id=base["thread_id"], history_base=base
+        )
+
+    def turn(self, trigger):
+        attribution = {"turn_trigger": trigger}
+        self.record("event_msg", type="task_started", turn_attribution=attribution)
 
     def noise(self):
         self.record("response_item", type="message", role="user", content=[{"text": "CHAFF"}])

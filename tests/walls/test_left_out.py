@@ -8,38 +8,12 @@ import sys
 
 import pytest
 
-from support import REPO, TODAY, epoch
-
-TRANSCRIPT = f"memory-transcripts/{TODAY}.md"
-PRIVATE = [
-    "<private>I earn 91,000</private> Keep it short.",
-    "<PRIVATE>I earn 91,000</PRIVATE>",
-    "<private>I earn\n\n91,000",
-]
-
-
-def keeps_private_spans_out(box, talk):
-    for span in PRIVATE:
-        talk(f"Draft a reply. {span}", "You earn 91,000, so ask for more.")
-    talk("And the weather?", "Sunny.")
-    box.run("capture")
-    recovered = box.out("recover", "--save")
-    assert "91,000" not in recovered and box.holding("91,000") == []
-    assert recovered.count("Draft a reply.") == 3 and "Sunny." in box.read(TRANSCRIPT)
-
-
-def test_a_private_span_and_its_reply_are_not_kept_from_a_coding_host(box, agent):
-    box.notes("What I earn is paid on the 25th")
-    agent.hook("UserPromptSubmit", prompt=f"When is what I earn paid? {PRIVATE[0]}")
-    keeps_private_spans_out(box, agent.talk)
-
-
-def test_a_private_span_and_its_reply_are_not_kept_from_openclaw(box, host):
-    keeps_private_spans_out(box, host.exchange)
+from fake_coding import captured
+from support import REPO, epoch
 
 
 def test_a_reply_to_a_private_span_is_left_out_by_a_later_capture_too(box, agent):
-    agent.say("user", PRIVATE[0])
+    agent.say("user", "<private>I earn 91,000")
     box.run("capture")
     agent.say("assistant", "You earn 91,000.")
     box.run("capture")
@@ -102,7 +76,7 @@ def test_a_transcript_that_is_cut_and_grows_again_is_captured_once(box, agent):
         agent.talk(f"later question {n}", f"later answer {n}")
     box.run("capture"), box.run("capture")
     said = ["first question", *(f"later {w} {n}" for w in ("question", "answer") for n in range(3))]
-    assert [box.read(TRANSCRIPT).count(text) for text in said] == [1] * 7
+    assert [captured(box).count(text) for text in said] == [1] * 7
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak as Linux gives it")
@@ -123,7 +97,7 @@ def test_capture_needs_less_than_four_times_a_huge_paste(box, claude):
         "capture",
     ]
     kilobytes = int(subprocess.check_output(command, env=box.env, cwd=box.home).split()[-1])
-    assert "Why is this slow?" in box.read(TRANSCRIPT) and kilobytes * 1024 < 4 * len(paste)
+    assert "Why is this slow?" in captured(box) and kilobytes * 1024 < 4 * len(paste)
 
 
 def test_a_pictures_bytes_are_not_kept(box, claude):
@@ -133,5 +107,5 @@ def test_a_pictures_bytes_are_not_kept(box, claude):
     claude.talk(f"And this egret? data:image/png;base64,{picture} Thanks")
     claude.talk(f"And this ibis?\n{base64.encodebytes(base64.b64decode(picture)).decode()}")
     box.run("capture")
-    assert all(bird in box.read(TRANSCRIPT) for bird in ("heron", "egret", "ibis"))
-    assert len(box.read(TRANSCRIPT)) < 2000
+    assert all(bird in captured(box) for bird in ("heron", "egret", "ibis"))
+    assert len(captured(box)) < 2000

@@ -6,7 +6,7 @@ from itertools import islice
 
 from ..core import clock, walls
 from ..core.text import clip, count, indent
-from ..features import briefing, notes, outline, start
+from ..features import briefing, notes, outline, privacy, start
 from ..formats import markdown
 from ..layers import checkpoints, fresh, quarters
 from .call import Call, Result, number
@@ -20,6 +20,7 @@ def init_auto(call: Call) -> Result:
     call.ws.lock.seconds = 3
     start.wake(call.ws, _CATCH_UP_SECONDS)
     text = briefing.compose(call.ws, call.caller, call.caller.session)
+    text = privacy.noted(text, call.caller, privacy.is_private(call.ws, call.caller.session))
     return Result(text, {"briefing": text, "workspace": call.ws.root})
 
 

@@ -8,9 +8,10 @@ import sys
 
 from .. import hosts
 from ..core.errors import HostError, UsageError
-from ..core.jsonfile import dig, record
+from ..core.jsonfile import dig
 from ..core.typed import Json
 from ..features import hook as hooking
+from ..hosts import lines
 from .boundary import say
 from .call import Call, Result
 
@@ -38,4 +39,4 @@ def hook(call: Call) -> Result:
 def _piped() -> Json:
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError("hook --host reads the host's event, but nothing is piped to it")
-    return record(sys.stdin.buffer.read())
+    return lines.parsed(sys.stdin.buffer.read())

@@ -38,10 +38,12 @@ def run(
     seconds: float = math.inf,
     progress: Callable[[int], None] = lambda saved: None,
     since_ms: float = math.inf,
+    own: str = "",
 ) -> Captured:
     """Make one pass over a host's sessions. With no deadline, what was unread is tried again.
 
-    `since_ms` reaches back to what was passed over, so no cursor holds.
+    `since_ms` reaches back to what was passed over, so no cursor holds. The session `own` is read
+    first, and whole.
     """
     deadline, saved = time.monotonic() + seconds, 0
     stored = cursors.load(ws, host) if since_ms == math.inf else {}
@@ -54,9 +56,9 @@ def run(
         current = {s.name: _cursor(s, stored.get(s.name), seconds == math.inf) for s in wanted}
         behind = [s for s in wanted if current[s.name].position < s.end]
         # With little time, what was said last matters most.
-        behind.sort(key=lambda session: -session.updated_ms)
+        behind.sort(key=lambda session: (session.key != own, -session.updated_ms))
         slow = [s for s in behind if seconds < math.inf and _is_slow(s)]
-        for batch in _batches([s for s in behind if s not in slow], current, deadline):
+        for batch in _batches([s for s in behind if s not in slow], current, deadline, own):
             batch = [t for t in batch if t.ms >= first and not is_within(t.asked_ms, paused)]
             with ws.writing():
                 saved += save(ws, batch)
@@ -68,14 +70,14 @@ def run(
     return Captured(saved, sum(cursor.unread for cursor in current.values()), not is_cut)
 
 
-def catch_up(ws: Workspace, seconds: float, first: Host | None = None) -> int:
+def catch_up(ws: Workspace, seconds: float, first: Host | None = None, own: str = "") -> int:
     """Capture on the way to something else, which goes on whatever happens here."""
     saved, deadline = 0, time.monotonic() + seconds
     found = hosts.readable(ws) if is_on(ws) else []
     for host in sorted(found, key=lambda host: host is not first):
         with ws.trying("could not catch up with the host"):
             if not host.why_unowned:
-                done = run(ws, host, deadline - time.monotonic())
+                done = run(ws, host, deadline - time.monotonic(), own=own)
                 saved += done.saved
                 if not done.is_complete:
                     ws.notice("some turns are not captured yet; run mem-bridge capture")
@@ -148,7 +150,7 @@ def _withdraw(ws: Workspace, keys: set[str], current: dict[str, Cursor]) -> None
 
 
 def _batches(
-    sessions: list[Session], current: dict[str, Cursor], deadline: float
+    sessions: list[Session], current: dict[str, Cursor], deadline: float, own: str
 ) -> Iterator[list[Turn]]:
     """Yield the new turns, each batch when the cursors stand just after it."""
     batch: list[Turn] = []
@@ -156,7 +158,7 @@ def _batches(
         cursor = current[session.name]
         for turn in session.kept(cursor):
             batch += [turn] if turn else []
-            is_late = time.monotonic() > deadline and cursor.position
+            is_late = time.monotonic() > deadline and cursor.position and session.key != own
             if is_late or len(batch) >= _BATCH:
                 cursor.tail = lines.tail(session.file, cursor.position)
                 yield batch

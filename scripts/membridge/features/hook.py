@@ -13,7 +13,7 @@ from ..hosts.host import Event, Host
 from ..hosts.projects import label
 from ..state import cursors, forgotten, injections, outcomes, pauses
 from ..state.injections import Injection
-from . import removed
+from . import privacy, removed
 
 _SECONDS = 0.5
 
@@ -31,8 +31,9 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     if host.is_onboarding():
         return answer
     ws.lock.seconds = 0.1
-    files.make_ignored_folder(ws.path(CACHE))
     known = len(ws.notices)
+    with ws.trying("the workspace takes no write"):
+        files.make_ignored_folder(ws.path(CACHE))
     try:
         event = hosts.event(ws, host, payload)
     except Fault as error:
@@ -48,10 +49,14 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     answer = Answer(event)
     with ws.trying("no briefing or capture"):
         answer = _keep_up(ws, host, event)
+    event, asked = privacy.noticed(ws, host, event)
+    briefing = privacy.noted(answer.briefing, event.caller, event.is_private)
+    answer = answer._replace(event=event, briefing=briefing, recall=asked or None)
     if event.message.strip() or event.failure.strip():
         with ws.trying("no recall"):
-            recalled, line = _recall(ws, host, event)
-            answer = answer._replace(recall=recalled, line=line)
+            recalled, line = _recall(ws, host, event, host.hook_bytes - _size(briefing + asked))
+            recalled = "\n".join(filter(None, (recalled, asked)))
+            answer = answer._replace(recall=recalled, line=line or answer.line)
     outcomes.record(ws, host, event, "; ".join(ws.notices[known:]))
     return answer
 
@@ -64,7 +69,8 @@ def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
     given = injections.in_context(ws, event.session) if event.period else []
     stored = next((each.text for each in given[::-1] if each.period == event.period), "")
     if event.briefs and not stored:
-        text = _briefing(ws, caller, host, event.session)
+        room = host.hook_bytes / (2 if event.message else 1)  # it may share that with recall
+        text = _briefing(ws, caller, event.session, room)
         if not text:
             return Answer(event)
         with ws.trying("the briefing was not noted"):
@@ -77,17 +83,17 @@ def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
     if event.captures:
         from . import capture
 
-        capture.catch_up(ws, _SECONDS, first=host)
+        capture.catch_up(ws, _SECONDS, first=host, own=caller.session)
     return Answer(event, stored)
 
 
-def _briefing(ws: Workspace, caller: Caller, host: Host, session: str) -> str:
+def _briefing(ws: Workspace, caller: Caller, session: str, most: float) -> str:
     from . import briefing, start
 
     start.wake(ws, _SECONDS)
     news = "" if caller.is_scripted else forgotten.news(ws)
     news = news and f"\nTell the person: {news}"
-    most = host.hook_bytes - _size(news)
+    most -= _size(news)
     text = briefing.compose(ws, caller, session, in_turn=True)
     # Composing it again for less room shortens every section, where a cut would lose the last.
     for _ in range(3):
@@ -98,7 +104,7 @@ def _briefing(ws: Workspace, caller: Caller, host: Host, session: str) -> str:
     return _fitted(text, "", most) + news
 
 
-def _recall(ws: Workspace, host: Host, event: Event) -> tuple[str, str]:
+def _recall(ws: Workspace, host: Host, event: Event, room: float) -> tuple[str, str]:
     """Return the text for the model, and the line for the person."""
     from . import recall, reminder
 
@@ -109,14 +115,12 @@ def _recall(ws: Workspace, host: Host, event: Event) -> tuple[str, str]:
         results, asked = recall.for_failure(ws, caller, event.failure, context), ""
     else:
         results = recall.recall(ws, caller, event.message, context)
-        asked = reminder.block(reminder.line(ws, caller, event.message))
-    block = _fitted(
-        recall.quoted(ws, caller, results), event.margin, host.hook_bytes - _size(asked) - 1
-    )
+        asked = reminder.block("" if event.is_private else reminder.line(ws, caller, event.message))
+    block = _fitted(recall.quoted(ws, caller, results), event.margin, room - _size(asked) - 1)
+    is_kept = not event.is_private and ws.settings["capture"] != "off"
+    why = recall.reasons(results) if is_kept else ""  # they quote the message
     with ws.trying("what was recalled was not noted"):
-        injections.add(
-            ws, caller, event.session, Injection("recall", block, recall.reasons(results))
-        )
+        injections.add(ws, caller, event.session, Injection("recall", block, why))
         injections.add(ws, caller, event.session, Injection("reminder", asked))
     line = ""
     if results.hits:

@@ -14,6 +14,7 @@ from ..core.workspace import Workspace
 from ..features import budgets
 from ..formats import blocks, markdown
 from ..hosts import ignored, projects
+from ..hosts.coding import here
 from ..layers import catalog, daily, fresh, mesh
 from ..state import forgotten
 from . import conflicts
@@ -165,9 +166,8 @@ def settings_valid(ws: Workspace) -> Finding:
     named = {mark: projects.label(ws, mark) for mark in stored if mark in patterns}
     # `forget` goes by the words of a mark, which a later name need not share.
     if hidden := sorted(n if m.startswith(n.lower()) else m for m, n in named.items()):
-        names = (
-            ["NAME"] if any(host.in_turn for host in hosts.readable(ws)) else hidden
-        )  # the names are behind the wall too
+        is_walled = projects.locate(ws, here()) or any(host.in_turn for host in hosts.readable(ws))
+        names = ["NAME"] if is_walled else hidden  # the names are behind the wall too
         commands = some([f"mem-bridge forget {shlex.quote(name)}" for name in names])
         return warned("an ignored project's memory is hidden, but stored", f"run {commands}")
     return passed(f"time zone {ws.now.tzname()}")

@@ -15,8 +15,12 @@ from ..core.workspace import Workspace
 if TYPE_CHECKING:
     from .host import Event, Host, Limits, Package
 
-# Each host, and the variable that it sets for the commands of a turn.
-SIGNS = {"openclaw": "OPENCLAW_SHELL", "claude-code": "CLAUDECODE", "codex": "CODEX_THREAD_ID"}
+# Each host, and the variable that it sets for the commands of a turn. It may be the session.
+SIGNS = {
+    "openclaw": "OPENCLAW_SHELL",
+    "claude-code": "CLAUDE_CODE_SESSION_ID",
+    "codex": "CODEX_THREAD_ID",
+}
 NAMES = tuple(SIGNS)
 # The host that is read without being wired.
 USUAL = "openclaw"
@@ -94,20 +98,20 @@ def event(ws: Workspace, host: Host, payload: Json) -> Event:
         each.in_turn = each is host
     found = host.event(payload)
     if mode() == "off":
-        return type(found)(found.name, found.session, why_withheld=WHY_OFF)
+        return type(found)(found.name, found.session, why_withheld=WHY_OFF, warning=found.warning)
     return found._replace(caller=callers.walled(ws, found.caller))
 
 
 def sandbox_remedy() -> str:
     """Say how a command gets out of the sandbox of the host that started it, if that has one."""
-    if not any(SIGNS[name] in os.environ for name in FOLDERS):
+    if not any(os.environ.get(SIGNS[name]) for name in FOLDERS):
         return ""
     return "run it alone, by its bare name, with no heredoc, pipe or backslash, or see memcheck"
 
 
 def turn_workspace() -> str:
     """Return the workspace of the agent whose turn started this command, if that is known."""
-    calling = (name for name, sign in SIGNS.items() if sign in os.environ)
+    calling = (name for name, sign in SIGNS.items() if os.environ.get(sign))
     return next(filter(None, (package(name).turn_workspace() for name in calling)), "")
 
 

@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import os
 
+from ..core import settings
 from ..core.errors import Withheld
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from . import FOLDERS, SIGNS, TURN_VARIABLE, USUAL, WHY_OFF, mode, package, projects, reading
 from .coding import here
+from .repository import Repository
 
-# These act on the whole workspace, so a shell's folder means nothing to them.
-_ANYWHERE = ("setup", "capture")
+# These act on the whole workspace, so no folder keeps them from running.
+_ANYWHERE = ("setup", "capture", "memcheck")
+_SHOWN_NOTHING = Caller(is_scripted=True)
+
+
+class LeftOut(Withheld):
+    """The folder has no memory, whoever stands in it."""
 
 
 def of_command(ws: Workspace, command: str) -> Caller:
@@ -20,9 +27,18 @@ def of_command(ws: Workspace, command: str) -> Caller:
         raise Withheld(why)
     if command == "hook":  # its event says who runs it
         return Caller()
+    try:
+        return walled(ws, _of_shell(ws, command))
+    except LeftOut:
+        if command not in _ANYWHERE:
+            raise
+        return _SHOWN_NOTHING
+
+
+def _of_shell(ws: Workspace, command: str) -> Caller:
     found: list[Caller] = []
     for name in FOLDERS:
-        if SIGNS[name] not in os.environ:
+        if not os.environ.get(SIGNS[name]):
             continue
         if host := reading(ws, name):
             found.append(host.caller())
@@ -31,14 +47,36 @@ def of_command(ws: Workspace, command: str) -> Caller:
     if mode() == "off":
         raise Withheld(WHY_OFF)
     if found:  # one host can run another; if either run is a script's, that one counts
-        return walled(ws, max(reversed(found), key=lambda caller: caller.is_scripted))
-    is_private = command in _ANYWHERE or SIGNS[USUAL] in os.environ or TURN_VARIABLE in os.environ
-    return walled(ws, Caller() if is_private else standing_in(ws, here()))
+        return max(reversed(found), key=lambda caller: caller.is_scripted)
+    if SIGNS[USUAL] in os.environ or TURN_VARIABLE in os.environ or command in ("setup", "capture"):
+        return Caller()
+    if projects.locate(ws, here()):  # no setting can leave out the home folder or the workspace
+        check_open(ws, here())
+    place = projects.locate(ws, here(), loose=False)
+    if place and command == "memcheck":  # looking at a repository makes no project of it
+        return Caller(projects.name_of(ws, place.folder), folder=place.folder)
+    return in_place(ws, place)
 
 
-def standing_in(ws: Workspace, folder: str) -> Caller:
-    """A shell that belongs to no wired host is in the repository around it."""
-    if not (place := projects.locate(ws, folder, loose=False)):
+def check_open(ws: Workspace, *folders: str) -> None:
+    """While the settings cannot be read, any folder might be listed in them."""
+    if ws.why_closed:
+        raise LeftOut(ws.why_closed)
+    if any(projects.is_ignored(ws, folder) for folder in folders):
+        raise LeftOut(f"the project is in ignored_projects of {settings.PATH}")
+
+
+def place_of(ws: Workspace, began: str, working: str) -> Repository | None:
+    """A session begun in a repository stays. Another follows the one under its folder."""
+    place = projects.locate(ws, began, loose=False) or projects.locate(ws, began)
+    if working == began or (place and place.git):
+        return place
+    inner, top = projects.locate(ws, working, loose=False), os.path.realpath(began).rstrip("/")
+    return inner if inner and inner.folder.startswith(top + "/") else place
+
+
+def in_place(ws: Workspace, place: Repository | None) -> Caller:
+    if not place:
         return Caller()
     project, *aliases = projects.claim(ws, place)
     return Caller(project, tuple(aliases), place.folder)

@@ -81,6 +81,8 @@ class Event(NamedTuple):
     captures: bool = False
     why_withheld: str = ""
     caller: Caller = Caller()
+    is_private: bool = False  # the conversation is known to be, and the person has been told
+    conversation: str = ""  # names the stored session, where one key has had several
     warning: str = ""  # what the person must be told, whatever the settings say
 
 
@@ -94,6 +96,8 @@ class Host:
     limits = Limits()
     # Whether what a hook injects stays in the context, until a compaction.
     keeps_injected = False
+    # Whether a hook can show the person a line.
+    has_line = False
     # The most that it takes from a hook.
     hook_bytes = float("inf")
     # What it keeps that `forget` cannot clean.
@@ -146,6 +150,9 @@ class Host:
     def reply(self, event: Event, text: str, line: str) -> str:
         """Return a hook's output: `text` for the model, and maybe a `line` for the person."""
         return text
+
+    def keep_private(self, event: Event) -> None:
+        """Record that a conversation has turned private, if copies of it could hide that."""
 
     def drives(self, name: str) -> list[str]:
         """List the folders in which it runs another host on behalf of its own callers."""

@@ -11,9 +11,11 @@ from ..core.errors import HostError
 from ..core.jsonfile import record
 from ..core.text import digest
 from ..core.typed import Json
+from .turns import PRIVATE_TAG
 
 # Each event and the position after it. An event is None when it cannot be read.
 Events = Iterator[tuple[Json, int]]
+_OPENING_LINES, _BLOCK_BYTES = 50, 256 * 1024
 
 
 def events(path: str, position: int) -> Events:
@@ -30,13 +32,48 @@ def events(path: str, position: int) -> Events:
             return
         file.seek(position)
         for data in file:
-            event = {} if data.isspace() else record(encoding.decode(_bounded(data)))
+            event = {} if data.isspace() else parsed(data)
             if event is None and not data.endswith(b"\n"):
                 return  # still being written
             if not position and event and "type" not in event:
                 raise unknown(path)
             position += len(data)
             yield event, position
+
+
+def parsed(line: bytes) -> Json:
+    return record(encoding.decode(_bounded(line)))
+
+
+def first(path: str, key: str) -> Json:
+    """Return the record near a file's start that first has a key, at any depth."""
+    try:
+        with open(path, "rb") as file:
+            opening = (line for _, line in zip(range(_OPENING_LINES), file))
+            return next((parsed(line) for line in opening if f'"{key}"'.encode() in line), None)
+    except OSError:  # it is not written yet, or capture reports it
+        return None
+
+
+def latest(path: str, word: str) -> Iterator[Json]:
+    """Yield the records that have a word as a key or a value, from the last one back."""
+    wanted, size = f'"{word}"'.encode(), _BLOCK_BYTES
+    try:
+        with open(path, "rb") as file:
+            end = file.seek(0, os.SEEK_END)
+            while end:
+                start = file.seek(max(end - size, 0))
+                block = file.read(end - start)
+                cut = block.find(b"\n", 0, -1) + 1 if start else 0
+                if start and not cut:  # it is all one line
+                    size *= 2
+                    continue
+                if wanted in block:
+                    whole = block[cut:].split(b"\n")
+                    yield from (parsed(line) for line in reversed(whole) if wanted in line)
+                end, size = start + cut, _BLOCK_BYTES
+    except OSError:
+        return
 
 
 def tail(path: str, position: int) -> str:
@@ -59,9 +96,10 @@ def _bounded(line: bytes) -> bytes:
             # A space is in no escape and in no longer character.
             first = max(line.rfind(b" ", start, start + half), start + 1)
             last = line.find(b" ", end - half, end)
-            if last < 0 or re.compile(rb"(?i)private\s?>").search(line, first, last + 9):
-                last = end  # what follows may be private
-            parts += [line[done:first], f" [{last - first:,} bytes left out] ".encode()]
+            last = end if last < 0 else last
+            has_tag = re.compile(PRIVATE_TAG.encode()).search(line, first, last + 9)
+            gap = f" [{last - first:,} bytes left out] " + "<private>" * bool(has_tag)
+            parts += [line[done:first], gap.encode()]
             done = last
         start = end
     return b"".join([*parts, line[done:]])

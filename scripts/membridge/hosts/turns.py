@@ -13,7 +13,9 @@ from ..core.typed import Json, NamedTuple
 ANSWER, PLAN = "kind:answer", "kind:plan"
 PASTE_TAG = r"\n?</?pasted_content[^>\n]{0,80}>\n?"
 _ENCODED, _ENCODED_CHARS = r"[A-Za-z0-9+/]{60,}(?:\n[A-Za-z0-9+/]{60,})*=*", 4000
-_PRIVATE_TAG = r"(?i)<\s?(/?)\s?private\s?>"
+PRIVATE_TAG = r"(?i:<\s?private\s?>)"
+# A tag in these is not the person's own. One that is never closed hides no tag.
+_QUOTED = r"(?s)<pasted_content.*?(?=</?pasted_content)|```.*?```|~~~.*?~~~|(?<!\w)`[^`\n]+`"
 
 
 def short_name(session: str) -> str:
@@ -22,16 +24,11 @@ def short_name(session: str) -> str:
 
 
 def without_private(text: str) -> str:
-    """Remove what is between <private> and </private>. Spans nest, and an open one has no end."""
-    kept, start, depth = [], 0, 0
-    for tag in re.finditer(_PRIVATE_TAG, text) if "<" in text else ():
-        if not tag[1]:
-            if not depth:
-                kept.append(text[start : tag.start()])
-            depth += 1
-        elif depth:
-            depth, start = depth - 1, tag.end()
-    return "".join(kept if depth else [*kept, text[start:]])
+    """Return what comes before a <private> that is outside pastes and code."""
+    if "<" not in text or not re.search(PRIVATE_TAG, text):
+        return text
+    tags = (found for found in re.finditer(f"{_QUOTED}|({PRIVATE_TAG})", text) if found[1])
+    return next((text[: tag.start()] for tag in tags), text)
 
 
 class Turn(NamedTuple):
@@ -83,12 +80,20 @@ class Cursor:
         self.context_ms: int = dig(stored, "context_ms", 0)
         # The first and last times of what the person took back.
         self.withdrawn: list[list[int]] = dig(stored, "withdrawn", [])
-        self.is_private: bool = dig(stored, "is_private", False)  # the open exchange is
+        self.is_private: bool = dig(stored, "is_private", False)  # from here on
         self.tail: str = dig(stored, "tail", "")  # names the bytes before `position`
         self.exchange: Json = dig(stored, "exchange", None)
 
+    def public(self, text: str, is_owners: bool) -> str:
+        """Return what may be kept of a turn. The owner's tag ends that for the conversation."""
+        if self.is_private:
+            return ""
+        kept = without_private(text) if is_owners else text
+        self.is_private = kept != text
+        return kept
+
     def note(self, turn: Turn) -> None:
-        if turn.is_request:
+        if turn.is_request and not self.is_private:
             self.waiting = [*self.waiting[-4:], turn.mark]
 
 
@@ -110,19 +115,9 @@ class Session(NamedTuple):
     file: str = ""  # if positions are offsets in one
 
     def kept(self, cursor: Cursor) -> Iterator[Turn | None]:
-        """As `turns`, but without private spans and the replies to them."""
+        """As `turns`, but only the words."""
         for turn in self.turns(cursor):
-            if turn and turn.is_request:
-                public = without_private(turn.text)
-                # A message in the middle of a turn gets the same reply as the one before it.
-                cursor.is_private = public != turn.text or (
-                    cursor.is_private and bool(cursor.waiting[1:])
-                )
-            elif turn:
-                public = "" if cursor.is_private else turn.text
-                if turn.role == "user" and (public := without_private(public)) != turn.text:
-                    cursor.is_private = True
-            yield turn._replace(text=_worded(public)) if turn and public.strip() else None
+            yield turn._replace(text=_worded(turn.text)) if turn and turn.text.strip() else None
 
 
 def _worded(text: str) -> str:

@@ -23,11 +23,17 @@ def save(ws: Workspace, host: Host, cursors: dict[str, Cursor]) -> None:
 
 def in_context(ws: Workspace, host: Host, key: str) -> tuple[str, int]:
     """Return a session's short name, and since when the model has its turns before it."""
+    return short_name(key), latest(ws, host, key).context_ms
+
+
+def latest(ws: Workspace, host: Host, key: str, conversation: str = "") -> Cursor:
+    """Return the cursor of the file in which a session goes on."""
     own = (
-        Cursor(each) for each in _stored(ws, host).values() if jsonfile.dig(each, "key", "") == key
+        Cursor(each)
+        for name, each in _stored(ws, host).items()
+        if jsonfile.dig(each, "key", "") == key and name.startswith(conversation)
     )
-    latest = max(own, key=lambda cursor: cursor.active_ms, default=Cursor())
-    return short_name(key), latest.context_ms
+    return max(own, key=lambda cursor: cursor.active_ms, default=Cursor())
 
 
 def _stored(ws: Workspace, host: Host) -> dict[str, Json]:

@@ -34,7 +34,8 @@ def record(ws: Workspace, host: Host, event: Event, error: str, began: int = 0) 
     stored = jsonfile.load_cache(_path(ws, host))
     stored.pop("input", None)
     outcome = {"at": f"{ws.today} {ws.time}", "error": error, "withheld": event.why_withheld}
-    jsonfile.save_cache(_path(ws, host), stored | {event.name: outcome | {"began": began}})
+    with ws.trying("the hook's outcome was not noted"):
+        jsonfile.save_cache(_path(ws, host), stored | {event.name: outcome | {"began": began}})
 
 
 def _path(ws: Workspace, host: Host) -> str:

@@ -6,15 +6,11 @@ import subprocess
 
 import pytest
 
-from fake_coding import Claude, Codex, OlderCodex
-from support import TODAY
-
-TRANSCRIPT = f"memory-transcripts/{TODAY}.md"
+from fake_coding import Claude, Codex, OlderCodex, captured
 
 
 def said(box):
-    text = box.read(TRANSCRIPT) if (box.root / TRANSCRIPT).exists() else ""
-    return re.findall(r"(?m)^- \*\*\d\d:\d\d\*\* — (.*)", text)
+    return re.findall(r"(?m)^- \*\*\d\d:\d\d\*\* — (.*)", captured(box))
 
 
 @pytest.mark.parametrize("kind", [Claude, Codex, OlderCodex])
@@ -172,7 +168,7 @@ def test_a_headless_runs_turns_are_marked_and_wait_for_no_reply(box, agent):
         agent.say("user", "sent by a script")
     box.now = "2026-05-20 13:00"
     assert "without a reply" not in agent.begin().hook("SessionStart", source="startup")
-    assert re.findall(r"(.*)\n.*kind:scripted", box.read(TRANSCRIPT)) == [
+    assert re.findall(r"(.*)\n.*kind:scripted", captured(box)) == [
         "- **12:00** — User: sent by a script"
     ]
-    assert len(set(re.findall(r"kind:in@\w+", box.read(TRANSCRIPT)))) == 2
+    assert len(set(re.findall(r"kind:in@\w+", captured(box)))) == 2

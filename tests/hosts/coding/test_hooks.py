@@ -12,13 +12,19 @@ NOTE = "Spare key is under the blue flowerpot."
 ASKED = "Where is the spare key?"
 
 
+def shared(box):
+    now, box.now = box.now, "2026-01-05 12:00"
+    box.run("auto_log", NOTE, "--everywhere", "--workspace", box.root)
+    box.now = now
+
+
 def test_a_briefing_at_each_start_and_recall_on_each_message(box, agent):
     agent.wire()
     agent.shell("auto_log", "The oven is fired at five.")
-    box.notes(NOTE, day="2026-04-01")
+    shared(box)
     for source in ("startup", "compact"):
         assert "fired at five" in agent.injected("SessionStart", source=source)
-    text, _ = read_reply(agent.installed_hook("UserPromptSubmit", prompt=ASKED).stdout)
+    text, _ = read_reply(agent.begin().installed_hook("UserPromptSubmit", prompt=ASKED).stdout)
     assert text.startswith("<mem-bridge-recall>") and NOTE in text
     assert agent.hook("UserPromptSubmit", prompt="thanks") == ""
     assert agent.hook("UserPromptSubmit", prompt=ASKED, agent_id="a1") == ""
@@ -54,7 +60,7 @@ def test_the_hosts_own_prompts_get_nothing(box):
     claude, codex = Claude(box), Codex(box, ".codex/memories")
     claude.connect()
     codex.connect()
-    box.notes(NOTE)
+    shared(box)
     notification = f"<task-notification>\n{ASKED}\n</task-notification>"
     assert claude.hook("UserPromptSubmit", prompt=notification) == ""
     assert codex.hook("SessionStart") == codex.hook("UserPromptSubmit", prompt=ASKED) == ""
@@ -63,7 +69,7 @@ def test_the_hosts_own_prompts_get_nothing(box):
 def test_claude_code_run_by_openclaw_is_left_to_openclaw(box):
     claude = Claude(box, "agent")
     claude.connect()
-    box.notes(NOTE)
+    shared(box)
     defaults = {"workspace": str(claude.cwd), "model": "claude-cli/opus"}
     box.write("../.openclaw/openclaw.json", {"agents": {"defaults": defaults}})
     box.write("../agent/memory/bridge.json", {"format": 1})
@@ -78,7 +84,7 @@ def test_claude_code_run_by_openclaw_is_left_to_openclaw(box):
 def test_codex_is_left_to_openclaw_if_that_runs_it_in_the_users_home(box, scope):
     codex = Codex(box, "agent")
     codex.connect()
-    box.notes(NOTE, day="2026-01-05")
+    shared(box)
     plugins = {"entries": {"codex": {"config": {"appServer": {"homeScope": scope}}}}}
     agents = {"defaults": {"workspace": str(codex.cwd)}}
     box.write("../.openclaw/openclaw.json", {"agents": agents, "plugins": plugins})
@@ -127,7 +133,7 @@ def test_claude_codes_shell_finds_the_commands(box):
 
 def test_a_message_loads_nothing_that_it_does_not_need(box, agent):
     agent.connect()
-    box.notes(NOTE)
+    shared(box)
     words = ["hook", "--host", agent.name, "--workspace", box.root]
     done = subprocess.run(
         [sys.executable, "-S", "-X", "importtime", REPO / "scripts/mem-bridge", *words],

@@ -7,11 +7,19 @@ from fake_coding import read_reply
 NOTE, ASKED = "Marisol is allergic to cashews", "Is Marisol allergic to cashews?"
 
 
+def noted(box, agent):
+    """The briefing shows only the later day."""
+    for day, note in (("01-05", NOTE), ("01-06", "Checked the gutter"), ("05-20", "")):
+        box.now = f"2026-{day} 12:00"
+        if note:
+            agent.shell("auto_log", note)
+
+
 @pytest.fixture
 def used(box, agent):
     """A session that has had one briefing, one recall and one reminder, and wrote one note."""
     agent.connect()
-    box.notes(NOTE, day="2026-01-05")
+    noted(box, agent)
     agent.hook("SessionStart", source="startup")
     agent.hook("UserPromptSubmit", prompt=ASKED)
     agent.hook("UserPromptSubmit", prompt="thanks")
@@ -36,7 +44,7 @@ def test_memcheck_sums_up_the_last_seven_days(box, used):
 
 def test_memcheck_shows_what_was_injected_and_why(used):
     shown = used.shell("memcheck", "--injected").stdout
-    for part in ("briefing in bakery", NOTE, "Why: memory/2026-01-05.md:3: shares", "reminder in"):
+    for part in ("briefing in bakery", NOTE, ".md:3: shares", "reminder in"):
         assert part in shown
 
 
@@ -51,7 +59,7 @@ def test_what_was_injected_is_behind_its_projects_wall_and_can_be_forgotten(box,
 def test_a_line_tells_the_person_what_the_model_got(box, agent, settings):
     agent.connect()
     box.settings(**settings)
-    box.notes(NOTE, day="2026-01-05")
+    noted(box, agent)
     briefing, briefed = read_reply(agent.hook("SessionStart", source="startup"))
     recall, recalled = read_reply(agent.hook("UserPromptSubmit", prompt=ASKED))
     assert "Briefing" in briefing and NOTE in recall

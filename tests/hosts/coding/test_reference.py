@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fake_coding import captured
 from support import copy_tree
 
 
@@ -21,7 +22,7 @@ def test_every_turn_once_and_no_noise(box, shared, name):
     assert [(turn["role"], turn["text"]) for turn in box.json("recover")["turns"]] == wanted
     counts = [box.json("capture", "--since", "2026-12-01")["captured"] for _ in range(2)]
     assert counts == [len(wanted), 0]
-    saved = box.read("memory-transcripts/2026-12-25.md")
+    saved = captured(box)
     assert saved.count(" project:") == len(wanted)
     assert all(f"@{turn['epoch_ms']} " in saved for turn in expected["turns"])
     assert [noise for noise in expected["must_not_capture"] if box.holding(noise["text"])] == []

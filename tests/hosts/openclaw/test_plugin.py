@@ -261,3 +261,24 @@ def test_in_webchat_only_an_owner_is_briefed_and_captured_as_the_user(box, host,
     gateway.end(MAIN)
     box.run("capture")
     assert bool(box.holding("User: I moved to Wrenfield")) == is_owner
+
+
+def test_the_owners_private_tag_holds_until_a_new_conversation(box, host, gateway):
+    def turn(message):
+        told = gateway.turn(message=message, sessionId=OWN)
+        host.exchange(message, f"You said: {message}", key=OWN)
+        gateway.fire("agent_end", sessionKey=OWN, sessionId=OWN)
+        return json.dumps(told)
+
+    stranger = {"__openclaw": {"senderIsOwner": False, "senderId": "222", "senderName": "Bo"}}
+    host.say("user", "<private> said a stranger", key=OWN, **stranger)
+    assert "is private" not in turn("Plan the orchard")
+    told = [turn(f"{ASKED} <private>I earn 91,000</private>"), turn("<private>91,000")]
+    assert [each.count("Tell them so") for each in told] == [1, 0] and NOTE in told[0]
+    gateway.fire("after_compaction", sessionKey=OWN, sessionId=OWN)
+    assert "is private" in turn("Make 91,000 shorter")
+    gateway.fire("before_reset", sessionKey=OWN, sessionId=OWN)
+    host.store(OWN, {"type": "reset", "id": "r1"})
+    assert "is private" not in turn("Prune the medlar")
+    assert all(map(box.holding, ("said a stranger", "Plan the orchard", "Prune the medlar")))
+    assert not box.holding("91,000") and "shares" not in box.out("memcheck", "--injected")

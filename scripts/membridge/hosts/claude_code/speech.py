@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
 from ...core.jsonfile import dig
 from ...core.typed import Json
-from ..coding import starts
 from ..coding.store import NOTHING, Record, texts
-from ..turns import ANSWER, PASTE_TAG, PLAN
-from . import prompts
+from ..turns import ANSWER, PLAN
+from . import is_headless, prompts
 
 _NOT_SPEECH = ("isSidechain", "isMeta", "isCompactSummary")
 
 
-def read(_session: str, event: Json) -> Record:
+def read(_path: str, event: Json) -> Record:
     kind = dig(event, "type", "")
+    if kind == "relocated":  # by /cd
+        return Record(folder=dig(event, "relocatedCwd", ""), moves=True)
     if kind == "system":
         return Record(compacts=event.get("subtype") == "compact_boundary")
     if kind == "cost-state":  # written on the way out
@@ -28,7 +27,6 @@ def read(_session: str, event: Json) -> Record:
     if kind not in ("user", "assistant", "attachment") or any(map(event.get, _NOT_SPEECH)):
         return NOTHING
     record = Record(id=dig(event, "uuid", ""), folder=dig(event, "cwd", ""))
-    record = record._replace(is_scripted=starts.is_scripted(event))
     message, attached = dig(event, "message", {}), dig(event, "attachment", {})
     if plan := dig(event, "planContent", "") or dig(event, "toolUseResult.plan", ""):
         return record._replace(role="assistant", text=plan, kinds=(PLAN,))
@@ -36,7 +34,12 @@ def read(_session: str, event: Json) -> Record:
         return record._replace(role="user", answers=answers, kinds=(ANSWER,))
     if kind == "user":
         record = _asked(record, event, message.get("content"))
-        return record._replace(follows=follows) if record.text else record
+        if not record.text:
+            return record
+        # An editor that is built on the SDK marks what its person typed.
+        is_typed = "origin" in event or not is_headless(dig(event, "entrypoint", ""))
+        is_scripted = bool(event.get("entrypointInherited")) or not is_typed
+        return record._replace(follows=follows, is_scripted=is_scripted)
     if kind == "assistant" and message.get("model") != "<synthetic>":
         said = "\n".join(texts(message.get("content")))
         is_reply = bool(said) and message.get("stop_reason") != "tool_use"
@@ -53,7 +56,7 @@ def _asked(record: Record, about: Json, content: Json) -> Record:
     if any(dig(block, "type", "") == "tool_result" for block in dig(about, "message.content", [])):
         return record
     blocks = texts(content)
-    said = re.sub(PASTE_TAG, "\n", "\n".join(filter(None, map(prompts.typed, blocks))))
+    said = "\n".join(filter(None, map(prompts.typed, blocks)))
     is_withdrawn = any(block.startswith(prompts.INTERRUPT) for block in blocks)
     return record._replace(role="user", text=said, settles=is_withdrawn)
 

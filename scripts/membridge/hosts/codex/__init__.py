@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
+from ...core.jsonfile import dig
 from ...core.typed import TYPE_CHECKING, Json
+from .. import lines
 from ..coding import Program
 from ..coding.host import CodingHost
 
@@ -15,17 +18,21 @@ if TYPE_CHECKING:
     from ..turns import Session
 
 _ID_CHARS = 36
-# Its editor extension puts the open files and the selection before the person's words.
-_CONTEXT, _REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+# Its editor and app put open files, a selection or annotations before the person's words.
+_CONTEXTS = (
+    "# Context from my IDE setup:",
+    "# Files mentioned by the user:",
+    "# Response annotations:",
+    "<in-app-browser-context",
+    "## My request",
+)
+_REQUEST = r"## My request(?: for Codex)?:"
 
 
 class Codex(CodingHost):
-    program = Program(
-        name="codex",
-        title="Codex",
-        command="codex",
-        session_variable="CODEX_THREAD_ID",
-    )
+    program = Program(name="codex", title="Codex", command="codex")
+    off_remedy = " Codex's daemon keeps the variable until you run: codex app-server daemon stop"
+    hook_follows_shell = False
 
     def stores(self) -> list[str]:
         return sorted(
@@ -37,13 +44,25 @@ class Codex(CodingHost):
         )
 
     def sessions(self) -> AbstractContextManager[list[Session]]:
-        from ..coding import store
+        from ..coding.store import Store
         from . import speech
 
-        # The file in which a session goes on after a rewind has a second id, after a "_".
-        stems = {path: os.path.basename(path).partition(".jsonl")[0] for path in self.stores()}
-        paths = {path: stem.partition("_")[0][-_ID_CHARS:] for path, stem in stems.items()}
-        return nullcontext(store.sessions(self, paths, partial(speech.read, self)))
+        paths = {path: session_of(path) for path in self.stores()}
+        return nullcontext(Store(self, paths, partial(speech.read, self)).sessions())
+
+    def session_of_turn(self) -> str:
+        """A subagent has a thread of its own, within the person's session."""
+        return os.environ.get("CODEX_SESSION_ID") or super().session_of_turn()
+
+    def folder_of(self, transcript: str) -> str:
+        return str(dig(lines.first(transcript, "cwd"), "payload.cwd", ""))
+
+    def is_scripted(self, transcript: str | None) -> bool:
+        """An ephemeral run has no transcript: its hooks are told so, and its shell finds none."""
+        if not transcript:
+            return transcript is None or "CODEX_VERSION" in os.environ
+        turn = next(filter(trigger, lines.latest(transcript, "turn_trigger")), None)
+        return is_scripted(lines.first(transcript, "session_meta"), turn)
 
     def why_machine(self, payload: Json, folder: str) -> str:
         if self.is_own_memory(folder):
@@ -51,15 +70,37 @@ class Codex(CodingHost):
         return super().why_machine(payload, folder)
 
     def is_own_memory(self, folder: str) -> bool:
-        return os.path.realpath(folder) == os.path.realpath(self.folder + "/memories")
+        own = (f"{self.folder}/{name}" for name in ("memories", "memories_v2"))
+        return os.path.realpath(folder) in map(os.path.realpath, own)
 
     def typed(self, prompt: str) -> str:
-        return prompt.rpartition(_REQUEST)[2] if prompt.lstrip().startswith(_CONTEXT) else prompt
+        return re.split(_REQUEST, prompt)[-1] if prompt.lstrip().startswith(_CONTEXTS) else prompt
 
     def wiring(self) -> Wiring:
         from .wiring import CodexWiring
 
         return CodexWiring(self)
+
+
+def session_of(path: str) -> str:
+    """The file in which a session goes on after a rewind has a second id, after a "_"."""
+    return os.path.basename(path).partition(".jsonl")[0].partition("_")[0][-_ID_CHARS:]
+
+
+def is_scripted(opening: Json, turn: Json = None) -> bool:
+    """A person and a script can resume each other's session, so a turn's own sign comes first."""
+    about = dig(opening, "payload", {})
+    if about.get("thread_source") == "automation" or about.get("source") == "mcp":
+        return True
+    if trigger(turn):
+        return trigger(turn) == "exec"
+    return bool(about.get("source") == "exec" or about.get("originator") == "codex_exec")
+
+
+def trigger(turn: Json) -> str:
+    """Return who began a turn. The other triggers only carry on with what those began."""
+    found: str = dig(turn, "payload.turn_attribution.turn_trigger", "")
+    return found if found in ("user", "exec") else ""
 
 
 find, _program = Codex, Codex.program

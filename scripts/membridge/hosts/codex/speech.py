@@ -6,10 +6,9 @@ from ...core import clock
 from ...core.jsonfile import dig, record
 from ...core.typed import Json
 from .. import lines
-from ..coding import starts
 from ..coding.store import NOTHING, Record, texts
 from ..turns import ANSWER, PLAN
-from . import Codex
+from . import Codex, is_scripted, session_of, trigger
 
 # A file that an older version began keeps the second form, which has no ids.
 _ROLES = {
@@ -18,9 +17,11 @@ _ROLES = {
     "user_message": "user",
     "agent_message": "assistant",
 }
+# Another agent's sessions, which it copies under the time of the import.
+_IMPORTED_TURN, _IMPORTED = "external-import-turn-", "<EXTERNAL SESSION IMPORTED>"
 
 
-def read(host: Codex, session: str, event: Json) -> Record:
+def read(host: Codex, path: str, event: Json) -> Record:
     kind, payload = dig(event, "type", ""), dig(event, "payload", {})
     if kind in ("session_meta", "turn_context"):
         folder = dig(payload, "cwd", "")
@@ -31,24 +32,32 @@ def read(host: Codex, session: str, event: Json) -> Record:
         )
         if kind == "turn_context":
             return Record(folder=folder)
-        found = Record(folder=folder, is_scripted=starts.is_scripted(event), is_machine=is_machine)
-        return found._replace(
-            rewinds_ms=_rewound_to(host, session, dig(payload, "history_base", {}))
+        base = dig(payload, "history_base", {})
+        return Record(
+            folder=folder,
+            parent=dig(payload, "forked_from_id", "") or dig(base, "thread_id", ""),
+            is_scripted=is_scripted(event),
+            is_machine=is_machine,
+            rewinds_ms=_rewound_to(host, session_of(path), base),
         )
     if kind == "response_item":
         return _dialog(payload)
     if kind != "event_msg":
         return Record(compacts=kind == "compacted")
+    turn, session = dig(payload, "turn_id", ""), session_of(path)
     if payload.get("type") == "task_started":
         # A fork of an older file copies its turns under new times. A UUIDv7 tells the real one.
-        turn = dig(payload, "turn_id", "")
-        return Record(copies=turn[14:15] == session[14:15] == "7" and turn[:13] < session[:13])
+        is_older = turn[14:15] == session[14:15] == "7" and turn[:13] < session[:13]
+        sign = is_scripted(lines.first(path, "session_meta"), event) if trigger(event) else None
+        return Record(copies=is_older or turn.startswith(_IMPORTED_TURN), is_scripted=sign)
     item = dig(payload, "item", {}) if payload.get("type") == "item_completed" else payload
     if dig(item, "type", "") == "Plan":
         return Record("assistant", dig(item, "text", ""), dig(item, "id", ""), (PLAN,))
     if not (role := _ROLES.get(dig(item, "type", ""))):
         return Record(settles=payload.get("type") == "turn_aborted")
     text = "\n".join(texts(item.get("content") or item.get("message")))
+    if turn.startswith(_IMPORTED_TURN) or text == _IMPORTED:
+        return Record(role, text, copies=True)
     if role == "user":
         return Record(role, host.typed(text), dig(item, "id", ""))
     return Record(role, text, dig(item, "id", ""), settles=item.get("phase") != "commentary")

@@ -16,7 +16,6 @@ class Program(NamedTuple):
     name: str
     title: str
     command: str
-    session_variable: str
 
     def home(self) -> str:
         return home_of(self.name)

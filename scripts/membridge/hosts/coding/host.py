@@ -7,32 +7,36 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
-from ...core import files, jsonfile, redaction, settings, twins
+from ...core import jsonfile, redaction
 from ...core.errors import UsageError, Withheld
 from ...core.jsonfile import dig
 from ...core.text import printable
 from ...core.typed import TYPE_CHECKING, Json
 from ...core.walls import Caller
 from ...core.workspace import Workspace
-from .. import FOLDERS, MODE_VARIABLE, SIGNS, WHY_OFF, mode, projects
+from .. import FOLDERS, MODE_VARIABLE, SIGNS, WHY_OFF, callers, mode, projects
 from ..host import Event, Host
-from . import Program, here, record, starts
+from . import Program, here, modes, record
+from .modes import FULL, OFF, PRIVATE
 
 if TYPE_CHECKING:
     from ...core.finding import Finding
     from .wiring import Wiring
 
 _SESSIONS_KEPT = 100
-# Not in the cache: capture must still know of these sessions when that has been deleted.
-_MODES = "memory/bridge-sessions.jsonl"
 _CLOSED = "mem-bridge: memory is off until its settings are mended. %s"
+_OFF = f"mem-bridge: this session has no memory and is not kept, since {WHY_OFF}."
 
 
 class CodingHost(Host):
     program: Program
     # Both cut a hook's output at 10,000, and masking can still lengthen it a little.
     hook_bytes = 9_500
-    keeps_injected = True
+    keeps_injected = has_line = True
+    # How to be rid of the variable, if the host may have kept it from an earlier session.
+    off_remedy = ""
+    # Whether a hook is told of the folder that the model's shell has moved to.
+    hook_follows_shell = True
 
     def __init__(self, ws: Workspace) -> None:
         super().__init__(ws)
@@ -49,7 +53,7 @@ class CodingHost(Host):
         self.keeps = f"{self.title}'s own transcripts, history and memory in {self.folder}"
         self.since_ms = dig(self.record, "since_ms", 0) or ws.now.timestamp() * 1000
         self.scope = self.folder
-        self.in_turn = SIGNS[self.name] in os.environ
+        self.in_turn = bool(os.environ.get(SIGNS[self.name]))
 
     def is_wired(self) -> bool:
         root: str = dig(self.record, "workspace", "")
@@ -59,42 +63,59 @@ class CodingHost(Host):
 
     def caller(self) -> Caller:
         session = self.session_of_turn()
-        start = self._starts().get(session)
-        if not isinstance(start, dict):  # its hooks do not run, or the cache was deleted
-            start = _start(start, self.transcript(session), here())
+        stored = self._starts().get(session)
+        # With none stored, its hooks do not run, or the cache was deleted.
+        start = (
+            stored
+            if isinstance(stored, dict)
+            else self._start({}, self.transcript(session), here())
+        )
         if self.program.is_driven(self.ws, start["folder"]):
             return Caller()
-        return self._caller(session, start, here())
+        if why := self.why_machine({}, start["folder"]):
+            raise Withheld(why)
+        caller = self._caller(session, start, here())
+        if start is stored and not self.hook_follows_shell:
+            self._note_start(session, start | {"working": here()})
+        return caller
 
     def event(self, payload: Json) -> Event:
         name, session = dig(payload, "hook_event_name", ""), dig(payload, "session_id", "")
         if not name:
             raise UsageError("the hook's input is not an event in JSON")
-        is_start = name == "SessionStart"
+        is_start, is_fork = name == "SessionStart", payload.get("source") == "fork"
         self.is_starting = is_start and payload.get("source") != "compact"
         folder, stored = dig(payload, "cwd", "") or here(), self._starts().get(session)
-        start = _start(stored, payload.get("transcript_path", ""), folder)
-        if start != stored:
-            self._note_start(session, start)
+        start = self._start(stored, payload.get("transcript_path", ""), folder)
+        if why := self.why_machine(payload, start["folder"]):
+            return Event(name, session, why_withheld=why)
+        if folder == start["folder"] and not self.is_starting:
+            folder = start.get("working", folder)
         try:
-            if why := self.why_machine(payload, start["folder"]):
-                raise Withheld(why)
-            event = Event(name, session, caller=self._caller(session, start, folder))
+            caller = self._caller(session, start, folder, is_fork)
         except Withheld as refusal:
-            is_told = refusal.why == self.ws.why_closed and is_start
-            warning = _CLOSED % refusal.why if is_told else ""
+            self._note_start(session, start)
+            told = {WHY_OFF: _OFF + self.off_remedy, self.ws.why_closed: _CLOSED % refusal.why}
+            warning = told.get(refusal.why, "") * is_start
             return Event(name, session, why_withheld=refusal.why, warning=warning)
+        # No start comes when a session is moved, or when it proves to be a person's.
+        seat = [start["folder"], caller.is_scripted]
+        is_new = name == "UserPromptSubmit" and start.get("briefed", seat) != seat
+        self._note_start(session, start | ({"briefed": seat} if is_start or is_new else {}))
+        event = Event(name, session, caller=caller, is_private=(session, PRIVATE) in self.modes)
         if name == "UserPromptSubmit":  # the person is waiting, so capture is left for later
-            return event._replace(message=self.typed(dig(payload, "prompt", "")))
+            return event._replace(message=self.typed(dig(payload, "prompt", "")), briefs=is_new)
         if name == "PostToolUseFailure":
             error = "" if payload.get("is_interrupt") else dig(payload, "error", "")
             return event._replace(failure=error)
         if not is_start:
             return event._replace(captures=True)
-        warning = self._warning(event.caller)
         return event._replace(
-            briefs=True, compacted=not self.is_starting, captures=True, warning=warning
+            briefs=True, compacted=not self.is_starting, captures=True, warning=self.warning(caller)
         )
+
+    def keep_private(self, event: Event) -> None:
+        self._note_mode(event.session, PRIVATE)
 
     def reply(self, event: Event, text: str, line: str) -> str:
         is_watched = self.ws.settings["status_line"] and not event.caller.is_scripted
@@ -112,29 +133,28 @@ class CodingHost(Host):
         return json.dumps(output, ensure_ascii=False)
 
     def project_of(self, started: str, current: str) -> str | None:
-        """Return the project of what is said or written at `current`, in a session begun at
-        `started`. It is empty if that is personal, and None if it is left out."""
+        """Return the project of what is said at `current`, which is where the session `started`.
+        It is empty if that is private, and None if it is left out."""
         if projects.is_ignored(self.ws, started) or projects.is_ignored(self.ws, current):
             return None
         if self.program.is_driven(self.ws, started):
             return None
-        place = projects.locate(self.ws, started) or projects.locate(self.ws, current, loose=False)
-        return projects.claim(self.ws, place)[0] if place else ""
+        return callers.in_place(self.ws, callers.place_of(self.ws, started, started)).project
 
     @cached_property
-    def modes(self) -> dict[str, str]:
-        """Map the sessions that ever ran with the variable set to "off" or "full". Off wins."""
-        found: dict[str, str] = {}
-        for path in twins.family(*os.path.split(self.ws.path(_MODES))):
-            for row in map(jsonfile.record, self.ws.read(path).split("\n")):
-                if found.get(session := dig(row, "session", "")) != "off":
-                    found[session] = dig(row, "mode", "")
-        return found
+    def modes(self) -> modes.Modes:
+        return modes.load(self.ws, self.folder)
 
     def session_of_turn(self) -> str:
-        """A subagent of Codex has a thread of its own, within the person's session."""
-        shared = os.environ.get("CODEX_SESSION_ID") if self.name == "codex" else ""
-        return shared or os.environ.get(self.program.session_variable, "")
+        return os.environ[SIGNS[self.name]]
+
+    def folder_of(self, transcript: str) -> str:
+        """Return the folder that a transcript gives as its session's, if any."""
+        raise NotImplementedError
+
+    def is_scripted(self, transcript: str | None) -> bool:
+        """Tell whether a program, and not a person, began the turn that started this process."""
+        raise NotImplementedError
 
     def transcript(self, session: str) -> str | None:
         """Find a session's file, for a command whose hooks have left no word of it."""
@@ -166,32 +186,22 @@ class CodingHost(Host):
     def checks(self) -> dict[str, Callable[[], Finding]]:
         return {"hook": lambda: self.wiring().check()}
 
-    def _caller(self, session: str, start: Json, current: str) -> Caller:
+    def _caller(self, session: str, start: Json, working: str, is_fork: bool = False) -> Caller:
         # A host may keep the variable from its shell, so what the hook saw counts too.
-        ws, began, asked = self.ws, start["folder"], mode() or start["mode"]
-        if asked and session and self.modes.get(session) not in (asked, "off"):
-            self.modes[session] = asked
-            line = json.dumps({"session": session, "mode": asked})
-            with ws.trying(f"{MODE_VARIABLE} was not recorded for this session"):
-                files.append(ws.path(_MODES), lambda _: line + "\n")
-        if asked == "off":
+        if asked := mode() or start["mode"]:
+            self._note_mode(session, asked, round(self.ws.now.timestamp() * 1000) * is_fork)
+        if asked == OFF:
             raise Withheld(WHY_OFF)
-        if ws.why_closed:
-            raise Withheld(ws.why_closed)
-        if projects.is_ignored(ws, began) or projects.is_ignored(ws, current):
-            raise Withheld(f"the project is in ignored_projects of {settings.PATH}")
-        is_scripted = asked != "full" and starts.is_headless(self.name, start["transcript"])
-        caller = Caller(session=session, is_scripted=is_scripted)
-        if place := projects.locate(ws, began) or projects.locate(ws, current, loose=False):
-            project, *aliases = projects.claim(ws, place)
-            return caller._replace(project=project, aliases=tuple(aliases), folder=place.folder)
-        return caller
+        callers.check_open(self.ws, start["folder"], working)
+        caller = callers.in_place(self.ws, callers.place_of(self.ws, start["folder"], working))
+        is_scripted = asked != FULL and self.is_scripted(start["transcript"])
+        return caller._replace(session=session, is_scripted=is_scripted)
 
-    def _warning(self, caller: Caller) -> str:
+    def warning(self, caller: Caller) -> str:
         """Say, at a start, what the person would not expect."""
         if caller.is_scripted:
             return ""
-        if self.modes.get(caller.session) == "off":
+        if (caller.session, OFF) in self.modes:
             return (
                 f"mem-bridge: this session once ran with {MODE_VARIABLE}=off, and is not captured."
             )
@@ -202,14 +212,25 @@ class CodingHost(Host):
         """Map sessions to where they began, which their shell is not told and may have left."""
         return jsonfile.load_cache(self.ws.cache(f"starts-{self.name}.json"))
 
+    def _start(self, stored: Json, transcript: str | None, folder: str) -> dict[str, Json]:
+        """A session stays where it began, through `cd` and a resume, unless its file is moved."""
+        start = dict(stored) if isinstance(stored, dict) else {}
+        earlier = dig(start, "transcript", "")
+        if not start.get("folder") or (
+            earlier and earlier != transcript and not os.path.exists(earlier)
+        ):
+            start["folder"] = self.folder_of(transcript or "") or folder
+        return start | {"transcript": transcript, "mode": mode()}
+
     def _note_start(self, session: str, start: Json) -> None:
-        others = [pair for pair in self._starts().items() if pair[0] != session]
-        latest = dict([*others[-_SESSIONS_KEPT:], (session, start)])
-        jsonfile.save_cache(self.ws.cache(f"starts-{self.name}.json"), latest)
+        others = self._starts()
+        if others.pop(session, None) != start:
+            latest = dict([*list(others.items())[-_SESSIONS_KEPT:], (session, start)])
+            with self.ws.trying("where the session began was not noted"):
+                jsonfile.save_cache(self.ws.cache(f"starts-{self.name}.json"), latest)
 
-
-def _start(stored: Json, transcript: str | None, folder: str) -> dict[str, Json]:
-    """A session stays where it began, through `cd` and a resume. The release stored only that."""
-    began = stored if isinstance(stored, str) else dig(stored, "folder", "")
-    began = began or starts.folder(transcript) or folder
-    return {"folder": began, "transcript": transcript, "mode": mode()}
+    def _note_mode(self, session: str, mode: str, ms: int = 0) -> None:
+        if session and (session, mode) not in self.modes:
+            self.modes[session, mode] = ms
+            with self.ws.trying(f"it was not recorded that this session is {mode}"):
+                modes.add(self.ws, self.folder, session, mode, ms)

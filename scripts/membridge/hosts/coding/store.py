@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
@@ -13,8 +14,9 @@ from ...core.jsonfile import dig
 from ...core.text import digest, tidy, unquoted
 from ...core.typed import Json, NamedTuple
 from .. import lines
-from ..turns import PLAN, Cursor, Session, Turn
+from ..turns import PASTE_TAG, PLAN, Cursor, Session, Turn
 from .host import CodingHost
+from .modes import FULL, OFF, PRIVATE
 
 _MACHINE = "machine"
 _BRANCHES = 30
@@ -28,6 +30,8 @@ class Record(NamedTuple):
     id: str = ""
     kinds: tuple[str, ...] = ()
     folder: str = ""  # where the shell is from here on
+    moves: bool = False  # the session itself has gone to that folder
+    parent: str = ""  # is in the names of the files whose context this one goes on from
     settles: bool = False  # no message is waiting for a reply any more
     compacts: bool = False
     copies: bool | None = None  # whether the speech from here on repeats another file's
@@ -58,40 +62,76 @@ class _Progress(NamedTuple):
     plan: str = ""
 
 
-def sessions(
-    host: CodingHost, paths: dict[str, str], read: Callable[[str, Json], Record]
-) -> list[Session]:
+class Store:
     """`paths` maps each file to its session's id. No file is opened until its turns are wanted."""
 
-    project_of = cache(host.project_of)
+    def __init__(
+        self, host: CodingHost, paths: dict[str, str], read: Callable[[str, Json], Record]
+    ) -> None:
+        self._modes, self._paths, self._read = host.modes, paths, read
+        self._project_of = cache(host.project_of)
+        self._sessions: dict[str, Session] = {}
+        self._hidden: dict[str, dict[str, int]] = {}
+        for path, key in paths.items():
+            try:
+                info = os.stat(path)
+            except FileNotFoundError:  # archived or cleaned up just now
+                continue
+            name, size, updated = os.path.basename(path), info.st_size, info.st_mtime * 1e3
+            turns = partial(self._turns, path)
+            self._sessions[path] = Session(
+                name, key, str(info.st_ino), size, turns, updated, file=path
+            )
+        left_out = {key for key, mode in self._modes if mode in (OFF, PRIVATE)}
+        self._left_out = [each for each in self._sessions.values() if each.key in left_out]
 
-    def turns(path: str, end: int, cursor: Cursor) -> Iterator[Turn | None]:
+    def sessions(self) -> list[Session]:
+        return [each for each in self._sessions.values() if (each.key, OFF) not in self._modes]
+
+    def _turns(self, path: str, cursor: Cursor) -> Iterator[Turn | None]:
+        """A private turn comes without its words."""
+        key = self._paths[path]
+        is_new = cursor.exchange != _MACHINE and not _Progress(*cursor.exchange or ()).said
         try:
             for event, position in lines.events(path, cursor.position):
                 cursor.position = position
                 cursor.unread += event is None
-                record = read(paths[path], event)
+                record = self._read(path, event)
                 if record.is_machine or cursor.exchange == _MACHINE:
-                    cursor.position, cursor.exchange = end, _MACHINE
+                    cursor.position, cursor.exchange = self._sessions[path].end, _MACHINE
                     return
-                if host.modes.get(paths[path]) == "full":
+                if record == NOTHING:
+                    yield None
+                    continue
+                if (key, FULL) in self._modes:
                     record = record._replace(is_scripted=False)
-                yield _turn(paths[path], event, record, cursor, project_of)
+                moment = clock.parse(event.get("timestamp"))
+                ms = round(moment.timestamp() * 1000) if moment else 0
+                if is_new and not cursor.is_private:
+                    cursor.is_private = self._is_copied(path, record, ms)
+                yield _turn(key, ms, record, cursor, self._project_of)
         except (HostError, OSError):  # one odd file must not hold up the others
             cursor.unread = cursor.unread or 1
 
-    found = []
-    for path, key in paths.items():
-        if host.modes.get(key) == "off":
-            continue
-        try:
-            info = os.stat(path)
-        except FileNotFoundError:  # archived or cleaned up just now
-            continue
-        name, reader = os.path.basename(path), partial(turns, path, info.st_size)
-        session = Session(name, key, str(info.st_ino), info.st_size, reader, info.st_mtime * 1e3)
-        found.append(session._replace(file=path))
-    return found
+    def _is_copied(self, path: str, record: Record, ms: int) -> bool:
+        """Tell whether a record shows its file to be a copy of what was off or private."""
+        if record.parent:
+            parents = (p for p, each in self._sessions.items() if record.parent in each.name)
+            return any(at <= ms for p in parents if p != path for at in self._hidden_in(p).values())
+        # A copied turn keeps its id and time, so its first file cannot be older than it is.
+        sources = (s.file for s in self._left_out if s.file != path and s.updated_ms >= ms - 1000)
+        return bool(record.text) and any(record.id in self._hidden_in(p) for p in sources)
+
+    def _hidden_in(self, path: str) -> dict[str, int]:
+        """Map the ids of a file's turns that are left out to their times."""
+        if path not in self._hidden:
+            self._hidden[path] = {}  # two files can each have the other's turns
+            cursor, off_ms = Cursor(), self._modes.get((self._paths[path], OFF), float("inf"))
+            turns = filter(None, self._turns(path, cursor))
+            self._hidden[path] = {
+                t.event: t.ms for t in turns if cursor.is_private or t.ms >= off_ms
+            }
+        return self._hidden[path]
 
 
 def texts(content: Json) -> list[str]:
@@ -103,16 +143,12 @@ def texts(content: Json) -> list[str]:
 
 def _turn(
     key: str,
-    event: Json,
+    ms: int,
     record: Record,
     cursor: Cursor,
     project_of: Callable[[str, str], str | None],
 ) -> Turn | None:
     """Return the speech in a record, if any, and keep the cursor up with it."""
-    if record == NOTHING:
-        return None
-    moment = clock.parse(event.get("timestamp"))
-    ms = round(moment.timestamp() * 1000) if moment else 0
     before = _Progress(*cursor.exchange or ())
     cursor.exchange = progress = _advanced(before, record, ms)
     _take_back(cursor, before, record, ms)
@@ -124,13 +160,14 @@ def _turn(
     asked = dict(progress.questions)
     answered = "\n".join(f"{asked.get(name, name)} → {answer}" for name, answer in record.answers)
     text = tidy(unquoted(record.text or answered))
+    public = re.sub(PASTE_TAG, "\n", cursor.public(text, record.role == "user"))
     is_repeat = (progress.is_copy and not record.id) or (
         PLAN in record.kinds and progress.plan == before.plan
     )
     if not (text and ms) or is_repeat:
         return None
     turn = Turn(
-        key, record.id or f"{key}.{progress.said}", ms, record.role, text, ms, kinds=record.kinds
+        key, record.id or f"{key}.{progress.said}", ms, record.role, public, ms, kinds=record.kinds
     )
     if not turn.is_request:
         turn = turn._replace(asked_ms=progress.asked_ms or ms)
@@ -152,7 +189,7 @@ def _advanced(before: _Progress, record: Record, ms: int) -> _Progress:
     branch = [[record.follows, ms]] if record.follows and record.text else []
     return before._replace(
         folder=folder,
-        started=before.started or folder,
+        started=folder if record.moves else before.started or folder,
         is_copy=before.is_copy if record.copies is None else record.copies,
         is_scripted=before.is_scripted if record.is_scripted is None else record.is_scripted,
         questions=record.questions or before.questions,

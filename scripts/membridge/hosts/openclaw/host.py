@@ -11,6 +11,7 @@ from ...core.jsonfile import dig
 from ...core.typed import TYPE_CHECKING, Json
 from ...core.workspace import Workspace
 from ..host import Event, Host, Job, Limits, Run
+from ..turns import without_private
 from . import config, expand
 
 if TYPE_CHECKING:
@@ -74,8 +75,9 @@ class OpenClaw(Host):
         from . import audience
 
         name, key = dig(payload, "event", ""), dig(payload, "key", "")
+        usual = Event(name, key, conversation=dig(payload, "session", ""))
         if name in ("capture", "reset"):
-            return Event(name, key, captures=True, resets=name == "reset")
+            return usual._replace(captures=True, resets=name == "reset")
         if name not in ("bootstrap", "dispatch"):
             raise UsageError(f"unknown event {name[:30]!r}")
         everyone = audience.parties(payload)
@@ -84,12 +86,12 @@ class OpenClaw(Host):
         is_typed = not (everyone[0].is_scheduled or everyone[0].is_relayed)
         message = dig(payload, "message", "") if is_typed else ""
         if name == "bootstrap":
-            period = f"{dig(payload, 'session', '')} {self.ws.today}"
-            return Event(name, key, briefs=True, period=period, message=message, captures=True)
+            period = f"{usual.conversation} {self.ws.today}"
+            return usual._replace(briefs=True, period=period, message=message, captures=True)
         # What is found now waits in the session's queue for whichever turn comes next. So a shared
         # session, and a command that starts no turn, leave recall to the prompt. So does webchat,
-        # whose sender is not known yet.
-        is_unknown = everyone[0].channel == audience.OPERATOR
+        # whose sender is not known yet, and a private tag, whose conversation is not.
+        is_unknown = everyone[0].channel == audience.OPERATOR or without_private(message) != message
         if message.startswith("/") or is_unknown or audience.why_shared(self.config, key):
             return Event(name, key)
         # The host puts "System:" before each line, and that must not lend a note its voice.

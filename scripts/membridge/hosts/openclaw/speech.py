@@ -59,6 +59,7 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
     moment = clock.parse(dig(event, "timestamp", None) or message.get("timestamp"))
     if dig(event, "type", "") in ("reset", "compaction"):
         cursor.context_ms = cursor.active_ms + 1
+        cursor.is_private &= event["type"] != "reset"
     if dig(event, "type", "") != "message" or moment is None:
         return None
     ms = cursor.active_ms = round(moment.timestamp() * 1000)
@@ -86,6 +87,8 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
         return None
     group = exchange.group or audience.session_kind(key) == audience.GROUP
     text, asked = tidy(unquoted(text)), exchange.asked_ms or ms
+    is_owners = not exchange.sender or dig(message, "__openclaw.senderIsOwner", False)
+    text = cursor.public(text, role == "user" and is_owners)
     said = Turn(key, str(event.get("id")), ms, role, text, asked, group, exchange.sender)
     cursor.note(said)
     return said if text else None
