@@ -119,7 +119,8 @@ def test_a_new_pin_moves_no_other_and_is_briefed_first(box, agent):
 def test_a_pin_that_was_replaced_by_mistake_can_be_pinned_again(box, agent):
     (agent.cwd / ".git").mkdir()
     agent.shell("auto_log", "Posts are named slug.md", "--pin")
-    agent.shell("auto_log", "No sign-off", "--replaces", "memory/project-pins/shop.md:1")
+    pins = next((box.root / "memory/project-pins").iterdir())
+    agent.shell("auto_log", "No sign-off", "--replaces", f"{pins}:1")
     agent.shell("auto_log", "Posts are named slug.md", "--pin")
     [hit] = json.loads(agent.shell("memory_search", "slug", "--json").stdout)["hits"][:1]
     assert hit["text"].startswith("Posts are named slug.md")
