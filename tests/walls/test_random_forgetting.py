@@ -46,7 +46,7 @@ READS = (
 class Machine(QuickBox):
     def __init__(self, folder, zone):
         super().__init__(folder)
-        self.env["TZ"], self.chat = zone, JsonlHost(self)
+        self.env["TZ"], self.chat, self.earlier = zone, JsonlHost(self), {}
         for name in PLACES[2:]:
             (self.home / name).mkdir()
             self.git("init", cwd=self.home / name)
@@ -139,6 +139,8 @@ class Life:
             is_shown = note.word in str(preview["entries"])
             assert is_shown == (note.phrase == phrase and note.place in reached), vars(note)
             note.forgotten |= {machine} if is_shown else set()
+        paths = {entry["path"] for entry in preview["entries"]}
+        machine.earlier = {path: machine.read(path) for path in paths if "conflict" not in path}
         if self.random.random() < 0.3:
             self.write(machine, Note("note", place, self.word(), phrase, machine))
         machine.run("forget", phrase, *flags, "--apply", "--confirm", preview["count"], cwd=folder)
@@ -156,6 +158,13 @@ class Life:
         for note in self.notes:
             for knowing in (note.forgotten, *[note.held] * (note.kind != "turn")):
                 knowing |= {machine, "origin"} if knowing & {machine, "origin"} else set()
+
+    def twin(self, machine):
+        """A sync tool brings a file as it was before a forget."""
+        for path in self.random.sample(sorted(machine.earlier), min(len(machine.earlier), 4)):
+            stem, suffix = os.path.splitext(path)
+            twin = f"{stem}.sync-conflict-20260519-{self.random.randrange(999)}{suffix}"
+            machine.write(twin, machine.earlier[path])
 
     def fix(self, machine):
         machine.run("memcheck", "--fix", code=None)
@@ -194,7 +203,7 @@ class Life:
 def test_what_is_forgotten_is_never_shown_and_nothing_else_goes(tmp_path, seed):
     life = Life(tmp_path, seed)
     steps = [life.add, life.sync] * 8 + [life.forget, life.add_again] * 4
-    steps += [life.fix, life.start, life.copy] * 3
+    steps += [life.fix, life.start, life.copy, life.twin] * 3
     life.random.shuffle(steps)
     for action in [life.add] * 8 + [life.sync] * 3 + steps:
         life.step(action)

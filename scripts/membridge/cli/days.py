@@ -9,6 +9,7 @@ from ..core.text import clip, count, indent
 from ..features import briefing, notes, outline, privacy, start
 from ..formats import markdown
 from ..layers import checkpoints, fresh, quarters
+from ..state import forgotten
 from .call import Call, Result, number
 from .notes import hinted, note
 
@@ -21,6 +22,8 @@ def init_auto(call: Call) -> Result:
     start.wake(call.ws, _CATCH_UP_SECONDS)
     text = briefing.compose(call.ws, call.caller, call.caller.session)
     text = privacy.noted(text, call.caller, privacy.is_private(call.ws, call.caller.session))
+    if not call.caller.is_scripted and (news := forgotten.news(call.ws)):
+        text += f"\nTell the person: {news}"
     return Result(text, {"briefing": text, "workspace": call.ws.root})
 
 

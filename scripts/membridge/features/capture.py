@@ -20,6 +20,7 @@ from ..hosts.host import Host
 from ..hosts.turns import Cursor, Session, Turn
 from ..layers import transcripts
 from ..state import cursors, forgotten, pauses
+from .removed import Removed
 
 _BATCH = 2000
 _QUICK_BYTES = 1024 * 1024
@@ -119,8 +120,17 @@ def is_wanted(ws: Workspace, group: bool) -> bool:
 
 
 def unforgotten(ws: Workspace, turns: list[Turn]) -> list[Turn]:
-    phrases = forgotten.load(ws) if turns else []
-    return [t for t in turns if not forgotten.blocks(phrases, f"{t.project}\n{t.text}", t.asked_ms)]
+    """Leave out a turn that was removed, or whose phrase was forgotten after its exchange began."""
+    records, gone = forgotten.load(ws) if turns else [], Removed(ws)
+
+    def is_forgotten(turn: Turn) -> bool:
+        later = [record for record in records if turn.asked_ms <= record["until_ms"]]
+        said = f"{turn.project}\n{turn.text}"
+        return bool(forgotten.with_phrase(later, turn.project, said)) or gone.has(
+            f"turn:{turn.mark}"
+        )
+
+    return [turn for turn in turns if not is_forgotten(turn)] if records else turns
 
 
 def unread_notice(unread: int) -> str:

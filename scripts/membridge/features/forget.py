@@ -18,7 +18,7 @@ from ..formats import erasure, json_erasure, markdown, visible
 from ..formats.erasure import Erased, Leave, Test
 from ..hosts import projects
 from ..hosts.turns import short_name
-from ..layers import catalog, daily, longterm, rules
+from ..layers import catalog, daily, decisions, longterm, mesh, rules
 from ..state import forgotten, injections, recalls, resemblances, vectors
 from . import holdings, removed
 from .phrase import Phrase, is_cut
@@ -180,10 +180,12 @@ def apply(reach: Reach, found: list[Finding], progress: Callable[[str], None]) -
         for each in found
         if each.gone
     }
-    record(ws, changes, phrase.words, reach.places)
+    record(ws, gone, changes, phrase.words, reach.places)
     own = None if reach.places is None else (*reach.places, reach.caller.folder)
     for name in projects.forget(ws, lambda x: phrase.holds(x) and (own is None or x in own)):
-        record(ws, {}, forgotten.words(name))  # its turns would come back under this name
+        forgotten.add(
+            ws, (), forgotten.words(name), None
+        )  # its turns would come back under this name
     drop_traces(ws, gone)
     # The logs go last: until then, a second run finds the copies that a first one left.
     for number, source in enumerate(sorted(changes, key=lambda source: source.layer.log), 1):
@@ -200,12 +202,13 @@ def apply(reach: Reach, found: list[Finding], progress: Callable[[str], None]) -
 
 def record(
     ws: Workspace,
+    entries: list[Entry],
     changes: dict[Source, Change],
     phrase: Sequence[str] = (),
     places: list[str] | None = None,
 ) -> None:
     """Note the entries that some edits will remove. It comes first, so a crash revives none."""
-    going: set[str] = set()
+    going = _drop_nodes(ws, entries)
     staying: set[str] = set()  # the same words of the same minute have the same keys
     for source, change in changes.items():
         text = files.read_text(source.file)
@@ -268,6 +271,17 @@ def drop_traces(ws: Workspace, gone: list[Entry]) -> None:
     recalls.drop(ws, digests)
     resemblances.drop(ws, digests)
     injections.drop(ws)
+
+
+def _drop_nodes(ws: Workspace, gone: list[Entry]) -> set[str]:
+    """Take the decisions among some entries out of the mesh. Return their nodes' keys."""
+    source = Source(ws, ws.path(mesh.PATH), mesh.LAYER)
+    before = holdings.entries(source, ws.read(source.file))
+    for entry in gone:
+        if before and entry.layer is decisions.LAYER and entry.headings:
+            mesh.drop_file(ws, os.path.basename(entry.path))
+    after = holdings.entries(source, ws.read(source.file))
+    return set(map(removed.key, before)) - set(map(removed.key, after))
 
 
 def _examine(reach: Reach, source: Source) -> Finding:

@@ -15,7 +15,7 @@ from ..core.typed import NamedTuple
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import erasure, markdown
-from ..layers import catalog, daily, decisions, facts, longterm, mesh
+from ..layers import catalog, daily, decisions, facts, longterm
 from ..ledger import pins, replacing
 from ..ledger.copies import is_copy, is_extract, key, names
 from ..ledger.standing import Ledger
@@ -87,9 +87,7 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
     for record in plan.copies:
         if record.layer.log and len(plan.copies) == 1:  # a step alone, and not its task
             tasks.reopen(ws, caller, record)
-        if record.layer is decisions.LAYER:
-            mesh.drop_file(ws, record.path.rpartition("/")[2])
-    forget.record(ws, changes)
+    forget.record(ws, gone, changes)
     for source, change in changes.items():
         forget.edit(ws, source, change)
 

@@ -7,6 +7,7 @@ import re
 from ..core import clock, files
 from ..core.entry import Entry, place_of, timing
 from ..core.source import Layer, Source, file_of, names
+from ..core.text import digest
 from ..core.workspace import Workspace
 from ..formats import markdown, sections
 
@@ -26,7 +27,9 @@ def save(ws: Workspace, number: int, text: str, marks: tuple[str, ...], once: bo
     """Add to a quarter of today. An earlier summary of it stays. Return the path."""
     path = f"{FOLDER}/{file_of(ws.today, place_of(marks))}"
     title = f"Q{number} ({6 * number - 6:02}:00-{6 * number:02}:00) — {NAMES[number - 1]}"
-    item = markdown.item(text, ws.time, marks)
+    # Of two machines' lines of marks that are the same, git would keep one.
+    own = (f"kind:id@{digest(ws.time + text)[:4]}",) if marks and ws.is_in_git else ()
+    item = markdown.item(text, ws.time, marks + own)
 
     def change(old: str) -> str:
         earlier = _entries(Source(ws, ws.path(path), LAYER), old) if once else []

@@ -112,12 +112,6 @@ def with_phrase(records: list[Json], place: str, text: str) -> list[Json]:
     return [record for record in records if record["digest"] in held]
 
 
-def blocks(records: list[Json], text: str, asked_ms: int) -> bool:
-    """Tell whether a turn, after a line with its project, has a phrase forgotten since."""
-    later = [record for record in records if asked_ms <= record["until_ms"]]
-    return bool(with_phrase(later, text.partition("\n")[0], text))
-
-
 unswept = load
 
 
