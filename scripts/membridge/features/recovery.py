@@ -9,7 +9,7 @@ from ..core.workspace import Workspace
 from ..hosts.host import Host
 from ..hosts.turns import Cursor, Session, Turn, without_private
 from ..layers import transcripts
-from ..state import pauses
+from ..state import cursors, pauses
 from . import capture
 
 
@@ -57,7 +57,12 @@ def save(ws: Workspace, turns: list[Turn]) -> int:
 def queued(ws: Workspace, caller: Caller, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
     """Return the messages still in a host's queue. One being answered is in both places."""
     try:
-        waiting = [message for host in hosts for message in host.queued()]
+        waiting = [
+            turn
+            for host in hosts
+            for turn in host.queued()
+            if not cursors.latest(ws, host, turn.session).is_private
+        ]
     except HostError as error:
         ws.notice(f"queued messages are unknown: {error}")
         return []
