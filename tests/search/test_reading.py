@@ -91,3 +91,13 @@ def test_a_hook_with_little_room_drops_a_rule_whole():
     block = "\n".join(lines)
     assert _fitted(block, "", len(block)) == block
     assert _fitted(block, "", len(block) - 1).split("\n") == [*lines[:4], "</a>"]
+
+
+def test_short_turns_beside_long_replies_do_not_crowd_out_the_answer(box):
+    reply = f"Agent: {FILLER * 20}The kayak, its paddle and its rudder are fine. Anything else?"
+    for day in range(2, 8):
+        asked = (f"User: And kayak {day}x{n}?" for n in range(20))
+        box.turns(*(turn for each in asked for turn in (each, reply)), day=f"2026-04-0{day}")
+    answer = f"User: {FILLER * 8}The paddle is in the shed, with the rudder."
+    box.turns(answer, day="2026-04-01")
+    assert box.texts("kayak paddle rudder")[0] == answer

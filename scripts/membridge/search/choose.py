@@ -10,15 +10,16 @@ from ..formats import rows
 from ..language import folding, words
 from . import status
 from .query import Query
-from .results import Hit, Scope
+from .results import Hit, Scope, is_agents
 from .scan import LONG, PASSAGE, Scan
 
 # A hit this far below the best only shares a common word with the query.
 PADDING = 0.3
+# A turn with this part of another's score, and its words, is about as good.
+AS_GOOD = 0.75
 # The part of their words that two notes share when they are about one thing, and when one is
 # another run of the same job.
 SAME_THING, SAME_WORDING = 0.5, 0.75
-TALK = 2
 
 
 def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator[Hit]:
@@ -31,7 +32,7 @@ def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator
     for batch in batches:
         if batch and batch[0].score < floor:
             break
-        for hit in current(scan, wanted(scan, batch, scope), scope):
+        for hit in _spread(current(scan, wanted(scan, batch, scope), scope)):
             floor = floor or PADDING * hit.score
             is_in_view = (hit.entry.path, hit.line) in in_view
             if not hit.by_meaning and (hit.score < floor or (is_in_view and not hit.has_words)):
@@ -153,6 +154,26 @@ def _merged(scan: Scan, hits: list[Hit]) -> list[Hit]:
     return found
 
 
+def _spread(hits: list[Hit]) -> Iterator[Hit]:
+    """A conversation's third hit waits for the first of any other that is about as good."""
+    waiting = [
+        ((hit.entry.session or hit.entry.path) * hit.entry.layer.conversation, hit) for hit in hits
+    ]
+    given: list[str] = []
+    while waiting:
+        talk, best = waiting[0]
+        others = (
+            i
+            for i, (other, hit) in enumerate(waiting)
+            if other and other not in given and hit.shares.keys() >= {*best.shares, *best.near}
+            if hit.score >= AS_GOOD * best.score
+            if is_agents(best.entry) or not is_agents(hit.entry)
+        )
+        talk, best = waiting.pop(next(others, 0) if talk and given.count(talk) > 1 else 0)
+        given.append(talk)
+        yield best
+
+
 def _order(hit: Hit) -> tuple[object, ...]:
     """Of equal hits, a note comes before a turn, and the newest first. No date means now."""
     entry = hit.entry
@@ -228,10 +249,9 @@ def _line_words(hit: Hit) -> set[str]:
 
 
 def _is_third_of_its_kind(hit: Hit, shown: list[Hit]) -> bool:
-    """Two turns point to their conversation. Two notes alike may be an old and a new value."""
+    """Two notes with nearly the same words may be an old and a new value. More are a job's log."""
     if hit.entry.layer.conversation:
-        talk = hit.entry.path, hit.entry.session
-        return sum((each.entry.path, each.entry.session) == talk for each in shown) >= TALK
+        return False
     own, alike = _line_words(hit), 0
     for other in (each for each in shown if not each.entry.layer.conversation):
         theirs = _line_words(other)

@@ -1,7 +1,7 @@
 """Rank: parse the entries at the scan's best places, and score them by BM25.
 
 A note is scored as a passage: with its headings, and the lines beside it. A turn is scored whole,
-with the talk around it. docs/benchmarks.md shows what each weight gains.
+with its question or its reply. docs/benchmarks.md shows what each weight gains.
 """
 
 from __future__ import annotations
@@ -12,21 +12,23 @@ from ..core.entry import WITHDRAWN, Entry
 from ..formats import blocks, rows
 from ..language import folding
 from .query import Query
-from .results import Hit
-from .scan import BATCH, K1, LONG, NEAR, PASSAGE, B, Scan
+from .results import Hit, is_agents
+from .scan import AGENT, BATCH, K1, LONG, NEAR, PASSAGE, B, Scan
 
 # A heading says what a terse bullet is about, so its words count twice.
 HEADING = 2.0
-# What a turn counts for beside a note, and an agent's turn beside a person's.
-TURN, AGENT = 0.6, 0.6
-# How much of its neighbours' words a turn borrows. An answer borrows `NEAR` more of its question's.
-BORROWED = 0.15
-# How much of the best score in the talk around it a turn gains.
+# What a turn counts for beside a note.
+TURN = 0.6
+# How much of a short question's words its answer takes.
+ASKED = 0.65
+# Where turns are short, how much of the best score in the talk around it a turn gains.
 TOPIC = 0.5
 # How much of the score of the agent's reply a request gains.
 REPLY = 0.3
-# What an entry gains for its speaker being named, its project, and the accents that were typed.
+# What an entry gains for its project, and for the accents that were typed.
 FAVOUR = 0.25
+# What a turn gains for its speaker being named.
+SPEAKER = 0.25
 # What it gains for being of a day that the query names.
 DAY = 1.0
 
@@ -49,7 +51,9 @@ def batches(scan: Scan, walled: bool = False) -> Iterator[list[Hit]]:
             for passage in scan.passages([place for _, place in places[start : start + size]]):
                 entries = [e for e in passage if scan.allows(e) != walled and is_content(e)]
                 if pool is scan.turns:
-                    hits += _turns(entries, scan.query, weights, pool.usual)
+                    for session in dict.fromkeys(entry.session for entry in entries):
+                        talk = [entry for entry in entries if entry.session == session]
+                        hits += _turns(talk, scan.query, weights, pool.usual)
                 else:
                     for section in _sections(entries):
                         hits += _notes(section, scan.query, weights)
@@ -124,43 +128,40 @@ def _notes(section: list[Entry], query: Query, weights: list[float]) -> list[Hit
 
 
 def _turns(turns: list[Entry], query: Query, weights: list[float], usual: float) -> list[Hit]:
-    """Score the turns of one stretch of talk. Its words are spread over question and reply."""
+    """Score the turns of one stretch of a conversation."""
     found = [query.counts(turn.text) for turn in turns]
-    hits = []
+    asked = [
+        _shares(found[i - 1]) if i and _is_answer(turns[i - 1], turn) else {}
+        for i, turn in enumerate(turns)
+    ]
+    scores = []
+    for turn, own, question in zip(turns, found, asked):
+        counts = dict(own)
+        _add(counts, question, ASKED)
+        scores.append(_bm25(counts, weights, len(turn.text) / usual))
     # The sense of a short turn lies in those around it. Long ones stand alone.
-    terse = min(PASSAGE / usual, 1)
+    topic = TOPIC if usual <= PASSAGE else 0
+    best, hits = max(scores, default=0), []
     for i, turn in enumerate(turns):
-        counts, asked = dict(found[i]), {}
-        for j in range(max(i - 2, 0), min(i + 3, len(turns))):
-            if j != i and turns[j].session == turn.session:
-                part = BORROWED * terse
-                if j == i - 1 and _is_reply(turns[j], turn):
-                    asked, part = _shares(found[j]), part + NEAR
-                # A long neighbour has more words by chance.
-                _add(
-                    counts,
-                    _shares(found[j]),
-                    part * min(usual / len(turns[j].text), 1),
-                )
-        if found[i] or asked:
-            score = _bm25(counts, weights, len(turn.text) / usual)
-            hits.append(Hit(turn, score, _shares(found[i]), asked, (), turn.line, bool(found[i])))
-    topic = terse * TOPIC * max([hit.score for hit in hits], default=0)
-    replies = {hit.entry: hit.score for hit in hits if hit.entry.speaker == "Agent"}
-    answered = {turn: replies.get(following, 0) for turn, following in zip(turns, turns[1:])}
-    for i, hit in enumerate(hits):
-        score = hit.score + REPLY * answered.get(hit.entry, 0) + topic
-        score *= TURN / (1 + terse * TOPIC)
-        if hit.entry.speaker == "Agent":
+        if not scores[i]:
+            continue
+        score = (scores[i] + topic * best) / (1 + topic)
+        if is_agents(turn):
             score *= AGENT
-        if query.counts(hit.entry.speaker):
-            score *= 1 + FAVOUR
-        hits[i] = hit._replace(score=score)
+        elif i + 1 < len(turns) and is_agents(turns[i + 1]):
+            score += REPLY * scores[i + 1]
+        if query.counts(turn.speaker):
+            score *= 1 + SPEAKER
+        hits.append(
+            Hit(turn, TURN * score, _shares(found[i]), asked[i], (), turn.line, bool(found[i]))
+        )
     return hits
 
 
-def _is_reply(before: Entry, turn: Entry) -> bool:
-    return before.speaker != turn.speaker and ("?" in before.text or "？" in before.text)
+def _is_answer(before: Entry, turn: Entry) -> bool:
+    """A long reply that ends with a question has its other words by chance."""
+    is_question = len(before.text) <= LONG and ("?" in before.text or "？" in before.text)
+    return is_question and before.speaker != turn.speaker
 
 
 def _favoured(scan: Scan, hit: Hit) -> Hit:

@@ -26,6 +26,10 @@ K1, B = 1.2, 0.75
 PASSAGE, NEAR = 300, 0.5
 # An entry longer than this is ranked, and shown, line by line.
 LONG = 2 * PASSAGE
+# What an agent's turn counts for beside a person's.
+AGENT = 0.6
+# The bytes on each side of an entry that are near it: a passage, with its stamps and marks.
+BESIDE = 450
 # How many places are read at a time. The scan makes sure of the best third of them.
 BATCH = 36
 # An entry seldom has more than this many of the terms that are no longer scanned.
@@ -203,6 +207,8 @@ class Scan:
             size = end - start
             length = size / pool.usual if pool is self.turns else max(size / PASSAGE, 1)
             factor *= (K1 + 1) / (1 + K1 * (1 - B + B * length))
+            if pool is self.turns and b" agent: " in low[start : start + 32]:
+                factor *= AGENT
             place = Place(index, start, own, near & ~own, factor)
             # A mark is at the end of the whole entry.
             whole = windows.span(low, start) if has_places else (start, end)
@@ -252,13 +258,17 @@ def _spans(pool: Pool, low: bytes, cased: bytes, by_line: bool) -> dict[int, tup
 
 
 def _beside(spans: dict[int, tuple[int, int]], starts: list[int], i: int) -> int:
-    """Return the terms of the entries that are within a passage of the one at `starts[i]`."""
+    """Return the terms of the entries that lie wholly near the one at `starts[i]`.
+
+    A long reply has most of a query by chance. If it lent that to each short turn beside it, those
+    would fill the first batch.
+    """
     terms, end = 0, spans[starts[i]][0]
     before, after = i - 1, i + 1
-    while before >= 0 and spans[starts[before]][0] > starts[i] - PASSAGE:
+    while before >= 0 and starts[before] > starts[i] - BESIDE:
         terms |= spans[starts[before]][1]
         before -= 1
-    while after < len(starts) and starts[after] < end + PASSAGE:
+    while after < len(starts) and spans[starts[after]][0] < end + BESIDE:
         terms |= spans[starts[after]][1]
         after += 1
     return terms
