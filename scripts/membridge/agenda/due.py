@@ -233,8 +233,7 @@ def _candidates(ws: Workspace, source: Source, first: str, months: frozenset[int
     has_heading = any(lines[n].startswith("#") for n in numbers)
     return [
         entry
-        for entries in windows.near(source, data, numbers)
-        for entry in entries
+        for entry in markdown.read(ws, source)
         if has_heading
         or bisect_left(numbers, entry.line - 1) < bisect_left(numbers, entry.end_line)
     ]

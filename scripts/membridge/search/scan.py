@@ -7,6 +7,7 @@ lift an entry among the best is soon looked for only beside the rarer ones.
 from __future__ import annotations
 
 import time
+from bisect import bisect_right
 from collections.abc import Iterator
 from math import inf, log
 
@@ -38,6 +39,8 @@ COMPANY = 3
 _FIRST_REVIEW = 64 * 1024
 # Under a deadline, only the `COMPANY` rarest terms are scanned in turns past so many bytes.
 _LEISURE = 4 * 1024 * 1024
+# How many turns, or handwritten bullets, on each side of a place are ranked with it.
+_TURNS, _BULLETS = 2, 8
 
 
 class Place(NamedTuple):
@@ -151,18 +154,17 @@ class Scan:
     def passages(self, places: list[Place]) -> Iterator[list[Entry]]:
         """Parse the entries at and around some places. They may be behind a wall."""
         offsets: dict[int, list[int]] = {}
-        for place in sorted(places):
+        for place in places:
             offsets.setdefault(place.source, []).append(place.offset)
-        for index, starts in offsets.items():
+        for index, starts in sorted(offsets.items()):
             if index in self._parsed:
                 yield self._parsed[index]
                 continue
-            data = windows.searchable(self.ws, self.sources[index])
-            folded = self.query.alphabet.plain(data)
-            numbers = [0]
-            for start, end in zip([0, *starts], starts):
-                numbers.append(numbers[-1] + folded.count(b"\n", start, end))
-            yield from windows.near(self.sources[index], data, numbers[1:])
+            source = self.sources[index]
+            data = self.query.alphabet.plain(windows.searchable(self.ws, source))
+            entries = markdown.read(self.ws, source)
+            for first, last in _stretches(source, data, entries, starts):
+                yield entries[first:last]
 
     def _add(self, pool: Pool, index: int, source: Source) -> None:
         data = b"" if source.parse else windows.searchable(self.ws, source)
@@ -233,6 +235,28 @@ class Scan:
 def rarity(holding: float, entries: float) -> float:
     """BM25's inverse document frequency, for a term that some of the entries hold."""
     return log(1 + (entries - holding + 0.5) / (holding + 0.5))
+
+
+def _stretches(
+    source: Source, data: bytes, entries: list[Entry], starts: list[int]
+) -> list[list[int]]:
+    """Return where each run of entries around some offsets starts and ends. Runs that meet join."""
+    lines = [entry.line for entry in entries]
+    reaches = []
+    for start in (each for each in starts if each < len(data)):  # the file may have changed
+        title = windows.titles(source, data, {start: (windows.line(data, start)[1], 0)})
+        ends = title[0][:2] if title else (start, start)
+        first, last = (bisect_right(lines, data.count(b"\n", 0, at) + 1) for at in ends)
+        is_alone = title or windows.is_logged(data, start)
+        side = _TURNS if source.layer.conversation else 0 if is_alone else _BULLETS
+        reaches.append([max(first - 1 - side, 0), last + side])
+    found: list[list[int]] = []
+    for reach in sorted(reaches):
+        if found and reach[0] <= found[-1][1]:
+            found[-1][1] = max(found[-1][1], reach[1])
+        else:
+            found.append(reach)
+    return found
 
 
 def _spans(pool: Pool, low: bytes, cased: bytes, by_line: bool) -> dict[int, tuple[int, int]]:
