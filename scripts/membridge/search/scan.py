@@ -35,6 +35,8 @@ BESIDE = 450
 BATCH = 36
 # An entry seldom has more than this many of the terms that are no longer scanned.
 COMPANY = 3
+# So many entries with one wording count in full.
+_REPEATS = 3
 # The terms are first reviewed after so many bytes, and then each time that those double.
 _FIRST_REVIEW = 64 * 1024
 # Under a deadline, only the `COMPANY` rarest terms are scanned in turns past so many bytes.
@@ -56,8 +58,8 @@ class Place(NamedTuple):
 class Pool:
     """How common each term is, and where. Notes and turns have a pool each."""
 
-    def __init__(self, query: Query) -> None:
-        self.query = query
+    def __init__(self, query: Query, is_talk: bool) -> None:
+        self.query, self.is_talk = query, is_talk
         self.size = 0
         self.usual = PASSAGE / 2  # the bytes of an entry
         self.counts = [0] * len(query.terms)  # entries with each term, in the bytes `read` for it
@@ -72,6 +74,23 @@ class Pool:
     def entries(self) -> float:
         """A few entries cannot show which words are rare, so there is always a batch more."""
         return self.size / self.usual + BATCH
+
+    def measure(self, low: bytes) -> None:
+        """Count a file's size. The first conversations show how long a turn usually is."""
+        if self.is_talk and self.size < _FIRST_REVIEW and low:
+            entries = self.size / self.usual + low.count(b"\n- ")
+            self.usual = (self.size + len(low)) / max(entries, 1)
+        self.size += len(low)
+
+    def factor(self, low: bytes, start: int, end: int, own: int) -> float:
+        """Return what an entry's terms count for, by its length, its speaker and its wording."""
+        opening = low[start : min(end, start + PASSAGE)]
+        # A machine's log repeats itself but for the numbers. Each repeat counts for less.
+        wording = hash((own, opening.translate(None, b"0123456789")))
+        repeats = self.wordings[wording] = self.wordings.get(wording, 0) + 1
+        length = (end - start) / self.usual if self.is_talk else max((end - start) / PASSAGE, 1)
+        factor = min(_REPEATS / repeats, 1) * (K1 + 1) / (1 + K1 * (1 - B + B * length))
+        return factor * AGENT if self.is_talk and b" agent: " in opening[:32] else factor
 
     def weights(self) -> list[float]:
         """Return each term's inverse document frequency times its boost. A unique word is 1."""
@@ -121,11 +140,12 @@ class Scan:
     ) -> None:
         self.ws, self.caller, self.sources, self.query = ws, caller, sources, query
         self._use = use
-        self.notes, self.turns = Pool(query), Pool(query)
+        self.notes, self.turns = Pool(query, is_talk=False), Pool(query, is_talk=True)
         self.ledger = Ledger(ws)
         self.unread: list[Source] = []  # when time ran out
         self._parsed: dict[int, list[Entry]] = {}
         self._is_open: dict[tuple[str, str, bytes], bool] = {}
+        self._written = {b"": b""}  # each place's mark, by its folded form
 
     def run(self, deadline: float = inf, is_exhaustive: bool = False) -> Scan:
         """Read the sources in order, until they end or the monotonic clock reaches `deadline`."""
@@ -167,68 +187,46 @@ class Scan:
                 yield entries[first:last]
 
     def _add(self, pool: Pool, index: int, source: Source) -> None:
-        data = b"" if source.parse else windows.searchable(self.ws, source)
-        self.ledger.note(source, data)
-        # Outside a log, a mark may stand for a whole section, which only the parser can tell.
-        if source.parse or (not source.layer.appended and windows.has_places(data)):
-            self._parsed[index] = markdown.read(self.ws, source)
-            data = windows.flattened(self._parsed[index])
+        """Read a source, find its terms, weigh the entries with any, and sort them by the walls."""
+        data = self._read(index, source)
         cased = self.query.alphabet.plain(data)
         low = self.query.alphabet.lower(cased)
-        if source.layer.conversation and pool.size < _FIRST_REVIEW and low:
-            entries = pool.size / pool.usual + low.count(b"\n- ")
-            pool.usual = (pool.size + len(low)) / max(entries, 1)
-        pool.size += len(low)
-
-        spans = _spans(pool, low, cased, pool is self.notes)
-        if not spans:
-            return
-        titles = windows.titles(source, low, spans) if pool is self.notes else []
-        unscanned = [each for each in enumerate(self.query.terms) if each[0] not in pool.scanned]
+        pool.measure(low)
+        spans = _spans(pool, low, cased)
+        has_places = bool(spans) and windows.has_places(data)
+        is_open = self._opens(source, b"")
         day = 1 + NEAR if self.query.names(source.date) else 1
-        has_places = pool is self.notes and windows.has_places(data)
-        starts = sorted(spans)
-        for i in reversed(range(len(starts))):  # the newest first
-            start = starts[i]
-            end, own = spans[start]
-            near = 0
-            if pool is self.turns or not windows.is_logged(low, start):
-                near = _beside(spans, starts, i)
-                for first, last, bits in titles:
-                    own |= bits if first <= start < last else 0
-            around = low[max(start - PASSAGE, 0) : end + PASSAGE] if unscanned else b""
-            for t, term in unscanned:
-                if term.needles[0] in around:
-                    is_own = term.matches(low, cased, start, end)
-                    own, near = (own | 1 << t, near) if is_own else (own, near | 1 << t)
-
-            # A machine's log repeats itself but for the numbers. Each repeat counts for less.
-            wording = hash((own, low[start:end][:PASSAGE].translate(None, b"0123456789")))
-            repeats = pool.wordings[wording] = pool.wordings.get(wording, 0) + 1
-            factor = day * min(COMPANY / repeats, 1)
-            size = end - start
-            length = size / pool.usual if pool is self.turns else max(size / PASSAGE, 1)
-            factor *= (K1 + 1) / (1 + K1 * (1 - B + B * length))
-            if pool is self.turns and b" agent: " in low[start : start + 32]:
-                factor *= AGENT
-            place = Place(index, start, own, near & ~own, factor)
-            # A mark is at the end of the whole entry.
-            whole = windows.span(low, start) if has_places else (start, end)
-            if self._may_show(source, data, cased, *whole):
+        for start, end, own, near in _masks(pool, source, low, cased, spans):
+            place = Place(index, start, own, near, day * pool.factor(low, start, end, own))
+            if self._may_show(source, data, cased, start) if has_places else is_open:
                 pool.places.append(place)
                 pool.met |= own
             else:
                 pool.walled.append(place)
 
-    def _may_show(self, source: Source, data: bytes, cased: bytes, start: int, end: int) -> bool:
-        """Ask the walls about an entry by its mark, once for each place."""
-        at, mark = windows.place_mark(cased, start, end)
+    def _read(self, index: int, source: Source) -> bytes:
+        data = b"" if source.parse else windows.searchable(self.ws, source)
+        self.ledger.note(source, data)
+        # Outside a log, a mark may stand for a whole section, which only the parser can tell.
+        if source.parse or (not source.layer.appended and windows.has_places(data)):
+            self._parsed[index] = markdown.read(self.ws, source)
+            return windows.flattened(self._parsed[index])
+        return data
+
+    def _may_show(self, source: Source, data: bytes, cased: bytes, start: int) -> bool:
+        """Ask the walls about an entry by the mark at its end."""
+        at, mark = windows.place_mark(cased, *windows.span(cased, start))
+        if mark not in self._written:
+            # Folding may have changed the name, but not the line that it is on.
+            line = data.split(b"\n")[cased.count(b"\n", 0, at)]
+            self._written[mark] = windows.place_mark(line, 0, len(line))[1]
+        return self._opens(source, self._written[mark])
+
+    def _opens(self, source: Source, mark: bytes) -> bool:
         key = (source.layer.name, source.place, mark)
         if key not in self._is_open:
-            # Folding may have changed the name, but not the line that it is on.
-            line = data.split(b"\n")[cased.count(b"\n", 0, at)] if mark else b""
-            written = windows.place_mark(line, 0, len(line))[1].decode(errors="replace")
-            self._is_open[key] = self.allows(Entry(source, 0, 0, "", marks=(written,)))
+            entry = Entry(source, 0, 0, "", marks=(mark.decode(errors="replace"),))
+            self._is_open[key] = self.allows(entry)
         return self._is_open[key]
 
 
@@ -259,10 +257,10 @@ def _stretches(
     return found
 
 
-def _spans(pool: Pool, low: bytes, cased: bytes, by_line: bool) -> dict[int, tuple[int, int]]:
+def _spans(pool: Pool, low: bytes, cased: bytes) -> dict[int, tuple[int, int]]:
     """Count the scanned terms. Return, by its start, the end and terms of each entry with one.
 
-    With `by_line`, each line of a long entry is one, since words far apart have met by chance.
+    Each line of a long note is one, since words far apart have met by chance.
     """
     spans: dict[int, tuple[int, int]] = {}
     for t in pool.scanned:
@@ -272,13 +270,35 @@ def _spans(pool: Pool, low: bytes, cased: bytes, by_line: bool) -> dict[int, tup
             if not start <= offset < end:
                 if not first <= offset < last:
                     start, end = first, last = windows.span(low, offset)
-                if by_line and last - first > LONG:
+                if not pool.is_talk and last - first > LONG:
                     start, end = windows.line(low, offset)
             if start != counted and not windows.is_bookkeeping(low, start, offset):
                 pool.counts[t] += 1
                 counted = start
                 spans[start] = end, spans.get(start, (0, 0))[1] | 1 << t
     return spans
+
+
+def _masks(
+    pool: Pool, source: Source, low: bytes, cased: bytes, spans: dict[int, tuple[int, int]]
+) -> Iterator[tuple[int, int, int, int]]:
+    """Yield each span's start and end, the terms in it and those only beside it. Newest first."""
+    titles = [] if pool.is_talk else windows.titles(source, low, spans)
+    unscanned = [(1 << t, term) for t, term in enumerate(pool.query.terms) if t not in pool.scanned]
+    starts = sorted(spans)
+    for i in reversed(range(len(starts))):
+        start, near = starts[i], 0
+        end, own = spans[start]
+        if pool.is_talk or not windows.is_logged(low, start):
+            near = _beside(spans, starts, i)
+            for first, last, bits in titles:
+                own |= bits if first <= start < last else 0
+        around = low[max(start - PASSAGE, 0) : end + PASSAGE] if unscanned else b""
+        for bit, term in unscanned:
+            if term.needles[0] in around:
+                near |= bit
+                own |= bit if term.matches(low, cased, start, end) else 0
+        yield start, end, own, near & ~own
 
 
 def _beside(spans: dict[int, tuple[int, int]], starts: list[int], i: int) -> int:
