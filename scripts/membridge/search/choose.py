@@ -20,6 +20,10 @@ AS_GOOD = 0.75
 # The part of their words that two notes share when they are about one thing, and when one is
 # another run of the same job.
 SAME_THING, SAME_WORDING = 0.5, 0.75
+# Each hit is compared with those before it, until there are this many.
+_COMPARED = 300
+# How far from a hit the entries of its section may be, and still be shown with it.
+_AROUND_LINES = 37
 
 
 def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator[Hit]:
@@ -40,7 +44,7 @@ def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator
             if (restatement := _restatement(hit)) in said:
                 continue
             said.add(restatement)
-            if len(shown) < PASSAGE and (is_in_view or _is_third_of_its_kind(hit, shown)):
+            if len(shown) < _COMPARED and (is_in_view or _is_third_of_its_kind(hit, shown)):
                 put_off.append(hit)
                 continue
             shown.append(hit := _with_standing(scan, hit))
@@ -186,7 +190,7 @@ def _order(hit: Hit) -> tuple[object, ...]:
 
 def _with_standing(scan: Scan, hit: Hit) -> Hit:
     """Keep, of the entries around a hit, those that still hold."""
-    near = [entry for entry in hit.around if abs(entry.line - hit.entry.line) < PASSAGE // 8]
+    near = [entry for entry in hit.around if abs(entry.line - hit.entry.line) < _AROUND_LINES]
     return hit._replace(around=[e for e in near if e is hit.entry or scan.ledger.stands(e)])
 
 
@@ -215,7 +219,7 @@ def _is_note(entry: Entry) -> bool:
     return not (entry.layer.conversation or entry.columns) and len(entry.text) <= LONG
 
 
-@lru_cache(maxsize=PASSAGE)
+@lru_cache(maxsize=_COMPARED)
 def _wording(text: str) -> tuple[str, ...]:
     """Return a text's stems in order, with its numbers and the words that turn it round."""
     text = text.removeprefix("Fact: ")

@@ -21,7 +21,7 @@ from ..layers import catalog
 from . import choose, message, rank
 from .query import Query
 from .results import Hit, Scope
-from .scan import NEAR, PASSAGE, Scan
+from .scan import MANY_NOTES, NEAR, PASSAGE, Scan
 
 MOST = 3
 # One telling word will do. A question with no "I" or "we" is likely about the world.
@@ -99,7 +99,7 @@ def _weighed(scan: Scan, hits: list[Hit]) -> list[Hit]:
     is_question = words.field(query.languages, "questions").intersection(opening)
     least = GENERAL if is_question and not message.is_personal(query) else LEAST
     least += WORDY * log10(max(len(query.terms) / 8, 1))
-    crowd = CROWD * log10(max(scan.notes.entries / PASSAGE, 1))
+    crowd = CROWD * log10(max(scan.notes.entries / MANY_NOTES, 1))
     questions = message.questions(query)
     found = []
     for hit in hits:

@@ -23,8 +23,10 @@ from .query import Query
 
 # BM25's usual saturation and length normalisation.
 K1, B = 1.2, 0.75
-# The size of a passage, and what a word counts for in the text beside an entry.
+# The characters of a passage, and what a word counts for in the text beside an entry.
 PASSAGE, NEAR = 300, 0.5
+# Among more notes than this, one shares a few words with a message by chance.
+MANY_NOTES = 300
 # An entry longer than this is ranked, and shown, line by line.
 LONG = 2 * PASSAGE
 # What an agent's turn counts for beside a person's.

@@ -13,7 +13,7 @@ from ..language import words
 from ..layers import catalog, daily
 from ..ledger.standing import Ledger
 from . import message, rank
-from .scan import PASSAGE, Scan
+from .scan import MANY_NOTES, Scan
 
 MOST = 3
 # How much of the new note an earlier one must share, by the weight of the words.
@@ -33,7 +33,7 @@ def earlier(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
     sources = [s for s in catalog.sources(ws, caller.folder) if s.file and not s.layer.conversation]
     scan = Scan(ws, caller, sources, query).run(time.monotonic() + 2)
     weights = scan.notes.weights()
-    least = LEAST + CROWD * log10(max(scan.notes.entries / PASSAGE, 1))
+    least = LEAST + CROWD * log10(max(scan.notes.entries / MANY_NOTES, 1))
     bar = max(SHARE * sum(weights), min(least, MOST_SHARE * sum(weights)))
     if words.has_any(query.text, words.field(query.languages, "changes")):
         bar *= CHANGE
