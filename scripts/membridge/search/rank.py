@@ -13,7 +13,7 @@ from ..formats import blocks, rows
 from ..language import folding
 from .query import Query
 from .results import Hit, is_agents
-from .scan import AGENT, BATCH, K1, LONG, NEAR, PASSAGE, B, Scan
+from .scan import AGENT, BATCH, K1, LONG, NEAR, PASSAGE, B, Scan, relative_length
 
 # A heading says what a terse bullet is about, so its words count twice.
 HEADING = 2.0
@@ -120,8 +120,7 @@ def _notes(section: list[Entry], query: Query, weights: list[float]) -> list[Hit
             near.update(_shares(found[j]))
             length += NEAR * len(split[j].text)
         _add(counts, {t: share for t, share in near.items() if t not in shares}, NEAR)
-        # Short notes are all of a size, so that the newest of them wins rather than the tersest.
-        score = _bm25(counts, weights, max(length / PASSAGE, 1))
+        score = _bm25(counts, weights, relative_length(length))
         has_words = bool(found[i]) or headed != above
         hits.append(Hit(row.entry, score, shares, near, section, row.line, has_words))
     return hits
@@ -138,7 +137,7 @@ def _turns(turns: list[Entry], query: Query, weights: list[float], usual: float)
     for turn, own, question in zip(turns, found, asked):
         counts = dict(own)
         _add(counts, question, ASKED)
-        scores.append(_bm25(counts, weights, len(turn.text) / usual))
+        scores.append(_bm25(counts, weights, relative_length(len(turn.text), usual)))
     # The sense of a short turn lies in those around it. Long ones stand alone.
     topic = TOPIC if usual <= PASSAGE else 0
     best, hits = max(scores, default=0), []

@@ -90,7 +90,7 @@ class Pool:
         # A machine's log repeats itself but for the numbers. Each repeat counts for less.
         wording = hash((own, opening.translate(None, b"0123456789")))
         repeats = self.wordings[wording] = self.wordings.get(wording, 0) + 1
-        length = (end - start) / self.usual if self.is_talk else max((end - start) / PASSAGE, 1)
+        length = relative_length(end - start, self.usual if self.is_talk else PASSAGE)
         factor = min(_REPEATS / repeats, 1) * (K1 + 1) / (1 + K1 * (1 - B + B * length))
         return factor * AGENT if self.is_talk and b" agent: " in opening[:32] else factor
 
@@ -230,6 +230,11 @@ class Scan:
             entry = Entry(source, 0, 0, "", marks=(mark.decode(errors="replace"),))
             self._is_open[key] = self.allows(entry)
         return self._is_open[key]
+
+
+def relative_length(size: float, usual: float = PASSAGE) -> float:
+    """Short entries are all of a size, so that the tersest does not win for saying least."""
+    return max(size, PASSAGE) / max(usual, PASSAGE)
 
 
 def rarity(holding: float, entries: float) -> float:
