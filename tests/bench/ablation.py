@@ -30,12 +30,12 @@ from membridge.search.results import Scope
 
 RULES = {
     "Headings count twice": "rank.HEADING=1",
-    "The lines beside a note, and the question before an answer": "rank.NEAR=0",
-    "An agent's turn counts less": "rank.AGENT=1",
+    "The lines beside a note": "rank.NEAR=0",
+    "A short question before an answer": "rank.ASKED=0",
+    "An agent's turn counts less": "rank.AGENT=1,scan.AGENT=1",
     "A request gains from its reply": "rank.REPLY=0",
-    "Short turns borrow their neighbours' words": "rank.BORROWED=0",
     "Short turns gain from the best turn near them": "rank.TOPIC=0",
-    "A named speaker, the project and typed accents": "rank.FAVOUR=0",
+    "A named speaker": "rank.SPEAKER=0",
     "A day that the query names": "rank.DAY=0",
     "Everyday and framing words count less": "query.EVERYDAY=1,query.MINOR=1",
     "Repeats of a job's log are put off": "choose.SAME_WORDING=2",
@@ -112,7 +112,7 @@ def on_notes(data, folder, every, is_buried=False):
                 yield "honest", results.status != "found"
                 continue
             line = ws.read(item["path"]).split("\n")[item["line"] - 1]
-            yield "seen", notes.shows(show.text(ws, results, 0, False)[:3000], line)
+            yield "seen", notes.shows(show.text(ws, Caller(), results, 0, False)[:3000], line)
 
     return measure
 
