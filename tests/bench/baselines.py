@@ -3,7 +3,7 @@
 
     tests/bench/baselines.py DATA
 
-DATA is the folder with sessions/ and preferences/, whose scripts define the figures.
+DATA is the folder with sessions/, decisions/ and preferences/, whose scripts define the figures.
 """
 
 import importlib
@@ -39,6 +39,15 @@ def on_sessions(bench, projects):
     return recalled, quiet
 
 
+def on_decisions(bench, data):
+    """The candidates are whole conversations. The last of a task's own is the one that holds."""
+    settled = []
+    for task in data["tasks"]:
+        chats = [" ".join(turn["text"] for turn in chat) for chat in data["others"] + task["chats"]]
+        settled.append(len(chats) - 1 in best_three(bench, chats, task["report"]))
+    return settled
+
+
 def on_preferences(bench, people, fields):
     recalled, quiet = [], []
     for person in people:
@@ -61,6 +70,8 @@ def main():
         "preferences --when": on_preferences(bench, people, ("note", "also", "when")),
     }.items():
         print(f"{name}: recalled {mean(recalled):.2f} of {len(recalled)}, quiet {mean(quiet):.2f}")
+    settled = on_decisions(bench, bench.load(data / "decisions/sde-bench.json.xz"))
+    print(f"decisions: settled {mean(settled):.2f} of {len(settled)}")
 
 
 if __name__ == "__main__":
