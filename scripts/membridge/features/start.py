@@ -66,7 +66,9 @@ def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]
 
 
 def _log_start(ws: Workspace) -> None:
-    daily.log(ws, "Session started.", (blocks.START,))
+    """Once a day, whichever project starts first."""
+    if f"<!-- {blocks.START}" not in ws.read(f"memory/{ws.today}.md"):
+        daily.log(ws, "Session started.", (blocks.START,))
 
 
 def _extract(entry: Entry) -> str:
