@@ -6,7 +6,7 @@ from itertools import islice
 
 from ..core import clock, walls
 from ..core.text import clip, count, indent
-from ..features import briefing, notes, outline, privacy, start
+from ..features import briefing, handover, notes, outline, privacy, start
 from ..formats import markdown
 from ..layers import checkpoints, fresh, quarters
 from ..state import forgotten
@@ -57,6 +57,7 @@ def resume(call: Call) -> Result:
     node = f", node {record['active_node']}" if record.get("active_node") else ""
     context = record["context"]
     shown = indent(context) if len(context) <= _CHARS else clip(context, _CHARS)
+    shown += handover.closed_since(call.ws, call.caller, record)
     return Result(
         f"Checkpoint of {when} ({record['age']}{node}) in {record['path']}\n  {shown}", record
     )

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from ..core.text import ends
 from ..core.typed import Json
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..features import lookup, reminder
 from ..features import recall as recalling
+from ..layers import conversations
 from ..search import show
 from ..search.query import Query
 from ..search.results import Hit
 from .call import Call, Result
+
+_REPLY_CHARS = 480
 
 
 def recall(call: Call) -> Result:
@@ -28,5 +32,6 @@ def recall(call: Call) -> Result:
 def _json(ws: Workspace, caller: Caller, query: Query, hit: Hit) -> Json:
     data = show.as_json(ws, caller, query, hit)
     if hit.entry.layer.conversation:
-        data["reply"] = "\n".join(recalling.told(query, hit)[1:]) or None
+        reply = conversations.reply_to(hit.entry, conversations.around(ws, caller, hit.entry))
+        data["reply"] = reply and ends(reply.text, _REPLY_CHARS)
     return data

@@ -116,8 +116,8 @@ COMMANDS = {
     ),
     "get": Command(
         "get.get",
-        "PATH[:LINE[-LINE]]",
-        "Print a memory file, or some of its lines.",
+        "PATH[:LINE[-LINE]] [--conversation]",
+        "Print a memory file, some of its lines, or a turn's conversation.",
         "MEMORY.md:1-20",
     ),
     "recall": Command(

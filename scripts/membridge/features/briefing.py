@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from math import inf
 
 from .. import hosts
 from ..agenda import days
@@ -15,18 +16,20 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import blocks, markdown
 from ..hosts.projects import label
-from ..layers import catalog, decisions, longterm, working
+from ..layers import catalog, conversations, decisions, longterm, working
 from ..ledger import pins
 from ..ledger.standing import Ledger
 from . import activity, handover, outline, pending, upcoming
-from .outline import ITEM_CHARS, Section
+from .outline import Section
 
 _DECISIONS = 5
 
 Filter = Callable[[Entry], bool]
 
 
-def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = False) -> str:
+def compose(
+    ws: Workspace, caller: Caller, session: str = "", in_turn: bool = False, most_bytes: float = inf
+) -> str:
     """`session` will read it. `in_turn` says that its latest message is being answered now."""
     if caller.is_scripted and not caller.project:
         return ""
@@ -41,16 +44,17 @@ def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = Fa
         is_new = not is_over and entry.identity not in listed
         return is_new and walls.allows(caller, entry, walls.BRIEFING) and known.stands(entry)
 
-    conversations = handover.conversations(ws, caller, pending.ENOUGH)
+    latest = conversations.latest(ws, caller, pending.ENOUGH)
+    review = pending.request(ws, caller, latest)
     sections = [
         *_rules(pinned),
-        *handover.sections(ws, caller, conversations, session, in_turn),
+        *handover.sections(ws, caller, latest, session, in_turn),
         *upcoming.sections(ws, caller, due, unread),
         *upcoming.task_sections(ws, caller, known, due),
         _decisions(ws, caller, is_wanted),
         *activity.sections(ws, caller, sources, is_wanted),
         *_files(ws, is_wanted),
-        *pending.request(ws, caller, conversations),
+        *review,
     ]
     title = f"Briefing for {ws.now:%A} {ws.today} {ws.time}"
     if caller.project:
@@ -60,7 +64,14 @@ def compose(ws: Workspace, caller: Caller, session: str = "", in_turn: bool = Fa
             f"\n{_why_empty(ws, sources)} Log with auto_log; look things up with memory_search."
         )
     room = int(ws.settings["briefing_chars"]) - len(quote("briefing", "")) - 1
-    return quote("briefing", outline.fit(title, sections, room))
+    text = quote("briefing", outline.fit(title, sections, room))
+    # Less room shortens every section, where a cut would lose the last.
+    while room > 0 and (size := len(text.encode("utf-8", "replace"))) > most_bytes:
+        room = int(min(room, len(text)) * 0.95 * most_bytes / size)
+        text = quote("briefing", outline.fit(title, sections, room))
+    if review and review[0].items[0] in text:
+        pending.note_request(ws, caller, latest)
+    return text
 
 
 def _pins(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
@@ -126,7 +137,7 @@ def _file(ws: Workspace, source: Source, is_wanted: Filter) -> Section:
     return Section(
         os.path.basename(source.path),
         source.path,
-        [clip(entry.text.rpartition(SOURCE)[0] or entry.shown, ITEM_CHARS) for entry in entries],
+        [outline.shortened(e, e.text.rpartition(SOURCE)[0] or e.shown) for e in entries],
         spots=[
             outline.Spot((e.path, e.line), clip(e.headings[-1], 80) if e.headings[1:] else "")
             for e in entries

@@ -1,131 +1,101 @@
-"""The briefing's hand-over: what the last sessions were asked, where they ended, what is next."""
+"""The briefing's hand-over: how the last conversation ended, and what those before were about."""
 
 from __future__ import annotations
 
+from itertools import groupby
+
 from .. import hosts
+from ..agenda import tasks
 from ..core import clock, walls
-from ..core.entry import Entry
-from ..core.text import clip, ends
+from ..core.text import clip, count, ends
 from ..core.typed import Json
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import markdown
 from ..hosts.turns import short_name
-from ..language import cues
-from ..layers import checkpoints, exchanges, transcripts
-from ..layers.exchanges import Exchange, said
+from ..language import cues, words
+from ..layers import checkpoints, conversations, daily
+from ..layers.conversations import PAUSE_SECONDS, Conversation, said, seconds
 from ..state import cursors
 from .outline import ITEM_CHARS, Section
 
-_SHOWN, _DAYS_READ = 4, 60
-# After a pause this long, a session that goes on is another conversation.
-_PAUSE_SECONDS = 2 * 3600
+_SHOWN, _TURNS = 4, 8
+_OPENING_CHARS, _REPLY_CHARS = 120, 800
 # A message younger than this may be the very one that the agent is answering.
 _IN_PROGRESS_MS = 5 * 60_000
-
-Conversation = list[Exchange]
-
-
-def conversations(ws: Workspace, caller: Caller, wanted: int) -> list[Conversation]:
-    """Return the latest conversations that were held here, the last one first."""
-    turns: list[Entry] = []
-    found: list[Conversation] = []
-    for source in transcripts.sources(ws)[:_DAYS_READ]:
-        if not exchanges.may_be_here(caller, ws.read_utf8(source.file)):
-            continue
-        turns = walls.visible(caller, markdown.read(ws, source), walls.BRIEFING) + turns
-        found = _split(exchanges.gather(turns))
-        if len(found) >= wanted:
-            break
-    return found
 
 
 def sections(
     ws: Workspace, caller: Caller, latest: list[Conversation], own: str, in_turn: bool
 ) -> list[Section]:
-    """`own` is the session that is briefed. After a compaction, its thread comes first."""
+    """`own` is the session that is briefed. After a compaction, its conversation comes first."""
     waiting, current = _waiting(ws, in_turn)
     lost, shown = [], []
-    for conversation in latest[:_SHOWN]:
-        for exchange in conversation[-2:]:
-            turn = exchange.last if exchange.closings else exchange.request
-            if waiting.intersection(turn.marked("turn")) - {current}:
-                lost.append(clip(f"{turn.when} {turn.text}", ITEM_CHARS))
     for conversation in latest:
-        if told := [each for each in conversation if _is_worth_telling(each, waiting)]:
-            shown.append(told)
-    shown.sort(key=lambda told: not own or told[0].request.session != short_name(own))
+        unanswered = [turn for turn in conversation if waiting.intersection(turn.marked("turn"))]
+        lost += [turn for turn in unanswered[-2:] if current not in turn.marked("turn")]
+        turns = [turn for turn in conversation if turn not in unanswered]
+        if not all(cues.only_steers(said(turn)) for turn in turns):  # as a greeting does
+            shown.append(turns)
+    shown.sort(key=lambda turns: not own or turns[0].session != short_name(own))
     del shown[_SHOWN:]
 
     saved, others = _checkpoints(ws, caller, shown)
-    items = [_item(told, saved.get(i), is_first=not i) for i, told in enumerate(shown)]
+    items = []
+    for i, turns in enumerate(shown):
+        first, ending = conversations.opening(turns), [] if i else _ending(turns)
+        began = "" if first in ending else f" Began: {clip(said(first), _OPENING_CHARS)}"
+        lines = [f"{(ending or [first])[0].address} (until {turns[-1].when}){began}"]
+        lines += _quoted(ending)
+        if i in saved:
+            lines.append(f"Checkpoint, {saved[i]['age']}: {_context(ws, caller, saved[i])}")
+        items.append(("\n  " if ending else " | ").join(lines))
     return [
-        *(_checkpoint(record) for record in others),
-        Section("Left without a reply, perhaps by a crash", "mem-bridge recover", lost),
-        Section("Where work stood", "mem-bridge recover", items, is_list=False, is_standing=True),
+        *(Section(f"Checkpoint, {r['age']}", r["path"], [_context(ws, caller, r)]) for r in others),
+        Section(
+            "So far without a reply: still at work, or cut off",
+            "mem-bridge recover",
+            [clip(f"{turn.when} {turn.text}", ITEM_CHARS) for turn in lost],
+        ),
+        Section(
+            "Latest conversations",
+            "mem-bridge get PATH:LINE --conversation",
+            items,
+            is_list=False,
+            is_standing=True,
+        ),
     ]
 
 
-def _split(found: list[Exchange]) -> list[Conversation]:
-    """Older turns name no session, so only the pauses tell theirs apart."""
-    conversations: list[Conversation] = []
-    current: dict[tuple[str, str], Conversation] = {}
-    for exchange in found:
-        thread = exchange.request.project, exchange.request.session
-        before = current.get(thread)
-        if before and _seconds(exchange.request) - _seconds(before[-1].last) < _PAUSE_SECONDS:
-            before.append(exchange)
-        else:
-            current[thread] = [exchange]
-            conversations.append(current[thread])
-    return sorted(conversations, key=lambda each: each[-1].last.order, reverse=True)
+def closed_since(ws: Workspace, caller: Caller, checkpoint: Json) -> str:
+    """Name a task like the checkpoint that was closed after it, since its step may be done."""
+    saved = clock.day_and_time(checkpoint.get("timestamp"))
+    step = words.stems(f"{checkpoint['context']} {checkpoint.get('active_node') or ''}")
+    for log in (each for each in daily.sources(ws) if each.date >= saved[0]):
+        has_any = any(label.encode() in ws.read_utf8(log.file) for label in tasks.CLOSED)
+        for note in walls.visible(caller, daily.entries(ws, [log], log.date) if has_any else []):
+            is_closed = note.text.startswith(tasks.CLOSED) and (note.date, note.time) >= saved
+            if is_closed and words.overlap(step, words.stems(note.gist)) >= 0.5:
+                return f" (may be out of date; {note.date} {clip(note.text, _OPENING_CHARS)})"
+    return ""
 
 
-def _seconds(turn: Entry) -> float:
-    moment = clock.parse(turn.when)
-    return moment.timestamp() if moment else 0
+def _ending(turns: Conversation) -> Conversation:
+    """Go back to the request that drew the last reply of substance."""
+    reply, spoken = conversations.last_of_substance(turns), conversations.spoken(turns)
+    before = spoken[: spoken.index(reply)] if reply else spoken
+    requests = [i for i, turn in enumerate(before) if conversations.is_request(turn)]
+    return spoken[requests[-1] if requests else 0 :]
 
 
-def _is_worth_telling(exchange: Exchange, waiting: set[str]) -> bool:
-    """A greeting is not. A message that waits for its reply is told apart, or is being answered."""
-    if not exchange.reply:
-        is_waiting = waiting.intersection(exchange.request.marked("turn"))
-        return not is_waiting and not cues.only_steers(said(exchange.request))
-    return _says_something(exchange.reply) or not cues.only_steers(said(exchange.request))
-
-
-def _says_something(turn: Entry) -> bool:
-    return len(cues.telling(said(turn)[:400])) > 3
-
-
-def _item(conversation: Conversation, checkpoint: Json, is_first: bool) -> str:
-    """Tell a conversation by its first request and its last exchanges. The first gets more room."""
-    answered = [i for i, exchange in enumerate(conversation) if exchange.reply]
-    start = answered[-2 if is_first and answered[1:] else -1] if answered else -1
-    told = conversation[start:]
-    del told[2:-1]
+def _quoted(ending: Conversation) -> list[str]:
+    """Of a long ending, keep the request, the reply of substance and the last words."""
+    reply = conversations.last_of_substance(ending)
+    kept = {*ending[:1], reply, *ending[2 - _TURNS :]}
     lines = []
-    for exchange in told:
-        request, reply = exchange.request, exchange.reply
-        lines.append(f"{request.address} ({request.when}{_position(exchange, conversation)})")
-        if exchange is told[0] and exchange is not conversation[0]:
-            lines.append(f"  Began with: {clip(said(conversation[0].request), 160)}")
-        lines.append(f"  Asked: {clip(said(request), 200)}")
-        lines += [f"  Decided: {clip(said(answer), 200)}" for answer in exchange.answers[-2:]]
-        if reply:
-            is_ending = exchange is conversation[answered[-1]]
-            room = (500 if is_first else 320) if is_ending else 240
-            lines.append(f"  {'Ended' if is_ending else 'Reply'}: {ends(said(reply), room)}")
-            last = exchange.closings[-1]
-            if is_ending and last is not reply and _says_something(last):
-                lines.append(f"  Then: {ends(said(last), 200)}")
-    if checkpoint:
-        lines.append(f"  Next: {_context(checkpoint)} (Checkpoint, {checkpoint['age']})")
-    return "\n".join(lines)
-
-
-def _position(exchange: Exchange, conversation: Conversation) -> str:
-    return ", the end of a session" if exchange is conversation[-1] else ""
+    for is_kept, run in groupby(ending, kept.__contains__):
+        turns = [ends(turn.text, _REPLY_CHARS if turn is reply else ITEM_CHARS) for turn in run]
+        lines += turns if is_kept else [f"({count(len(turns), 'turn')} left out)"]
+    return lines
 
 
 def _checkpoints(
@@ -134,32 +104,28 @@ def _checkpoints(
     """Map each conversation's number to its last checkpoint. List the newest, if it has none."""
     saved: dict[int, Json] = {}
     others: list[Json] = []
-    began = min((_seconds(each[0].request) for each in shown), default=float("inf"))
+    began = min((seconds(each[0]) for each in shown), default=float("inf"))
     for record in checkpoints.newest_first(ws, caller, walls.BRIEFING):
         moment = clock.parse(record.get("timestamp"))
         at = moment.timestamp() if moment else 0
         gaps = {
-            i: max(_seconds(each[0].request) - at, at - _seconds(each[-1].last), 0)
+            i: max(seconds(each[0]) - at, at - seconds(each[-1]), 0)
             for i, each in enumerate(shown)
-            if record.get("session") in (None, each[0].request.session)
+            if record.get("session") in (None, each[0].session)
         }
         nearest = min(gaps, key=gaps.__getitem__, default=-1)
-        if gaps and gaps[nearest] < _PAUSE_SECONDS:
+        if gaps and gaps[nearest] < PAUSE_SECONDS:
             saved.setdefault(nearest, record)
         elif not saved and not others:
             others.append(record)
-        if at < began:
+        if at < began - PAUSE_SECONDS:
             break
     return saved, others
 
 
-def _checkpoint(record: Json) -> Section:
-    return Section(f"Checkpoint, {record['age']}", record["path"], [_context(record)])
-
-
-def _context(record: Json) -> str:
+def _context(ws: Workspace, caller: Caller, record: Json) -> str:
     node = f" [{record['active_node']}]" if record.get("active_node") else ""
-    return clip(record["context"] + node, 3 * ITEM_CHARS)
+    return clip(record["context"] + node, 3 * ITEM_CHARS) + closed_since(ws, caller, record)
 
 
 def _waiting(ws: Workspace, in_turn: bool) -> tuple[set[str], str]:

@@ -93,15 +93,7 @@ def _briefing(ws: Workspace, caller: Caller, session: str, most: float) -> str:
     start.wake(ws, _SECONDS)
     news = "" if caller.is_scripted else forgotten.news(ws)
     news = news and f"\nTell the person: {news}"
-    most -= _size(news)
-    text = briefing.compose(ws, caller, session, in_turn=True)
-    # Composing it again for less room shortens every section, where a cut would lose the last.
-    for _ in range(3):
-        if (size := _size(text)) <= most:
-            break
-        ws.settings["briefing_chars"] = int(len(text) * 0.95 * most / size)
-        text = briefing.compose(ws, caller, session, in_turn=True)
-    return _fitted(text, "", most) + news
+    return briefing.compose(ws, caller, session, in_turn=True, most_bytes=most - _size(news)) + news
 
 
 def _recall(ws: Workspace, host: Host, event: Event, room: float) -> tuple[str, str]:
@@ -126,7 +118,8 @@ def _recall(ws: Workspace, host: Host, event: Event, room: float) -> tuple[str, 
     if results.hits:
         first = results.hits[0].entry
         more = f" (+{len(results.hits) - 1})" if results.hits[1:] else ""
-        line = f"mem-bridge: recalled {first.date or first.path}: {clip(first.shown, 70)}{more}"
+        did = "pointed to a conversation of" if first.layer.conversation else "recalled"
+        line = f"mem-bridge: {did} {first.date or first.path}: {clip(first.shown, 70)}{more}"
     return "\n".join(filter(None, (block, asked))), line
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 
-from ..core.entry import Entry
+from ..core.entry import PINNED, Entry
 from ..core.text import clip
 from ..core.typed import NamedTuple
 from ..core.walls import Caller
@@ -37,27 +38,31 @@ class Section(NamedTuple):
 def fit(title: str, sections: list[Section], limit: int) -> str:
     """Every section gets a few items, in order, before any gets the rest."""
     sections = [section for section in sections if section.items]
-    shown = [0] * len(sections)
+    shown: list[list[int]] = [[] for _ in sections]
     rounds = ((0, 0), (1, _FIRST_SHARE), (_FIRST_SHARE, 12), (12, 24), (limit, limit))
     for share, standing_share in rounds:
-        for i, section in enumerate(sections):
+        for section, chosen in zip(sections, shown):
             most = limit if section.is_binding else standing_share if section.is_standing else share
-            while shown[i] < min(most, len(section.items)):
-                shown[i] += 1
-                if len(_render(title, sections, shown)) > limit:
-                    shown[i] -= 1
+            for i in range(chosen[-1] + 1 if chosen else 0, len(section.items)):
+                if len(chosen) >= most:
                     break
+                chosen.append(i)
+                if len(_render(title, sections, shown)) > limit:
+                    chosen.pop()
+                    # A long rule is never cut, but must not keep out those after it.
+                    if len(section.items[i]) <= ITEM_CHARS:
+                        break
     return _render(title, sections, shown)[: max(limit, 0)]
 
 
-def _render(title: str, sections: list[Section], shown: list[int]) -> str:
+def _render(title: str, sections: list[Section], shown: list[list[int]]) -> str:
     lines = [title]
     left_out: dict[str, int] = {}
-    for section, count in zip(sections, shown):
-        if count:
+    for section, chosen in zip(sections, shown):
+        if chosen:
             where = f" ({section.where})" if section.where != section.title else ""
-            lines += [f"## {section.title}{where}", *_lines(section, count)]
-        if rest := len(section.items) - count + section.more:
+            lines += [f"## {section.title}{where}", *_lines(section, chosen)]
+        if rest := len(section.items) - len(chosen) + section.more:
             left_out[section.where] = left_out.get(section.where, 0) + rest
             if section.is_binding:
                 lines.append(f"Too many to fit: read the other {rest} in {section.where} now.")
@@ -66,13 +71,13 @@ def _render(title: str, sections: list[Section], shown: list[int]) -> str:
     return "\n".join(lines)
 
 
-def _lines(section: Section, count: int) -> list[str]:
+def _lines(section: Section, chosen: list[int]) -> list[str]:
     if not section.is_list:
-        return section.items[:count]
+        return [section.items[i] for i in chosen]
     if not section.spots:
-        return [f"- {item}" for item in section.items[:count]]
+        return [f"- {section.items[i]}" for i in chosen]
     lines, heading = [], ""
-    for spot, item in sorted(zip(section.spots, section.items[:count])):
+    for spot, item in sorted((section.spots[i], section.items[i]) for i in chosen):
         if spot.heading not in ("", heading):
             lines.append(f"- {spot.heading}:")
         heading = spot.heading
@@ -85,4 +90,10 @@ def line(ws: Workspace, caller: Caller, entry: Entry, prefix: str) -> str:
         f"[{entry.project}]" if entry.project not in ("", caller.project, *caller.aliases) else ""
     )
     columns = f"(under {clip(entry.columns, 80)})" if entry.columns else ""
-    return clip(f"{prefix} {project} {entry.shown} {columns}", ITEM_CHARS)
+    return shortened(entry, f"{prefix} {project} {entry.shown} {columns}")
+
+
+def shortened(entry: Entry, text: str, limit: int = ITEM_CHARS) -> str:
+    """Make one line of what is said of an entry. A rule stays whole: its end may be a condition."""
+    is_rule = entry.occasions or PINNED in entry.marks or entry.layer.in_view
+    return clip(text, sys.maxsize if is_rule and not entry.state else limit)

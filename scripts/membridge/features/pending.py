@@ -10,10 +10,10 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..hosts.projects import label
 from ..language import cues
-from ..layers import daily, exchanges, transcripts
+from ..layers import conversations, daily, transcripts
+from ..layers.conversations import Conversation
 from ..search import message
 from ..state import reviews
-from .handover import Conversation
 from .outline import Section
 
 _PAGE_CHARS, _MESSAGE_CHARS = 8000, 500
@@ -27,7 +27,7 @@ def messages(ws: Workspace, caller: Caller) -> list[Entry]:
     found = []
     for source in reversed(transcripts.sources(ws)):
         for turn in markdown.read(ws, source) if source.date >= first else ():
-            is_persons = turn.speaker != "Agent" and exchanges.is_own(turn)
+            is_persons = turn.speaker != "Agent" and conversations.is_held(turn)
             # As in a briefing: a project's words must not become personal notes.
             is_here = is_persons and walls.allows(caller, turn, walls.BRIEFING)
             if is_here and reviews.key(turn) not in read:
@@ -64,7 +64,7 @@ def finish(ws: Workspace, caller: Caller) -> int:
 
 def words(turn: Entry) -> str:
     """What was pasted is not the person's own."""
-    return clip(message.split(exchanges.said(turn))[0], _MESSAGE_CHARS)
+    return clip(message.split(conversations.said(turn))[0], _MESSAGE_CHARS)
 
 
 def line(ws: Workspace, turn: Entry) -> str:
@@ -73,13 +73,14 @@ def line(ws: Workspace, turn: Entry) -> str:
 
 
 def request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> list[Section]:
-    """Ask for a review if none of the latest conversations has had one."""
+    """Ask for a review if none of the latest conversations has had one, or been asked about."""
     latest = latest[:ENOUGH]
     if len(latest) < ENOUGH or caller.is_scripted:
         return []
-    began = min(conversation[0].request.when for conversation in latest)
-    asked = {reviews.key(each.request) for conversation in latest for each in conversation}
-    if began < clock.shift(ws.today, -reviews.DAYS) or asked & reviews.read(ws):
+    began = min(conversation[0].when for conversation in latest)
+    keys = {reviews.key(turn) for conversation in latest for turn in conversation}
+    asked = jsonfile.dig(jsonfile.load_cache(_asked_path(ws, caller)), "messages", [])
+    if began < clock.shift(ws.today, -reviews.DAYS) or keys & {*map(str, asked), *reviews.read(ws)}:
         return []
     logs = [source for source in daily.sources(ws) if source.date >= began[:10]]
     notes = (note for log in logs for note in daily.entries(ws, [log], log.date))
@@ -90,6 +91,17 @@ def request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> list[S
         "run mem-bridge review --pending, and log what should last."
     )
     return [Section("Review", "Review", [said])]
+
+
+def note_request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> None:
+    with ws.trying("the request for a review was not noted"):
+        ws.writing()
+        keys = [reviews.key(conversation[0]) for conversation in latest]
+        jsonfile.save_cache(_asked_path(ws, caller), {"messages": keys})
+
+
+def _asked_path(ws: Workspace, caller: Caller) -> str:
+    return ws.cache(f"review-asked-{digest(caller.project)}.json")
 
 
 def _given_path(ws: Workspace, caller: Caller) -> str:

@@ -1,21 +1,22 @@
-"""What a message needs from memory, though it does not ask for it: notes, then exchanges."""
+"""What a message needs from memory, though it does not ask for it: notes, then conversations."""
 
 from __future__ import annotations
 
+import re
 import time
 
 from .. import hosts
 from ..core import walls
-from ..core.entry import Entry
+from ..core.entry import SOURCE
 from ..core.text import clip, one_line, quote, sentences
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts.turns import without_private
 from ..language import cues
-from ..layers.exchanges import said
+from ..layers.conversations import said
 from ..ledger.standing import Ledger
-from ..search import exchanges, finder, message, related, show
-from ..search.exchanges import Context
+from ..search import conversations, finder, message, related, show
+from ..search.conversations import Context
 from ..search.query import Query
 from ..search.results import Hit, Results, Scope
 from . import lookup
@@ -26,7 +27,13 @@ MOST = 3
 # A hit with this many times the evidence that it needs is a sure one. Only that counts as a use,
 # and so towards MEMORY.md. And tool calls fail often, so only that is given for a failure.
 SURE = 1.5
-_NOTES_CHARS, _ASKED_CHARS, _REPLY_CHARS = 1500, 160, 480
+_NOTES_CHARS, _POINTER_CHARS = 1500, 60
+# A longer message, such as a pasted plan, shares words with every conversation.
+_MESSAGE_CHARS = 1200
+_POINTERS = (
+    "Earlier conversations; the later holds. If one is on this subject, read it before you act: "
+    "mem-bridge get PATH:LINE --conversation"
+)
 # The rest of the time is for ranking what was read.
 _READING = 0.8
 _NOTHING = Context()
@@ -57,10 +64,10 @@ def recall(
 
 
 def for_failure(ws: Workspace, caller: Caller, error: str, context: Context) -> Results:
-    """Give what is known of the error with which a tool call failed."""
+    """Give the note on the error with which a tool call failed."""
     deadline = time.monotonic() + _READING * ws.settings["recall_seconds"]
     query = message.parse(error, ws.now.date())
-    hits = _related(ws, caller, query, error, context, deadline) if query.terms else []
+    hits = _notes(ws, caller, query, error, deadline) if query.terms else []
     hits = _unseen([hit for hit in hits if hit.score >= SURE][:1], context)
     return Results(query, hits, "found" if hits else "none")
 
@@ -69,24 +76,12 @@ def quoted(ws: Workspace, caller: Caller, results: Results) -> str:
     """Return the text to put before the model. Empty if there is nothing to say."""
     notes = [hit for hit in results.hits if not hit.entry.layer.conversation]
     shown = show.sections(ws, caller, results.query, notes, _NOTES_CHARS)
-    for hit in (each for each in results.hits if each not in notes):
-        shown.append(f"{hit.entry.address} ({hit.entry.when}, an earlier conversation)")
-        shown += [f"  {line}" for line in told(results.query, hit)]
+    if talks := [hit for hit in results.hits if hit.entry.layer.conversation]:
+        shown += [_POINTERS, *(_pointer(results.query, hit) for hit in talks)]
     if results.more:
         shown.append(f"That time has {results.more} more: see memory_search --on.")
     shown += [notice for notice in ws.notices if notice.startswith("recall ran out of time")]
     return quote("recall", "\n".join(shown)) if shown else ""
-
-
-def told(query: Query, hit: Hit) -> list[str]:
-    """Tell an exchange by the parts that have to do with the message."""
-    lines = []
-    for turn in (hit.entry, *hit.around):
-        room = (
-            _ASKED_CHARS if turn is hit.entry and len(said(turn)) > _REPLY_CHARS else _REPLY_CHARS
-        )
-        lines.append(f"{turn.speaker}: {_passage(query, hit.shares, said(turn), room)}")
-    return lines
 
 
 def reasons(results: Results) -> str:
@@ -100,20 +95,25 @@ def reasons(results: Results) -> str:
     return "\n".join(lines)
 
 
-def _related(
-    ws: Workspace, caller: Caller, query: Query, text: str, context: Context, deadline: float
-) -> list[Hit]:
+def _notes(ws: Workspace, caller: Caller, query: Query, text: str, deadline: float) -> list[Hit]:
     notes = related.find(ws, caller, query, text, deadline)
     # A host puts its own notes before its model.
     own = [folder for h in hosts.readable(ws) if h.in_turn for folder, _ in h.memory_folders()]
-    notes = [hit for hit in notes if not ws.path(hit.entry.path).startswith(tuple(own))]
-    talks = exchanges.find(ws, caller, query, text, context, deadline)
+    return [hit for hit in notes if not ws.path(hit.entry.path).startswith(tuple(own))]
+
+
+def _related(
+    ws: Workspace, caller: Caller, query: Query, text: str, context: Context, deadline: float
+) -> list[Hit]:
+    notes = _notes(ws, caller, query, text, deadline)
+    if len(text) > _MESSAGE_CHARS:
+        return notes
+    talks = conversations.find(ws, caller, query, text, context, deadline)
     known = Ledger.load(ws) if talks else Ledger(ws)
     return notes + [
         talk
         for talk in talks
-        if all(map(known.stands, (talk.entry, *talk.around)))
-        if not any(_outdates(note, talk) for note in notes)
+        if known.stands(talk.entry) and not any(_outdates(note, talk) for note in notes)
     ]
 
 
@@ -124,30 +124,25 @@ def _outdates(note: Hit, talk: Hit) -> bool:
 
 
 def _unseen(hits: list[Hit], context: Context) -> list[Hit]:
-    """Take the best few, without those that the model was given before."""
-    injected = one_line(context.injected)
+    """Take the best few, without those that the model was given before, and given whole."""
+    injected = one_line(context.injected).replace("**", "")
+    pointed = set(re.findall(r"(\S+) \(conversation", injected))
 
-    def is_seen(entry: Entry) -> bool:
-        words = "" if entry.layer.conversation else clip(entry.shown, 80).rstrip("…")
-        return f"{entry.address} (" in injected or (bool(words) and words in injected)
+    def is_seen(hit: Hit) -> bool:
+        entry = hit.entry
+        words = said(entry) if entry.speaker else entry.text.rpartition(SOURCE)[0] or entry.shown
+        if clip(words, len(injected)).replace("**", "") in injected:
+            return True
+        if entry.layer.conversation and any(turn.address in pointed for turn in hit.around):
+            return True
+        return f"{entry.address} (" in injected
 
     best = list({hit.entry.address: hit for hit in hits}.values())[:MOST]
-    return [hit for hit in best if not (injected and is_seen(hit.entry))]
+    return [hit for hit in best if not (injected and is_seen(hit))]
 
 
-def _passage(query: Query, weights: dict[int, float], text: str, room: int) -> str:
-    """Return the run of sentences that has most of a hit's words. Of equals, the first."""
-    parts = [one_line(each) for each in sentences(text[:20_000].replace("**", "")) if each.strip()]
-    found = [query.counts(part) for part in parts]
-    best, start = 0.0, 0
-    for i in (i for i, own in enumerate(found) if own or not i):
-        terms: set[int] = set()
-        size = 0
-        for part, own in zip(parts[i:], found[i:]):
-            size += len(part) + 1
-            if size > room and terms:
-                break
-            terms.update(own)
-        if (weight := sum(weights.get(t, 0.0) for t in terms)) > best:
-            best, start = weight, i
-    return ("… " if start else "") + clip(" ".join(parts[start:]), room)
+def _pointer(query: Query, hit: Hit) -> str:
+    """Name a conversation by the sentence that has most of the message's words."""
+    parts = sentences(clip(said(hit.entry), 20_000).replace("**", ""))
+    best = max(parts, key=lambda part: sum(hit.shares.get(t, 0) for t in query.counts(part)))
+    return f"{hit.entry.address} (conversation, {hit.entry.date}) {clip(best, _POINTER_CHARS)}"

@@ -12,8 +12,9 @@ from ..core.text import clip
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
+from ..language import cues
 from ..language.words import overlap, stems
-from ..layers import catalog, daily, exchanges, facts, longterm, projects, transcripts
+from ..layers import catalog, conversations, daily, facts, longterm, projects, transcripts
 from ..ledger.standing import Ledger
 from ..state import resemblances
 from . import budgets, dream
@@ -102,17 +103,17 @@ def _unconfirmed(
 
 
 def _unlogged(ws: Workspace, caller: Caller, day: str, notes: list[Entry]) -> list[str]:
-    """List the exchanges whose words no note of that day shares."""
-    asked = exchanges.gather(
-        _read(ws, caller, [s for s in transcripts.sources(ws) if s.date == day])
-    )
-    noted = [stems(note.statement) for note in notes] if asked else []
+    """List the requests whose words no note of that day shares."""
+    turns = _read(ws, caller, [s for s in transcripts.sources(ws) if s.date == day])
+    noted = [stems(note.statement) for note in notes] if turns else []
     found = []
-    for exchange in asked:
-        turn, reply = exchange.request, exchange.reply
-        said = set(stems(turn.gist))
-        if len(said) > 1 and all(overlap(said, note) < _NOTED for note in noted):
-            found.append(f"{turn.time} {clip(turn.text, 140)} {reply.text if reply else ''}")
+    for talk in reversed(conversations.gather(filter(conversations.is_held, turns))):
+        for turn in filter(conversations.is_request, talk):
+            said = set(stems(turn.gist))
+            is_new = len(said) > 1 and all(overlap(said, note) < _NOTED for note in noted)
+            if is_new and not cues.only_steers(conversations.said(turn)):
+                reply = conversations.reply_to(turn, talk)
+                found.append(f"{turn.time} {clip(turn.text, 140)} {reply.text if reply else ''}")
     return found
 
 

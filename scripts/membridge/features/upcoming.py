@@ -90,7 +90,7 @@ def _line(same: list[Due]) -> str:
     if same[1:]:
         said = f"{clip(said, 80) if days.told(entry) else entry.subject} ({len(same)} entries)"
     when = ", ".join(map(days.with_weekday, (day, *later)))
-    return f"{when}: {clip(said, _CHARS)} ({entry.address})"
+    return f"{when}: {outline.shortened(entry, said, _CHARS)} ({entry.address})"
 
 
 def undeclared(ws: Workspace, caller: Caller) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from ..core import clock, files, jsonfile, walls
 from ..core.entry import Entry
@@ -77,9 +78,13 @@ def newest_first(ws: Workspace, caller: Caller, use: str) -> Iterator[Json]:
 
 
 def latest(ws: Workspace, caller: Caller) -> Json:
-    """Return the newest checkpoint of this place, or else the newest that can be looked up."""
-    own = next(newest_first(ws, caller, walls.BRIEFING), None)
-    return own or next(newest_first(ws, caller, walls.SEARCH), None)
+    """Return this session's newest checkpoint, else this place's, else any that may be seen."""
+    here = newest_first(ws, caller, walls.BRIEFING)
+    newest = next(here, None) or next(newest_first(ws, caller, walls.SEARCH), None)
+    if not (newest and caller.session):
+        return newest
+    own = short_name(caller.session)
+    return next((each for each in chain([newest], here) if each.get("session") == own), newest)
 
 
 def _checked(record: Json, path: str) -> Json:

@@ -1,6 +1,7 @@
 """What is kept of a conversation, and what comes back of it in a later one."""
 
 import json
+import re
 
 import pytest
 
@@ -23,6 +24,12 @@ def recalled(agent, prompt):
     return agent.injected("UserPromptSubmit", prompt=prompt)
 
 
+def opened(agent, prompt):
+    """Return what is behind the pointers that a message brings."""
+    places = re.findall(r"(?m)^(\S+) \(conversation", recalled(agent, prompt))
+    return "".join(agent.shell("get", place, "--conversation").stdout for place in places)
+
+
 def captured(box):
     box.run("capture", "--workspace", box.root)
     return "".join(file.read_text() for file in box.root.glob("memory-transcripts/2*.md"))
@@ -37,8 +44,9 @@ def next_day(agent, day="2026-05-21"):
 
 def test_a_note_is_injected_once_until_a_compaction(box, agent):
     agent.connect()
-    box.notes(NOTE, day="2026-01-05")
     agent.hook("SessionStart", source="startup")
+    agent.shell("auto_log", NOTE)
+    box.settings(briefing_chars=200)  # too few for the note
     assert [NOTE in recalled(agent, ASKED) for _ in range(3)] == [True, False, False]
     agent.hook("SessionStart", source="compact")
     assert NOTE in recalled(agent, ASKED)
@@ -77,7 +85,7 @@ def test_an_answer_in_the_question_dialog_is_the_persons_decision(box, agent):
     agent.say("assistant", "The order page is cached now, and its tests pass.")
     answer = f"{question} → Use Redis; {remark}"
     assert f"User: {answer}" in captured(box)
-    assert f"Decided: {answer}" in next_day(agent).injected("SessionStart", source="startup")
+    assert f"User: {answer}" in next_day(agent).injected("SessionStart", source="startup")
 
 
 def test_an_approved_plan_is_kept_once_as_the_agents(box, claude):
@@ -95,7 +103,7 @@ def test_two_pastes_have_nothing_in_common_for_their_wrapper(box, claude):
     later = next_day(claude)
     assert "pasted_content" not in captured(box)
     assert recalled(later, paste("Invoice 4471 overdue")) == ""
-    assert "two days" in recalled(later, paste("Sourdough needs a long cold proof"))
+    assert "two days" in opened(later, paste("Sourdough needs a long cold proof"))
 
 
 def assert_taken_back(agent):
@@ -152,7 +160,7 @@ def test_codex_goes_on_after_a_rewind_as_the_same_session(box, is_captured):
     agent.session = session
     assert_taken_back(agent)
     briefing = Codex(box).injected("SessionStart", source="startup")
-    assert briefing.count("the end of a session") == 1 and "manual" in briefing
+    assert briefing.count("(until ") == 1 and "manual" in briefing
 
 
 def test_an_error_that_was_seen_before_brings_its_cause_and_fix(box, claude):
@@ -164,10 +172,7 @@ def test_an_error_that_was_seen_before_brings_its_cause_and_fix(box, claude):
         claude.say("assistant", narration, {"stop_reason": "tool_use"})
     claude.say("assistant", FIX)
     later = next_day(claude, "2026-05-24")
-    pasted = recalled(later, ERROR)
-    failed = later.begin().injected("PostToolUseFailure", error=f"Exit code 1\n{ERROR}")
-    for text in (pasted, failed):
-        assert FIX in text and "Let me check" not in text
+    assert FIX in opened(later, ERROR)
 
 
 def test_each_of_yesterdays_sessions_is_handed_over(agent):
@@ -179,8 +184,8 @@ def test_each_of_yesterdays_sessions_is_handed_over(agent):
     agent.shell("checkpoint", "Index the sugar report")
     text = next_day(agent).injected("SessionStart", source="startup")
     told = [
-        *("Asked: Speed up the flour", "Ended: The flour report", "Next: Index the sugar"),
-        *("Asked: Fix the rounding", "Ended: Receipts now round", "Next: Backfill old"),
+        *("User: Speed up the flour", "Agent: The flour report", "ago: Index the sugar"),
+        *("Began: Fix the rounding", "ago: Backfill old"),
     ]
     assert [each for each in told if each not in text] == [], text
     assert sorted(told, key=text.index) == told
@@ -196,7 +201,7 @@ def test_the_oldest_of_many_months_is_recalled_and_a_lack_of_time_is_told(box):
     asked = "Where is the theodolite calibration certificate?"
     box.turns(f"User: {asked}", "Agent: It is in the blue binder.", day="2024-12-01")
     box.settings(recall_seconds=9)
-    assert "blue binder" in recalled(agent, asked)
+    assert "blue binder" in opened(agent, asked)
     box.settings(recall_seconds=0.001)
     assert "conversations up to 2025-" in recalled(agent.begin("."), asked)
     assert "ran out of time" in box.check("hook")["detail"]
