@@ -10,6 +10,7 @@ from ..core.text import clip
 from ..core.typed import NamedTuple
 from ..core.walls import Caller
 from ..core.workspace import Workspace
+from ..hosts.projects import label
 
 ITEM_CHARS = 240
 _FIRST_SHARE = 3
@@ -86,9 +87,8 @@ def _lines(section: Section, chosen: list[int]) -> list[str]:
 
 
 def line(ws: Workspace, caller: Caller, entry: Entry, prefix: str) -> str:
-    project = (
-        f"[{entry.project}]" if entry.project not in ("", caller.project, *caller.aliases) else ""
-    )
+    is_other = entry.project and not caller.is_in(entry.project)
+    project = f"[{label(ws, entry.project)}]" if is_other else ""
     columns = f"(under {clip(entry.columns, 80)})" if entry.columns else ""
     return shortened(entry, f"{prefix} {project} {entry.shown} {columns}")
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from ..core import files, jsonfile, twins
@@ -175,9 +175,11 @@ def notice(ws: Workspace, caller: Caller) -> str:
             f"two machines gave the name {that} to different repositories, so its notes are "
             f"withheld. If all belong here: mem-bridge projects merge {shlex.join([that, this])}"
         )
+    usual = os.path.basename(own[0].checkouts[0]) if own[0].checkouts else this
+    shared = f"the name {usual}" if usual.casefold() in _signs(other) else "the same first commit"
     return (
-        f"this is project {this}. It has the name or first commit of {that}, but none of its "
-        f"memory. If they are one: mem-bridge projects merge {shlex.join([this, that])}"
+        f"another repository has {shared}, and keeps its memory. This one is project {this}. "
+        f"If they are one: mem-bridge projects merge {shlex.join([this, that])}"
     )
 
 
@@ -211,6 +213,10 @@ def plain_name(folder: str) -> str:
     """Return a folder's name as a mark can hold it."""
     name = os.path.basename(folder).removesuffix(".git")
     return "-".join(tidy(name).translate(_NOT_IN_A_MARK).split()) or "project"
+
+
+def taken_names(known: Iterable[Claim]) -> set[str]:
+    return {name.casefold() for each in known for name in (each.mark, each.name)} | set(_PLACES)
 
 
 @lru_cache(maxsize=1)
@@ -356,7 +362,7 @@ def _plan(ws: Workspace, place: Repository) -> tuple[list[str], list[Json]]:
     if all(each.is_disputed for each in found):
         name = _free_name(known, place.main)
         # Older notes have only their folder's name, which then stays the mark.
-        found.append(Claim(name, since))
+        found.append(Claim(name if name in _stored(ws) else _new_mark(name, seen, taken), since))
         found[-1].name = name
     elif any(map(is_stale, found)) and usual.casefold() not in taken and usual in _stored(ws):
         found.append(Claim(usual, since))
@@ -371,10 +377,20 @@ def _plan(ws: Workspace, place: Repository) -> tuple[list[str], list[Json]]:
     return [each.mark for each in found if not each.is_disputed], rows
 
 
+def _new_mark(name: str, seen: Claim, taken: set[str]) -> str:
+    """Make a mark that is safe in a file's name, and that no other repository gets anywhere."""
+    from ..language import folding
+
+    words = "-".join(folding.runs(folding.fold(name)))[:_MARK_CHARS] or "project"
+    suffix = min(next(filter(None, map(seen.having, ("remote", "commit", "disk", "path")))))
+    while (mark := f"{words}_{digest(suffix)[:6]}") in taken:
+        suffix += "+"
+    return mark
+
+
 def _free_name(known: list[Claim], folder: str) -> str:
     """A name that is taken gains its parent's, then a number: api, b-api, b-api-2."""
-    taken = {name.casefold() for each in known for name in (each.mark, each.name)} | set(_PLACES)
-    name = plain_name(folder)
+    taken, name = taken_names(known), plain_name(folder)
     if name.casefold() in taken:
         name = longer = f"{plain_name(os.path.dirname(folder))}-{name}"
         number = 1

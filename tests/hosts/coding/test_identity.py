@@ -44,7 +44,9 @@ def sync(*boxes):
     stores = [box.files() for box in boxes]
     for box, own, other in zip(boxes, stores, stores[::-1]):
         for path, data in other.items():
-            if path not in own and ".bridge/" not in path:
+            if ".bridge/" in path:
+                continue
+            if path not in own:
                 box.write(path, data)
             elif re.fullmatch(r"memory/(\d.*md|.*jsonl)", path) and own[path] != data:
                 box.write(path, own[path] + data)
@@ -194,3 +196,62 @@ def test_an_ignored_worktree_does_not_take_its_project_with_it(box):
     assert "Fridays" in Claude(box, "shop").shell("memory_search", "deploy").stdout
     assert "forget" not in box.out("memcheck", code=None)
     Claude(box, "scratch-fix").shell("memory_search", "deploy", code=2)
+
+
+@pytest.mark.parametrize("has_remote", [True, False])
+def test_two_machines_never_give_one_mark_to_two_repositories(machines, has_remote):
+    folders = []
+    for box in machines:
+        # The alias is the same on both, and means another host.
+        box.write(box.home / ".ssh/config", f"Host work\n HostName {box.home.name}.example.com\n")
+        folders.append(checkout(box, "api", "git@work:team/api" * has_remote))
+        box.run("auto_log", f"Deploy from the {box.home.name}", "--pin", cwd=folders[-1])
+    sync(*machines)
+    for box, folder in zip(machines, folders):
+        briefing = Claude(box, folder).injected("SessionStart", source="startup")
+        assert re.findall(r"Deploy from the (\w+)", briefing) == [box.home.name]
+        assert len(seen(box, folder)) == 1
+    first, second = sorted(marks(box))
+    assert f"{first} or {second}" in box.fault("memory_search", "deploy", "--in", "api")
+    assert {hit["project"] for hit in box.search("deploy")["hits"]} == {first, second}
+    assert len(seen(box, box.home, "--in", first.upper())) == 1
+
+
+def test_a_later_decision_replaces_the_other_machines(machines):
+    folders = [checkout(box, name, SHOP) for box, name in zip(machines, ("shop", "webshop"))]
+    machines[0].run("decision", "Deploy", "On Fridays", cwd=folders[0])
+    machines[0].run("task", "add", "Paint the till", cwd=folders[0])
+    machines[1].now = "2026-05-21 12:00"
+    machines[1].run("decision", "Deploy", "On Sundays", cwd=folders[1])
+    sync(*machines)
+    box, folder = machines[1], folders[1]
+    box.now = "2026-05-22 12:00"
+    box.run("decision", "Deploy", "On Mondays", cwd=folder)
+    assert [text.split()[-1] for text in seen(box, folder)] == ["Mondays"]
+    assert "Paint the till" in box.out("task", "list", cwd=folder)
+    box.run("task", "done", "Paint the till", cwd=folder)
+    briefing = box.out("init-auto", cwd=folder)
+    assert "Mondays" in briefing and "Fridays" not in briefing
+
+
+@pytest.mark.parametrize("name", ["My App.v2 [old]*", "Everywhere", "Ж" * 120, "…"])
+def test_a_new_mark_is_safe_in_a_file_name(box, name):
+    box.run("auto_log", "Deploy on Fridays", "--pin", cwd=checkout(box, name))
+    assert re.fullmatch(r"[\w-]{1,40}_[0-9a-f]{6}", mark := marks(box)[0]) and mark == mark.lower()
+    assert len(seen(box, box.home / name)) == 1
+
+
+def test_a_mark_is_shown_by_its_short_name_and_forgotten_by_it(box):
+    claude = Claude(box, checkout(box, "shop", SHOP))
+    claude.talk("When do we deploy?")
+    claude.shell("task", "add", "Deploy on Fridays")
+    claude.hook("Stop")
+    outputs = [claude.hook("SessionStart", source="startup"), box.out("init-auto")]
+    commands = ("memory_search deploy", "recover", "memcheck --injected")
+    outputs += [box.out(*words.split()) for words in commands]
+    outputs.append(claude.shell("review", "--pending").stdout)
+    for output in outputs:
+        prose = re.sub(r"\S+\.md", "", output)
+        assert "shop" in prose and marks(box)[0] not in prose, output
+    box.run("forget", "shop", "--apply")
+    assert box.holding("deploy") == [] and "shop" not in box.read(ROWS)
