@@ -20,6 +20,7 @@ Look up
   recover, automations          The host's own transcripts and reminders
 Look after
   forget TEXT                   Remove a phrase or an entry for good
+  projects                      List, rename or merge projects
   review, dream                 Reflect on a day; promote notes to MEMORY.md
   setup, capture, embed, hook   Install; save turns; embed notes; serve a host
 Graph and recaps

@@ -132,6 +132,12 @@ COMMANDS = {
         "Preview every entry that holds a phrase, or one --entry. With --apply, remove them.",
         "'Mill Lane'",
     ),
+    "projects": Command(
+        "projects.projects",
+        "[ACTION] [NAMES...]",
+        "List the projects. Or: rename OLD NEW, merge FROM INTO, or split NAME to undo a merge.",
+        "merge webshop shop",
+    ),
     "dream": Command(
         "reflection.dream",
         "[--apply]",

@@ -27,7 +27,7 @@ PROGRAMS = ("auto_log", "memory_search", "memcheck")
 SUBCOMMANDS = """
     init-auto search get recall log decision remember task fact checkpoint resume review dream
     forget recover capture init daily summarize wrap quarter quarters mesh touch add-node link
-    embed automations
+    embed automations projects
 """.split()
 _OURS = r"/scripts/mem-bridge'? hook --host "
 
