@@ -198,3 +198,21 @@ def test_a_second_done_marks_nothing(box):
     assert box.json("review", "--done")["marked"] == len(page["messages"]) < 40
     assert box.json("review", "--done")["marked"] == 0
     assert box.json("review", "--pending")["messages"][0]["line"] == len(page["messages"]) + 3
+
+
+def test_a_twin_brings_back_neither_a_topic_nor_a_decision(box):
+    box.run("remember", "Wrenfield", "Locker 12")
+    box.run("decision", "Wrenfield", "Keep locker 12")
+    box.run("add-node", "tea", "drink")
+    earlier = {
+        p: box.read(p) for p in box.holding("Wrenfield") if "wrenfield.md" in p or "mesh" in p
+    }
+    box.run("forget", "wrenfield", "--apply")
+    for path, text in earlier.items():
+        twin = path.replace(".", ".sync-conflict-20260520-1.")
+        box.write(twin, text)
+        assert "Wrenfield" not in box.out("get", twin, code=None)
+    box.run("memcheck", "--fix", code=None)
+    assert len(earlier) == 3 and box.holding("locker 12") == []
+    assert not any(b"Wrenfield" in data for data in box.files().values())
+    assert [node["id"] for node in box.json("mesh")["nodes"]] == ["tea"]

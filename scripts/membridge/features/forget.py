@@ -234,7 +234,7 @@ def erase(
         if not gone or gone == whole:
             return Erased(None if gone else text, gone)
         return Erased(without(source, text, whole, gone), gone)
-    if source.path.lower().endswith(".json"):
+    if source.path.lower().partition(files.ORIGINAL)[0].endswith(".json"):
         return json_erasure.erase(source, text, holds, may)
     ours = _block_lines(source, text)
     numbers = range(1, text.count("\n") + 2) if suspects is None else suspects
@@ -249,6 +249,12 @@ def without(source: Source, text: str, parsed: list[Entry], gone: list[Entry]) -
         return json_erasure.without_records(source, text, gone)
     # A turn's mark stays, or an earlier release would capture it again.
     edits = {e: markdown.item(FORGOTTEN, e.time, e.marks) if e.marked("turn") else "" for e in gone}
+    # The heading that `remember` stamped goes with the last of its paragraphs.
+    lines, kept = text.split("\n"), {(e.subject, e.when) for e in parsed if e not in edits}
+    for e in gone:
+        above = lines[e.line - 2].rstrip()
+        if above[:1] == "#" and above.endswith(f"({e.when})") and (e.subject, e.when) not in kept:
+            edits[Entry(source, e.line - 1, e.line - 1, above)] = ""
     return erasure.rewritten(text, erasure.with_owners(parsed, edits))
 
 

@@ -10,7 +10,7 @@ from ..core.entry import Entry
 from ..core.errors import UnreadableFile
 from ..core.source import COPY, Source
 from ..core.workspace import Workspace
-from ..formats import markdown
+from ..formats import markdown, merge
 from ..layers import catalog, longterm, mesh, topics, transcripts
 from ..state import cursors, forgotten, recalls, resemblances, vectors
 
@@ -64,7 +64,8 @@ def entries(source: Source, text: str) -> list[Entry]:
         return []
     parse = mesh.all_entries if source.layer is mesh.LAYER else source.parse or markdown.parse
     try:
-        return parse(source, text)
+        sides = merge.sides(text) if source.path.endswith(".json") else [text]
+        return [entry for side in sides for entry in parse(source, side)]
     except UnreadableFile:  # memcheck names it
         return []
 

@@ -65,9 +65,7 @@ def _without(gone: Removed, original: Source | None, source: Source, text: str) 
         ours, theirs = (_without(gone, original, source, side) for side in sides)
         if [ours, theirs] == sides:
             return text
-        if not (ours and theirs):
-            return ours or theirs
-        return f"{'<' * 7} ours\n{ours.rstrip()}\n{'=' * 7}\n{theirs.rstrip()}\n{'>' * 7} theirs\n"
+        return merge.conflict(ours, theirs) if ours and theirs else ours or theirs
     if source.layer.recaps:
         text = forget.erase(source, text, lambda x: gone.has(removed.extract_of(x))).text or ""
     parsed = holdings.entries(source, text)

@@ -9,7 +9,7 @@ from ..core.entry import Entry, place_of
 from ..core.errors import UnreadableFile
 from ..core.source import Source
 from ..core.typed import Json
-from . import erasure, json_layout
+from . import erasure, json_layout, merge
 from .erasure import Erased, Leave, Test
 from .json5 import Member
 
@@ -24,6 +24,10 @@ _STATE_OR_TIME = r"(?i)active|superseded|[\d :.+TZ-]*"
 
 def erase(source: Source, text: str, holds: Test, may: Leave) -> Erased:
     """Remove each item of a list, and each other member, that holds the phrase."""
+    if (sides := merge.sides(text))[1:]:  # each is JSON, and its records have their places
+        ours, theirs = (erase(source, side, holds, may) for side in sides)
+        both = ours.entries + theirs.entries
+        return Erased(merge.conflict(ours.text or "", theirs.text or "") if both else text, both)
     own = source.layer.members.split()
     own += json_layout.MARKS if own else ()
     is_subject = bool(source.name) and holds(source.name)

@@ -43,6 +43,11 @@ def sides(text: str) -> list[str]:
     return [text] if part != _END or ours == theirs == text else [ours, theirs]
 
 
+def conflict(ours: str, theirs: str) -> str:
+    """Return a text that has two whole texts as its `sides`."""
+    return f"{_OURS} ours\n{ours.rstrip()}\n{_THEIRS}\n{theirs.rstrip()}\n{_END} theirs\n"
+
+
 def readings(text: str) -> list[Json]:
     """Return valid JSON's value, and one more for each time that an object repeats a key."""
     most = 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core import files, redaction, walls
+from ..core import files, redaction, twins, walls
 from ..core.entry import Entry
 from ..core.source import COPY, Source
 from ..core.walls import Caller
@@ -18,13 +18,12 @@ def lines(ws: Workspace, caller: Caller, source: Source) -> list[str]:
         return found
 
     entries = markdown.read(ws, source)
-    if not walls.hide_anything(caller._replace(forgotten=())):
-        # A recap is in no entry, so each of its lines is asked for as a copy.
+    is_doubtful = source.path.endswith(".json") and (not entries or twins.original(source.path))
+    is_walled = walls.hide_anything(caller._replace(forgotten=()))
+    if not (is_walled or is_doubtful or any(entry in caller.forgotten for entry in entries)):
+        # Only a recap can still repeat what was forgotten. Its lines are in no entry.
         copy = Source(ws, source.file, COPY)
-        recaps = (Entry(copy, n, n, line) for n, line in enumerate(found, 1) if line[:1] == ">")
-        for entry in (each for each in (*entries, *recaps) if each in caller.forgotten):
-            found[entry.line - 1 : entry.end_line] = [""] * (entry.end_line - entry.line + 1)
-        return found
+        return ["" if Entry(copy, 0, 0, line) in caller.forgotten else line for line in found]
 
     shown: set[int] = set()
     hidden: set[int] = set()
