@@ -140,8 +140,69 @@ The password is `«open sesame»`
 | Site | Password |\n|---|---|\n| NAS |\n| TV | «sunshine» |\nafter | sunshine
 Authorization: Basic «YWRtaW46YWJj»
 {"note":"password: «hunter22»","page":2}
+mysql -P3306 -u root -p«7hunter2» shop
+7z a -p«hunter22» taxes.7z taxes
+unzip -P «hunter22» taxes.zip
+ldapsearch -x -D cn=admin -w «hunter22»
+mosquitto_sub -p 1883 -u sam -P «hunter22»
+smbclient //nas/home -U sam%«hunter22»
+htpasswd -bc users sam «hunter22»
+openssl rsa -passin pass:«hunter22»
+echo «hunter22» | sudo -S reboot
+echo "sam:«hunter22»" | chpasswd
+echo «hunter22» | docker login -u sam --password-stdin
+ConvertTo-SecureString '«sunshine»' -AsPlainText
+sqlplus scott/«tiger»@orcl
+app:«hunter22»@tcp(db:3306)/shop
+mysqli_connect("db", "app", "«hunter22»", "shop");
+new NetworkCredential("sam", "«hunter22»")
+sam@example.com / «hunter22»
+sam@example.com:«hunter22»
+Log in as sam with «Maple#4242».
+user sam, pass «hunter22»
+site,password,note\nnas,«sunshine»,room12b\ntv,«hunter22»,
+"Site";"Passwort"\n"nas";"«hunter22»"
+user\tpassword\nsam\t«hunter22»
+Q: What is the wifi password?\nA: «hunter22»
+[9:02] ann: password for the NAS?\n[9:03] sam: it's «hunter22»
+wifi password? «hunter22»
+That password was old, try «Maple_208»
+The password is «bluemoon», all lowercase
+2FA secret: «JBSW Y3DP EHPK 3PXQ»
+Het wachtwoord van de router is «hunter22»
+La password del router è «hunter22»
+Chiave API: «a8f3k29dk3»
+mdp : «hunter22»
+usuario: sam, clave: «hunter22»
+WLAN-Schlüssel: «hunter22»
+Токен: «a8f3k29dk3»
+口令：«hunter22»
+APIキー：«a8f3k29dk3»
 """
 ORDINARY = r"""
+docker run -u app:group1 -p 8080:80 nginx
+unzip -p taxes.zip notes2.txt
+zip -r a.zip src && mkdir -p build
+docker login example.com && mkdir -p build
+curl example.com | sort -u a:b
+echo y | sudo -s
+The password reset is broken, it's ticket4521
+The user tests all pass: ok
+username,password,\nemail,role,
+scp sam@example.com:backup2.tar .
+git clone git@example.com:team2/shop.git
+socket.connect("localhost", "8080")
+The login fails since React@18, see Issue#4242
+Which password hash do we use?\nArgon2id
+Did you reset the password?\nYes, on 2026-03-01
+Where is the password?\nIt's in 1Password
+model,tokens,key\nsmall,4096,name
+name,password_hint\nnas,mother
+La clave es practicar
+Palabra clave: marketing
+Het wachtwoord is verlopen
+La password è scaduta
+arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-a8F3k2
 Wifi password: stored in 1Password
 Wifi password: on the fridge
 Password: written under the router
@@ -202,7 +263,7 @@ https://example.com/list?key=name&page=2
 
 @pytest.mark.parametrize("line", [*LABELLED.strip().split("\n"), f"pwd=«{'a1' * 300}» ok"])
 def test_a_labelled_secret_is_masked_whole(line):
-    line = line.replace("\\n", "\n")
+    line = line.replace("\\n", "\n").replace("\\t", "\t")
     masked = re.sub("«.*?»", "[masked]", line)
     assert mask(re.sub("[«»]", "", line)) == masked and mask(masked) == masked
 
@@ -211,6 +272,11 @@ def test_a_labelled_secret_is_masked_whole(line):
 def test_an_ordinary_sentence_is_whole(line):
     line = line.replace("\\n", "\n")
     assert mask(line) == line
+
+
+def test_a_certificate_stays_and_the_private_key_after_it_goes():
+    certificate = PEM.replace("RSA PRIVATE KEY", "CERTIFICATE")
+    assert mask(f"{certificate}\n{PEM}\n{BODY}") == f"{certificate}\n[masked]\n[masked]"
 
 
 def test_a_column_a_heading_or_a_topic_labels_a_secret(box):

@@ -7,6 +7,7 @@ a value, the odder that value has to look.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from .redaction import MASK, is_random, link_before
 
@@ -16,25 +17,26 @@ BLANK, NAME, WORD, ODD, MIXED, JUMBLED, MADE, NEVER = range(8)
 
 _LABEL = re.compile(
     "(?=\\w\\w)(?:(?P<password>pass(?:word|wd|code|wort|phrase)|(?:seed|recovery) phrase|senha"
-    r"|p(?<![a-z]p)(?:wd(?!\W{1,3}/[a-z]{3})|w|sk)|pass(?<=_pass)|(?:db|store|key|require)pass"
-    "|kennwort|contrase[ñn]a|palavra-passe|mot de passe|hasło|şifre|парол[ья]|密[码碼]|パスワード"
-    "|비밀번호|identified by(?= ['\"]))|(?P<key>(?:ключ|clave|clé|chave)(?: d[ea])? api|密钥"
-    "|(?:api|access|private|secret|account|encryption|signing|wi-?fi|wpa2?)[ _-]?(?:key|ключ)"
-    "|secret(?<=_secret))|(?P<token>secret|token|токен)|(?P<pass>pass(?<![a-z]pass))"
-    "|(?P<weak>key|ключ|auth|sig|signature|login))(?![a-z])"
+    r"|p(?<![a-z]p)(?:wd(?!\W{1,3}/[a-z]{3})|w|sk)|pass(?<=_pass)|(?:db|store|key|require|ssh)pass"
+    "(?! -)|kennwort|contrase[ñn]a|palavra-passe|mot de passe|m(?<![a-z]m)dp|wachtwoord|hasło|şifre"
+    "|парол[ья]|密[码碼]|口令|パスワード|비밀번호|parola d.ordine|identified by(?= ['\"]))"
+    "|(?P<key>(?:ключ|clave|clé|chi?ave)(?: d[ea])? (?:api|wi-?fi)|密钥|secret(?<=_secret)"
+    "|(?:api|access|private|secret|account|encryption|signing|wi-?fi|wpa2?|wlan)[ _-]?"
+    "(?:key|ключ|キー|schlüssel|sleutel))|(?P<token>secret|token|токен|令牌|トークン)"
+    "|(?P<pass>pass(?<![a-z]pass)|clave)|(?P<weak>key|ключ|auth|sig|signature|login))(?![a-z])"
 )
 _KINDS = ("password", "key", "token", "pass", "weak")
-_NOT_SECRET = r"(?:primary|foreign|sort|partition|cache|pub\w*|page|next|idempotency)\W?_?$"
+_NOT_SECRET = r"(?:primary|foreign|sort|partition|cache|pub\w*|page|next|idempotency|:\d+:)\W?_?$"
 _OWNER = (
-    r"( ?\([^()\n]{1,40}\)|(?: (?:for|of|on|at|to|für|vom|de|del|do|da|du|para|pour|для|от|к))"
-    r"""(?: [^\s:=|]{1,40}){1,6}?)?(?:\\?["'`*\]]){0,3}"""
+    r"( ?\([^()\n]{1,40}\)|(?: (?:for|of|on|at|to|für|vom|zum|de[ls]?|dell[ao]|d[aiou]|para|pour"
+    r"""|per|voor|van|для|от|к))(?: [^\s:=|]{1,40}){1,6}?| wi-?fi| admin)?(?:\\?["'`*\]]){0,3}"""
 )
 _IS = (
-    r"(?: (?:is|was|will be|ist|lautet|es|est|é|это|теперь|[—–→-]|->)|, (?:just )?(?:use|it's))"
-    r"(?: now| still| just| jetzt)?:? |[是为為は]|[는은] "
+    r"(?: (?:is|was|will be|ist|lautet|es|(?:c')?est|[éè]|это|теперь|[—–→-]|->)|, (?:just )?use)"
+    r"(?: now| still| just| jetzt| nu| ahora| agora)?:? |[是为為は][:：、]?|[는은] "
 )
-_TO = r" (?:(?:is|was|has been) )?(?:[a-z]{1,12} )?(?:to|auf|a|en|para|на):? |改[为成]"
-_CHANGE = r"chang|set\b|updat|rotat|änder|cambi|mud|alter|смени|измен|помен|改"
+_TO = r" (?:(?:is|was|has been) )?(?:[a-z]{1,12} )?(?:to|auf|a|en|in|naar|para|на):? |改[为成]"
+_CHANGE = r"chang|set\b|updat|rotat|änder|cambi|mud|alter|wijzig|смени|измен|помен|改"
 _COLON = r"""[ \t]{0,20}(?:=+(?= ?["'])|:=|=> |: ?\w+ =|:(?!:)|[：=])|[\s,"]{1,20}value"?[:=]"""
 _GAP = r"(?:\*{1,2}(?=\s))?[ \t]{0,20}(?:\*\*(?=\S{1,200}\*\*))?"
 _SPACE = r"""()(?: (?![a-z_]{3,}=\w|\S{0,5}\s)|(?:["'], ?|\()(?=["'])|\| ?|(?<=[\u3000-\ud7af]))"""
@@ -48,31 +50,37 @@ _SIGNS = [
     (rf"{_OWNER}(?:{_TO}){_GAP}", (ODD, ODD, MIXED, MIXED, NEVER)),
     (_SPACE, (MIXED, MIXED, MADE, JUMBLED, MADE)),
 ]
-_ACCOUNT = "ssh|rdp|s?ftp|login|account|creds|credentials|wi-?fi|wlan|zugang|логин"
+_ACCOUNT = r"\b(?:ssh|rdp|s?ftp|log ?in|account|cred(?:s|entials?)|wi-?fi|wlan|zugang|логин)\b"
+_CLIENT = r"(?:sshpass|(?:docker|podman|az|oc|cf) login|mongo\w* -|sqlcmd|mosquitto_|ipmitool|zip )"
 _SLASH = r"(?: / |/(?![a-z]+\d?(?![\w!#@$])|\S{0,60}/))"  # after a user's name, and not in a path
+_MADE_UP = r"(?=\S{0,30}\d)(?!issue|bug|\w+@\d\d?\b)[a-z]\w{2,30}[!#$%&*@][\w!#$%&*@]{0,30}"
 # Commands and addresses: a cue, what stands before the value, and the least that it must be.
 _PLACES = [
     ("@", r"""://[\w.~%+@${}-]{0,200}:(?!\d{1,5}[/?#"'`\\,)\]>|])([^\s"]{1,200})@""", NAME),
+    ("@", r":(?<=\w:)(?<!sip:)([^\s:/]{1,99})@(?:tcp\(|unix\(|[a-z][\w.-]{1,99}:\d{2,5}/)", WORD),
+    ("@", r"(?:sqlplus |thin:)\w{1,30}/(\S{1,99})@", WORD),
+    ("@", r"@[\w.-]{1,60}\.[a-z]{2,6}(?: / |:(?![\w.~-]{0,99}(?:/|\.\w)))", MIXED),
     ("@", r"://([\w.~-]{20,200})@", MADE),
     ("hooks", r"(?:hooks\.slack\.com/services|/webhooks/\d+)/([\w/-]{20,})", MIXED),
     (":aa", r"(?<!\d)(\d{8,10}:aa[\w-]{30,})", ODD),
-    ("=", r"[?&](?:key|sig|(?:x-\w+-)?signature|auth)=([\w%+/=.~-]{7,}[\w=-])", MIXED),
+    ("=", r"[?&](?:key|appid|sig|(?:x-\w+-)?signature|auth)=([\w%+/=.~-]{7,}[\w=-])", MIXED),
     ("cookie", r"cookie.{0,200}?(?:sess[\w.-]{0,12}|sid)=([\w%+/=.-]{12,})", MIXED),
-    ("curl ", r"(?:-u|--user) [\"']?[^\s:]{1,100}:", WORD),
-    ("authorization", r"authorization\W{1,4}(?:[a-z]+ )?([\w.~+/=-]{8,})", MIXED),
-    ("bearer ", r"\bbearer ([\w.~+/=-]{12,})", MIXED),
+    (" -", r"(?:curl|smbclient)(?: [^|\n]{0,200}?)? -(?:u|-user) [\"']?[^\s:]{1,99}?[:%]", WORD),
+    ("r", r"(?:authorization\W{1,4}(?:[a-z]+ )?|bearer (?=\S{12}))([\w.~+/=-]{8,})", MIXED),
     ("--", r"--(?<!\S--)(?:\w+-){0,3}(?:token|secret|key) (?!-)", MIXED),
     ("--", r"--(?<!\S--)(?:\w+-){0,3}pass(?:word|phrase)? (?!--?[a-z][a-z-]*(?![^\s=]))", NAME),
-    (" -p", r"(?:mysql|sshpass).{0,200}? -p(?=[^\s\d-])", WORD),
-    ("redis-cli", r"redis-cli.{0,200}? -a ", WORD),
-    (" -p", r"(?:sshpass|(?:docker|podman|az|oc) login|mongo\w* -|sqlcmd).{0,200}? ?-p ", WORD),
-    ("(", r"""(?:auth ?=? ?|login)\(["'][^"'\n]{1,60}["'], ?(?=["'])""", WORD),
+    (" -p", r"(?:mysql|mariadb|sshpass|7za?|unrar)[^|&;\n]{0,200}? -p(?!\d{1,5}\b|[\s-])", WORD),
+    (" -p ", rf"{_CLIENT}[^|&;\n]{{0,200}}?(?<!\S)-p (?!\d{{1,5}}\b|\S{{0,99}}\.zip|-)", WORD),
+    (" -", r"(?:redis-cli.{0,200}? -a|ldap[a-z]+ .{0,200}? -w|htpasswd -c?bc? \S+ \S+) ", WORD),
+    ("|", r"echo [\"']?(?:\w{1,32}:)?(?=\S{4,99} ?\|.{0,80}(?:sudo -s|chpasswd|d-stdin))", WORD),
+    ("securestring", r"securestring (?:-string )?(?=[\"'])", WORD),
+    ("(", r"""(?:auth ?=? ?|login|credential)\(["'][^"'\n]{1,60}["'], ?(?=["'])""", WORD),
+    ("(", r"""(?:connect(?:ion)?|pdo|mysqli)\((?:["'][^"'\n]{1,200}["'], ?){2}(?=["'])""", MIXED),
     ("_", r"""_(?:secret|password|token|key)\W{0,3} (?:\|\||\?\?|or) (?=["'])""", WORD),
-    ("root", rf"root(?<![\w/.-]root){_SLASH}", MIXED),
-    ("admin", rf"admin(?<![\w/.-]admin)(?:istrator)?{_SLASH}", MIXED),
-    ("chpasswd", r"echo [\"']?\w{1,32}:", WORD),
+    ("/", rf"(?:root(?<![\w/.-]root)|admin(?<![\w/.-]admin)(?:istrator)?){_SLASH}", MIXED),
     ("cred", r"\b(?:creds|credentials)[*: ]{1,4}[\w.@-]{1,60}[:/]", MIXED),
-    (" / ", rf"\b(?:{_ACCOUNT})\b[^:/\n]{{0,40}}?[: ]\** ?[^\s/:]{{1,60}} / ", MIXED),
+    (" / ", rf"{_ACCOUNT}[^:/\n]{{0,40}}?[: ]\** ?[^\s/:]{{1,60}} / ", MIXED),
+    (" ", rf"""{_ACCOUNT}.{{0,80}}?[ "'`(]({_MADE_UP})(?![^\s"'`),.]|\.\w)""", JUMBLED),
 ]
 # What may follow a word: punctuation, and then a break.
 _CLOSE = r"""[)\]}"'`*]{0,9}[.,;:!?|]?[*)"]{0,2}(?:\s|$|[。，、；）！？」]|(?<=\W)[^\0-\u07ff])"""
@@ -81,9 +89,21 @@ _QUOTED = (
     rf"""|\\"([^"\n]{{0,1000}})\\")(?={_CLOSE}|[)\]}}]*(?:\\[n"]|</|/?>)"""
     r"""|[)\]}]*[,;&.][\[{]?\\?["']?[\w-]{2,30}\\?["']?[:=(,\]])|[“«„「](.{1,200}?)[”»“」]"""
 )
+_GROUPS = r"(?=.{0,17}[A-Za-z]\d)(?:[a-z\d]{4}(?: [a-z\d]{4}){3,7}|[A-Z\d]{4}(?: [A-Z\d]{4}){3,7})"
 # A value ends at a space, at Chinese or Japanese, or where XML or a list of `a=b` goes on.
 _END = r"[\s\u3000-\u9fff\uff00-\uffef]|</[a-z]\w+>|[;&][A-Za-z][a-z]{2}[\w ]{0,30}="
 _WORDS = rf"(?:[^\W\d_\u3000-\u9fff]|(?<=\w)[ '’-](?=[^\W\d])){{1,200}}(?<![ '’-])(?={_CLOSE})"
+# What leads from a label to a reply, or to a word that is given later in its sentence.
+_ANSWER = (
+    r"(?:[^.?？\n]{0,60}[?？]\s{1,4}(?:.{0,40}?(?:[:>\]]\** |：))??(?:(?:it'?s|it is|try|use) )?"
+    r"|[^.?\n]{0,60}?(?:[ ,](?:it['’]?s|it is|try)| is now) (?:now )?(?![a-z]+\d+(?![\w!#@])))"
+    r"(?=[^\s:/(]{0,30}(?:\d\d|[a-z][!#$&*@]\w|\d[a-z]{1,9}[\d!])[^\s:/(]{0,30}(?:\s|$))"
+)
+_TABLES = (
+    r"(?m)^(?P<head>.*)\n[ \t]*\|?[ :]*-+[ :]*(?P<by>\|).*\n(?P<rows>(?:.*\|.*\n?)+)",
+    r'(?m)^(?P<head>"?\w[\w "-]{0,40}(?P<by>[,;\t])(?:[\w"]|(?<=\w)[ -]|(?P=by)){1,300})\r?\n'
+    r"(?<![,;]\n)(?P<rows>(?:.*(?P=by)(?! ).*\n?)+)",
+)
 _REACH, _LONGEST_CODE, _LONGEST_VALUE, _UUID = 80, 200, 4000, 36
 # What stands for a secret, or says where it is kept.
 _PLACEHOLDER = (
@@ -127,7 +147,7 @@ Span = tuple[int, int]
 def masked(text: str) -> str:
     """Mask what each label points at, in its line or in those below."""
     lower = text.replace("İ", "I").lower()  # so that every character keeps its position
-    spans = _in_columns(text, lower) if "|" in text else []
+    spans = [*_in_columns(text, lower)] if "\n" in text[:-1] else []
     for label in _LABEL.finditer(lower):
         if not spans or not spans[-1][0] <= label.start() < spans[-1][1]:
             spans += _labelled(text, lower, label)
@@ -154,6 +174,8 @@ def _labelled(text: str, lower: str, label: re.Match[str]) -> list[Span]:
             return []
     if kind != "password" and re.search(_NOT_SECRET, before[-16:]):
         return []
+    if kind == "pass" and re.search(r"\b(?:user(?:name)?|usuario)(?:: \S+| \S+,) $", before):
+        kind = "key"  # beside a user's name it is no ticket
     for pattern, needs in _SIGNS:
         sign = re.compile(pattern).match(lower, label.end())
         if not sign or (_TO in pattern and not re.search(_CHANGE, before + sign[0])):
@@ -183,7 +205,8 @@ def _after_sign(text: str, label: re.Match[str], sign: re.Match[str], least: int
             said = value if sign[0] == "=" else run[0]
             if count := _secret_words(said, f"{before.lower()}{label[0]}", least):
                 return [(start, max(end, start + count))]
-            least = MIXED  # prose, unless it looks random
+            # Prose, unless it looks random or its spelling is remarked on.
+            least = WORD if re.match(r"\W+(?:all lower|no space)", text[end : end + 20]) else MIXED
         elif least == ODD and (is_quoted or (value.isdigit() and len(value) >= 4)):
             least = WORD
     elif kind == "weak":
@@ -217,38 +240,36 @@ def _secret_words(run: str, label: str, least: int) -> int:
 
 
 def _elsewhere(text: str, lower: str, label: re.Match[str]) -> list[Span]:
-    """A secret may be alone on the next line, or be the random word in a password's sentence."""
+    """A secret may be on the next line, answer a question, or be the odd word in its sentence."""
     below = re.compile(rf"{_OWNER}([:：]\**)?[ \r]*\n[ \t>*-]*(?=\S+[ \r]*$)", re.M)
     alone = below.match(lower, label.end())
-    starts, wanted = [], range(JUMBLED, MADE)
     if alone and label.lastgroup != "weak" and (alone[2] or _before(text, label.end())[0] == "#"):
         starts, wanted = [alone.end()], range(ODD, NEVER)
-    elif label.lastgroup in ("password", "key"):
+    elif label.lastgroup not in ("password", "key"):
+        return []
+    elif answer := re.compile(_ANSWER).match(lower, label.end()):
+        starts, wanted = [answer.end()], range(MIXED, NEVER)
+    else:
         ahead = re.split(r"\. |[。\[\n]", text[label.end() : label.end() + _REACH])[0]
         words = re.finditer(r"[\s\u3000-\u9fff：]\**(?=[!-~]+[A-Z\d!#-&*@^])", ahead)
-        starts = [label.end() + word.end() for word in words]
+        starts, wanted = [label.end() + word.end() for word in words], range(JUMBLED, MADE)
         behind = re.search(r"(?<!\S)\S+ (?:is|as) (?:\w+ ){0,3}$", _before(text, label.start()))
         starts += [label.start() - len(behind[0])] if behind else []
     spans = (_value(text, at)[0] for at in starts if not _code(text, at))
     return [(start, end) for start, end in spans if _looks(text[start:end]) in wanted][:1]
 
 
-def _in_columns(text: str, lower: str) -> list[Span]:
-    """Find the cells of a table's columns of secrets."""
-    found = []
-    for table in re.finditer(r"(?m)^(.*)\n[ \t]*\|?[ :]*-+[ :]*\|.*\n((?:.*\|.*\n?)+)", lower):
-        titles = [cell.strip(" *`\r") for cell in table[1].split("|")]
-        ends = [{label.end() for label in _LABEL.finditer(title)} for title in titles]
-        at = table.start(2)
+def _in_columns(text: str, lower: str) -> Iterator[Span]:
+    """Find the cells of the columns of secrets, in a Markdown table or a CSV file."""
+    for table in (table for form in _TABLES for table in re.finditer(form, lower)):
+        leads = [cell.strip(' *`"\r')[-_REACH:] + ": " for cell in table["head"].split(table["by"])]
+        at = table.start("rows")
         for row in text[at : table.end()].split("\n"):
-            for n, cell in enumerate(row.split("|")):
-                if n < len(titles) and len(titles[n]) in ends[n]:
-                    lead = f"{titles[n]}: "
-                    label = [*_LABEL.finditer(lead)][-1]
+            for cell, lead in zip(row.split(table["by"], len(leads) - 1), leads):
+                for label in (x for x in _LABEL.finditer(lead) if lead[x.end() :] == ": "):
                     spans = _labelled(lead + cell, lead + lower[at : at + len(cell)], label)
-                    found += [(at + a - len(lead), at + b - len(lead)) for a, b in spans]
+                    yield from ((at + a - len(lead), at + b - len(lead)) for a, b in spans)
                 at += len(cell) + 1
-    return found
 
 
 def _before(text: str, at: int, reach: int = _REACH) -> str:
@@ -257,7 +278,7 @@ def _before(text: str, at: int, reach: int = _REACH) -> str:
 
 def _value(text: str, start: int) -> tuple[Span, bool]:
     """Return where the value at a position is, and whether it is in quotes."""
-    if quoted := re.compile(_QUOTED).match(text, start):
+    if quoted := re.compile(rf"{_QUOTED}|{_GROUPS}\b").match(text, start):
         return quoted.span(quoted.lastindex or 0), True
     # Punctuation is the value's own, unless it closes what was opened before the value.
     before, ends = _before(text, start, _LONGEST_CODE), _END
