@@ -15,6 +15,7 @@ _STAMP = blocks.STAMP.encode()
 _PLACES = b" project:", b" " + SHARED.encode()
 # The line break before a line that is neither indented nor blank.
 _MARGIN = re.compile(rb"\n[^ \r\n]")
+_UNSTAMPED = re.compile(rb"\n(?!- \*\*\d\d:\d\d\*\* \xe2\x80\x94 |  |\n|\Z)")
 
 
 def searchable(ws: Workspace, source: Source, entries: list[Entry] | None = None) -> bytes:
@@ -62,6 +63,11 @@ def _last_margin(data: bytes, offset: int) -> int:
 
 def is_logged(data: bytes, start: int) -> bool:
     return data.startswith(_STAMP, start) and data[start + 6 : start + 7] == b":"
+
+
+def is_only_logged(source: Source, data: bytes) -> bool:
+    """Tell whether a file has only its day and stamped entries, so that each parses alone."""
+    return data.startswith(f"# {source.date}\n".encode()) and not _UNSTAMPED.search(data)
 
 
 def is_bookkeeping(low: bytes, start: int, offset: int) -> bool:

@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from math import inf, log
 
-from ..core import walls
+from ..core import encoding, walls
 from ..core.entry import Entry
 from ..core.source import Source
 from ..core.typed import NamedTuple
@@ -183,9 +183,19 @@ class Scan:
                 yield self._parsed[index]
                 continue
             source = self.sources[index]
-            data = self.query.alphabet.plain(windows.searchable(self.ws, source))
+            data = windows.searchable(self.ws, source)
+            folded = self.query.alphabet.plain(data)
+            if windows.is_only_logged(source, data):  # to parse it all is a fifth of a search
+                lines = data.split(b"\n")
+                tops = [n for n, line in enumerate(lines, 1) if line[:1] == b"-"]
+                tops.append(len(lines) + 1)
+                for first, last in _stretches(source, folded, tops, starts):
+                    top, end = tops[first], tops[min(last, len(tops) - 1)]
+                    text = encoding.from_utf8(b"\n".join(lines[top - 1 : end - 1]))
+                    yield markdown.parse_lines(source, text.split("\n"), top)
+                continue
             entries = markdown.read(self.ws, source)
-            for first, last in _stretches(source, data, entries, starts):
+            for first, last in _stretches(source, folded, [e.line for e in entries], starts):
                 yield entries[first:last]
 
     def _add(self, pool: Pool, index: int, source: Source) -> None:
@@ -242,11 +252,8 @@ def rarity(holding: float, entries: float) -> float:
     return log(1 + (entries - holding + 0.5) / (holding + 0.5))
 
 
-def _stretches(
-    source: Source, data: bytes, entries: list[Entry], starts: list[int]
-) -> list[list[int]]:
-    """Return where each run of entries around some offsets starts and ends. Runs that meet join."""
-    lines = [entry.line for entry in entries]
+def _stretches(source: Source, data: bytes, lines: list[int], starts: list[int]) -> list[list[int]]:
+    """Return the runs of entries around some offsets, as indexes into their first `lines`."""
     reaches = []
     for start in (each for each in starts if each < len(data)):  # the file may have changed
         title = windows.titles(source, data, {start: (windows.line(data, start)[1], 0)})
