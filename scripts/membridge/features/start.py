@@ -30,10 +30,10 @@ def wake(ws: Workspace, seconds: float) -> None:
     """Do what comes before a briefing. The briefing matters more, so a fault is only a notice."""
     capture.catch_up(ws, seconds)
     with ws.trying("what another machine forgot may still be here"):
-        if records := forgotten.unswept(ws):
+        if forgotten.load(ws):
             from . import sweep
 
-            sweep.run(ws, records, _SWEEP_SECONDS)
+            sweep.run(ws, _SWEEP_SECONDS)
     with ws.trying("the start was not saved"), ws.writing():
         for step in (
             fresh.rotate,

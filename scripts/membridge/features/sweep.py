@@ -27,7 +27,7 @@ _CLEAN = "sweep.json"
 _STEP = 200
 
 
-def run(ws: Workspace, _records: object = None, seconds: float = math.inf) -> list[str]:
+def run(ws: Workspace, seconds: float = math.inf) -> list[str]:
     """Return the files that were cleaned. With no time limit, every file is looked at again."""
     deadline, gone, names = time.monotonic() + seconds, Removed(ws), forgotten.names(ws)
     state = jsonfile.load_cache(ws.cache(_CLEAN))

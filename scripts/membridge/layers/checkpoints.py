@@ -70,7 +70,8 @@ def newest_first(ws: Workspace, caller: Caller, use: str) -> Iterator[Json]:
         except (Fault, OSError) as error:
             ws.skip(source.file, error)
             continue
-        entry = Entry(source, 1, 1, "", marks=json_layout.as_marks(record))
+        when = clock.day_and_time(record.get("timestamp"))
+        entry = Entry(source, 1, 1, record["context"], *when, (), json_layout.as_marks(record))
         if walls.allows(caller, entry, use) and not _is_restart(record):
             saved = clock.parse(record.get("timestamp"))
             age = clock.age(saved, ws.now) if saved else "age unknown"

@@ -112,9 +112,6 @@ def with_phrase(records: list[Json], place: str, text: str) -> list[Json]:
     return [record for record in records if record["digest"] in held]
 
 
-unswept = load
-
-
 def digest(salt: str, text: str) -> str:
     import hashlib
 
