@@ -35,12 +35,15 @@ def compose(
         return ""
     sources = catalog.sources(ws, caller.folder)
     known = Ledger(ws)
-    due, unread = upcoming.due(ws, caller, sources, known)
+    coming, unread = upcoming.due(ws, sources, known)
+    due = [each for each in coming if walls.allows(caller, each.entry, walls.BRIEFING)]
     pinned = [line for line in _pins(ws, caller, known) if not days.ended(line, ws.today)]
     listed = {entry.identity for entry in (*pinned, *(each.entry for each in due))}
 
     def is_wanted(entry: Entry) -> bool:
-        is_over = entry.is_forgotten or days.ended(entry, ws.today)
+        is_over = (
+            entry.is_forgotten or days.ended(entry, ws.today) or longterm.is_taken_out(ws, entry)
+        )
         is_new = not is_over and entry.identity not in listed
         return is_new and walls.allows(caller, entry, walls.BRIEFING) and known.stands(entry)
 
@@ -63,6 +66,8 @@ def compose(
         title += (
             f"\n{_why_empty(ws, sources)} Log with auto_log; look things up with memory_search."
         )
+    if withheld := _withheld(ws, caller, [each.entry for each in coming]):
+        title += f"\n{withheld} pinned or due in private; --in private, only if the user asks."
     room = int(ws.settings["briefing_chars"]) - len(quote("briefing", "")) - 1
     text = quote("briefing", outline.fit(title, sections, room))
     # Less room shortens every section, where a cut would lose the last.
@@ -72,6 +77,17 @@ def compose(
     if review and review[0].items[0] in text:
         pending.note_request(ws, caller, latest)
     return text
+
+
+def _withheld(ws: Workspace, caller: Caller, due: list[Entry]) -> int:
+    """Count the private notes that a briefing in no project would have led with."""
+    if not caller.project:
+        return 0
+    homes = longterm.homes(ws, EVERYWHERE)
+    shared, memory = (markdown.parse(home, ws.read(home.file)) for home in homes)
+    lines, copied = filter(longterm.citation, memory), {line.identity for line in shared}
+    private = (entry for entry in (*due, *lines) if not entry.place)
+    return len({entry.identity for entry in private if walls.is_counted(caller, entry)} - copied)
 
 
 def _pins(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:

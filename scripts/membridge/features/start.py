@@ -60,8 +60,11 @@ def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]
             return "", []
         day, standing = entries[0].date, known.standing(entries)
         extracts = [_extract(entry) for entry in standing[-_RECAP_ENTRIES:]]
-        title = f"{day} ({len(extracts)} of {len(standing)} entries in {entries[0].path})"
-        fresh.put_recap(ws, "wrap" if of_today else "recap", title, extracts)
+        own = [entry for entry in standing if not entry.project]  # today.md is private
+        if own and not caller.project:
+            kept = [_extract(entry) for entry in own[-_RECAP_ENTRIES:]]
+            title = f"{day} ({len(kept)} of {len(own)} entries in {own[0].path})"
+            fresh.put_recap(ws, "wrap" if of_today else "recap", title, kept)
         return day, extracts
 
 

@@ -29,13 +29,10 @@ _CHARS = 200
 _UNDECLARED, _UNDECLARED_SECONDS = 30, 5
 
 
-def due(
-    ws: Workspace, caller: Caller, sources: list[Source], known: Ledger
-) -> tuple[list[Due], list[Source]]:
+def due(ws: Workspace, sources: list[Source], known: Ledger) -> tuple[list[Due], list[Source]]:
     """List what is due soon or overdue, and the files left unread. Put corrections in `known`."""
     found, unread = agenda.upcoming(ws, sources, clock.shift(ws.today, _DAYS), known)
-    distinct = {each.entry.identity: each for each in found}.values()
-    return [each for each in distinct if walls.allows(caller, each.entry, walls.BRIEFING)], unread
+    return list({(each.entry.place, each.entry.identity): each for each in found}.values()), unread
 
 
 def sections(
