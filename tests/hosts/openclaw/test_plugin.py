@@ -241,7 +241,7 @@ def test_a_fault_never_fails_the_turn_and_memcheck_shows_it(box, host, gateway, 
             box.write("memory/.bridge", "")
         else:
             fcntl.flock(lock, fcntl.LOCK_EX)
-        assert bool(gateway.start(OWN)) == (fault == "held lock")
+        assert bool(gateway.start(OWN)) == (fault in ("held lock", "unwritable"))
     assert box.check("log" if fault == "unwritable" else "hook")["status"] != "pass"
 
 
