@@ -39,15 +39,10 @@ GAP = ["Cy: hm", "Di: so", "Cy: ah"]
 # What is favoured, the query, and two conversations that differ in just that.
 CHATS = {
     "the speaker": ("Ana kayak", ["Ana: Bob kayak aaaa"], ["Bob: Ana kayak bbbb"]),
-    "a word in the turn before": (
+    "a word in its question": (
         "kayak paddle",
-        ["Bob: paddle", "Ana: hm", "Ana: kayak aaaa"],
-        ["Bob: paddle", *GAP, "Ana: kayak bbbb"],
-    ),
-    "a word in the turn after": (
-        "kayak paddle",
-        ["Ana: kayak aaaa", "Bob: paddle"],
-        ["Ana: kayak bbbb", *GAP, "Bob: paddle"],
+        ["Bob: paddle?", "Ana: kayak aaaa"],
+        ["Bob: paddle.", "Ana: kayak bbbb"],
     ),
     "the best turn nearby": (
         "kayak paddle",
