@@ -22,7 +22,7 @@ def dream(call: Call) -> Result:
         else dreaming.candidates(call.ws, call.caller)
     )
     passing = sum(not candidate.failures for candidate in found)
-    outcome = "promoted to MEMORY.md" if call.has("apply") else "would be promoted by --apply"
+    outcome = "promoted to the pins" if call.has("apply") else "would be promoted by --apply"
     lines = [f"{count(len(found), 'candidate')}; {passing} {outcome}."]
     for each in found[:_CANDIDATES]:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in each.parts.items())

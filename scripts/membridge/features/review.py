@@ -53,7 +53,7 @@ def sections(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
             "Over budget, or to prune", "memcheck", budgets.over(ws) + _prunable(durable, known)
         ),
         "dreams": _section(
-            f"Ready for {longterm.MEMORY}",
+            "Ready to be pinned",
             "mem-bridge dream --apply",
             [f"{each.entry.address} {each.entry.statement}" for each in promotable],
         ),
