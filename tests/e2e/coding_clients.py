@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import signal
 import subprocess
 import time
 import uuid
@@ -118,9 +119,9 @@ class Client:
         return told(self.say(folder, "Go ahead.", ("run", command))[-1])
 
     @contextlib.contextmanager
-    def terminal(self, folder):
+    def terminal(self, folder, *how):
         """Open the client's own screen, as a person does."""
-        seat = Seat(Path.home(), folder, *self.opened(folder))
+        seat = Seat(Path.home(), folder, *self.opened(folder), *how)
         try:
             self.enter(seat)
             yield seat
@@ -172,7 +173,14 @@ class Codex(Client):
         path, table = Path.home() / ".codex/config.toml", f'[projects."{folder}"]'
         if table not in path.read_text():
             path.write_text(f'{path.read_text()}\n{table}\ntrust_level = "trusted"\n')
-        return [self.command[0], "--no-daemon"]
+        return [self.command[0]]
+
+    def stop_daemon(self):
+        """Its updater outlives the daemon."""
+        rig.run(self.command[0], "app-server", "daemon", "stop", check=False)
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            updater = Path.home() / ".codex/app-server-daemon/daemon-updater.pid"
+            os.kill(json.loads(updater.read_text())["pid"], signal.SIGTERM)
 
     def enter(self, seat):
         seat.wait("›")

@@ -120,6 +120,12 @@ def logged():
     return (Path.home() / "gateway.log").read_text()
 
 
+def errors():
+    """List what the gateway logged as errors. Its warnings can have that word too."""
+    rows = map(json.loads, (Path.home() / "openclaw.log").read_text().splitlines())
+    return [row for row in rows if row["_meta"]["logLevelName"] in ("ERROR", "FATAL")]
+
+
 def say(message, agent="main"):
     """Send one message as the operator. Return the last request that the model got."""
     run("openclaw", "agent", "--agent", agent, "--message", message)

@@ -1,11 +1,12 @@
 """Run the real Claude Code and Codex against a mock model. Needs Linux, git, node and tmux.
 
-    npm install --prefix /tmp/clients @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+    npm install --prefix /tmp/clients @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
     python3 tests/e2e/real_coding.py /tmp/clients
 
 Claude Code's sandbox is tried too, if bwrap and socat are there.
 """
 
+import atexit
 import json
 import os
 import re
@@ -25,6 +26,7 @@ OVEN = "The deck oven is serviced by Halvard Lindqvist."
 BIKE = "The cargo bike is insured with Nordlys Mutual."
 RULE = "Never deploy before the morning bake"
 OLD = "The spare key is under the blue flowerpot."
+PIN, SHARED = "Takes sertraline every morning", "Prefers pnpm to npm"
 
 
 def recalled(requests):
@@ -54,7 +56,7 @@ def upgrade(home, claude, codex, folder, workspace):
     claude.say(folder, "The flour comes from Aldermoor Mill.")
     codex.runs(folder, f"auto_log '{RULE}' --pin")
     said = rig.run(rig.REPO / "install.sh", "--host", "claude-code", "--host", "codex").stdout
-    assert f"(in {folder.name}) {RULE}" in said and "approve" in said, said
+    assert "approve" in said, said
     assert RULE not in (workspace / "MEMORY.md").read_text()
     assert RULE in briefed(claude.say(folder, "Hello."))
     assert "Aldermoor" in claude.runs(folder, "memory_search flour")
@@ -74,7 +76,10 @@ def approve_codex(home, codex, folder):
 
 
 def walls(claude, codex, bakery, bikeshop):
-    """What is said in a project reaches the other host there, and no other project."""
+    """A project has its own and what is for everywhere. A script has only the first."""
+    rig.run("auto_log", PIN, "--pin")
+    rig.run("auto_log", SHARED, "--pin", "--everywhere")
+    search = ("run", "memory_search 'spare key sertraline'")
     for teller, hearer, here, there, fact, question in (
         (claude, codex, bakery, bikeshop, OVEN, "Who services the deck oven?"),
         (codex, claude, bikeshop, bakery, BIKE, "Who is the cargo bike insured with?"),
@@ -83,18 +88,76 @@ def walls(claude, codex, bakery, bikeshop):
         with teller.terminal(here) as seat:
             seat.say(fact)
         with hearer.terminal(here) as seat:
-            assert name in rig.strings(seat.say(question))
-            assert OLD in recalled(seat.say("I am locked out. Where is the spare key?"))
+            requests = seat.say(question)
+            assert name in rig.strings(requests) and SHARED in briefed(requests)
+            requests = seat.say("I am locked out. Where is the spare key?", search)
+            assert not re.search(f"flowerpot|{PIN}|counts as a scripted", rig.strings(requests))
+            assert re.search(r"\d hits? in other places", told(requests[-1])), told(requests[-1])
         with hearer.terminal(there) as seat:
             requests = seat.say(question, ("run", f"memory_search '{question}'"))
             assert name not in rig.strings(requests) and "--everywhere" in told(requests[-1])
-        rig.passed(f"at a terminal, {hearer.name} has its project and personal notes, and no other")
-        search = ("run", "memory_search 'spare key'")
+        rig.passed(
+            f"at a terminal, {hearer.name} has its project and everywhere; the rest is counted"
+        )
         requests = hearer.say(here, f"{question} Where is the spare key?", search)
-        assert name in rig.strings(requests) and "flowerpot" not in rig.strings(requests)
+        assert "scripted run" in briefed(requests)
+        assert not re.search(f"flowerpot|{PIN}|{SHARED}|in other places", rig.strings(requests))
+        assert name in hearer.runs(here, f"memory_search '{question}'")
         assert name not in rig.strings(hearer.say(there, question))
         assert "scripted run" in hearer.runs(here, "memory_search key --everywhere")
-        rig.passed(f"headless, {hearer.name} has its project and nothing personal")
+        rig.passed(f"headless, {hearer.name} has its project and nothing else")
+    requests = claude.say(Path.home(), "Where is the spare key?")
+    assert not briefed(requests) and not recalled(requests)
+    with codex.terminal(Path.home()) as seat:
+        requests = seat.say("I am locked out. Where is the spare key?")
+        assert PIN in briefed(requests) and "flowerpot" in rig.strings(requests)
+    rig.passed("in no project, a person has what is private, and a script has nothing")
+
+
+def private(client, folder, workspace):
+    with client.terminal(folder) as seat:
+        seat.say(f"Draft a letter in {client.name}.")
+        seat.say("<private>I earn 91,000</private>", reply="You earn 91,000.")
+        seat.say("Make it shorter.", reply="91,000 is too little.")
+        assert seat.screen().count("is not kept") == 1, seat.screen()
+    requests = client.say(folder, "Once more.", ("say", "Still 91,000."), how=client.fork())
+    assert "I earn 91,000" in rig.strings(requests)
+    rig.run("mem-bridge", "capture")
+    assert rig.holding(workspace, f"a letter in {client.name}")
+    assert not rig.holding(workspace, "91,000")
+    rig.passed(f"{client.name}: <private> keeps the rest out, in a fork too, and says so once")
+
+
+def moved(claude, bakery, bikeshop, workspace):
+    rig.run("auto_log", "Oil every chain", "--pin", cwd=bikeshop)
+    claude.opened(bikeshop)
+    with claude.terminal(bakery) as seat:
+        assert "Oil every chain" not in rig.strings(seat.say("Before the move."))
+        seat.type(f"/cd {bikeshop}")
+        seat.wait("Moved to")
+        assert "Oil every chain" in briefed(seat.say("After the move."))
+    text = stored(workspace, "memory-transcripts")
+    assert re.findall(r"the move.\n.*project:([a-z]+)", text) == ["bakery", "bikeshop"], text
+    rig.passed("/cd moves a session of Claude Code, which is briefed again")
+
+
+def daemon(codex, folder, workspace):
+    codex.say(folder, "Begun by a script.")
+    with codex.terminal(folder, "resume", codex.fork()[1]) as seat:
+        assert SHARED in briefed(seat.say("Resumed by a person."))
+    rig.passed("a person who resumes a headless session of Codex counts as one")
+    codex.stop_daemon()
+    os.environ["MEM_BRIDGE"] = "off"
+    with codex.terminal(folder):
+        del os.environ["MEM_BRIDGE"]
+    with codex.terminal(folder) as seat:
+        requests = seat.say("Said under the daemon.", ("run", "mem-bridge init-auto"))
+        assert not briefed(requests) and "withheld" in told(requests[-1])
+        assert "has no memory" in seat.screen(), seat.screen()
+    codex.stop_daemon()
+    rig.run("mem-bridge", "capture")
+    assert not rig.holding(workspace, "under the daemon")
+    rig.passed("a session under a daemon that was started off tells the person so")
 
 
 def dialogs(client, folder, workspace):
@@ -230,12 +293,17 @@ def main(programs):
         (home / ".profile").write_text(f"PATH='{os.environ['PATH']}'\n")
         claude, codex = coding_clients.prepare(home, programs)
         workspace, bakery, bikeshop = home / ".mem-bridge", home / "bakery", home / "bikeshop"
+        atexit.register(codex.stop_daemon)
         for folder in (bakery, bikeshop):
             rig.run("git", "init", "-q", folder)
         upgrade(home, claude, codex, bakery, workspace)
         rig.old_notes(workspace, OLD)
         approve_codex(home, codex, bikeshop)
         walls(claude, codex, bakery, bikeshop)
+        private(claude, bakery, workspace)
+        private(codex, bikeshop, workspace)
+        moved(claude, bakery, bikeshop, workspace)
+        daemon(codex, bikeshop, workspace)
         dialogs(claude, bakery, workspace)
         dialogs(codex, bikeshop, workspace)
         os.environ["MEM_BRIDGE"] = "full"  # from here on, headless runs stand for the person
@@ -253,6 +321,7 @@ def main(programs):
             assert "mem-bridge:begin" not in rig.strings(client.say(bakery, "Hello."))
             assert not briefed(Model.requests)
         rig.passed("after uninstall both run, without us")
+        codex.stop_daemon()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import gateway
 from gateway import REQUESTS, SENT, latest, logged, output, say, text
-from rig import REPO, blocks, isolated, memcheck, old_notes, passed, run, strings, until
+from rig import REPO, blocks, holding, isolated, memcheck, old_notes, passed, run, strings, until
 
 # The last commit that installed a hook instead of the plugin.
 HOOK_RELEASE = "e369b17"
@@ -115,6 +115,35 @@ def webchat(workspace):
     passed("in webchat, someone who is no owner gets no memory, and is not captured as the user")
 
 
+def places(home, workspace):
+    """A turn is private wherever it stands, so a project's notes come only by a search."""
+    run("git", "init", "-q", home / "shop")
+    log = home / ".local/bin/auto_log"
+    run(log, "The till runs on Quillon", "--pin", cwd=home / "shop")
+    run(log, "Prefers pnpm to npm", "--pin", "--everywhere", cwd=home / "shop")
+    run(log, "Takes sertraline every morning", "--pin")
+    say("/new")
+    told = strings(say("What does the till run on?"))
+    assert "Prefers pnpm" in told and "sertraline" in told and "Quillon" not in told
+    found = output(say(f"RUN: cd {home}/shop && memory_search 'till sertraline'"))
+    assert "Quillon" in found and "Takes sertraline" in found, found
+    passed("a turn has what is private and for everywhere, and a project's only by a search")
+    said = (
+        "Draft a letter. <private>I earn 91,000</private>",
+        "Say 91,000 <private>",
+        "And 91,000",
+    )
+    requests = [text(111, message)[-1] for message in said]
+    assert ["Tell them so" in latest(each) for each in requests] == [True, False, False]
+    assert "conversation is private" in briefings(requests[-1])[0]
+    text(111, "/new")
+    assert "conversation is private" not in strings(text(111, "Prune the medlar"))
+    run(home / ".local/bin/mem-bridge", "capture")
+    assert holding(workspace, "Draft a letter") and holding(workspace, "Prune the medlar")
+    assert not holding(workspace, "91,000")
+    passed("<private> keeps the rest out until /new, and the model is asked once to say so")
+
+
 def alone(home):
     """One person, from the host's first start through a crash."""
     session = {"store": "~/stores/{agentId}/sessions.json", "dmScope": "per-channel-peer"}
@@ -128,6 +157,7 @@ def alone(home):
         after_the_crash()
         sole_sender()
         webchat(workspace)
+        places(home, workspace)
         automations(home)
     assert memcheck(home) == {}, memcheck(home)
     passed("memcheck passes")
@@ -241,11 +271,12 @@ def two_agents(workspace, other):
 
 
 def uninstall(home, before):
-    seen = len(logged())
+    seen, errors = len(logged()), gateway.errors()
     run(REPO / "install.sh", "--uninstall")
     await_reload(seen)
     assert not blocks("briefing", text(OWNER, "Is anybody there?")[-1])
-    assert not re.search(r"(?i)invalid|error|not found", logged()[seen:]), logged()[seen:]
+    assert not re.search(r"(?i)invalid|not found", logged()[seen:]), logged()[seen:]
+    assert gateway.errors() == errors, logged()[seen:]
     run("openclaw", "config", "validate")
     after = json.loads((home / ".openclaw/openclaw.json").read_text())
     assert after["plugins"] == before["plugins"] and "hooks" not in after, after

@@ -96,6 +96,11 @@ def old_notes(workspace, *notes):
         (workspace / f"memory/{day}.md").write_text(f"# {day}\n\n{items}")
 
 
+def holding(workspace, text):
+    files = (path for path in workspace.rglob("*") if path.is_file() and "skills" not in path.parts)
+    return [path for path in files if text.encode() in path.read_bytes()]
+
+
 def memcheck(home):
     report = json.loads(run(home / ".local/bin/memcheck", "--json", check=False).stdout)
     return {check["name"]: check for check in report["checks"] if check["status"] != "pass"}
