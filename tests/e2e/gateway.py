@@ -121,9 +121,9 @@ def logged():
 
 
 def errors():
-    """List what the gateway logged as errors. Its warnings can have that word too."""
+    """Return what the gateway logged as errors. Its warnings can have that word too."""
     rows = map(json.loads, (Path.home() / "openclaw.log").read_text().splitlines())
-    return [row for row in rows if row["_meta"]["logLevelName"] in ("ERROR", "FATAL")]
+    return {row["message"] for row in rows if row["_meta"]["logLevelName"] in ("ERROR", "FATAL")}
 
 
 def say(message, agent="main"):
