@@ -41,8 +41,6 @@ COMPANY = 3
 _REPEATS = 3
 # The terms are first reviewed after so many bytes, and then each time that those double.
 _FIRST_REVIEW = 64 * 1024
-# Under a deadline, only the `COMPANY` rarest terms are scanned in turns past so many bytes.
-_LEISURE = 4 * 1024 * 1024
 # How many turns, or handwritten bullets, on each side of a place are ranked with it.
 _TURNS, _BULLETS = 2, 8
 
@@ -111,8 +109,8 @@ class Pool:
         scored = [(p.factor * (sums[p.own] + NEAR * sums[p.near]), p) for p in places]
         return sorted(scored, key=lambda pair: -pair[0])
 
-    def drop_common_terms(self, most: int) -> None:
-        """Stop scanning the terms that cannot lift an entry among the best, and all but `most`."""
+    def drop_common_terms(self) -> None:
+        """Stop scanning the terms that cannot lift an entry among the best."""
         best = self.ranked(self.places)[BATCH // 3 :]
         floor = best[0][0] if best else 0
         weights, terms = self.weights(), self.query.terms
@@ -126,7 +124,7 @@ class Pool:
                 dropped.append(weights[t])
             else:
                 self.scanned.append(t)
-        self.scanned = self.scanned[-most:] or rarest_last[-1:]
+        self.scanned = self.scanned or rarest_last[-1:]
 
 
 class Scan:
@@ -160,8 +158,7 @@ class Scan:
             self._add(pool, index, source)
             has_doubled = (pool.size // _FIRST_REVIEW).bit_length() > before.bit_length()
             if has_doubled and not is_exhaustive:
-                is_hurried = deadline < inf and pool is self.turns and pool.size > _LEISURE
-                pool.drop_common_terms(COMPANY if is_hurried else len(self.query.terms))
+                pool.drop_common_terms()
         return self
 
     def allows(self, entry: Entry) -> bool:
