@@ -208,8 +208,9 @@ def failure(claude, folder):
         claude.say(folder, f"Write the page on the {chore}", ("say", "The page is written now."))
     (folder / "import.sh").write_text(f"echo '{error}'; exit 1")
     requests = claude.say(folder, "Go ahead.", ("run", "sh import.sh"), how=["--allowedTools=Bash"])
-    assert "keepAlive" not in rig.strings(requests[0]) and "keepAlive" in recalled(requests[1:])
-    rig.passed("a tool call that fails with a known error brings its fix")
+    assert "(conversation" not in recalled(requests[1:])
+    assert "(conversation" in recalled(claude.say(folder, f"It is back: {error}"))
+    rig.passed("a known error is pointed to when the person pastes it, not when a tool fails")
 
 
 def switched_off(home, codex, folder):
