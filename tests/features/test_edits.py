@@ -114,3 +114,12 @@ def test_a_rule_that_is_pinned_again_in_another_order_takes_its_earlier_line(box
     assert rules.count("pushing") == 2 and wordings[2] in rules and "after pushing" in rules
     hits = json.loads(claude.shell("memory_search", "pushing", "--json").stdout)["hits"]
     assert len(hits) == 4
+
+
+def test_a_pin_that_has_ended_leaves_the_file_that_the_host_loads(box):
+    box.run("auto_log", "No lifting", "--pin", "--until", "2026-05-21")
+    box.run("auto_log", PEANUTS, "--pin")
+    for box.now, stays in (("2026-05-21 09:00", True), ("2026-05-22 09:00", False)):
+        box.run("init-auto")
+        assert ("lifting" in box.read("MEMORY.md")) == stays and PEANUTS in box.read("MEMORY.md")
+    assert box.texts("lifting") == ["No lifting"]

@@ -6,11 +6,13 @@ from .. import hosts
 from ..core import walls
 from ..core.entry import Entry
 from ..core.errors import UsageError
+from ..core.source import COPY, Source
 from ..core.text import clip, count
 from ..core.typed import Json
 from ..features import forget as forgetting
 from ..features import undo
 from ..features.phrase import Phrase
+from ..layers import longterm
 from .call import Call, Result, progress
 
 _UNCONFIRMED = 20
@@ -111,7 +113,12 @@ def _report(
         return applied or entry.place in call.caller.ignored or entry in call.caller.forgotten
 
     def line(entry: Entry) -> str:
-        return entry.address if is_mute(entry) else f"{entry.address} {_words(entry)}".rstrip()
+        address = "(a copy in a private file)" if _is_private_copy(call, entry) else entry.address
+        return address if is_mute(entry) else f"{address} {_words(entry)}".rstrip()
+
+    def as_json(entry: Entry) -> Json:
+        where = {"path": "", "line": 0, "end_line": 0} if _is_private_copy(call, entry) else {}
+        return entry.as_json() | where | {"text": "" if is_mute(entry) else clip(entry.shown, 2000)}
 
     # All that goes is listed, however long: what stays can be cut.
     lines = [f"Removed {total}."] * applied + list(map(line, shown)) + said
@@ -126,8 +133,8 @@ def _report(
     staying = [entry for entries in left.values() for entry in entries]
     data: dict[str, Json] = {"count": len(gone), "applied": applied}
     if call.has("json"):
-        data["entries"] = [_as_json(entry, is_mute(entry)) for entry in shown]
-        data["left"] = [_as_json(entry, is_mute(entry)) for entry in staying]
+        data["entries"] = list(map(as_json, shown))
+        data["left"] = list(map(as_json, staying))
         data["not_cleaned"] = unclean + list(dict.fromkeys(entry.path for entry in staying))
     return Result("\n".join(lines), data)
 
@@ -137,5 +144,9 @@ def _words(entry: Entry) -> str:
     return clip(subject + entry.shown, 120)
 
 
-def _as_json(entry: Entry, is_mute: bool) -> Json:
-    return entry.as_json() | {"text": "" if is_mute else clip(entry.shown, 2000)}
+def _is_private_copy(call: Call, entry: Entry) -> bool:
+    """A model opens the files that it is told of, so a project is told of none of these."""
+    is_copy = entry.layer.recaps or not entry.layer.searched or entry.path == longterm.MEMORY
+    return is_copy and not walls.opens(
+        call.caller, Source(call.ws, call.ws.path(entry.path), COPY).place
+    )

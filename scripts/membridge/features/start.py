@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from ..agenda import days
 from ..core import walls
 from ..core.entry import Entry
 from ..core.text import clip
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import blocks
-from ..layers import daily, fresh, rules, working
+from ..formats import blocks, markdown
+from ..layers import daily, fresh, longterm, rules, working
 from ..ledger import pins
 from ..ledger.standing import Ledger
 from ..state import forgotten
@@ -39,6 +40,7 @@ def wake(ws: Workspace, seconds: float) -> None:
             fresh.rotate,
             working.tidy,
             pins.move_home,
+            _drop_ended_pins,
             rules.put_awaited_block,
             _log_start,
         ):
@@ -66,6 +68,13 @@ def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]
             title = f"{day} ({len(kept)} of {len(own)} entries in {own[0].path})"
             fresh.put_recap(ws, "wrap" if of_today else "recap", title, kept)
         return day, extracts
+
+
+def _drop_ended_pins(ws: Workspace) -> None:
+    """OpenClaw loads MEMORY.md itself, and would take such a line for true. Its note stays."""
+    lines = filter(longterm.citation, markdown.parse(home := longterm.home(ws), ws.read(home.file)))
+    if ended := [pins.original(ws, line) or line for line in lines if days.ended(line, ws.today)]:
+        pins.replace(ws, ended, [])
 
 
 def _log_start(ws: Workspace) -> None:

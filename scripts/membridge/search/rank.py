@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..core.entry import WITHDRAWN, Entry
+from ..core.entry import SOURCE, WITHDRAWN, Entry
 from ..formats import blocks, rows
 from ..language import folding
 from .query import Query
@@ -103,7 +103,9 @@ def _notes(section: list[Entry], query: Query, weights: list[float]) -> list[Hit
     first = section[0]
     above = query.counts(" ".join((*first.headings, first.lead_in, first.labels)))
     split = [row for entry in section for row in rows.split(entry, entry.text, LONG)]
-    found = [query.counts(f"{row.text} {row.entry.also} {row.entry.occasions}") for row in split]
+    # A pin's source has its place's name in it, which says nothing of the pin.
+    said = [row.text.partition(SOURCE + "memory/")[0] for row in split]
+    found = [query.counts(f"{t} {r.entry.also} {r.entry.occasions}") for t, r in zip(said, split)]
     hits = []
     for i, row in enumerate(split):
         labels = " ".join([row.entry.columns, *(parent.text for parent in row.parents)])
