@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from ..core.entry import Entry
 from ..core.errors import UsageError
@@ -27,23 +28,23 @@ from . import (
 )
 
 # Of several copies of a statement, the one in the earliest layer is the original.
-_MODULES = (
-    decisions,
-    facts,
-    quarters,
-    projects,
-    working,
-    longterm,
-    rules,
-    topics,
-    daily,
-    checkpoints,
-    mesh,
-    automations,
-    fresh,
-    transcripts,
-)
-LAYERS: list[Layer] = [module.LAYER for module in _MODULES]
+_LISTERS: dict[Layer, Callable[[Workspace], list[Source]]] = {
+    decisions.LAYER: decisions.sources,
+    facts.LAYER: facts.sources,
+    quarters.LAYER: quarters.sources,
+    projects.LAYER: projects.sources,
+    working.LAYER: working.sources,
+    longterm.LAYER: longterm.sources,
+    rules.LAYER: rules.sources,
+    topics.LAYER: topics.sources,
+    daily.LAYER: daily.sources,
+    checkpoints.LAYER: checkpoints.sources,
+    mesh.LAYER: mesh.sources,
+    automations.LAYER: automations.sources,
+    fresh.LAYER: fresh.sources,
+    transcripts.LAYER: transcripts.sources,
+}
+LAYERS = list(_LISTERS)
 
 
 def layer(name: str) -> Layer:
@@ -59,8 +60,8 @@ def sources(ws: Workspace, folder: str = "") -> list[Source]:
     `folder` is that of the caller's project, whose own files are read wherever it is.
     """
     found: dict[str, Source] = {}
-    for module in _MODULES:
-        for source in projects.sources(ws, folder) if module is projects else module.sources(ws):
+    for kind, listed in _LISTERS.items():
+        for source in projects.sources(ws, folder) if kind is projects.LAYER else listed(ws):
             # `extra_paths` may cover files that have a layer of their own.
             if source.file not in found or found[source.file].layer is topics.LAYER:
                 found[source.file] = source

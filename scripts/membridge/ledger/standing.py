@@ -7,7 +7,6 @@ whatever the clocks said. Only noting the statement again makes it stand again.
 from __future__ import annotations
 
 import os
-from types import ModuleType
 
 from ..core.entry import Entry
 from ..core.source import PRIVATE, Source
@@ -22,8 +21,13 @@ from .copies import any_day, gather, is_copy, names, shared_words
 
 _MARK = b"replaces:"
 _DIGITS = 12
-# How an echo starts, and the layer that has its record.
-_RECORDS = {"Decision: ": decisions, "Note: ": topics, "Fact: ": facts, "Quarter ": quarters}
+# How an echo starts, and what lists the files that may have its record.
+_RECORDS = {
+    "Decision: ": decisions.sources,
+    "Note: ": topics.sources,
+    "Fact: ": facts.sources,
+    "Quarter ": quarters.sources,
+}
 
 
 class Statement(NamedTuple):
@@ -42,7 +46,7 @@ class Ledger:
         self._corrections: dict[str, dict[str, list[Entry]]] = {}  # by file, then by name
         self._echoes: dict[str, dict[str, dict[int, str]]] = {}  # gists by file, time and line
         self._next: dict[Entry, Entry | None] = {}
-        self._sources: dict[ModuleType, list[Source]] = {}  # by the module of their layer
+        self._sources: dict[str, list[Source]] = {}  # by how their echoes start
         self._edits: dict[tuple[str, str], dict[str, Entry]] = {}  # by day and place
         self._records: dict[Entry, Entry] = {}  # by their echoes
 
@@ -153,9 +157,9 @@ class Ledger:
         )
         echoes = [entry for entry in logged if ECHO in entry.marks and entry.place == place]
         found = {}
-        for label, layer in _RECORDS.items():
+        for label in _RECORDS:
             own = [echo for echo in echoes if echo.text.startswith(label)]
-            stored = [r for r in self._records_of(layer, day) if r.place == place] if own else []
+            stored = [r for r in self._records_of(label, day) if r.place == place] if own else []
             lost = [r for r in stored if r.time and not any(is_copy(echo, r) for echo in own)]
             for echo in own if lost else ():
                 written = [record for record in stored if record.time == echo.time]
@@ -223,17 +227,17 @@ class Ledger:
     def _record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
         if entry not in self._records:
-            records = self._records_of(decisions, entry.date) if ECHO in entry.marks else []
+            records = self._records_of("Decision: ", entry.date) if ECHO in entry.marks else []
             identity = entry.identity
             self._records[entry] = next((r for r in records if r.identity == identity), entry)
         return self._records[entry]
 
-    def _records_of(self, layer: ModuleType, day: str) -> list[Entry]:
+    def _records_of(self, label: str, day: str) -> list[Entry]:
         """Return what our commands stored in a layer on a day."""
-        if layer not in self._sources:
-            self._sources[layer] = layer.sources(self._ws)
+        if label not in self._sources:
+            self._sources[label] = _RECORDS[label](self._ws)
         ours = (
-            s for s in self._sources[layer] if s.layer is not topics.LAYER or s.path.count("/") == 1
+            s for s in self._sources[label] if s.layer is not topics.LAYER or s.path.count("/") == 1
         )
         read = (self._entries(source) for source in ours if source.date in ("", day))
         return [entry for entries in read for entry in entries if entry.date == day]
