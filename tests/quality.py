@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Figures on the invented, model-labelled notes and life in tests/data/quality.
 
 It runs in one process, for speed. docs/benchmarks.md defines the figures.
@@ -15,16 +14,17 @@ from pathlib import Path
 from statistics import mean
 from unittest import mock
 
+from membridge.commands import read
+from membridge.core.walls import Caller
+from membridge.core.workspace import Workspace
+from membridge.features import recall
+from membridge.formats import markdown
+from membridge.memory import daily
+from membridge.search import query, show, unasked
+from membridge.search.rank import Scope
 from support import REPO, copy_tree, epoch
 
 sys.path.insert(0, str(REPO / "scripts"))
-from membridge.core.walls import Caller
-from membridge.core.workspace import Workspace
-from membridge.features import lookup, recall
-from membridge.formats import markdown
-from membridge.layers import daily
-from membridge.search import query, show, similar
-from membridge.search.results import Scope
 
 DATA = REPO / "tests/data/quality"
 
@@ -38,7 +38,7 @@ def workspace(root, when):
 
 def search(ws, text, also="", periods=()):
     asked = query.parse(text, ws.now.date(), also)
-    return lookup.look_up(ws, Caller(), asked, Scope(8, periods))
+    return read.look_up(ws, Caller(), asked, Scope(8, periods))
 
 
 def letters(text):
@@ -75,7 +75,7 @@ def on_life(folder, also=True):
     for note in life["notes"]:
         ws = workspace(folder, note["at"])
         entry = daily.log(ws, note["text"], markdown.mark("also", note["also"] * also))
-        ids[entry.address], hints = note["id"], set(named(similar.earlier(ws, Caller(), entry)))
+        ids[entry.address], hints = note["id"], set(named(unasked.outdated_by(ws, Caller(), entry)))
         old = set(note.get("outdates", ()))
         marks["hinted" if old else "unprompted"].append(bool(hints & old) if old else not hints)
     ws = workspace(folder, life["today"] + " 08:00")
@@ -84,7 +84,7 @@ def on_life(folder, also=True):
         subprocess.run(embed, check=True, stdout=subprocess.DEVNULL)
     for message in life["messages"]:
         got, needs = (
-            set(named(recall.recall(ws, Caller(), message["text"]).hits)),
+            set(named(recall.for_message(ws, Caller(), message["text"]).hits)),
             set(message["needs"]),
         )
         marks["recalled" if needs else "quiet"].append(bool(got & needs) if needs else not got)

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from fake_host import JsonlHost, job
-from membridge.cli import arguments
-from membridge.cli.table import COMMANDS, SYNONYMS
+from membridge.commands import table
+from membridge.commands.table import COMMANDS, SYNONYMS
 from support import REPO, copy_tree
 
 PINNED = json.loads((REPO / "tests/data/interface.json").read_text())
@@ -57,8 +57,8 @@ def test_a_workspace_of_format_1_opens_whole(box, released):
 def test_commands_and_flags_stay():
     for name, usage in PINNED["usage"].items():
         assert (
-            arguments.flags(usage).items()
-            <= arguments.flags(COMMANDS[SYNONYMS.get(name, name)].usage).items()
+            table.flags(usage).items()
+            <= table.flags(COMMANDS[SYNONYMS.get(name, name)].usage).items()
         )
 
 

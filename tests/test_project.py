@@ -13,7 +13,7 @@ from support import REPO
 
 PACKAGE = REPO / "scripts/membridge"
 DOWNWARDS = """
-    cli health setup features search agenda ledger layers state hosts formats language core
+    commands upkeep features search agenda memory hosts formats language core
 """.split()
 COMMAND = r"(?:mem-bridge|auto_log|memory_search|memcheck)\b"
 
@@ -47,11 +47,11 @@ def test_imports_point_down():
 @pytest.mark.parametrize(
     "line",
     [
-        "from ... import cli",
-        "from ...cli.call import Call",
+        "from ... import commands",
+        "from ...commands.main import Call",
         "import membridge.features",
         "def late():\n    from ...features import recall",
-        "class Late:\n    def method(self):\n        if self:\n            from ... import setup",
+        "class Late:\n    def method(self):\n        if self:\n            from ... import upkeep",
     ],
 )
 def test_the_guard_sees_nested_packages_and_every_form_of_import(tmp_path, line):

@@ -9,20 +9,20 @@ from pathlib import Path
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from membridge.core import redaction
+from membridge.core import masking
 from membridge.core.errors import UsageError
 from membridge.core.text import tidy
 from membridge.core.workspace import Workspace
 from membridge.features import tasks
 from membridge.features.notes import Note
-from membridge.formats import json5, json_layout, markdown
-from membridge.hosts.openclaw import config, speech
+from membridge.formats import edit_json, markdown
+from membridge.hosts.openclaw import config, turns
 from membridge.hosts.turns import Cursor
 from membridge.language import dates
-from membridge.layers import daily, fresh
-from membridge.search import finder
+from membridge.memory import daily, fresh
+from membridge.search import find
 from membridge.search.query import parse
-from membridge.search.results import Scope
+from membridge.search.rank import Scope
 from support import Box
 
 TRICKY = (
@@ -108,7 +108,7 @@ def test_a_json_edit_gives_the_new_value_and_keeps_the_rest(kept, new, indent):
     with scratch() as (box, _):
         before = json.dumps({"kept": kept, "edited": kept, "list": [kept]}, indent=indent)
         path = str(box.write("a.json", before))
-        json_layout.update(path, None, lambda value: value.update(edited=new, list=[kept, new]))
+        edit_json.update(path, None, lambda value: value.update(edited=new, list=[kept, new]))
         assert json.loads(box.read("a.json")) == {"kept": kept, "edited": new, "list": [kept, new]}
         assert box.read("a.json").startswith(before[: before.index('"edited"')])
 
@@ -125,8 +125,8 @@ def test_a_json5_edit_keeps_every_comment(members, has_last_comma, new):
     before = "/* top */ {" + "".join(written) + "}"
     kept = {f"k{n}": ["v"] for n, member in enumerate(members) if member[3]}
     for value in (kept, kept | {"new": new}):
-        after = json_layout.patched(before, value)
-        assert json5.loads(after) == value
+        after = edit_json.patched(before, value)
+        assert edit_json.loads(after) == value
         for comment in ("// a, b", "/* , */", "// c", "/* top */"):
             assert after.count(comment) == before.count(comment)
         assert after.count("['v']") == len(kept)
@@ -139,7 +139,7 @@ def test_any_query_on_any_file_gives_hits_inside_that_file(content, query):
     with scratch() as (box, ws):
         for path in ("memory/2026-05-01.md", "memory/fresh/today.md", "memory/decisions/a.md"):
             box.write(path, content)
-        hits = finder.search(ws, parse(tidy(query), date(2026, 5, 20)), Scope(5)).hits
+        hits = find.search(ws, parse(tidy(query), date(2026, 5, 20)), Scope(5)).hits
         lines = content.count("\n") + content.count("\r") + 1
         assert all(1 <= hit.entry.line <= hit.entry.end_line <= lines for hit in hits)
 
@@ -148,8 +148,8 @@ def test_any_query_on_any_file_gives_hits_inside_that_file(content, query):
 @settings(max_examples=500)
 def test_parsers_answer_or_refuse_in_their_own_way(text):
     with contextlib.suppress(ValueError):
-        json5.loads(text)
-    masked = redaction.mask(text, keep_lines=True)
+        edit_json.loads(text)
+    masked = masking.mask(text, keep_lines=True)
     assert masked.count("\n") == text.count("\n")
 
 
@@ -169,7 +169,7 @@ def test_a_time_is_refused_or_has_a_zone_and_starts_before_it_ends(text):
 
 @given(values)
 def test_json5_reads_all_of_json(value):
-    assert json5.loads("// so that the quick path fails\n" + json.dumps(value)) == value
+    assert edit_json.loads("// so that the quick path fails\n" + json.dumps(value)) == value
 
 
 @given(
@@ -184,5 +184,5 @@ def test_any_stored_message_is_a_turn_or_nothing(fields, role):
         "timestamp": "2026-05-20T12:00:00Z",
         "message": {"role": role} | fields,
     }
-    turn = speech.turn(event, "agent:main:main", Cursor(), config.Config("", "", {}))
+    turn = turns.turn(event, "agent:main:main", Cursor(), config.Config("", "", {}))
     assert turn is None or turn.text == tidy(turn.text) != ""

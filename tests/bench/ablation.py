@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """What each rule of the ranking gains: every figure again, with that rule switched off.
 
     tests/bench/ablation.py DATA [--every N] [MODULE.NAME=VALUE[,...] ...]
@@ -21,12 +20,12 @@ from statistics import mean
 from unittest import mock
 
 import buried
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
-from membridge.search import finder, query, show
-from membridge.search.results import Scope
+from membridge.search import find, query, show
+from membridge.search.rank import Scope
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 RULES = {
     "Headings count twice": "rank.HEADING=1",
@@ -45,7 +44,7 @@ RULES = {
 def search(root, text, limit=8, also="", now=None):
     with mock.patch("time.time", return_value=now or time.time()):
         ws = Workspace(str(root))
-    return ws, finder.search(ws, Caller(), query.parse(text, ws.now.date(), also), Scope(limit))
+    return ws, find.search(ws, Caller(), query.parse(text, ws.now.date(), also), Scope(limit))
 
 
 def share_found(results, places, evidence):

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Feed each parser repetitive input at two sizes. Exit 1 if time grows faster than the input."""
 
 import contextlib
@@ -7,19 +6,19 @@ import sys
 from datetime import date
 
 import common
+from membridge.agenda import date_scan
+from membridge.core import masking
+from membridge.core.entry import Source
+from membridge.core.workspace import Workspace
+from membridge.formats import edit_json, markdown
+from membridge.hosts.openclaw import config, turns
+from membridge.hosts.turns import Cursor
+from membridge.language import dates, folding
+from membridge.memory import daily, fresh
+from membridge.search import unasked
 from support import REPO
 
 sys.path.insert(0, str(REPO / "scripts"))
-from membridge.agenda import date_scan
-from membridge.core import redaction
-from membridge.core.source import Source
-from membridge.core.workspace import Workspace
-from membridge.formats import json5, markdown
-from membridge.hosts.openclaw import config, speech
-from membridge.hosts.turns import Cursor
-from membridge.language import dates, folding
-from membridge.layers import daily, fresh
-from membridge.search import message
 
 SOURCE = Source(Workspace("/nowhere"), "a.md", daily.LAYER)
 PIECES = [
@@ -45,12 +44,12 @@ PIECES = [
 def transcript(text):
     for role in ("user", "assistant"):
         event = {"type": "message", "timestamp": 1, "message": {"role": role, "content": text}}
-        speech.turn(event, "agent:main:main", Cursor(), config.Config("", "", {}))
+        turns.turn(event, "agent:main:main", Cursor(), config.Config("", "", {}))
 
 
 def config_text(text):
     with contextlib.suppress(ValueError):
-        json5.loads(text)
+        edit_json.loads(text)
 
 
 PARSERS = {
@@ -59,9 +58,9 @@ PARSERS = {
     "dates": lambda text: dates.mentions(text, date(2026, 1, 1)),
     "JSON5": config_text,
     "transcripts": transcript,
-    "redaction": redaction.mask,
+    "redaction": masking.mask,
     "words": folding.words,
-    "messages": lambda text: message.parse(message.said(text), date(2026, 1, 1)),
+    "messages": lambda text: unasked.query_of(unasked.said(text), date(2026, 1, 1)),
     "agenda": lambda text: date_scan.lines(
         text.encode(), "2026-01-01", (("2026-01-01", "2026-01-08"),)
     ),

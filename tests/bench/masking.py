@@ -17,9 +17,10 @@ import sys
 import time
 from pathlib import Path
 
+from membridge.core.masking import MASK, mask
+
 REPO = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(REPO / "scripts"))
-from membridge.core.redaction import MASK, mask  # noqa: E402
 
 FORMS = REPO / "tests/data/secrets"
 DRAWS = 20

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Search by meaning: a life and paraphrases with a real model, and the cost of 36,500 vectors."""
 
 import argparse
@@ -11,10 +10,10 @@ from pathlib import Path
 import common
 import quality
 from fake_server import Server
+from membridge.language.words import stems
 from support import REPO
 
 sys.path.insert(0, str(REPO / "scripts"))
-from membridge.language.words import stems
 
 
 def life():

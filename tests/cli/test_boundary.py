@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from membridge.cli import arguments
-from membridge.cli.table import COMMANDS, NOTE_FLAGS
+from membridge.commands import table
+from membridge.commands.table import COMMANDS, NOTE_FLAGS
 from support import LOG, REPO
 
 
@@ -17,7 +17,7 @@ def test_every_command_has_help_and_docs(box, name):
     assert (
         summary in (text := box.out(name, "--help")) and f"{name} {example}".strip() + "\n" in text
     )
-    arguments.check(arguments.split(shlex.split(example), usage)[0], usage, name)
+    table.check_arguments(table.split_arguments(shlex.split(example), usage)[0], usage, name)
     usage = usage.replace(NOTE_FLAGS, "[FLAGS]")
     assert f"{name} {usage}".strip() + "`" in (REPO / "docs/commands.md").read_text().replace(
         "\\|", "|"

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from membridge.core import files, limits
+from membridge.core import errors, files
 from membridge.core.errors import LockTimeout
-from membridge.core.lock import Lock
+from membridge.core.files import Lock
 from support import LOG, REPO
 
 
@@ -88,7 +88,7 @@ def test_pipes_devices_loops_and_huge_files_are_named_and_skipped(box):
     assert "not a regular file" in box.fault("auto_log", "text")
 
 
-@pytest.mark.parametrize("seconds", [3, limits.LOCK_SECONDS])
+@pytest.mark.parametrize("seconds", [3, errors.LOCK_SECONDS])
 def test_only_a_writer_waits_on_while_the_lock_changes_hands(tmp_path, monkeypatch, seconds):
     path, clock = tmp_path / "lock", [0]
     holder = Lock(str(path), 0)

@@ -8,7 +8,7 @@ import string
 import pytest
 
 from bench import masking
-from membridge.core.redaction import MASK, mask
+from membridge.core.masking import MASK, mask
 from support import LOG
 
 CLASSES = {

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from membridge.core.redaction import mask
+from membridge.core.masking import mask
 from support import LOG
 
 BODY = "Zx81qPl0" * 5

@@ -8,8 +8,9 @@ import pytest
 from fake_coding import Claude, coding_box
 from membridge.core.text import digest
 from membridge.core.workspace import Workspace
-from membridge.layers import daily, decisions
-from membridge.ledger.standing import Ledger
+from membridge.memory import daily
+from membridge.memory.ledger import Ledger
+from membridge.memory.records import decision_sources, on_topic
 from support import LOG, TODAY
 
 
@@ -135,7 +136,7 @@ def test_a_decision_made_again_later_that_day_is_not_taken_for_an_edit(box):
 
 def test_a_ledger_that_reads_a_log_again_sees_the_decisions_made_since(box):
     def standing():
-        records = decisions.on_topic(ws, "Database", [""], decisions.sources(ws))
+        records = on_topic(ws, "Database", [""], decision_sources(ws))
         return [record.text for record in records if ledger.stands(record)]
 
     for name in ("MySQL", "SQLite"):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from membridge.cli import boundary
+from membridge.commands import main
 from support import NOON, epoch
 
 THINGS = ("boiler", "bicycle", "passport", "allotment", "telescope")
@@ -37,7 +37,7 @@ class Life:
 
     def run(self, *args):
         self.capfd.readouterr()
-        code = boundary.run("mem-bridge", list(args))
+        code = main.run("mem-bridge", list(args))
         out, err = self.capfd.readouterr()
         assert code < 2, err + self.story
         return out

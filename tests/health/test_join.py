@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from membridge.formats import merge
+from membridge.formats import edit_markdown
 from support import LOG, Box
 
 ITEMS = "life/areas/sam/items.json"
@@ -216,7 +216,7 @@ def test_mesh_twins_keep_the_node_that_was_seen_last(box):
 )
 def test_each_block_keeps_its_place(ours, theirs, joined):
     ours, theirs, joined = (text.replace("/", "\n") + "\n" for text in (ours, theirs, joined))
-    assert merge.texts(ours, theirs) == joined
+    assert edit_markdown.merged_texts(ours, theirs) == joined
 
 
 @pytest.mark.parametrize("command", [["auto_log", "a"], ["memory_search", "a"], ["init-auto"]])

@@ -4,7 +4,7 @@ import pytest
 
 import quality
 from membridge.core.walls import Caller
-from membridge.layers import catalog
+from membridge.memory import catalog
 from membridge.search import query, rank
 from membridge.search.scan import Scan
 from support import NOON

@@ -11,9 +11,9 @@ from fake_server import Server
 from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
 from membridge.features import recall
-from membridge.search.semantic import fusion, pieces
-from membridge.search.semantic.cache import Cache
-from membridge.search.semantic.server import Embedder
+from membridge.search import meaning
+from membridge.search.meaning import Cache
+from membridge.search.vectors import Embedder
 from support import LOG
 
 TOPICS = (("link", "url"), ("cat", "kitten"), ("tap", "faucet"))
@@ -114,8 +114,8 @@ def test_after_an_upgrade_only_the_notes_that_are_cut_differently_are_embedded(
     long = "the boiler hums at night " * 30 + "and rattles"
     box.notes(*NOTES, long)
     with monkeypatch.context() as older:
-        older.setattr(pieces, "VERSION", 0)
-        older.setattr(pieces, "_BYTES", 500)
+        older.setattr(meaning, "VERSION", 0)
+        older.setattr(meaning, "_BYTES", 500)
         older.setenv("EMBEDDING_MODEL", "m")
         ws = Workspace(str(box.root))
         cache = Cache(ws, Embedder(ws, server.url))
@@ -330,9 +330,9 @@ def test_the_watcher_keeps_the_cache_current(box, server):
 
 def test_a_message_leaves_the_machine_only_by_that_setting(box, monkeypatch):
     sent = []
-    monkeypatch.setattr(fusion, "nearest", lambda _, text, *rest: sent.append(text) or [])
+    monkeypatch.setattr(meaning, "nearest", lambda _, text, *rest: sent.append(text) or [])
     box.notes(*NOTES)
     for allowed in (False, True):
         box.settings(embedding={"url": "https://embed.example", "transcripts": allowed})
-        assert recall.recall(Workspace(str(box.root)), Caller(), "How is my kitten?").hits
+        assert recall.for_message(Workspace(str(box.root)), Caller(), "How is my kitten?").hits
         assert sent == ["How is my kitten?"] * allowed

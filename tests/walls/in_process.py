@@ -5,7 +5,7 @@ import os
 import subprocess
 from unittest import mock
 
-from membridge.cli import boundary
+from membridge.commands import main
 from support import PROGRAMS, Box, epoch
 
 
@@ -21,9 +21,9 @@ class QuickBox(Box):
                 mock.patch("time.time", lambda: epoch(self.now)),
                 mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
                 mock.patch("os.fsync", lambda fd: None),
-                mock.patch.object(boundary, "_write", lambda fd, text: written[fd].append(text)),
+                mock.patch.object(main, "_write", lambda fd, text: written[fd].append(text)),
             ):
-                returned = boundary.run(words[0], words[1:])
+                returned = main.run(words[0], words[1:])
         finally:
             os.chdir(before)
         out, err = ("".join(f"{text}\n" for text in written[fd]) for fd in (1, 2))

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import islice
 
-from ..core import clock
+from ..core import NamedTuple, clock
 from ..core.entry import DUE, EVERY, SOURCE, UNTIL, Entry
 from ..core.errors import UsageError
 from ..core.text import sentences
-from ..core.typed import NamedTuple
-from ..formats import fences
-from ..language import dates, english_forms, folding, words
+from ..formats import markdown
+from ..language import dates, folding, words
 from ..language.dates import Mention, Period
 
 # Against the tense of its sentence, a day without a year is taken only if it is this near.
@@ -212,7 +211,7 @@ def words_of(entry: Entry) -> str:
     text = entry.text[:_LONGEST].rpartition(SOURCE)[0] or entry.text[:_LONGEST]
     if "```" in text or "~~~" in text:
         lines = text.split("\n")
-        text = "\n".join(lines[i] for i in fences.outside(lines))
+        text = "\n".join(lines[i] for i in markdown.outside_fences(lines))
     return re.sub(r"~~[^~]+~~", "", text).strip() if "~~" in text else text
 
 
@@ -255,7 +254,7 @@ def is_past(before: str) -> bool:
     for word in reversed(folding.words(before)):
         if word in future or word in past:
             return word in past
-        if words.ENGLISH in languages[:1] and english_forms.is_past(word):
+        if words.ENGLISH in languages[:1] and words.is_past(word):
             return True
     return False
 

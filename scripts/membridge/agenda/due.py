@@ -7,19 +7,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ..core import clock, encoding, per_file
-from ..core.entry import Entry, timing
-from ..core.source import Source
+from ..core import Json, NamedTuple, clock, files
+from ..core.entry import Entry, Source, timing
 from ..core.text import digest
-from ..core.typed import Json, NamedTuple
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown, windows
-from ..language import cues, dates, folding, words
+from ..formats import markdown, passages
+from ..language import dates, folding, words
 from ..language.dates import Period
 from ..language.tables import Language
-from ..layers import checkpoints, daily
-from ..ledger.standing import Ledger
-from . import days, tasks
+from ..memory import boards, daily, journals, records
+from ..memory.ledger import Ledger
+from . import days
 from .days import Named, Series
 
 _RECORD, _RECORD_SECONDS = "agenda.json", 2
@@ -49,13 +47,13 @@ def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) 
         for source in sources
         if not source.layer.conversation
         for entry in _candidates(ws, source, first, months)
-        if not entry.text.startswith((*_CLOSED, *tasks.CLOSED))
-        if not (blocks.ECHO in entry.marks and timing(entry.marks))  # its record has the days
+        if not entry.text.startswith((*_CLOSED, *boards.CLOSED))
+        if not (markdown.ECHO in entry.marks and timing(entry.marks))  # its record has the days
     ]
     # Only its echo says when a task's "Friday" was written, but that outlives the task.
-    listed = tasks.open_in(ws, tasks.lists(sources))
-    worded = {tasks.wording(task) for task in listed if not timing(task.marks)}
-    entries = [e for e in entries if not e.text.startswith(tasks.OPENED) or e.gist in worded]
+    listed = boards.open_in(ws, boards.task_lists(sources))
+    worded = {boards.wording(task) for task in listed if not timing(task.marks)}
+    entries = [e for e in entries if not e.text.startswith(boards.OPENED) or e.gist in worded]
     found = [Due(days.day_within(entry, periods, ws.today), entry) for entry in _latest(entries)]
     return sorted((each for each in found if each.day), key=lambda e: (e.day, e.entry.order))
 
@@ -69,7 +67,7 @@ def upcoming(
     """
     ours = [each for each in sources if each.file and (each.layer.log or _has_our_notes(each))]
     ours.sort(key=lambda source: source.date or ws.today, reverse=True)
-    record = per_file.summaries(ws, _RECORD, ours, lambda s: _summary(ws, s), _RECORD_SECONDS)
+    record = journals.summaries(ws, _RECORD, ours, lambda s: _summary(ws, s), _RECORD_SECONDS)
     unread = [source for source in ours if source not in record]
     known.read([source for source in unread if source.layer.log])
     for source, summary in record.items():
@@ -81,8 +79,8 @@ def upcoming(
     notes = [entry for entry, _, chain in known.statements(entries) if chain is None]
 
     added = {name: s.date for s in reversed(record) for name in record[s].get("added", ())}
-    for task in filter(known.stands, tasks.open_in(ws, tasks.lists(sources))):
-        task.date = task.date or added.get(digest(tasks.wording(task)), "")
+    for task in filter(known.stands, boards.open_in(ws, boards.task_lists(sources))):
+        task.date = task.date or added.get(digest(boards.wording(task)), "")
         notes.append(task)
 
     found = []
@@ -98,7 +96,7 @@ def upcoming(
 
 def commitments(entry: Entry, today: str) -> list[Series]:
     """Return the days on which a note is due. Of its text, only one-off and yearly days count."""
-    if entry.is_open_task or entry.text.startswith(tasks.OPENED):
+    if entry.is_open_task or entry.text.startswith(boards.OPENED):
         return _deadlines(entry, today)
     if told := days.told(entry):
         return told
@@ -151,7 +149,7 @@ def _name(entry: Entry) -> str:
 
 
 def _has_our_notes(source: Source) -> bool:
-    return source.layer.echoed or source.layer.recaps or source.layer is checkpoints.LAYER
+    return source.layer.echoed or source.layer.recaps or source.layer is records.CHECKPOINT
 
 
 def _notes(source: Source, entries: list[Entry], text: str) -> list[Entry]:
@@ -163,7 +161,7 @@ def _notes(source: Source, entries: list[Entry], text: str) -> list[Entry]:
         entries = [e for e in entries if daily.is_diary(source) or timing(e.marks)]
     elif source.layer.prose:  # `remember` stamps its heading
         entries = [e for e in entries if (e.time and f"({e.when})" in text) or timing(e.marks)]
-    return [e for e in entries if blocks.ECHO not in e.marks and not e.text.startswith(_CLOSED)]
+    return [e for e in entries if markdown.ECHO not in e.marks and not e.text.startswith(_CLOSED)]
 
 
 def _summary(ws: Workspace, source: Source) -> dict[str, Json]:
@@ -182,7 +180,7 @@ def _summary(ws: Workspace, source: Source) -> dict[str, Json]:
         "notes": notes,
         "replaces": re.findall(r"replaces:[0-9a-f]{12}", text),
         "ticked": [_name(e) for e in entries if e.text.startswith(("[x]", "[X]"))],
-        "added": [digest(e.gist) for e in entries if e.text.startswith(tasks.OPENED)],
+        "added": [digest(e.gist) for e in entries if e.text.startswith(boards.OPENED)],
     }
     return {key: value for key, value in summary.items() if value}
 
@@ -208,8 +206,8 @@ def _candidates(ws: Workspace, source: Source, first: str, months: frozenset[int
     """Return the entries that may name a day from `first` on. Reading each for dates is slow."""
     if source.parse:
         return markdown.read(ws, source)
-    data = windows.searchable(ws, source)
-    text = encoding.from_utf8(data)
+    data = passages.searchable(ws, source)
+    text = files.from_utf8(data)
     # Folding is slow too, and dashes, quotes and emoji need none.
     others = set(data.translate(None, bytes(range(128))).decode(errors="ignore"))
     letters = "".join(filter(folding.is_letter, others))
@@ -284,9 +282,9 @@ def _commits(entry: Entry, day: Named) -> bool:
     if not is_lone_weekday or days.is_led_by(day, "prepositions"):
         return True
     # "Monday routine" and "Physics (Wednesday)" are names, and "Weekday: Sunday" is a label.
-    is_name = after[:1] == " " and bool(cues.telling(" ".join(after.split()[:1])))
-    is_value = day.before.rstrip("*_ ").endswith((":", "(")) and not cues.telling(day.after)
-    says_more = bool(cues.telling(f"{day.before} {day.after}"))
+    is_name = after[:1] == " " and bool(words.telling(" ".join(after.split()[:1])))
+    is_value = day.before.rstrip("*_ ").endswith((":", "(")) and not words.telling(day.after)
+    says_more = bool(words.telling(f"{day.before} {day.after}"))
     return says_more and not (is_name or is_value or day.is_heading)
 
 

@@ -1,6 +1,21 @@
-"""Faults that reach the user as one line: the cause, then the remedy."""
+"""Faults that reach the user as one line, the limits that cause some, and a check's verdict."""
 
 from __future__ import annotations
+
+from . import NamedTuple
+
+ENTRY_BYTES = 1024 * 1024
+QUERY_CHARS = 10_000
+FILE_BYTES = 64 * 1024 * 1024
+JSON_DEPTH = 100
+LOCK_SECONDS = 15.0
+
+# What OpenClaw loads of a file on each turn. It cuts off the rest.
+HOST_FILE_CHARS = 20_000
+HOST_USER_CHARS = 4_000
+HOST_TOTAL_CHARS = 60_000
+
+PASS, WARN, FAIL = "pass", "warn", "fail"
 
 
 class Fault(Exception):
@@ -57,3 +72,33 @@ def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {reason(error)}"
     return str(error) if isinstance(error, Fault) else reason(error)
+
+
+class Finding(NamedTuple):
+    status: str
+    detail: str
+    remedy: str = ""
+
+
+def passed(detail: str) -> Finding:
+    return Finding(PASS, detail)
+
+
+def warned(detail: str, remedy: str) -> Finding:
+    return Finding(WARN, detail, remedy)
+
+
+def failed(detail: str, remedy: str) -> Finding:
+    return Finding(FAIL, detail, remedy)
+
+
+def worst(findings: list[Finding]) -> Finding:
+    """Speak for several findings at once."""
+    status = next(s for s in (FAIL, WARN, PASS) if any(each.status == s for each in findings))
+    chosen = [each for each in findings if each.status == status]
+    remedies = dict.fromkeys(each.remedy for each in chosen if each.remedy)
+    return Finding(status, "; ".join(each.detail for each in chosen), "; ".join(remedies))
+
+
+def some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")

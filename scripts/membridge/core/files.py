@@ -1,17 +1,29 @@
-"""Reads that cannot hang, and writes that are private, whole and on disk before they return."""
+"""Reads that cannot hang, writes that are private, whole and on disk, and the lock around them."""
 
 from __future__ import annotations
 
+import codecs
 import errno
+import fcntl
 import os
 import re
 import stat
 import time
 from collections.abc import Callable, Iterator
 
-from . import encoding, limits
-from .errors import Fault, UnreadableFile
+from . import errors
+from .errors import Fault, LockTimeout, UnreadableFile
 from .text import newline
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+# Which of the first bytes are NUL, in UTF-16 that has no mark.
+_UNMARKED = {"x0x0": "utf-16-le", "0x0x": "utf-16-be"}
 
 TEMPORARY = ".mem-bridge-tmp"
 ORIGINAL = ".original-"
@@ -26,13 +38,51 @@ _BEYOND_ASCII = rb"[\x80-\xff]+[0-9@-~]?"
 not_utf8: set[str] = set()
 
 
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start : error.start + 1]
+    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
+
+
+codecs.register_error("membridge.windows", _as_windows)
+
+
+def form(data: bytes) -> tuple[bytes, str]:
+    """Return a file's byte order mark, if any, and its form of Unicode."""
+    for mark, codec in _MARKS.items():
+        if data.startswith(mark):
+            return mark, codec
+    return b"", _UNMARKED.get("".join("x" if byte else "0" for byte in data[:4]), "utf-8")
+
+
+def decode(data: bytes) -> str:
+    """Never fails. Drops a byte order mark or the NULs that a crash leaves; a lone CR is a LF."""
+    mark, codec = form(data)
+    body = data[len(mark) :]
+    text = from_utf8(body).lstrip("\0") if codec == "utf-8" else body.decode(codec, "replace")
+    return re.sub("\r(?!\n)", "\n", text) if "\r" in text else text
+
+
+def from_utf8(data: bytes) -> str:
+    """Decode UTF-8, reading any stray byte as Windows-1252."""
+    return data.decode("utf-8", "membridge.windows")
+
+
+def to_utf8(data: bytes) -> bytes:
+    """The same as `decode`, at no cost for the usual file."""
+    is_utf8 = data.find("—".encode(), 0, 200) >= 0 or data.isascii()  # our logs start with a dash
+    return (
+        data if is_utf8 and data[:2] in (b"# ", b"- ") and 13 not in data else decode(data).encode()
+    )
+
+
 def read_bytes(path: str) -> bytes:
     fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # opening a pipe would otherwise wait
     try:
         info = os.fstat(fd)
         if not stat.S_ISREG(info.st_mode):
             raise UnreadableFile(path, "not a regular file")
-        if info.st_size > limits.FILE_BYTES:
+        if info.st_size > errors.FILE_BYTES:
             raise UnreadableFile(path, "larger than 64 MB; split it")
         data = os.read(fd, info.st_size)
         while len(data) < info.st_size and (more := os.read(fd, info.st_size - len(data))):
@@ -149,10 +199,10 @@ def rewrite(path: str, change: Callable[[str], str]) -> bool:
     """
     for _ in range(10):
         old = _current(path)
-        text = encoding.decode(old)
+        text = decode(old)
         if (changed := change(text)) == text:
             return False
-        new = encoding.form(old)[0] + _encoded(path, changed, old)
+        new = form(old)[0] + _encoded(path, changed, old)
         _check_size(path, len(new))
         if _swap(path, new, expected=old):
             return True
@@ -162,7 +212,7 @@ def rewrite(path: str, change: Callable[[str], str]) -> bool:
 def append(path: str, addition: Callable[[str], str]) -> None:
     """Add to a file with its own line ending. `addition` is given the text so far."""
     old = _current(path)
-    text = encoding.decode(old)
+    text = decode(old)
     data = _encoded(path, addition(text).replace("\n", newline(text)), old)
     if not data:
         return
@@ -203,11 +253,11 @@ def _decoded(path: str, data: bytes) -> str:
     # A file with our dash in it is UTF-8, even if a crash or a script has left stray bytes.
     if _DASH not in data and not _is_unicode(data):
         not_utf8.add(path)
-    return encoding.decode(data)
+    return decode(data)
 
 
 def _is_unicode(data: bytes) -> bool:
-    if data.isascii() or encoding.form(data) != (b"", "utf-8"):
+    if data.isascii() or form(data) != (b"", "utf-8"):
         return True
     return data.decode("utf-8", "ignore").encode() == data
 
@@ -215,9 +265,9 @@ def _is_unicode(data: bytes) -> bool:
 def _encoded(path: str, text: str, old: bytes) -> bytes:
     """Encode text for a file. One of unknown encoding takes only ASCII and what it holds."""
     if _is_unicode(old):
-        return text.encode(encoding.form(old)[1])
+        return text.encode(form(old)[1])
     runs = sorted(set(re.findall(_BEYOND_ASCII, old)), key=len)
-    stored: dict[bytes, bytes] = {encoding.from_utf8(run).encode(): run for run in runs}
+    stored: dict[bytes, bytes] = {from_utf8(run).encode(): run for run in runs}
 
     def as_stored(run: re.Match[bytes]) -> bytes:
         if run[0] not in stored and _DASH not in old:
@@ -235,7 +285,7 @@ def _current(path: str) -> bytes:
 
 
 def _check_size(path: str, size: int) -> None:
-    if size > limits.FILE_BYTES:
+    if size > errors.FILE_BYTES:
         raise Fault(f"{path} would pass 64 MB; split it, then try again")
 
 
@@ -289,3 +339,42 @@ def _sync_folder(path: str) -> None:
             raise
     finally:
         os.close(fd)
+
+
+class Lock:
+    """An exclusive lock on an empty file. Its holder may enter it again."""
+
+    def __init__(self, path: str, seconds: float) -> None:
+        self.path, self.seconds = path, seconds
+        self._fd = self._depth = 0
+
+    def __enter__(self) -> None:
+        if not self._depth:
+            self._fd = self._acquire()
+        self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if not self._depth:
+            os.close(self._fd)
+
+    def _acquire(self) -> int:
+        """Each holder stamps the file. A writer waits on while the queue moves; a hook does not."""
+        deadline = time.monotonic() + self.seconds
+        fd = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+        stamp = os.fstat(fd).st_mtime_ns
+        while True:
+            try:
+                fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                os.ftruncate(fd, 0)
+                return fd
+            except BlockingIOError:
+                was, stamp = stamp, os.fstat(fd).st_mtime_ns
+                if stamp != was and self.seconds >= errors.LOCK_SECONDS:
+                    deadline = time.monotonic() + self.seconds
+                if time.monotonic() >= deadline:
+                    os.close(fd)
+                    raise LockTimeout(
+                        f"another process has held {self.path} for {self.seconds:g} s; try again"
+                    ) from None
+                time.sleep(0.005)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 
-from . import encoding, files, limits
+from . import Json, errors, files
 from .errors import Fault, UnreadableFile
-from .typed import Json
 
 
 def parse(text: str, path: str) -> Json:
@@ -18,7 +17,7 @@ def parse(text: str, path: str) -> Json:
     except RecursionError:
         raise _too_deep(path) from None
     level = [value]
-    for _ in range(limits.JSON_DEPTH + 1):
+    for _ in range(errors.JSON_DEPTH + 1):
         nested = [
             v.values() if isinstance(v, dict) else v for v in level if type(v) in (dict, list)
         ]
@@ -31,7 +30,7 @@ def parse(text: str, path: str) -> Json:
 def load(path: str, default: Json) -> Json:
     """Read a file. Only a missing one gives the default: an empty one is damaged."""
     try:
-        return parse(encoding.decode(files.read_bytes(path)), path)
+        return parse(files.decode(files.read_bytes(path)), path)
     except FileNotFoundError:
         return default
 
@@ -54,7 +53,7 @@ def dumps(value: Json) -> str:
 
 
 def _too_deep(path: str) -> UnreadableFile:
-    return UnreadableFile(path, f"JSON nested deeper than {limits.JSON_DEPTH} levels")
+    return UnreadableFile(path, f"JSON nested deeper than {errors.JSON_DEPTH} levels")
 
 
 def dig(value: Json, keys: str, default: Json) -> Json:

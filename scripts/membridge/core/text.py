@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 
-from . import redaction
+from . import masking
 
 _TAG = "mem-bridge"
 # Not raw strings: a class of real characters compiles faster.
@@ -34,13 +34,13 @@ def sentences(text: str) -> list[str]:
 
 def clip(text: str, limit: int) -> str:
     """Shorten to one line. Masking comes first, or the cut could hide a secret's shape."""
-    text = one_line(redaction.mask(text[: limit * 4 + 8000]))
+    text = one_line(masking.mask(text[: limit * 4 + 8000]))
     return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"
 
 
 def ends(text: str, limit: int) -> str:
     """Shorten to one line by leaving out the middle: a report ends with what is next."""
-    text = one_line(redaction.mask(text).replace("**", ""))
+    text = one_line(masking.mask(text).replace("**", ""))
     if len(text) <= limit:
         return text
     return f"{text[: limit * 3 // 5].rstrip()} … {text[-limit * 2 // 5 + 3 :].lstrip()}"

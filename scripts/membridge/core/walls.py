@@ -7,9 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable
 
-from .entry import Entry
-from .source import EVERYWHERE, PRIVATE
-from .typed import NamedTuple
+from . import NamedTuple
+from .entry import EVERYWHERE, PRIVATE, Entry
 from .workspace import Workspace
 
 # How an entry would reach the model: unasked at a start, unasked beside a message, or looked up.

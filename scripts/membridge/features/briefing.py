@@ -3,28 +3,43 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+import re
+import time
+from collections.abc import Callable, Sequence
+from itertools import chain, islice
 from math import inf
 
 from .. import hosts
-from ..agenda import days
+from ..agenda import days, due
+from ..agenda.due import Due
 from ..core import clock, walls
-from ..core.entry import SOURCE, Entry
-from ..core.source import EVERYWHERE, PRIVATE, Source
-from ..core.text import clip, quote
+from ..core.entry import EVERYWHERE, PRIVATE, SOURCE, Entry, Source, timing
+from ..core.text import clip, count, quote
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
+from ..formats import markdown
+from ..formats.markdown import ECHO
 from ..hosts.projects import label
-from ..layers import catalog, conversations, decisions, longterm, working
-from ..ledger import pins
-from ..ledger.standing import Ledger
-from . import activity, handover, outline, pending, upcoming
+from ..language import folding, words
+from ..memory import boards, catalog, daily, pins, prose, turns
+from ..memory.ledger import Ledger
+from ..memory.records import DECISIONS, decision_sources, topic_of
+from . import handover, outline
 from .outline import Section
 
 _DECISIONS = 5
 
 Filter = Callable[[Entry], bool]
+
+_DAYS = 7
+_CHARS = 200
+_UNDECLARED, _UNDECLARED_SECONDS = 30, 5
+
+_ENTRIES = 12
+# So many entries of one day that share this much of their words are a routine's.
+_ROUTINE, _ALIKE = 5, 0.7
+_DAYS_TRIED = 7
+_SHOWN_ELSEWHERE = ("Decision: ", "Task added: ", "Task waiting: ")
 
 
 def compose(
@@ -35,27 +50,25 @@ def compose(
         return ""
     sources = catalog.sources(ws, caller.folder)
     known = Ledger(ws)
-    coming, unread = upcoming.due(ws, sources, known)
+    coming, unread = _coming(ws, sources, known)
     due = [each for each in coming if walls.allows(caller, each.entry, walls.BRIEFING)]
     pinned = [line for line in _pins(ws, caller, known) if not days.ended(line, ws.today)]
     listed = {entry.identity for entry in (*pinned, *(each.entry for each in due))}
 
     def is_wanted(entry: Entry) -> bool:
-        is_over = (
-            entry.is_forgotten or days.ended(entry, ws.today) or longterm.is_taken_out(ws, entry)
-        )
+        is_over = entry.is_forgotten or days.ended(entry, ws.today) or prose.is_taken_out(ws, entry)
         is_new = not is_over and entry.identity not in listed
         return is_new and walls.allows(caller, entry, walls.BRIEFING) and known.stands(entry)
 
-    latest = conversations.latest(ws, caller, pending.ENOUGH)
-    review = pending.request(ws, caller, latest)
+    latest = turns.latest(ws, caller, handover.ENOUGH)
+    review = handover.review_request(ws, caller, latest)
     sections = [
         *_rules(pinned),
         *handover.sections(ws, caller, latest, session, in_turn),
-        *upcoming.sections(ws, caller, due, unread),
-        *upcoming.task_sections(ws, caller, known, due),
+        *_agenda(ws, caller, due, unread),
+        *_tasks(ws, caller, known, due),
         _decisions(ws, caller, is_wanted),
-        *activity.sections(ws, caller, sources, is_wanted),
+        *_activity(ws, caller, sources, is_wanted),
         *_files(ws, is_wanted),
         *review,
     ]
@@ -75,7 +88,7 @@ def compose(
         room = int(min(room, len(text)) * 0.95 * most_bytes / size)
         text = quote("briefing", outline.fit(title, sections, room))
     if review and review[0].items[0] in text:
-        pending.note_request(ws, caller, latest)
+        handover.note_request(ws, caller, latest)
     return text
 
 
@@ -83,9 +96,9 @@ def _withheld(ws: Workspace, caller: Caller, due: list[Entry]) -> int:
     """Count the private notes that a briefing in no project would have led with."""
     if not caller.project:
         return 0
-    homes = longterm.homes(ws, EVERYWHERE)
+    homes = prose.homes(ws, EVERYWHERE)
     shared, memory = (markdown.parse(home, ws.read(home.file)) for home in homes)
-    lines, copied = filter(longterm.citation, memory), {line.identity for line in shared}
+    lines, copied = filter(prose.citation, memory), {line.identity for line in shared}
     private = (entry for entry in (*due, *lines) if not entry.place)
     return len({entry.identity for entry in private if walls.is_counted(caller, entry)} - copied)
 
@@ -95,7 +108,7 @@ def _pins(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
     places = (*caller.only,) or (caller.project, *caller.aliases, EVERYWHERE)
     lines = walls.visible(caller, pins.of_places(ws, places, known), walls.BRIEFING)
     is_private = walls.opens(caller, PRIVATE, walls.BRIEFING)
-    return [e for e in lines if e.project or not (is_private and longterm.citation(e))]
+    return [e for e in lines if e.project or not (is_private and prose.citation(e))]
 
 
 def _rules(pinned: list[Entry]) -> list[Section]:
@@ -110,7 +123,7 @@ def _rules(pinned: list[Entry]) -> list[Section]:
 def _why_empty(ws: Workspace, sources: list[Source]) -> str:
     """Memory may hold much that a briefing leaves out: notes on topics, or other projects'."""
     entries = (entry for source in sources if source.file for entry in markdown.read(ws, source))
-    if any(blocks.START not in entry.marks for entry in entries):
+    if any(markdown.START not in entry.marks for entry in entries):
         return "Nothing is recent or due here, but memory has other notes."
     return "Nothing is remembered yet."
 
@@ -119,20 +132,20 @@ def _decisions(ws: Workspace, caller: Caller, is_wanted: Filter) -> Section:
     """Of the records on one topic, the latest is in force. MeshMorize marked none as replaced."""
     records: list[Entry] = []
     latest: dict[tuple[str, str], str] = {}
-    for source in decisions.sources(ws):
+    for source in decision_sources(ws):
         for record in markdown.read(ws, source)[:1]:
-            day = latest.setdefault((record.project, decisions.topic_of(record)), record.date)
+            day = latest.setdefault((record.project, topic_of(record)), record.date)
             if (record.time or record.date == day) and is_wanted(record):
                 records.append(record)
         if len(records) >= _DECISIONS:
             break
-    listed = filter(is_wanted, working.board(ws).items("decisions"))
+    listed = filter(is_wanted, boards.context_board(ws).items("decisions"))
     distinct = {entry.identity: entry for entry in (*listed, *records)}
     newest = sorted(distinct.values(), key=lambda entry: entry.order, reverse=True)[:_DECISIONS]
     lines = [
         outline.line(ws, caller, e, "" if clock.leading_day(e.text) else e.date) for e in newest
     ]
-    return Section("Recent decisions", decisions.FOLDER + "/" if records else "CONTEXT.md", lines)
+    return Section("Recent decisions", DECISIONS + "/" if records else "CONTEXT.md", lines)
 
 
 def _files(ws: Workspace, is_wanted: Filter) -> list[Section]:
@@ -140,8 +153,14 @@ def _files(ws: Workspace, is_wanted: Filter) -> list[Section]:
     found = hosts.readable(ws)
     readers = [host for host in found if host.in_turn] or [h for h in found if not h.why_unowned]
     loaded = {name for host in readers for name in host.loads}
-    kept = [s for s in longterm.sources(ws) if s.path in longterm.NAMES and s.path not in loaded]
-    current = [source for source in working.sources(ws) if source.path.endswith("CURRENT.md")]
+    kept = [
+        s
+        for s in prose.longterm_sources(ws)
+        if s.path in prose.LONGTERM_NAMES and s.path not in loaded
+    ]
+    current = [
+        source for source in boards.working_sources(ws) if source.path.endswith("CURRENT.md")
+    ]
     return [_file(ws, source, is_wanted) for source in (*kept, *current)]
 
 
@@ -160,3 +179,184 @@ def _file(ws: Workspace, source: Source, is_wanted: Filter) -> Section:
         ],
         is_standing=True,
     )
+
+
+def _coming(ws: Workspace, sources: list[Source], known: Ledger) -> tuple[list[Due], list[Source]]:
+    """List what is due soon or overdue, and the files left unread. Put corrections in `known`."""
+    found, unread = due.upcoming(ws, sources, clock.shift(ws.today, _DAYS), known)
+    return list({(each.entry.place, each.entry.identity): each for each in found}.values()), unread
+
+
+def _agenda(
+    ws: Workspace, caller: Caller, listed: list[Due], unread: list[Source]
+) -> list[Section]:
+    last = clock.shift(ws.today, _DAYS)
+    under: dict[object, list[Due]] = {}
+    for each in listed:
+        under.setdefault(_item(ws, each), []).append(each)
+    lines = [(same[0].day, _line(same)) for same in under.values()] + _reminders(ws, caller, last)
+    lines.sort(key=lambda line: line[0])
+    coming = [text for day, text in lines if day >= ws.today]
+    search = f"memory_search --since today --until {last}"
+    if unread:
+        files = f"{count(len(unread), 'file')} of {unread[0].date or ws.today} and before"
+        coming.insert(0, f"Not yet read for dates: {files}. For all of it: {search}")
+    return [
+        Section("Overdue", "mem-bridge task list", [t for d, t in lines[::-1] if d < ws.today]),
+        Section(f"Due in the next {_DAYS} days", search, coming, is_standing=True),
+    ]
+
+
+def _item(ws: Workspace, due: Due) -> object:
+    """A dated heading is one item, however much stands under it. So is a note of paragraphs."""
+    entry = due.entry
+    if entry.subject and days.told(entry) and not entry.is_open_task and entry.layer.prose:
+        return entry.path, entry.subject, entry.when, entry.marks
+    named = days.named(entry, ws.today)
+    is_heading = bool(named) and all(day.is_heading for day in named)
+    return (due.day, entry.path, entry.headings) if is_heading else entry
+
+
+def _reminders(ws: Workspace, caller: Caller, last: str) -> list[tuple[str, str]]:
+    found = []
+    for host in (each for each in hosts.readable(ws) if not each.why_unowned):
+        with ws.trying("the host's reminders were left out"):
+            for job in host.jobs():
+                day = f"{job.fires:%Y-%m-%d}" if job.enabled and job.fires else ""
+                personal = Entry(Source(ws, "", boards.WORKING), 0, 0, job.text)
+                if ws.today <= day <= last and walls.allows(caller, personal, walls.BRIEFING):
+                    said = clip(f"{job.name}: {job.text}", _CHARS)
+                    found.append(
+                        (day, f"{days.with_weekday(day)} {job.fires:%H:%M} reminder: {said}")
+                    )
+    return found
+
+
+def _line(same: list[Due]) -> str:
+    """The place lets the reader check a date that was worked out from words."""
+    day, entry, later = min(same, key=lambda each: each.entry.line)
+    said = f"{entry.subject} — {entry.shown}" if entry.subject else entry.shown
+    if same[1:]:
+        said = f"{clip(said, 80) if days.told(entry) else entry.subject} ({len(same)} entries)"
+    when = ", ".join(map(days.with_weekday, (day, *later)))
+    return f"{when}: {outline.shortened(entry, said, _CHARS)} ({entry.address})"
+
+
+def undeclared(ws: Workspace, caller: Caller) -> list[str]:
+    """List the standing logged notes whose words seem to repeat or end, for a model to declare."""
+    deadline = time.monotonic() + _UNDECLARED_SECONDS
+    notes: list[Entry] = []
+    unread: list[str] = []
+    for log in filter(daily.is_diary, daily.sources(ws)):
+        if time.monotonic() < deadline:
+            notes += [e for e in reversed(markdown.read(ws, log)) if _seems_timed(e, ws.today)]
+        elif not unread:
+            unread = [f"  The logs of {log.date} and before were not looked at."]
+    known = Ledger.load(ws) if notes else Ledger(ws)
+    lines = [
+        f"  {note.address} ({note.date}) {clip(note.shown, _CHARS)}"
+        for note, copies, chain in known.statements(walls.visible(caller, notes))
+        if chain is None and not any(timing(each.marks) for each in (note, *copies))
+    ]
+    more = [f"  {len(lines) - _UNDECLARED} older ones are not shown."] * bool(lines[_UNDECLARED:])
+    title = (
+        "These notes seem to repeat or end, which is not read from their words. For one that does, "
+        "give the flags that apply: auto_log 'THE SAME WORDS' --replaces PATH:LINE "
+        f"--due DAY --every {days.STEPS} --until DAY"
+    )
+    return [title, *lines[:_UNDECLARED], *more, *unread] if lines else []
+
+
+def _seems_timed(note: Entry, today: str) -> bool:
+    if ECHO in note.marks:
+        return False
+    return days.seems_to_repeat(note) or days.seems_to_end(note, today)
+
+
+def _tasks(
+    ws: Workspace, caller: Caller, known: Ledger, listed: Sequence[Due] = ()
+) -> list[Section]:
+    """Lay out the open tasks that are not `listed` as due already, this project's list first."""
+    places = {each.entry.address for each in listed}
+    found = []
+    for source in sorted(
+        boards.every_list(ws, caller.folder), key=lambda each: each.project != caller.project
+    ):
+        items = walls.visible(caller, boards.open_in(ws, [source]), walls.BRIEFING)
+        items = [item for item in items if item.address not in places and known.stands(item)]
+        pending = [outline.line(ws, caller, item, "") for item in items if item.state == "pending"]
+        current = [outline.line(ws, caller, item, "") for item in items if item.state != "pending"]
+        if source.layer is boards.WORKING:
+            found.append(Section("In progress", source.path, current))
+            found.append(Section("Pending", source.path, pending))
+        else:
+            project = clip(label(ws, source.project), 60)
+            title = f"Open tasks of {project}" if source.project else "Open tasks"
+            found.append(Section(title, source.path, current + pending))
+    return found
+
+
+def _activity(
+    ws: Workspace, caller: Caller, sources: list[Source], is_wanted: Filter
+) -> list[Section]:
+    logs = [source for source in sources if source.layer is daily.LAYER]
+    logs = [source for source in logs if daily.is_diary(source)] or logs
+    today = walls.visible(caller, daily.entries(ws, logs, ws.today), walls.BRIEFING)
+    earlier = list(islice(days := daily.earlier_days(ws, caller, logs, walls.BRIEFING), 1))
+    lived = (day for day in chain(earlier, islice(days, _DAYS_TRIED)) if _apart(day)[0])
+    last = next(chain(lived, earlier), [])
+    return [
+        _day(ws, caller, "Today", today, is_wanted),
+        _day(ws, caller, "Last active day", last, is_wanted),
+    ]
+
+
+def _day(
+    ws: Workspace, caller: Caller, title: str, entries: list[Entry], is_wanted: Filter
+) -> Section:
+    """Keep the latest notes, and one line for each routine."""
+    notes, routines = _apart(entries)
+    notes = [
+        e for e in notes if not (markdown.ECHO in e.marks and e.text.startswith(_SHOWN_ELSEWHERE))
+    ]
+    distinct = {note.identity: note for note in notes}.values()
+    notes = sorted(filter(is_wanted, distinct), key=lambda note: note.order, reverse=True)
+    chosen = {note: "" if note.subject else note.time for note in notes[:_ENTRIES]}
+    for same in (same for same in routines if is_wanted(same[-1])):
+        chosen[same[-1]] = f"{len(same)} entries like:"
+    return Section(
+        title,
+        entries[-1].path if entries else "",
+        [outline.line(ws, caller, entry, prefix) for entry, prefix in chosen.items()],
+        len(notes[_ENTRIES:]),
+        [outline.Spot((entry.path, entry.line), clip(entry.subject, 80)) for entry in chosen],
+    )
+
+
+def _apart(entries: list[Entry]) -> tuple[list[Entry], list[list[Entry]]]:
+    """Return a day's notes, and its groups of entries that repeat each other."""
+    headings: dict[str, set[tuple[str, str]]] = {}
+    for entry in entries:
+        headings.setdefault(_shape(entry.subject), set()).add((entry.subject, entry.time))
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        # What stands under "09:00 Heartbeat" is a routine's, though its words vary.
+        is_section = entry.subject and len(headings[_shape(entry.subject)]) >= _ROUTINE
+        shape = _shape(entry.subject if is_section else entry.text[:300])
+        if shape not in groups:
+            opening = shape.partition(" ")[0] + " "  # a routine's entries open alike, too
+            recent = [other for other in groups if other.startswith(opening)][: -4 * _ENTRIES : -1]
+            shape = next((other for other in recent if _is_alike(shape, other)), shape)
+        groups.setdefault(shape, []).append(entry)
+    routines = [same for same in groups.values() if len(same) >= _ROUTINE]
+    repeated = set(chain(*routines))
+    return [entry for entry in entries if entry not in repeated], routines
+
+
+def _shape(text: str) -> str:
+    return " ".join(folding.words(re.sub(r"(?i)\d+(?: ?[ap]m\b)?", "", text)))
+
+
+def _is_alike(shape: str, other: str) -> bool:
+    first, second = shape.split(), other.split()
+    return len(first) > 2 and words.overlap(first, second) >= _ALIKE

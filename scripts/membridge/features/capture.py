@@ -5,26 +5,35 @@ What makes this happen exactly once is the mark on each saved turn, not the curs
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
+import queue
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from .. import hosts
-from ..core import settings
+from ..core import NamedTuple, clock, walls, workspace
+from ..core.errors import Fault, HostError, LockTimeout, UsageError, describe
+from ..core.files import Lock
 from ..core.text import count
-from ..core.typed import NamedTuple
+from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..hosts import lines
-from ..hosts.host import Host
-from ..hosts.turns import Cursor, Session, Turn
-from ..layers import transcripts
-from ..state import cursors, forgotten, pauses
-from .removed import Removed
+from ..hosts import Host, caller, turns
+from ..hosts.turns import Cursor, Session, Turn, without_private
+from ..memory import forgotten, journals
+from ..memory.forgotten import Removed
+from ..memory.turns import entry, forgotten_marks, latest_ms, save_turns, withdraw
 
 _BATCH = 2000
 _QUICK_BYTES = 1024 * 1024
 _CLOCK_SLACK_MS = 60_000
+
+_POLL_SECONDS = 0.7
+_EMBED_SECONDS = 30.0
+_LOCK = "watch.jsonl"
 
 
 class Captured(NamedTuple):
@@ -47,9 +56,9 @@ def run(
     first, and whole.
     """
     deadline, saved = time.monotonic() + seconds, 0
-    stored = cursors.load(ws, host) if since_ms == math.inf else {}
+    stored = journals.load_cursors(ws, host) if since_ms == math.inf else {}
     first = min(since_ms, host.since_ms)
-    paused = pauses.spans(ws, pauses.EVERY_HOST) + pauses.spans(ws, host.name)
+    paused = journals.pauses(ws, journals.EVERY_HOST) + journals.pauses(ws, host.name)
     paused = [(start, min(end, since_ms - 1)) for start, end in paused]
     with host.sessions() as sessions:
         wanted = [s for s in sessions if not s.deleted and is_wanted(ws, s.group)]
@@ -64,7 +73,7 @@ def run(
             with ws.writing():
                 saved += save(ws, batch)
                 _withdraw(ws, {s.key for s in behind}, current)
-                cursors.save(ws, host, current)
+                journals.save_cursors(ws, host, current)
             progress(saved)
     is_cut = time.monotonic() > deadline and any(current[s.name].position < s.end for s in behind)
     is_cut |= any(s.name.removesuffix(".zst") not in stored for s in slow)
@@ -92,12 +101,10 @@ def is_on(ws: Workspace) -> bool:
     edit of the settings.
     """
     is_off: bool = ws.settings["capture"] == "off"
-    if not ws.why_closed and is_off != pauses.is_open(ws, pauses.EVERY_HOST):
+    if not ws.why_closed and is_off != journals.is_paused(ws, journals.EVERY_HOST):
         with ws.trying("the switch of capture was not noted"):
-            edited = min(os.path.getmtime(ws.path(settings.PATH)), ws.now.timestamp()) * 1000
-            pauses.switch(
-                ws, pauses.EVERY_HOST, transcripts.latest_ms(ws) + 1 if is_off else edited
-            )
+            edited = min(os.path.getmtime(ws.path(workspace.SETTINGS)), ws.now.timestamp()) * 1000
+            journals.switch_pause(ws, journals.EVERY_HOST, latest_ms(ws) + 1 if is_off else edited)
     return not is_off
 
 
@@ -107,7 +114,7 @@ def is_within(ms: float, spans: Iterable[Sequence[float]]) -> bool:
 
 def save(ws: Workspace, turns: list[Turn]) -> int:
     with ws.writing():  # so that `forget` cannot come between the check and the write
-        return transcripts.save(ws, unforgotten(ws, [t for t in turns if is_wanted(ws, t.group)]))
+        return save_turns(ws, unforgotten(ws, [t for t in turns if is_wanted(ws, t.group)]))
 
 
 def changed_since(sessions: list[Session], ms: float) -> list[Session]:
@@ -141,7 +148,7 @@ def unread_notice(unread: int) -> str:
 def _cursor(session: Session, stored: Cursor | None, retries: bool) -> Cursor:
     holds = stored and stored.generation == session.generation and stored.position <= session.end
     if stored and holds and stored.tail and stored.position < session.end:
-        holds = stored.tail == lines.tail(session.file, stored.position)
+        holds = stored.tail == turns.tail(session.file, stored.position)
     if stored and holds and not (retries and stored.unread):
         return stored
     return Cursor({"key": session.key, "generation": session.generation})
@@ -156,7 +163,7 @@ def _withdraw(ws: Workspace, keys: set[str], current: dict[str, Cursor]) -> None
     """A session may have several files, and take back in one what was said in another."""
     for cursor in (each for each in current.values() if each.key in keys):
         for first, last in cursor.withdrawn:
-            transcripts.withdraw(ws, cursor.key, first, last)
+            withdraw(ws, cursor.key, first, last)
 
 
 def _batches(
@@ -170,11 +177,148 @@ def _batches(
             batch += [turn] if turn else []
             is_late = time.monotonic() > deadline and cursor.position and session.key != own
             if is_late or len(batch) >= _BATCH:
-                cursor.tail = lines.tail(session.file, cursor.position)
+                cursor.tail = turns.tail(session.file, cursor.position)
                 yield batch
                 batch = []
             if is_late:
                 return
-        cursor.tail = lines.tail(session.file, cursor.position)
+        cursor.tail = turns.tail(session.file, cursor.position)
     if sessions:
         yield batch
+
+
+def recovered(
+    ws: Workspace, caller: Caller, hosts: list[Host], first_ms: float, last_ms: float, named: str
+) -> list[Turn]:
+    """Return the turns of a time window. Deleted sessions, and groups, come only when named."""
+    found: dict[str, Turn] = {}
+    seen: list[Session] = []
+    withdrawn: dict[str, list[list[int]]] = {}
+    unread = 0
+    for host in hosts:
+        switched_off = journals.pauses(ws, host.name)
+        with host.sessions() as sessions:
+            seen += sessions
+            recent = changed_since(sessions, first_ms if host.since_ms else 0)
+            for session in (each for each in recent if _is_chosen(ws, each, named)):
+                cursor = Cursor()
+                for turn in filter(None, session.kept(cursor)):
+                    if is_within(turn.asked_ms, switched_off):
+                        continue
+                    if first_ms <= turn.ms <= last_ms and (named or is_wanted(ws, turn.group)):
+                        found.setdefault(turn.mark, turn)
+                unread += cursor.unread
+                withdrawn.setdefault(session.key, []).extend(cursor.withdrawn)
+    if named and not any(_is_chosen(ws, session, named) for session in seen):
+        known = list(dict.fromkeys(s.key for s in sorted(seen, key=lambda s: -s.updated_ms)))
+        raise UsageError(f"no session {named!r}; the latest are {', '.join(known[:8]) or 'none'}")
+    if unread:
+        ws.notice(unread_notice(unread))
+    for mark in forgotten_marks(ws, clock.day_and_time(max(first_ms - 864e5, 0))[0]):
+        found.pop(mark, None)
+    said = [t for t in found.values() if not is_within(t.ms, withdrawn.get(t.session, ()))]
+    return _shown(ws, caller, sorted(said, key=lambda turn: turn.ms))
+
+
+def save_recovered(ws: Workspace, turns: list[Turn]) -> int:
+    """A model saves after any crash, so that must not fill a gap that the person chose."""
+    paused = journals.pauses(ws, journals.EVERY_HOST)
+    return save(ws, [t for t in turns if not is_within(t.asked_ms, paused)])
+
+
+def still_queued(
+    ws: Workspace, caller: Caller, hosts: list[Host], stored: list[Turn]
+) -> list[Turn]:
+    """Return the messages still in a host's queue. One being answered is in both places."""
+    try:
+        waiting = [
+            turn
+            for host in hosts
+            for turn in host.queued()
+            if not journals.latest(ws, host, turn.session).is_private
+        ]
+    except HostError as error:
+        ws.notice(f"queued messages are unknown: {error}")
+        return []
+    waiting = [
+        message._replace(text=without_private(message.text))
+        for message in waiting
+        if is_wanted(ws, message.group)
+        if not any(turn.text == message.text and turn.ms >= message.ms for turn in stored)
+    ]
+    return _shown(ws, caller, waiting)
+
+
+def _shown(ws: Workspace, caller: Caller, turns: list[Turn]) -> list[Turn]:
+    entries = {entry(ws, turn): turn for turn in unforgotten(ws, turns)}
+    return [entries[entry] for entry in walls.shown(ws, caller, entries)]
+
+
+def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:
+    if named:
+        return named in (session.key, session.name.partition(".")[0])
+    return not session.deleted and is_wanted(ws, session.group)
+
+
+def watch(ws: Workspace, report: Callable[[str], None]) -> None:
+    """Poll the stores' sizes and times until a signal comes. A fault is reported and retried."""
+    captured = threading.Event()
+    # Not an Event: a handler that sets one during its wait can deadlock. This queue is reentrant.
+    signals: queue.SimpleQueue[int] = queue.SimpleQueue()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda caught, _: signals.put(caught))
+    ws.writing()
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(Lock(ws.cache(_LOCK), 0))
+        except LockTimeout:
+            raise Fault("a watcher is already running for this workspace") from None
+        if ws.embedding_url:  # apart, so that a slow server never delays capture
+            threading.Thread(target=_embed, args=(ws.root, captured, report), daemon=True).start()
+        seen: object = None
+        while signals.empty():
+            try:
+                seen = _poll(caller.open_workspace(ws.root), seen, captured)
+            except (Fault, OSError) as error:
+                report(describe(error))
+            with contextlib.suppress(queue.Empty):
+                signals.get(timeout=_POLL_SECONDS)
+                return
+
+
+def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
+    """Capture if anything changed. Return what the stores looked like, or None to come again."""
+    found = hosts.owning(ws) if is_on(ws) else []
+    signature = ws.settings["capture"], [_state(path) for host in found for path in host.stores()]
+    if signature == seen:
+        return signature
+    ws.lock.seconds = 1
+    passes = [run(ws, host, seconds=1) for host in found]
+    if any(done.saved for done in passes):
+        captured.set()
+    return signature if all(done.is_complete for done in passes) else None
+
+
+def _state(path: str) -> object:
+    with contextlib.suppress(FileNotFoundError):
+        info = os.stat(path)
+        return path, info.st_size, info.st_mtime_ns
+    return None
+
+
+def _embed(root: str, captured: threading.Event, report: Callable[[str], None]) -> None:
+    from ..search.meaning import Cache
+    from ..search.vectors import Embedder
+
+    while True:
+        captured.clear()
+        try:
+            ws = Workspace(root)
+            cache = Cache(ws, Embedder(ws, ws.embedding_url))
+            if cache.backlog():
+                cache.connect([], time.monotonic() + _EMBED_SECONDS)
+                cache.update()
+            cache.prune()
+        except (Fault, OSError) as error:
+            report(describe(error))
+        captured.wait(_EMBED_SECONDS)

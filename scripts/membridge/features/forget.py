@@ -2,31 +2,56 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
-from collections.abc import Callable, Sequence
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from ..core import clock, files, jsonfile, walls
-from ..core.entry import FORGOTTEN, Entry
+from ..core import Json, NamedTuple, clock, files, jsonfile, walls
+from ..core.entry import COPY, EVERYWHERE, FORGOTTEN, Entry, Source
 from ..core.errors import Fault
-from ..core.source import COPY, EVERYWHERE, Source
+from ..core.jsonfile import dig
 from ..core.text import digest
-from ..core.typed import NamedTuple
 from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
-from ..formats import erasure, json_erasure, markdown, visible
-from ..formats.erasure import Erased, Leave, Test
+from ..formats import edit_markdown, markdown, passages
+from ..formats.erase import (
+    Erased,
+    Leave,
+    Test,
+    from_json,
+    from_text,
+    rewritten,
+    with_owners,
+    without_records,
+)
 from ..hosts import projects
 from ..hosts.turns import short_name
-from ..layers import catalog, daily, decisions, longterm, mesh, rules
-from ..state import forgotten, injections, recalls, resemblances, vectors
-from . import holdings, removed
-from .phrase import Phrase, is_cut
+from ..memory import catalog, daily, forgotten, journals, prose, records
+from ..memory.forgotten import Removed
+from ..search import vectors
+from .phrase import (
+    FOLDERS,
+    Phrase,
+    file_version,
+    flat,
+    held_entries,
+    is_cut,
+    is_ours,
+    other_files,
+    our_files,
+)
 
 Change = Callable[[Source, str], "str | None"]  # gives a file's new text, or None if it goes
 
 # The time before an entry, and the marks that are digests.
 _NOT_WORDS = r"^- \*\*[\d: -]+\*\*|\b(?:replaces|turn|kind):\S+|\b(?:also|when|project):"
+
+_CLEAN = "sweep.json"
+_STEP = 200
 
 
 class Finding(NamedTuple):
@@ -49,12 +74,12 @@ class Preview:
         self._listed = jsonfile.load_cache(self._path)
 
     def covers(self, entry: Entry) -> bool:
-        return not self._listed or digest(removed.key(entry)) in self._listed
+        return not self._listed or digest(forgotten.key(entry)) in self._listed
 
     def save(self, entries: list[Entry]) -> None:
         with self._ws.trying("the preview was not noted"):
             files.make_ignored_folder(self._ws.path(CACHE))
-            listed = ["", *(digest(removed.key(entry)) for entry in entries)]
+            listed = ["", *(digest(forgotten.key(entry)) for entry in entries)]
             jsonfile.save_cache(self._path, dict.fromkeys(listed, 1))
 
     def close(self) -> None:
@@ -85,12 +110,12 @@ class Reach:
 
     def holds(self, text: str) -> bool:
         """A recap repeats a project's or a heading's notes without naming either."""
-        return self.phrase.holds(text) or removed.extract_of(text) in self.originals
+        return self.phrase.holds(text) or forgotten.extract_of(text) in self.originals
 
     def may(self, entry: Entry) -> bool:
         """A copy goes with its original, and is in its place unless it names one."""
         is_extract = entry.layer.recaps or not entry.layer.searched
-        name = removed.as_extract(entry) if is_extract else longterm.citation(entry)
+        name = forgotten.as_extract(entry) if is_extract else prose.citation(entry)
         if original := self.originals.get(name):
             entry.owner = entry.place or original.place
         is_seen = not self.preview or self.preview.covers(original or entry)
@@ -105,17 +130,17 @@ class Reach:
 def find(reach: Reach, earlier: list[Finding], progress: Callable[[str], None]) -> list[Finding]:
     """Look through our files, except those that have not changed since an `earlier` look."""
     known = {each.source.file: each for each in earlier}
-    sources, found, reach.originals = holdings.ours(reach.ws), [], {}
+    sources, found, reach.originals = our_files(reach.ws), [], {}
     for number, source in enumerate(sources):
         progress(f"Reading file {number + 1:,} of {len(sources):,}")
         old = known.get(source.file)
-        is_same = old and old.version == holdings.version(source.file)
+        is_same = old and old.version == file_version(source.file)
         found.append(old if old and is_same else _examine(reach, source))
     # Now that the originals are known, their copies can be. In doubt, a copy is the spared one's.
     gone = [entry for each in found for entry in each.gone]
     for entry in gone + [entry for each in found for entry in each.spared]:
         if entry.layer.log:
-            reach.originals |= dict.fromkeys((entry.address, *removed.extracts(entry)), entry)
+            reach.originals |= dict.fromkeys((entry.address, *forgotten.extracts(entry)), entry)
     reach.phrase.note_holders(entry.text for entry in gone)
     is_any = gone or reach.originals
     return [_examine(reach, each.source) if is_any and each.has_copies else each for each in found]
@@ -124,7 +149,7 @@ def find(reach: Reach, earlier: list[Finding], progress: Callable[[str], None]) 
 def elsewhere(ws: Workspace, phrase: Phrase, progress: Callable[[str], None]) -> list[Entry]:
     """Return the lines and names with the phrase in the files that are not ours to edit."""
     found = []
-    paths = holdings.others(ws, holdings.ours(ws))
+    paths = other_files(ws, our_files(ws))
     for number, path in enumerate(paths):
         progress(f"Reading other file {number + 1:,} of {len(paths):,}")
         source = Source(ws, path, COPY)
@@ -146,7 +171,7 @@ def seen(ws: Workspace, caller: Caller, entries: list[Entry]) -> list[Entry]:
         return entries
     paths = {entry.path for entry in entries}
     lines = {
-        s.path: visible.lines(ws, caller, s)
+        s.path: passages.visible_lines(ws, caller, s)
         for s in catalog.sources(ws, caller.folder)
         if s.path in paths
     }
@@ -161,7 +186,7 @@ def named(reach: Reach, found: list[Finding]) -> list[str]:
     names, kept = set(), set()
     for source, _, gone, spared, *_ in found:
         parts = source.path.split("/")
-        if not (source.layer.named and parts[0] in holdings.FOLDERS):
+        if not (source.layer.named and parts[0] in FOLDERS):
             continue
         ends = range(3, len(parts)) if source.layer.records else [len(parts)]
         own = {"/".join(parts[:n]) for n in ends if reach.phrase.holds(_name(parts[n - 1])[1])}
@@ -212,12 +237,14 @@ def record(
     staying: set[str] = set()  # the same words of the same minute have the same keys
     for source, change in changes.items():
         text = files.read_text(source.file)
-        kept = holdings.entries(source, change(source, text) or "")
-        own = {removed.key(entry) for entry in kept if not entry.is_forgotten}
-        gone = [e for e in holdings.entries(source, text) if removed.key(e) not in own]
+        kept = held_entries(source, change(source, text) or "")
+        own = {forgotten.key(entry) for entry in kept if not entry.is_forgotten}
+        gone = [e for e in held_entries(source, text) if forgotten.key(e) not in own]
         gone = [entry for entry in gone if not entry.is_forgotten]
-        going.update(*map(removed.keys, gone), *map(removed.times, gone))
-        staying.update(*(removed.keys(e) for e in kept if source.layer.log and not e.is_forgotten))
+        going.update(*map(forgotten.keys, gone), *map(forgotten.times, gone))
+        staying.update(
+            *(forgotten.keys(e) for e in kept if source.layer.log and not e.is_forgotten)
+        )
     forgotten.add(ws, going - staying - {""}, phrase, places)
 
 
@@ -228,17 +255,17 @@ def erase(
     # A project's own file, such as 2027-01-04.shop.md, goes with it.
     owner = source.project or os.path.basename(source.path)[:-3].partition(".")[2]
     is_projects = bool(owner) and holds(owner)
-    whole = holdings.entries(source, text) if source.layer.one_per_file or is_projects else []
+    whole = held_entries(source, text) if source.layer.one_per_file or is_projects else []
     if whole and all(holds(entry.text) or holds(entry.project) for entry in whole):
         gone = list(filter(may, whole))
         if not gone or gone == whole:
             return Erased(None if gone else text, gone)
         return Erased(without(source, text, whole, gone), gone)
     if source.path.lower().partition(files.ORIGINAL)[0].endswith(".json"):
-        return json_erasure.erase(source, text, holds, may)
+        return from_json(source, text, holds, may)
     ours = _block_lines(source, text)
     numbers = range(1, text.count("\n") + 2) if suspects is None else suspects
-    return erasure.erase(source, text, holds, may, [n for n in numbers if n not in ours])
+    return from_text(source, text, holds, may, [n for n in numbers if n not in ours])
 
 
 def without(source: Source, text: str, parsed: list[Entry], gone: list[Entry]) -> str | None:
@@ -246,7 +273,7 @@ def without(source: Source, text: str, parsed: list[Entry], gone: list[Entry]) -
     if source.layer.one_per_file and len(gone) == len(parsed):
         return None
     if source.path.endswith(".json"):
-        return json_erasure.without_records(source, text, gone)
+        return without_records(source, text, gone)
     # A turn's mark stays, or an earlier release would capture it again.
     edits = {e: markdown.item(FORGOTTEN, e.time, e.marks) if e.marked("turn") else "" for e in gone}
     # The heading that `remember` stamped goes with the last of its paragraphs.
@@ -255,7 +282,7 @@ def without(source: Source, text: str, parsed: list[Entry], gone: list[Entry]) -
         above = lines[e.line - 2].rstrip()
         if above[:1] == "#" and above.endswith(f"({e.when})") and (e.subject, e.when) not in kept:
             edits[Entry(source, e.line - 1, e.line - 1, above)] = ""
-    return erasure.rewritten(text, erasure.with_owners(parsed, edits))
+    return rewritten(text, with_owners(parsed, edits))
 
 
 def edit(ws: Workspace, source: Source, change: Change) -> None:
@@ -267,31 +294,31 @@ def edit(ws: Workspace, source: Source, change: Change) -> None:
         files.remove(source.file)
         return
     files.rewrite(source.file, lambda text: after if text == before else change(source, text) or "")
-    longterm.recite(ws, source.path, before, after)
+    prose.recite(ws, source.path, before, after)
 
 
 def drop_traces(ws: Workspace, gone: list[Entry]) -> None:
     """Remove what we keep about some entries: their vectors, recalls, hints and briefings."""
     digests = {name for entry in gone if entry.layer.searched for name in entry.digests}
     vectors.drop(ws, list({entry.path for entry in gone}))
-    recalls.drop(ws, digests)
-    resemblances.drop(ws, digests)
-    injections.drop(ws)
+    journals.drop_recalls(ws, digests)
+    journals.drop_hints(ws, digests)
+    journals.drop_injections(ws)
 
 
 def _drop_nodes(ws: Workspace, gone: list[Entry]) -> set[str]:
     """Take the decisions among some entries out of the mesh. Return their nodes' keys."""
-    source = Source(ws, ws.path(mesh.PATH), mesh.LAYER)
-    before = holdings.entries(source, ws.read(source.file))
+    source = Source(ws, ws.path(records.MESH_PATH), records.MESH)
+    before = held_entries(source, ws.read(source.file))
     for entry in gone:
-        if before and entry.layer is decisions.LAYER and entry.headings:
-            mesh.drop_file(ws, os.path.basename(entry.path))
-    after = holdings.entries(source, ws.read(source.file))
-    return set(map(removed.key, before)) - set(map(removed.key, after))
+        if before and entry.layer is records.DECISION and entry.headings:
+            records.drop_nodes(ws, os.path.basename(entry.path))
+    after = held_entries(source, ws.read(source.file))
+    return set(map(forgotten.key, before)) - set(map(forgotten.key, after))
 
 
 def _examine(reach: Reach, source: Source) -> Finding:
-    ws, phrase, version = reach.ws, reach.phrase, holdings.version(source.file)
+    ws, phrase, version = reach.ws, reach.phrase, file_version(source.file)
     text = "" if _is_disposable(ws, source) else ws.read(source.file)
     # In our own logs nothing is cut short. MeshMorize, which quoted its entries, did cut them.
     has_copies = (not source.layer.appended or (">" in text and "\n>" in text)) and is_cut(text)
@@ -326,7 +353,7 @@ def _erase(
 
 
 def _is_recap(source: Source) -> bool:
-    return source.layer.recaps or source.path.startswith((daily.LATEST[:-3], longterm.DREAMS[:-3]))
+    return source.layer.recaps or source.path.startswith((daily.LATEST[:-3], prose.DREAMS[:-3]))
 
 
 def _is_disposable(ws: Workspace, source: Source) -> bool:
@@ -336,7 +363,7 @@ def _is_disposable(ws: Workspace, source: Source) -> bool:
 
 def _block_lines(source: Source, text: str) -> range:
     """Our own instructions to the host are nobody's words."""
-    return rules.block_lines(text) if source.layer.in_view else range(0)
+    return prose.block_lines(text) if source.layer.in_view else range(0)
 
 
 def as_parsed(ws: Workspace, finding: Finding) -> list[Entry]:
@@ -361,3 +388,87 @@ def _name(file: str) -> tuple[str, str, str]:
     stem, suffix = (file[:-3], file[-3:]) if file.lower().endswith(".md") else (file, "")
     day = clock.leading_day(stem)
     return day, stem[len(day) :], suffix
+
+
+# Remove what a sync has brought back, and count what else has a phrase forgotten elsewhere. Both go
+# in steps, and the cache keeps how far they have come.
+
+
+def sweep(ws: Workspace, seconds: float = math.inf) -> list[str]:
+    """Return the files that were cleaned. With no time limit, every file is looked at again."""
+    deadline, gone, names = time.monotonic() + seconds, Removed(ws), forgotten.names(ws)
+    state = jsonfile.load_cache(ws.cache(_CLEAN))
+    is_step = bool(names) and seconds < math.inf
+    done = dig(state, "files", {}) if is_step and state.get("records") == names else {}
+    cleaned, sources = [], our_files(ws) if names else []
+    originals = {flat(each.path): each for each in sources if each.layer is not COPY}
+    for source in sources:
+        if source.date and not gone.has(source.date):
+            continue
+        if done.get(source.path) == (version := file_version(source.file)):
+            continue
+        # An earlier version of a file is read as that file is.
+        original = originals.get(flat(source.path)) if source.layer is COPY else None
+        change, text = partial(_without, gone, original), ws.read(source.file)
+        if change(source, text) != text:
+            with ws.writing():
+                drop_traces(ws, [e for e in markdown.read(ws, source) if e in gone])
+                edit(ws, source, change)
+            cleaned.append(source.path)
+        done[source.path] = version
+        if time.monotonic() > deadline:
+            break
+    if is_step:
+        ws.writing()
+        jsonfile.save_cache(ws.cache(_CLEAN), {"records": names, "files": done})
+    _count(ws, deadline)
+    return cleaned
+
+
+def _without(gone: Removed, original: Source | None, source: Source, text: str) -> str | None:
+    source = original or source
+    is_json, sides = source.path.endswith(".json"), edit_markdown.sides(text)
+    if sides[1:] and (is_json or source.layer.one_per_file):  # each side is a whole
+        ours, theirs = (_without(gone, original, source, side) for side in sides)
+        if [ours, theirs] == sides:
+            return text
+        return edit_markdown.conflict(ours, theirs) if ours and theirs else ours or theirs
+    if source.layer.recaps:
+        text = erase(source, text, lambda x: gone.has(forgotten.extract_of(x))).text or ""
+    parsed = held_entries(source, text)
+    found = [e for e in parsed if e in gone or (original and gone.has(forgotten.key(e)))]
+    return without(source, text, parsed, found) if found else text
+
+
+def _count(ws: Workspace, deadline: float) -> None:
+    """Only hashing each run of words finds a phrase, so a step may end inside a file."""
+    records = forgotten.untold(ws)
+    names = [record["name"] for record in records]
+    state: Json = jsonfile.load_cache(ws.cache(forgotten.COUNTS))
+    state = state if state.get("records") == names else {}
+    if not records or state.get("is_whole"):
+        return
+    reached = dig(state, "reached", {})  # how many of a file's entries, or -1 for all
+    found: Counter[str] = Counter(dig(state, "found", {}))
+    is_whole = True
+    for entries in _steps(ws, reached):
+        for entry in entries:
+            holding = forgotten.with_phrase(records, entry.place, entry.statement)
+            found.update(record["name"] for record in holding)
+        if not (is_whole := time.monotonic() <= deadline):
+            break
+    state = {"records": names, "reached": reached, "found": found, "is_whole": is_whole}
+    ws.writing()
+    jsonfile.save_cache(ws.cache(forgotten.COUNTS), state)
+
+
+def _steps(ws: Workspace, reached: dict[str, int]) -> Iterator[list[Entry]]:
+    """Yield the entries that are not counted yet, each batch when `reached` stands after it."""
+    gone = Removed(ws)
+    for source in filter(is_ours, catalog.sources(ws)):
+        if (first := reached.get(source.path, 0)) < 0:
+            continue
+        entries = [e for e in markdown.read(ws, source) if not (e.is_forgotten or e in gone)]
+        for start in range(first, len(entries), _STEP):
+            reached[source.path] = start + _STEP if start + _STEP < len(entries) else -1
+            yield entries[start : start + _STEP]

@@ -1,27 +1,43 @@
-"""The briefing's hand-over: how the last conversation ended, and what those before were about."""
+"""The latest conversations: how they ended, and which of the person's words await review."""
 
 from __future__ import annotations
 
 from itertools import groupby
 
 from .. import hosts
-from ..agenda import tasks
-from ..core import clock, walls
-from ..core.text import clip, count, ends
-from ..core.typed import Json
+from ..core import Json, clock, files, jsonfile, walls
+from ..core.entry import Entry
+from ..core.text import clip, count, digest, ends
 from ..core.walls import Caller
 from ..core.workspace import Workspace
+from ..formats import markdown
+from ..hosts.projects import label
 from ..hosts.turns import short_name
-from ..language import cues, words
-from ..layers import checkpoints, conversations, daily
-from ..layers.conversations import PAUSE_SECONDS, Conversation, said, seconds
-from ..state import cursors
+from ..language import words
+from ..memory import boards, daily, journals, records
+from ..memory.turns import (
+    PAUSE_SECONDS,
+    Conversation,
+    is_held,
+    is_request,
+    last_of_substance,
+    opening,
+    seconds,
+    sources,
+    spoken_turns,
+    words_of,
+)
+from ..search import unasked
 from .outline import ITEM_CHARS, Section
 
 _SHOWN, _TURNS = 4, 8
 _OPENING_CHARS, _REPLY_CHARS = 120, 800
 # A message younger than this may be the very one that the agent is answering.
 _IN_PROGRESS_MS = 5 * 60_000
+
+_PAGE_CHARS, _MESSAGE_CHARS = 8000, 500
+# The briefing asks for a review at this many conversations.
+ENOUGH = 5
 
 
 def sections(
@@ -34,7 +50,7 @@ def sections(
         unanswered = [turn for turn in conversation if waiting.intersection(turn.marked("turn"))]
         lost += [turn for turn in unanswered[-2:] if current not in turn.marked("turn")]
         turns = [turn for turn in conversation if turn not in unanswered]
-        if not all(cues.only_steers(said(turn)) for turn in turns):  # as a greeting does
+        if not all(words.only_steers(words_of(turn)) for turn in turns):  # as a greeting does
             shown.append(turns)
     shown.sort(key=lambda turns: not own or turns[0].session != short_name(own))
     del shown[_SHOWN:]
@@ -42,8 +58,8 @@ def sections(
     saved, others = _checkpoints(ws, caller, shown)
     items = []
     for i, turns in enumerate(shown):
-        first, ending = conversations.opening(turns), [] if i else _ending(turns)
-        began = "" if first in ending else f" Began: {clip(said(first), _OPENING_CHARS)}"
+        first, ending = opening(turns), [] if i else _ending(turns)
+        began = "" if first in ending else f" Began: {clip(words_of(first), _OPENING_CHARS)}"
         lines = [f"{(ending or [first])[0].address} (until {turns[-1].when}){began}"]
         lines += _quoted(ending)
         if i in saved:
@@ -71,9 +87,9 @@ def closed_since(ws: Workspace, caller: Caller, checkpoint: Json) -> str:
     saved = clock.day_and_time(checkpoint.get("timestamp"))
     step = words.stems(f"{checkpoint['context']} {checkpoint.get('active_node') or ''}")
     for log in (each for each in daily.sources(ws) if each.date >= saved[0]):
-        has_any = any(label.encode() in ws.read_utf8(log.file) for label in tasks.CLOSED)
+        has_any = any(label.encode() in ws.read_utf8(log.file) for label in boards.CLOSED)
         for note in walls.visible(caller, daily.entries(ws, [log], log.date) if has_any else []):
-            is_closed = note.text.startswith(tasks.CLOSED) and (note.date, note.time) >= saved
+            is_closed = note.text.startswith(boards.CLOSED) and (note.date, note.time) >= saved
             if is_closed and words.overlap(step, words.stems(note.gist)) >= 0.5:
                 return f" (may be out of date; {note.date} {clip(note.text, _OPENING_CHARS)})"
     return ""
@@ -81,15 +97,15 @@ def closed_since(ws: Workspace, caller: Caller, checkpoint: Json) -> str:
 
 def _ending(turns: Conversation) -> Conversation:
     """Go back to the request that drew the last reply of substance."""
-    reply, spoken = conversations.last_of_substance(turns), conversations.spoken(turns)
+    reply, spoken = last_of_substance(turns), spoken_turns(turns)
     before = spoken[: spoken.index(reply)] if reply else spoken
-    requests = [i for i, turn in enumerate(before) if conversations.is_request(turn)]
+    requests = [i for i, turn in enumerate(before) if is_request(turn)]
     return spoken[requests[-1] if requests else 0 :]
 
 
 def _quoted(ending: Conversation) -> list[str]:
     """Of a long ending, keep the request, the reply of substance and the last words."""
-    reply = conversations.last_of_substance(ending)
+    reply = last_of_substance(ending)
     kept = {*ending[:1], reply, *ending[2 - _TURNS :]}
     lines = []
     for is_kept, run in groupby(ending, kept.__contains__):
@@ -105,7 +121,7 @@ def _checkpoints(
     saved: dict[int, Json] = {}
     others: list[Json] = []
     began = min((seconds(each[0]) for each in shown), default=float("inf"))
-    for record in checkpoints.newest_first(ws, caller, walls.BRIEFING):
+    for record in records.checkpoints(ws, caller, walls.BRIEFING):
         moment = clock.parse(record.get("timestamp"))
         at = moment.timestamp() if moment else 0
         gaps = {
@@ -131,7 +147,7 @@ def _context(ws: Workspace, caller: Caller, record: Json) -> str:
 def _waiting(ws: Workspace, in_turn: bool) -> tuple[set[str], str]:
     """Return the marks of the messages that have no reply, and of the one being answered now."""
     found = hosts.readable(ws)
-    read = [cursor for host in found for cursor in cursors.load(ws, host).values()]
+    read = [cursor for host in found for cursor in journals.load_cursors(ws, host).values()]
     if not read:
         return set(), ""
     last = max(reversed(read), key=lambda cursor: cursor.active_ms)
@@ -143,3 +159,93 @@ def _waiting(ws: Workspace, in_turn: bool) -> tuple[set[str], str]:
     if busy and any(host.is_starting for host in found):  # another session may be answering it
         return waiting - {last.waiting[-1]}, ""
     return waiting, last.waiting[-1] if busy else ""
+
+
+def _unreviewed(ws: Workspace, caller: Caller) -> list[Entry]:
+    """Return the unreviewed messages that say something, oldest first."""
+    first, read = clock.shift(ws.today, -journals.REVIEW_DAYS), journals.reviewed(ws)
+    found = []
+    for source in reversed(sources(ws)):
+        for turn in markdown.read(ws, source) if source.date >= first else ():
+            is_persons = turn.speaker != "Agent" and is_held(turn)
+            # As in a briefing: a project's words must not become personal notes.
+            is_here = is_persons and walls.allows(caller, turn, walls.BRIEFING)
+            if is_here and journals.review_key(turn) not in read:
+                found.append(turn)
+    return [turn for turn in found if not words.only_steers(own_words(turn))]
+
+
+def review_page(ws: Workspace, caller: Caller) -> tuple[list[Entry], int]:
+    """Return the first messages that fit, and how many are left. `finish` marks just these."""
+    waiting, size = _unreviewed(ws, caller), 0
+    given = []
+    for turn in waiting:
+        size += len(review_line(ws, turn)) + 1
+        if size > _PAGE_CHARS:
+            break
+        given.append(turn)
+    if given:
+        with ws.trying("what was given was not noted"):
+            ws.writing()
+            jsonfile.save_cache(
+                _given_path(ws, caller), {"messages": list(map(journals.review_key, given))}
+            )
+    return given, len(waiting) - len(given)
+
+
+def finish_review(ws: Workspace, caller: Caller) -> int:
+    """Mark the last page as read. What was said since it was given has not been."""
+    keys = jsonfile.dig(jsonfile.load_cache(_given_path(ws, caller)), "messages", [])
+    if keys:
+        journals.mark_reviewed(ws, keys)
+        files.remove(_given_path(ws, caller))
+    return len(keys)
+
+
+def own_words(turn: Entry) -> str:
+    """What was pasted is not the person's own."""
+    return clip(unasked.split_pastes(words_of(turn))[0], _MESSAGE_CHARS)
+
+
+def review_line(ws: Workspace, turn: Entry) -> str:
+    about = f"{turn.when}, project {label(ws, turn.project)}" if turn.project else turn.when
+    return f"{turn.address} ({about}) {own_words(turn)}"
+
+
+def review_request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> list[Section]:
+    """Ask for a review if none of the latest conversations has had one, or been asked about."""
+    latest = latest[:ENOUGH]
+    if len(latest) < ENOUGH or caller.is_scripted:
+        return []
+    began = min(conversation[0].when for conversation in latest)
+    keys = {journals.review_key(turn) for conversation in latest for turn in conversation}
+    asked = jsonfile.dig(jsonfile.load_cache(_asked_path(ws, caller)), "messages", [])
+    if began < clock.shift(ws.today, -journals.REVIEW_DAYS) or keys & {
+        *map(str, asked),
+        *journals.reviewed(ws),
+    }:
+        return []
+    logs = [source for source in daily.sources(ws) if source.date >= began[:10]]
+    notes = (note for log in logs for note in daily.entries(ws, [log], log.date))
+    is_noted = any(note.project == caller.project for note in notes)
+    state = "are not reviewed" if is_noted else "left no note"
+    said = (
+        f"The last {count(ENOUGH, 'conversation')} {state}. When there is time, "
+        "run mem-bridge review --pending, and log what should last."
+    )
+    return [Section("Review", "Review", [said])]
+
+
+def note_request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> None:
+    with ws.trying("the request for a review was not noted"):
+        ws.writing()
+        keys = [journals.review_key(conversation[0]) for conversation in latest]
+        jsonfile.save_cache(_asked_path(ws, caller), {"messages": keys})
+
+
+def _asked_path(ws: Workspace, caller: Caller) -> str:
+    return ws.cache(f"review-asked-{digest(caller.project)}.json")
+
+
+def _given_path(ws: Workspace, caller: Caller) -> str:
+    return ws.cache(f"pending-{digest(caller.project)}.json")

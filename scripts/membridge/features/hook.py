@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from .. import hosts
-from ..core import files
+from ..core import Json, NamedTuple, files
 from ..core.errors import Fault, describe
 from ..core.text import clip
-from ..core.typed import Json, NamedTuple
 from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
-from ..hosts.host import Event, Host
+from ..hosts import Event, Host, caller
 from ..hosts.projects import label
-from ..state import cursors, forgotten, injections, outcomes, pauses
-from ..state.injections import Injection
-from . import privacy, removed
+from ..hosts.turns import without_private
+from ..memory import forgotten, journals
+from ..memory.journals import Injection
 
 _SECONDS = 0.5
+
+_END = "\n</mem-bridge-briefing>"
+_SCRIPTED = "This counts as a scripted run, so it has only its project's memory."
+_PRIVATE = "This conversation is private: from its <private> on, it is not kept. Notes still are."
+_LINE = "mem-bridge: the rest of this conversation is private, and is not kept."
 
 
 class Answer(NamedTuple):
@@ -35,29 +39,29 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     with ws.trying("the workspace takes no write"):
         files.make_ignored_folder(ws.path(CACHE))
     try:
-        event = hosts.event(ws, host, payload)
+        event = caller.event(ws, host, payload)
     except Fault as error:
-        outcomes.record(ws, host, answer.event, describe(error))
+        journals.note_outcome(ws, host, answer.event, describe(error))
         return answer
-    event = event._replace(caller=removed.hidden_from(ws, event.caller))
-    outcomes.begin(ws, host, event)
+    event = event._replace(caller=forgotten.hidden_from(ws, event.caller))
+    journals.begin_hook(ws, host, event)
     # This host's sessions have no end, so what the variable leaves out is a stretch of time.
     is_off = hosts.mode() == "off"
-    if host.name == hosts.USUAL and is_off != pauses.is_open(ws, host.name):
+    if host.name == hosts.USUAL and is_off != journals.is_paused(ws, host.name):
         with ws.trying(f"{hosts.MODE_VARIABLE} was not noted"):
-            pauses.switch(ws, host.name, (ws.now.timestamp() - 60 * is_off) * 1000)
+            journals.switch_pause(ws, host.name, (ws.now.timestamp() - 60 * is_off) * 1000)
     answer = Answer(event)
     with ws.trying("no briefing or capture"):
         answer = _keep_up(ws, host, event)
-    event, asked = privacy.noticed(ws, host, event)
-    briefing = privacy.noted(answer.briefing, event.caller, event.is_private)
+    event, asked = noticed(ws, host, event)
+    briefing = noted(answer.briefing, event.caller, event.is_private)
     answer = answer._replace(event=event, briefing=briefing, recall=asked or None)
     if event.message.strip() or event.failure.strip():
         with ws.trying("no recall"):
             recalled, line = _recall(ws, host, event, host.hook_bytes - _size(briefing + asked))
             recalled = "\n".join(filter(None, (recalled, asked)))
             answer = answer._replace(recall=recalled, line=line or answer.line)
-    outcomes.record(ws, host, event, "; ".join(ws.notices[known:]))
+    journals.note_outcome(ws, host, event, "; ".join(ws.notices[known:]))
     return answer
 
 
@@ -65,8 +69,8 @@ def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
     """Capture, and brief. Within a period the text stays the same, so the prompt cache holds."""
     caller = event.caller
     if event.resets or event.compacted:
-        injections.add(ws, caller, event.session, Injection(injections.RESET))
-    given = injections.in_context(ws, event.session) if event.period else []
+        journals.note_injection(ws, caller, event.session, Injection(journals.RESET))
+    given = journals.injected(ws, event.session) if event.period else []
     stored = next((each.text for each in given[::-1] if each.period == event.period), "")
     if event.briefs and not stored:
         room = host.hook_bytes / (2 if event.message else 1)  # it may share that with recall
@@ -74,11 +78,11 @@ def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
         if not text:
             return Answer(event)
         with ws.trying("the briefing was not noted"):
-            injections.add(
+            journals.note_injection(
                 ws, caller, event.session, Injection("briefing", text, period=event.period)
             )
         where = f" on {clip(label(ws, caller.project), 40)}" if caller.project else ""
-        line = f"mem-bridge: briefed{where}, in about {injections.tokens(text):,} tokens."
+        line = f"mem-bridge: briefed{where}, in about {journals.tokens(text):,} tokens."
         return Answer(event, text, line=line)
     if event.captures:
         from . import capture
@@ -98,22 +102,25 @@ def _briefing(ws: Workspace, caller: Caller, session: str, most: float) -> str:
 
 def _recall(ws: Workspace, host: Host, event: Event, room: float) -> tuple[str, str]:
     """Return the text for the model, and the line for the person."""
-    from . import recall, reminder
+    from ..search import pointers
+    from . import recall
 
-    caller, given = event.caller, injections.in_context(ws, event.session)
+    caller, given = event.caller, journals.injected(ws, event.session)
     seen = (each.text for each in given if host.keeps_injected or each.period)
-    context = recall.Context(*cursors.in_context(ws, host, event.session), "\n".join(seen))
+    context = pointers.Context(*journals.context_start(ws, host, event.session), "\n".join(seen))
     if event.failure:
         results, asked = recall.for_failure(ws, caller, event.failure, context), ""
     else:
-        results = recall.recall(ws, caller, event.message, context)
-        asked = reminder.block("" if event.is_private else reminder.line(ws, caller, event.message))
+        results = recall.for_message(ws, caller, event.message, context)
+        asked = recall.reminder_block(
+            "" if event.is_private else recall.reminder(ws, caller, event.message)
+        )
     block = _fitted(recall.quoted(ws, caller, results), event.margin, room - _size(asked) - 1)
     is_kept = not event.is_private and ws.settings["capture"] != "off"
     why = recall.reasons(results) if is_kept else ""  # they quote the message
     with ws.trying("what was recalled was not noted"):
-        injections.add(ws, caller, event.session, Injection("recall", block, why))
-        injections.add(ws, caller, event.session, Injection("reminder", asked))
+        journals.note_injection(ws, caller, event.session, Injection("recall", block, why))
+        journals.note_injection(ws, caller, event.session, Injection("reminder", asked))
     line = ""
     if results.hits:
         first = results.hits[0].entry
@@ -142,3 +149,40 @@ def _fitted(block: str, margin: str, most: float) -> str:
 
 def _size(text: str) -> int:
     return len(text.encode("utf-8", "replace"))
+
+
+def noted(briefing: str, caller: Caller, is_private: bool) -> str:
+    notes = [_SCRIPTED] * caller.is_scripted + [_PRIVATE] * is_private
+    return briefing.replace(_END, "".join(f"\n{note}" for note in notes) + _END)
+
+
+def is_private(ws: Workspace, session: str) -> bool:
+    """Tell whether capture has found a shell's session to be private."""
+    own = (host for host in hosts.readable(ws) if session and host.in_turn)
+    return any(journals.latest(ws, host, session).is_private for host in own)
+
+
+def noticed(ws: Workspace, host: Host, event: Event) -> tuple[Event, str]:
+    """Mark the event of a private conversation. If that is news, add a line for the person, and
+    return a reminder for the model."""
+    if event.is_private or event.why_withheld or event.resets:
+        return event, ""
+    # A briefing for a new period may be for a new conversation, so our note holds only until then.
+    lasting = [each.period for each in journals.injected(ws, event.session) if each.period]
+    if lasting[-1:] == ["private"]:
+        return event._replace(is_private=True), ""
+    is_tagged = without_private(event.message) != event.message
+    cursor = event.captures and journals.latest(ws, host, event.session, event.conversation)
+    if not (is_tagged or (cursor and cursor.is_private)):
+        return event, ""
+    from . import recall
+
+    host.keep_private(event)
+    order = "Log only what the user asks you to." + " Tell them so, in a line." * (
+        not host.has_line
+    )
+    asked = recall.reminder_block(f"{_PRIVATE} {order}") if is_tagged else ""
+    with ws.trying("the reminder was not noted"):
+        note = Injection("reminder", asked or _PRIVATE, period="private")
+        journals.note_injection(ws, event.caller, event.session, note)
+    return event._replace(is_private=True, warning=f"{event.warning} {_LINE}".strip()), asked

@@ -8,20 +8,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from ..agenda import tasks
-from ..core import walls
-from ..core.entry import PINNED, TIMING, Entry, place_of, retimed, timing
-from ..core.source import Source
-from ..core.typed import Json, NamedTuple
+from ..core import Json, NamedTuple, walls
+from ..core.entry import PINNED, TIMING, Entry, Source, place_of, retimed, timing
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
-from ..formats.board import UNTICKED, Board, Checklist
+from ..formats import markdown
+from ..formats.edit_markdown import UNTICKED, Board, Checklist
 from ..language import words
-from ..layers import checkpoints, daily, decisions, facts, mesh, projects, quarters, topics, working
-from ..ledger import copies, pins, replacing
-from ..ledger.standing import Ledger
-from ..state import resemblances
+from ..memory import boards, corrections, daily, facts, journals, ledger, pins, prose, records
+from ..memory.ledger import Ledger
 
 _HINTS = 3
 # Two facts of one entity that share more of their words than this are about one thing.
@@ -70,26 +65,28 @@ def echo(
     ws: Workspace, caller: Caller, label: str, text: str, marks: tuple[str, ...], old: list[Entry]
 ) -> Saved:
     """Log a write to another layer. Search shows the record instead, for as long as it exists."""
-    return _log(ws, caller, f"{label}: {text}", (blocks.ECHO, *marks), old)
+    return _log(ws, caller, f"{label}: {text}", (markdown.ECHO, *marks), old)
 
 
 def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) -> Saved:
     named = note.replaces
-    listed = decisions.sources(ws)
+    listed = records.decision_sources(ws)
     place = place_of(note.marks)
     places = (place, *caller.aliases) if place == caller.project else (place,)
-    earlier = decisions.on_topic(ws, topic, places, listed)
+    earlier = records.on_topic(ws, topic, places, listed)
     known = Ledger.load(ws) if earlier else Ledger(ws)
     standing = [record for record in earlier if known.stands(record)]
     seen = {source.path.rpartition("/")[2] for source in listed}
     with ws.writing():
-        if meanwhile := decisions.sources(ws, without=seen):
+        if meanwhile := records.decision_sources(ws, without=seen):
             known.read(daily.since(ws, min(source.date for source in meanwhile)))
-            standing += decisions.on_topic(ws, topic, places, meanwhile)
+            standing += records.on_topic(ws, topic, places, meanwhile)
             standing = [record for record in standing if known.stands(record)]
         confirmed = [r for r in standing if named and r.text == f"{topic} — {note.text}"]
         confirmed = [record for record in confirmed if _keeps_its_days(record, note)]
-        record = confirmed[0] if confirmed else decisions.save(ws, topic, note.text, note.marks)
+        record = (
+            confirmed[0] if confirmed else records.save_decision(ws, topic, note.text, note.marks)
+        )
         old = named if keep or confirmed else named + standing
         # Going back to an earlier decision leaves two records of it; one is enough to name.
         old = list({entry.digest: entry for entry in reversed(old)}.values())
@@ -100,22 +97,22 @@ def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) ->
 
 def list_decision(ws: Workspace, record: Entry) -> None:
     """Make a record its topic's node in the mesh, and list it as recent."""
-    node, file = f"decision-{decisions.topic_of(record)}", record.path.rpartition("/")[2]
+    node, file = f"decision-{records.topic_of(record)}", record.path.rpartition("/")[2]
     with ws.trying("saved, but not in the mesh"):
-        mesh.put_node(
+        records.put_node(
             ws, node, record.place, type="decision", file=file, note="".join(record.headings[:1])
         )
     with ws.trying("saved, but not in CONTEXT.md"):
-        working.add_decision(ws, record)
+        boards.add_decision(ws, record)
 
 
 def remember(ws: Workspace, caller: Caller, topic: str, note: Note) -> Saved:
     named = note.replaces
-    source = topics.source_of(ws, topic, place_of(note.marks))
+    source = prose.topic_source(ws, topic, place_of(note.marks))
     confirmed = _remembered(ws, source, note.text) if named else None
     with ws.writing():
         confirmed = confirmed if confirmed and _keeps_its_days(confirmed, note) else None
-        entry = confirmed or topics.remember(ws, source, topic, note.text, note.marks)
+        entry = confirmed or prose.remember(ws, source, topic, note.text, note.marks)
         return Saved(
             entry, echo(ws, caller, "Note", f"{topic} — {note.text}", note.marks, named).replaced
         )
@@ -133,7 +130,7 @@ def sum_up(ws: Workspace, caller: Caller, quarter: int, note: Note) -> tuple[str
     """Return the quarter's path, and its echo."""
     named = note.replaces
     with ws.writing():
-        path = quarters.save(ws, quarter, note.text, note.marks, once=bool(named))
+        path = records.save_quarter(ws, quarter, note.text, note.marks, once=bool(named))
         return path, echo(ws, caller, f"Quarter {quarter} saved", note.text, note.marks, named)
 
 
@@ -141,27 +138,27 @@ def checkpoint(ws: Workspace, caller: Caller, note: Note, node: str) -> tuple[Js
     """A checkpoint is logged only if it is a correction, since the log holds the marks."""
     named = note.replaces
     with ws.writing():
-        record, entry = checkpoints.save(ws, caller, note.text, node, note.marks)
+        record, entry = records.save_checkpoint(ws, caller, note.text, node, note.marks)
         replaced = _log(ws, caller, note.text, note.marks, named).replaced if named else []
         if node:
             with ws.trying("saved, but not in the mesh"):
-                mesh.put_node(ws, node, entry.place)
+                records.put_node(ws, node, entry.place)
     return record, Saved(entry, replaced)
 
 
 def resembles(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
     """Return the earlier entries that a saved one may outdate. The note is safe either way."""
-    from ..search import similar  # slow to load, and not needed until the note is on disk
+    from ..search import unasked  # slow to load, and not needed until the note is on disk
 
     found: list[Entry] = []
     with ws.trying("saved, but not compared with earlier notes"):
-        alike = _on_kindred_topics(ws, note) if note.layer is decisions.LAYER else []
-        for old in walls.visible(caller, alike) + similar.earlier(ws, caller, note):
+        alike = _on_kindred_topics(ws, note) if note.layer is records.DECISION else []
+        for old in walls.visible(caller, alike) + unasked.outdated_by(ws, caller, note):
             is_own_paragraph = old.path == note.path and note.line <= old.line <= note.end_line
-            is_known = any(copies.same(old, each) for each in (note, *found))
+            is_known = any(ledger.same(old, each) for each in (note, *found))
             if not (is_own_paragraph or is_known) and len(found) < _HINTS:
                 found.append(old)
-        resemblances.record(ws, note, found)
+        journals.note_hints(ws, note, found)
     return found
 
 
@@ -187,16 +184,16 @@ def _log(
     with ws.writing():
         # Tasks come first, so that the steps which drop them are replaced as well.
         if any(entry.layer.tasks or entry.text.startswith("Task ") for entry in replaced):
-            for source in tasks.every_list(ws, caller.folder):
+            for source in boards.every_list(ws, caller.folder):
                 _drop_tasks(ws, caller, source, replaced)
-        return Saved(replacing.log(ws, caller, text, marks, replaced), replaced)
+        return Saved(corrections.log(ws, caller, text, marks, replaced), replaced)
 
 
 def _drop_tasks(ws: Workspace, caller: Caller, source: Source, replaced: list[Entry]) -> None:
     """Take the tasks among some entries off a list, with a step in the log."""
 
     def outdated(items: list[Entry]) -> list[Entry]:
-        return [e for e in items if e.is_open_task and any(tasks.is_step(r, e) for r in replaced)]
+        return [e for e in items if e.is_open_task and any(boards.is_step(r, e) for r in replaced)]
 
     def change(board: Board) -> None:
         if isinstance(board, Checklist):
@@ -206,12 +203,12 @@ def _drop_tasks(ws: Workspace, caller: Caller, source: Source, replaced: list[En
             board.remove(outdated(board.entries()))
 
     for task in outdated(markdown.read(ws, source)):
-        if source.layer is working.LAYER:
-            working.edit(ws, source, change)
+        if source.layer is boards.WORKING:
+            boards.edit_working(ws, source, change)
         else:
-            projects.edit(ws, source, change)
+            boards.edit_tasks(ws, source, change)
         task.text = task.text.removeprefix(UNTICKED)
-        marks = dict.fromkeys((*task.marks, *projects.step_marks(source)))
+        marks = dict.fromkeys((*task.marks, *boards.step_marks(source)))
         echo(ws, caller, "Task dropped", task.statement, tuple(marks), [])
 
 
@@ -224,10 +221,10 @@ def _stems_of(fact: Entry) -> list[str]:
 
 def _on_kindred_topics(ws: Workspace, decision: Entry) -> list[Entry]:
     """Return the standing decisions on a topic that is this one's with a word more or less."""
-    topic = decisions.topic_of(decision)
+    topic = records.topic_of(decision)
     stems, found = set(words.stems(topic)), []
-    for source in decisions.sources(ws):
-        name = decisions.named_topic(source)
+    for source in records.decision_sources(ws):
+        name = records.named_topic(source)
         other = set(words.stems(name)) if name != topic else set()
         if stems & other and len(stems ^ other) <= 1:
             found += markdown.read(ws, source)[:1]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
+from ..core import NamedTuple
 from ..core.entry import PINNED, Entry
 from ..core.text import clip
-from ..core.typed import NamedTuple
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts.projects import label

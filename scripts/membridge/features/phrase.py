@@ -1,15 +1,20 @@
-"""A phrase to forget: the texts that hold it, and those that hold something like it."""
+"""A phrase to forget: the texts that hold it, and the files in which it may be."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 
-from ..core import lines
-from ..core.errors import UsageError
+from ..core import files, masking, workspace
+from ..core.entry import COPY, Entry, Source
+from ..core.errors import UnreadableFile, UsageError
 from ..core.text import one_line
+from ..core.workspace import Workspace
+from ..formats import edit_markdown, markdown
 from ..language import folding
-from ..state import forgotten
+from ..memory import catalog, forgotten, journals, prose, records, turns
+from ..search import vectors
 
 # The letters in which the forms of a name differ: Kowalska, Анны.
 _ENDINGS = "aeiouyаеиийоуыьэюяіαεηιοςσ"
@@ -19,6 +24,11 @@ _DISTINCT = 5
 _EXTRACT_CHARS = 40
 _LEAD_IN_CHARS = 200
 _FEW = 20
+
+FOLDERS = ("memory", turns.FOLDER, "life")
+KEPT = "joined"  # in the cache: the versions that a join replaced
+_TEXT = (".md", ".txt", ".json", ".jsonl", ".log", ".csv", ".yaml", ".yml", ".bak", "~")
+_NOBODYS = (".git", "node_modules", "__pycache__", ".venv")
 
 
 class Phrase:
@@ -57,7 +67,7 @@ class Phrase:
         """Return the numbers of the lines that are worth a closer look."""
         folded = _folded(text)
         cues = [self.root.encode(), *[rb"\.\.\."] * bool(self.holders), *[rb"\\u"] * ("\\" in text)]
-        return lines.numbers(folded, lines.having(folded, cues))
+        return masking.line_numbers(folded, masking.lines_having(folded, cues))
 
     def _is_in(self, text: str) -> bool:
         return self._joined in f" {' '.join(forgotten.words(text))} "
@@ -81,7 +91,7 @@ def is_cut(text: str) -> bool:
 def _folded(text: str) -> bytes:
     """Fold a whole file. Most have few letters beyond ASCII, and those are replaced in bulk."""
     data = text.encode()
-    rare = lines.beyond_ascii(data)
+    rare = masking.beyond_ascii(data)
     changed = {ord(char): plain for char in set(rare) if (plain := folding.plain(char)) != char}
     if len(changed) > _FEW or folding.plain(rare) != rare.translate(changed):
         return folding.fold(text).encode()
@@ -103,3 +113,95 @@ def _forms(word: str) -> str:
     if word.isdigit():
         inflected = rf"(?<!\d){word}(?!\d)"
     return f"{re.escape(word)}|{inflected}" if len(word) >= _DISTINCT else inflected
+
+
+def our_files(ws: Workspace) -> list[Source]:
+    """Return the files of every layer, and then the copies of them."""
+    found = {source.file: source for source in catalog.sources(ws) if is_ours(source)}
+    copies = workspace.with_twins(ws.root, prose.DREAMS)
+    for top in FOLDERS:
+        walked = files.walk(ws.path(top), _Skip(ws), ws.skip)
+        copies += (
+            path
+            for path in walked
+            if workspace.bare_name(path).lower().endswith(_TEXT) or _is_leftover(path)
+        )
+    for folder in {os.path.dirname(file) for file in found} | {ws.root}:
+        copies += (f"{folder}/{name}" for name in os.listdir(folder) if _is_leftover(name))
+    for path in copies:
+        if path not in found:
+            found[path] = Source(ws, path, COPY)
+    return list(found.values())
+
+
+def other_files(ws: Workspace, listed: list[Source]) -> list[str]:
+    """Return the rest of the workspace's files. Links out of it lead to someone else's."""
+    known, skip = {source.file for source in listed}, _Skip(ws)
+    tops = set(map(ws.path, FOLDERS))
+
+    def is_beyond(path: str) -> bool:
+        return path in known or skip(path) or (path not in tops and os.path.islink(path))
+
+    inside = [path for path in files.walk(ws.root, is_beyond, ws.skip) if os.path.isfile(path)]
+    read = [source.file for source in catalog.sources(ws) if source.file not in known]
+    return list(dict.fromkeys(inside + list(filter(None, read))))
+
+
+def flat(path: str) -> str:
+    """Return the name that a file and the earlier versions that we keep of it have in common."""
+    path = path.rpartition(f"/{KEPT}/")[2].partition(files.ORIGINAL)[0]
+    return re.sub(r"(_\d+)?\.bak$", "", path).strip("/").replace("/", "-")[-100:]
+
+
+def held_entries(source: Source, text: str) -> list[Entry]:
+    """Return all that a text of a file states, searched or not."""
+    if source.layer is COPY and ".json" in source.path:
+        return []
+    parse = records.all_entries if source.layer is records.MESH else source.parse or markdown.parse
+    try:
+        sides = edit_markdown.sides(text) if source.path.endswith(".json") else [text]
+        return [entry for side in sides for entry in parse(source, side)]
+    except UnreadableFile:  # memcheck names it
+        return []
+
+
+def file_version(file: str) -> list[int]:
+    try:
+        info = os.stat(file)
+    except OSError:  # reading it will say why
+        return []
+    return [info.st_ino, info.st_size, info.st_ctime_ns]
+
+
+class _Skip:
+    """Tells the paths that hold digests, settings or programs, and never a note's words."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._stems = (
+            ws.cache(journals.CURSORS),
+            ws.path("memory/bridge-"),
+            ws.path(forgotten.FOLDER),
+        )
+        self._paths = {
+            ws.cache(name) for name in (vectors.FOLDER, journals.HINTS, *journals.RECALLS)
+        }
+        self._paths |= {ws.path(workspace.SETTINGS), workspace.skill_root()}
+
+    def __call__(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return (
+            path in self._paths
+            or name in _NOBODYS
+            or (path.startswith(self._stems) and ".json" in name)
+        )
+
+
+def is_ours(source: Source) -> bool:
+    """What `extra_paths` names is only read, and so is all that is outside the workspace."""
+    if source.layer is prose.TOPIC and not source.path.endswith("IDEA.md"):
+        return source.path.partition("/")[0] in FOLDERS
+    return bool(source.file) and not os.path.isabs(source.path)
+
+
+def _is_leftover(name: str) -> bool:
+    return files.ORIGINAL in name or name.endswith(files.TEMPORARY)

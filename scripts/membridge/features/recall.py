@@ -1,27 +1,29 @@
-"""What a message needs from memory, though it does not ask for it: notes, then conversations."""
+"""What comes beside a message: the notes and conversations that it needs, and the reminder."""
 
 from __future__ import annotations
 
+import json
 import re
 import time
 
 from .. import hosts
 from ..core import walls
-from ..core.entry import SOURCE
-from ..core.text import clip, one_line, quote, sentences
+from ..core.entry import SOURCE, Entry, Source
+from ..core.text import clip, inert, one_line, quote, sentences
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts.turns import without_private
-from ..language import cues
-from ..layers.conversations import said
-from ..ledger.standing import Ledger
-from ..search import conversations, finder, message, related, show
-from ..search.conversations import Context
+from ..language import words
+from ..memory import daily
+from ..memory.ledger import Ledger
+from ..memory.turns import words_of
+from ..search import find, pointers, show, unasked
+from ..search.pointers import Context
 from ..search.query import Query
-from ..search.results import Hit, Results, Scope
-from . import lookup
+from ..search.rank import Hit, Results, Scope
 
-__all__ = ["Context", "for_failure", "quoted", "reasons", "recall"]
+_CATCH_UP_SECONDS = 1.0
+
 
 MOST = 3
 # A hit with this many times the evidence that it needs is a sure one. Only that counts as a use,
@@ -38,8 +40,20 @@ _POINTERS = (
 _READING = 0.8
 _NOTHING = Context()
 
+# A longer message is a document or a specification, whose "never" is about its own task.
+_MOST_CHARS = 1200
 
-def recall(
+
+def capture_latest(ws: Workspace, seconds: float = _CATCH_UP_SECONDS) -> int:
+    if seconds <= 0 or not hosts.readable(ws):
+        return 0
+    from . import capture
+
+    ws.lock.seconds = seconds
+    return capture.catch_up(ws, seconds)
+
+
+def for_message(
     ws: Workspace, caller: Caller, text: str, context: Context = _NOTHING, catch_up: bool = False
 ) -> Results:
     """Give what is on a day that the message asks about, then what its words call for.
@@ -47,26 +61,26 @@ def recall(
     With `catch_up`, a miss is tried again once the hosts' latest turns are captured.
     """
     deadline = time.monotonic() + _READING * ws.settings["recall_seconds"]
-    text = message.said(without_private(text))
-    query = message.parse(cues.without_command(text), ws.now.date())
-    day = message.day_asked_about(query, ws.now.date())
-    listing = finder.search(ws, caller, day, Scope(MOST)) if day else Results(query, [], "none")
+    text = unasked.said(without_private(text))
+    query = unasked.query_of(words.without_command(text), ws.now.date())
+    day = unasked.day_asked_about(query, ws.now.date())
+    listing = find.search(ws, caller, day, Scope(MOST)) if day else Results(query, [], "none")
     hits = [hit for hit in listing.hits if not hit.entry.layer.conversation]
     hits = [hit for hit in hits if walls.allows(caller, hit.entry, walls.RECALL)]
     more = listing.more if hits else 0
-    if query.terms and len(hits) < MOST and not cues.only_steers(text):
+    if query.terms and len(hits) < MOST and not words.only_steers(text):
         hits += _related(ws, caller, query, text, context, deadline)
-        if catch_up and not hits and lookup.catch_up(ws, deadline - time.monotonic()):
+        if catch_up and not hits and capture_latest(ws, deadline - time.monotonic()):
             hits = _related(ws, caller, query, text, context, deadline)
     hits = _unseen(hits, context)
-    lookup.record_use(ws, query, [h for h in hits if h.confidence and h.score >= SURE])
+    find.record_use(ws, query, [h for h in hits if h.confidence and h.score >= SURE])
     return Results(query, hits, "found" if hits else "none", more=more)
 
 
 def for_failure(ws: Workspace, caller: Caller, error: str, context: Context) -> Results:
     """Give the note on the error with which a tool call failed."""
     deadline = time.monotonic() + _READING * ws.settings["recall_seconds"]
-    query = message.parse(error, ws.now.date())
+    query = unasked.query_of(error, ws.now.date())
     hits = _notes(ws, caller, query, error, deadline) if query.terms else []
     hits = _unseen([hit for hit in hits if hit.score >= SURE][:1], context)
     return Results(query, hits, "found" if hits else "none")
@@ -96,7 +110,7 @@ def reasons(results: Results) -> str:
 
 
 def _notes(ws: Workspace, caller: Caller, query: Query, text: str, deadline: float) -> list[Hit]:
-    notes = related.find(ws, caller, query, text, deadline)
+    notes = unasked.for_message(ws, caller, query, text, deadline)
     # A host puts its own notes before its model.
     own = [folder for h in hosts.readable(ws) if h.in_turn for folder, _ in h.memory_folders()]
     return [hit for hit in notes if not ws.path(hit.entry.path).startswith(tuple(own))]
@@ -108,7 +122,7 @@ def _related(
     notes = _notes(ws, caller, query, text, deadline)
     if len(text) > _MESSAGE_CHARS:
         return notes
-    talks = conversations.find(ws, caller, query, text, context, deadline)
+    talks = pointers.find(ws, caller, query, text, context, deadline)
     known = Ledger.load(ws) if talks else Ledger(ws)
     return notes + [
         talk
@@ -130,7 +144,9 @@ def _unseen(hits: list[Hit], context: Context) -> list[Hit]:
 
     def is_seen(hit: Hit) -> bool:
         entry = hit.entry
-        words = said(entry) if entry.speaker else entry.text.rpartition(SOURCE)[0] or entry.shown
+        words = (
+            words_of(entry) if entry.speaker else entry.text.rpartition(SOURCE)[0] or entry.shown
+        )
         if clip(words, len(injected)).replace("**", "") in injected:
             return True
         if entry.layer.conversation and any(turn.address in pointed for turn in hit.around):
@@ -143,6 +159,39 @@ def _unseen(hits: list[Hit], context: Context) -> list[Hit]:
 
 def _pointer(query: Query, hit: Hit) -> str:
     """Name a conversation by the sentence that has most of the message's words."""
-    parts = sentences(clip(said(hit.entry), 20_000).replace("**", ""))
+    parts = sentences(clip(words_of(hit.entry), 20_000).replace("**", ""))
     best = max(parts, key=lambda part: sum(hit.shares.get(t, 0) for t in query.counts(part)))
     return f"{hit.entry.address} (conversation, {hit.entry.date}) {clip(best, _POINTER_CHARS)}"
+
+
+def reminder(ws: Workspace, caller: Caller, text: str) -> str:
+    """Return the reminder that a message calls for, or nothing."""
+    prose, _ = unasked.split_pastes(unasked.said(text))
+    if caller.is_scripted or prose[_MOST_CHARS:] or without_private(text) != text:
+        return ""
+    stated = " ".join(filter(words.is_lasting, sentences(prose)))
+    if not stated:
+        return ""
+    scope = (
+        "; --everywhere if it is how they like work done in every project" if caller.project else ""
+    )
+    said = (
+        "If the user has just stated a lasting rule, preference or decision, log it now: "
+        "auto_log 'TEXT' --when 'words of the requests that it applies to' "
+        f"(--pin for a rule{scope})."
+    )
+    if earlier := _earlier(ws, caller, stated):
+        quoted = (json.dumps(clip(each.shown, 120), ensure_ascii=False) for each in earlier)
+        listed = ", ".join(f"{each.address} {words}" for each, words in zip(earlier, quoted))
+        said += f" Add --replaces PATH:LINE if it outdates one of these quoted notes: {listed}"
+    return said
+
+
+def reminder_block(reminder: str) -> str:
+    return f"<mem-bridge-reminder>\n{inert(reminder)}\n</mem-bridge-reminder>" if reminder else ""
+
+
+def _earlier(ws: Workspace, caller: Caller, stated: str) -> list[Entry]:
+    note = Entry(Source(ws, "", daily.LAYER), 0, 0, stated)
+    found = unasked.outdated_by(ws, caller, note) or unasked.choices(ws, caller, stated)
+    return walls.visible(caller, found, walls.RECALL)

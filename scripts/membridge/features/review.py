@@ -1,23 +1,25 @@
-"""The material for an agent's nightly reflection. The thinking is left to the agent."""
+"""The night's reflection: a day's material for the agent to judge, and the notes to promote."""
 
 from __future__ import annotations
 
+import math
+import os
+import re
+
 from .. import hosts
-from ..agenda import tasks
-from ..core import clock, walls
-from ..core.entry import Entry
+from ..agenda import days
+from ..core import Json, clock, files, jsonfile, walls
+from ..core.entry import PINNED, PRIVATE, Entry, Source
 from ..core.errors import Fault, describe
-from ..core.source import PRIVATE, Source
-from ..core.text import clip
+from ..core.text import clip, count, gap
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..language import cues
+from ..language import words
 from ..language.words import overlap, stems
-from ..layers import catalog, conversations, daily, facts, longterm, projects, transcripts
-from ..ledger.standing import Ledger
-from ..state import resemblances
-from . import budgets, dream
+from ..memory import boards, catalog, daily, facts, journals, ledger, pins, prose
+from ..memory.ledger import Ledger
+from ..memory.turns import FOLDER, gather, is_held, is_request, reply_to, sources, words_of
 from .notes import rivals
 from .outline import Section, Spot
 
@@ -26,12 +28,38 @@ _NOTED = 0.5
 _CHARS = 220
 _MOST_COMPARED = 200
 
+_LOADED = "AGENTS SOUL IDENTITY USER TOOLS HEARTBEAT BOOTSTRAP MEMORY".split()
+_NEARLY = 0.95
+_LINES = {"CORE.md": 50, "CURRENT.md": 100}
 
-def sections(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
+WEIGHTS = {
+    "relevance": 0.30,
+    "frequency": 0.24,
+    "diversity": 0.15,
+    "recency": 0.15,
+    "consolidation": 0.10,
+    "richness": 0.06,
+}
+HALF_LIFE_DAYS = 14
+# The recalls, distinct queries, days and distinct words at which a part reaches 1.
+_FULL_RECALLS, _FULL_QUERIES, _FULL_DAYS, _FULL_WORDS = 6, 4, 3, 8
+_MOST_CHARS = 600
+_REPEATS = 3
+_REPORTED_CHARS = 160
+_STATE = "dream.json"
+_JUNK = (
+    r"(?i)HEARTBEAT_OK|NO_REPLY|\bheartbeat\b.{0,20}\b(?:ok|nothing|no change)|^```|^`[^`]*`$|^\$ "
+    r"|^[a-z][\w./-]* (?:\S+ ){0,4}--?\w\S*(?: \S+){0,4}$"
+    r"|^\W*(?:dream(?:ing)? (?:report|summary)|promoted:|looked at \d+ candidates)"
+    r"|^Task (?:added|waiting|done|dropped): "
+)
+
+
+def material(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
     known, logs = Ledger.load(ws), daily.sources(ws)
     notes = walls.shown(ws, caller, daily.entries(ws, logs, day))
-    durable = _read(ws, caller, longterm.sources(ws))
-    promotable = [each for each in dream.candidates(ws, caller, known) if not each.failures]
+    durable = _read(ws, caller, prose.longterm_sources(ws))
+    promotable = [each for each in dream_candidates(ws, caller, known) if not each.failures]
     return {
         "entries": _entries(day, [e for e in notes if known.stands(e) and not e.is_forgotten]),
         "unconfirmed": Section(
@@ -41,7 +69,7 @@ def sections(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
         ),
         "unlogged": _section(
             "Said but not noted",
-            f"{transcripts.FOLDER}/{day}.md",
+            f"{FOLDER}/{day}.md",
             _unlogged(ws, caller, day, notes),
         ),
         "runs": _section("Automation runs", "mem-bridge automations", _runs(ws, caller, day)),
@@ -50,7 +78,7 @@ def sections(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
             "Facts that may conflict", "mem-bridge fact list", _conflicts(ws, caller)
         ),
         "prune": _section(
-            "Over budget, or to prune", "memcheck", budgets.over(ws) + _prunable(durable, known)
+            "Over budget, or to prune", "memcheck", over_budget(ws) + _prunable(durable, known)
         ),
         "dreams": _section(
             "Ready to be pinned",
@@ -82,14 +110,14 @@ def _unconfirmed(
     ws: Workspace, caller: Caller, day: str, notes: list[Entry], known: Ledger
 ) -> list[str]:
     """List each note of a day with what it resembled, if both still stand."""
-    pairs = resemblances.given(ws, day)
+    pairs = journals.hints_of(ws, day)
     named = {key.partition(":")[0] for pair in pairs for key in pair}
     sources = (
-        [s for s in catalog.sources(ws, caller.folder) if resemblances.file_key(s.path) in named]
+        [s for s in catalog.sources(ws, caller.folder) if journals.file_key(s.path) in named]
         if pairs
         else []
     )
-    by_key = {resemblances.key(e): e for e in _read(ws, caller, sources)}
+    by_key = {journals.hint_key(e): e for e in _read(ws, caller, sources)}
     echoes = {note.digest: note for note in notes}  # a long note is whole only in the log
     found = []
     for new_key, old_key in pairs:
@@ -104,15 +132,15 @@ def _unconfirmed(
 
 def _unlogged(ws: Workspace, caller: Caller, day: str, notes: list[Entry]) -> list[str]:
     """List the requests whose words no note of that day shares."""
-    turns = _read(ws, caller, [s for s in transcripts.sources(ws) if s.date == day])
+    turns = _read(ws, caller, [s for s in sources(ws) if s.date == day])
     noted = [stems(note.statement) for note in notes] if turns else []
     found = []
-    for talk in reversed(conversations.gather(filter(conversations.is_held, turns))):
-        for turn in filter(conversations.is_request, talk):
+    for talk in reversed(gather(filter(is_held, turns))):
+        for turn in filter(is_request, talk):
             said = set(stems(turn.gist))
             is_new = len(said) > 1 and all(overlap(said, note) < _NOTED for note in noted)
-            if is_new and not cues.only_steers(conversations.said(turn)):
-                reply = conversations.reply_to(turn, talk)
+            if is_new and not words.only_steers(words_of(turn)):
+                reply = reply_to(turn, talk)
                 found.append(f"{turn.time} {clip(turn.text, 140)} {reply.text if reply else ''}")
     return found
 
@@ -129,13 +157,13 @@ def _runs(ws: Workspace, caller: Caller, day: str) -> list[str]:
 
 def _tasks(ws: Workspace, caller: Caller, day: str, logs: list[Source]) -> list[str]:
     """A task has stalled when the last week's notes hardly mention it. Those come first."""
-    items = walls.visible(caller, tasks.open_in(ws, tasks.every_list(ws, caller.folder)))
+    items = walls.visible(caller, boards.open_in(ws, boards.every_list(ws, caller.folder)))
     days = [clock.shift(day, -n) for n in range(STALLED_DAYS)] if items else []
     noted = [set(stems(e.statement)) for each in days for e in daily.entries(ws, logs, each)]
     found = []
     for item in items:
         words = set(stems(item.text.partition("\n")[0]))
-        is_backlog = item.layer is projects.LAYER and item.state == "pending"  # it is meant to wait
+        is_backlog = item.layer is boards.TASK and item.state == "pending"  # it is meant to wait
         stalled = not (is_backlog or any(len(words & note) > _NOTED * len(words) for note in noted))
         about = item.state.replace("_", " ") + f", stalled for {STALLED_DAYS}+ days" * stalled
         found.append((not stalled, is_backlog, f"{item.address} ({about}) {item.statement}"))
@@ -163,3 +191,167 @@ def _prunable(entries: list[Entry], known: Ledger) -> list[str]:
         elif first.setdefault(entry.identity, entry) is not entry:
             found.append(f"{entry.address} repeats {first[entry.identity].address}: {entry.text}")
     return found
+
+
+def over_budget(ws: Workspace) -> list[str]:
+    found, total, limits = [], 0, hosts.limits(ws)
+    for name in (f"{stem}.md" for stem in _LOADED):
+        size = prose.host_length(ws.read(name))
+        cap = limits.user if name == "USER.md" else limits.file
+        total += min(size, cap)
+        if size > cap * _NEARLY:
+            verb = "cuts it off" if size > cap else "will cut it off"
+            found.append(f"{name} has {size:,} characters and the host {verb} at {cap:,}")
+    if total > limits.total:
+        found.append(
+            f"the files that the host loads have {total:,} characters; it stops at {limits.total:,}"
+        )
+    for path in (ws.path("CORE.md"), boards.working_file(ws, "CURRENT.md").file):
+        lines, most = ws.read(path).count("\n"), _LINES[os.path.basename(path)]
+        if lines >= most:
+            found.append(f"{ws.relative(path)} has {lines} lines; keep it under {most}")
+    return found
+
+
+class Candidate:
+    def __init__(self, entry: Entry, uses: list[Json], ws: Workspace) -> None:
+        self.entry = entry
+        self.recalls, self.queries = len(uses), len({use["query"] for use in uses})
+        days = {clock.day_and_time(use["at"])[0] for use in uses}
+        idle = (ws.now.timestamp() - max(use["at"] for use in uses)) / 86400
+        self.parts = {
+            "relevance": sum(use["relevance"] for use in uses) / len(uses),
+            "frequency": min(math.log1p(self.recalls) / math.log1p(_FULL_RECALLS), 1),
+            "diversity": min(self.queries / _FULL_QUERIES, 1),
+            "recency": 0.5 ** (max(idle, 0) / HALF_LIFE_DAYS),
+            "consolidation": min(len(days) / _FULL_DAYS, 1),
+            "richness": min(len(set(stems(entry.statement))) / _FULL_WORDS, 1),
+        }
+        self.score = sum(WEIGHTS[name] * value for name, value in self.parts.items())
+        gates = ws.settings["dream"]
+        measured = (
+            ("score", round(self.score, 3), gates["min_score"]),
+            ("recalls", self.recalls, gates["min_recalls"]),
+            ("distinct queries", self.queries, gates["min_queries"]),
+        )
+        self.failures = [
+            f"{name} {value:g} < {gate:g}" for name, value, gate in measured if value < gate
+        ]
+        self.promoted = False
+
+    @property
+    def verdict(self) -> str:
+        passed = f"{count(self.recalls, 'recall')} by {count(self.queries, 'query', 'queries')}"
+        return "fails: " + ", ".join(self.failures) if self.failures else f"passes: {passed}"
+
+
+def dream_candidates(ws: Workspace, caller: Caller, known: Ledger | None = None) -> list[Candidate]:
+    """Stage the recalled notes worth keeping (light phase), and score them (deep phase)."""
+    uses = journals.recalls_by_entry(ws)
+    logs = daily.sources(ws)
+    known = known or Ledger.load(ws)
+    notes = []
+    for day in sorted({use["date"] for each in uses.values() for use in each}):
+        notes += walls.shown(ws, caller, daily.entries(ws, logs, day))
+    dreams = ws.read(prose.DREAMS)
+
+    found = []
+    for note, repeats, chain in known.statements(notes):
+        digests = set().union(*(each.digests for each in (note, *repeats)))
+        used = [use for name in digests for use in uses.get(name, [])]
+        if not used or chain is not None or len(repeats) >= _REPEATS or not _is_note(note):
+            continue
+        candidate, home = Candidate(note, used, ws), prose.home(ws, note.place)
+        if "" < (last := days.last_day(note)) < ws.today:
+            candidate.failures.append(f"its day, {last}, has passed")
+        elif _is_in(markdown.read(ws, home), note):
+            candidate.failures.append(f"already in {home.path}")
+        elif any(was_promoted(dreams, each) for each in (note, *repeats)):
+            candidate.failures.append(f"was in {home.path}, and was edited or taken out")
+        found.append(candidate)
+    return sorted(found, key=lambda candidate: (bool(candidate.failures), -candidate.score))
+
+
+def promote(ws: Workspace, caller: Caller) -> list[Candidate]:
+    known = Ledger.load(ws)
+    found = dream_candidates(ws, caller, known)
+    with ws.writing():
+        # A note may have been corrected or forgotten while the lock was not ours.
+        known.read([log for log in daily.sources(ws) if log.date == ws.today])
+        found = [each for each in found if each.failures or _is_still_there(ws, each.entry, known)]
+
+        report = [
+            _reported(e, "in place of an outdated line") for e in pins.refresh(ws, caller, known)
+        ]
+        for each in found:
+            if not each.failures:
+                try:
+                    pins.add(ws, each.entry)
+                    each.promoted = True
+                    report.append(_reported(each.entry, f"score {each.score:.2f}"))
+                except Fault as error:
+                    each.failures.append(str(error))
+        if report:
+            section = f"\n## {ws.today} {ws.time} (mem-bridge)\n"
+            section += markdown.item(f"Looked at {count(len(found), 'candidate')}")
+            section += "".join(report)
+            files.append(
+                ws.path(prose.DREAMS),
+                lambda old: (gap(old, 1) if old else "# Dreams\n") + section,
+            )
+    _credit_facts(ws)
+    return found
+
+
+def was_promoted(dreams: str, note: Entry) -> bool:
+    """Tell whether a note has been in MEMORY.md, given the text of DREAMS.md."""
+    for said in (note.digest, note.statement, note.text):  # older reports have no subject
+        if markdown.item(f"Promoted: {clip(said, _REPORTED_CHARS)} (").rstrip() in dreams:
+            return True
+    return PINNED in note.marks
+
+
+def _reported(note: Entry, why: str) -> str:
+    """DREAMS.md is private, so a project's note is only named there."""
+    said = note.digest if note.project else clip(note.statement, _REPORTED_CHARS)
+    return markdown.item(f"Promoted: {said} ({why})")
+
+
+def _is_still_there(ws: Workspace, note: Entry, known: Ledger) -> bool:
+    return known.stands(note) and note.text.partition("\n")[0][:40] in ws.read(note.path)
+
+
+def _is_in(lines: list[Entry], note: Entry) -> bool:
+    """Someone may have reworded a note's line, or written all its words in a longer one."""
+    wanted = set(stems(f"{note.subject.rpartition(' / ')[2]} {note.gist}"))
+    for line in lines:
+        if ledger.same(line, note) or prose.citation(line) == note.address:
+            return True
+        if wanted <= set(stems(line.statement)):
+            return True
+    return False
+
+
+def _is_note(entry: Entry) -> bool:
+    text = entry.text
+    is_short = len(text) <= _MOST_CHARS
+    return is_short and len(set(stems(entry.statement))) >= 3 and not re.search(_JUNK, text)
+
+
+def _credit_facts(ws: Workspace) -> None:
+    """Count the searches since the last dream as uses of the facts that they returned."""
+    uses = journals.recalls_by_entry(ws)
+    latest = max((use["at"] for each in uses.values() for use in each), default=0)
+    with ws.writing():
+        state = jsonfile.load_cache(ws.cache(_STATE))
+        counted = state["counted"] if isinstance(state.get("counted"), (int, float)) else 0
+        if latest <= counted:
+            return
+        # First, so that a crash loses a count rather than doubling it.
+        jsonfile.save_cache(ws.cache(_STATE), {"counted": latest})
+    for source in (each for each in facts.sources(ws) if each.parse):
+        credit = {}
+        for entry in markdown.read(ws, source):
+            if new := [use["at"] for use in uses.get(entry.digest, []) if use["at"] > counted]:
+                credit[entry.digest] = len(new), clock.day_and_time(max(new))[0]
+        facts.count_uses(ws, source, credit)

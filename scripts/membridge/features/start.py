@@ -8,11 +8,9 @@ from ..core.entry import Entry
 from ..core.text import clip
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
-from ..layers import daily, fresh, longterm, rules, working
-from ..ledger import pins
-from ..ledger.standing import Ledger
-from ..state import forgotten
+from ..formats import markdown
+from ..memory import boards, daily, forgotten, fresh, pins, prose
+from ..memory.ledger import Ledger
 from . import capture
 
 _RECAP_ENTRIES = 15
@@ -23,7 +21,7 @@ def prepare(ws: Workspace) -> bool:
     """Rotate the fresh layer and tidy CONTEXT.md. Return whether the fresh layer changed."""
     with ws.writing():
         rotated = fresh.rotate(ws)
-        working.tidy(ws)
+        boards.tidy_context(ws)
         return rotated
 
 
@@ -32,16 +30,16 @@ def wake(ws: Workspace, seconds: float) -> None:
     capture.catch_up(ws, seconds)
     with ws.trying("what another machine forgot may still be here"):
         if forgotten.load(ws):
-            from . import sweep
+            from . import forget
 
-            sweep.run(ws, _SWEEP_SECONDS)
+            forget.sweep(ws, _SWEEP_SECONDS)
     with ws.trying("the start was not saved"), ws.writing():
         for step in (
             fresh.rotate,
-            working.tidy,
+            boards.tidy_context,
             pins.move_home,
             _drop_ended_pins,
-            rules.put_awaited_block,
+            prose.put_awaited_block,
             _log_start,
         ):
             with ws.trying("the start was not saved in full"):
@@ -72,15 +70,15 @@ def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]
 
 def _drop_ended_pins(ws: Workspace) -> None:
     """OpenClaw loads MEMORY.md itself, and would take such a line for true. Its note stays."""
-    lines = filter(longterm.citation, markdown.parse(home := longterm.home(ws), ws.read(home.file)))
+    lines = filter(prose.citation, markdown.parse(home := prose.home(ws), ws.read(home.file)))
     if ended := [pins.original(ws, line) or line for line in lines if days.ended(line, ws.today)]:
         pins.replace(ws, ended, [])
 
 
 def _log_start(ws: Workspace) -> None:
     """Once a day, whichever project starts first."""
-    if f"<!-- {blocks.START}" not in ws.read(f"memory/{ws.today}.md"):
-        daily.log(ws, "Session started.", (blocks.START,))
+    if f"<!-- {markdown.START}" not in ws.read(f"memory/{ws.today}.md"):
+        daily.log(ws, "Session started.", (markdown.START,))
 
 
 def _extract(entry: Entry) -> str:

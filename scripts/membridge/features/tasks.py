@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
-from ..agenda import tasks
 from ..core import files, walls
 from ..core.entry import (
     LISTED,
     TIMING,
     Entry,
+    Source,
     mark_name,
     place_marks,
     place_of,
@@ -18,22 +18,39 @@ from ..core.entry import (
     without_place,
 )
 from ..core.errors import NoRecord, UsageError
-from ..core.source import Source
 from ..core.text import clip, one_line
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import blocks, markdown
-from ..formats.board import OPEN as OPEN
-from ..formats.board import UNTICKED, Board, Checklist, Layout
+from ..formats import markdown
+from ..formats.edit_markdown import OPEN, UNTICKED, Board, Checklist, Layout
 from ..hosts.projects import check_reach
 from ..language import folding
 from ..language.words import stems
-from ..layers import daily, projects, working
+from ..memory import daily
+from ..memory.boards import (
+    CLOSED,
+    FOLDER_TASKS,
+    OPENED,
+    TASK,
+    WORKING,
+    WORKING_LAYOUT,
+    checklists,
+    edit_tasks,
+    edit_working,
+    every_list,
+    folder_list,
+    is_step,
+    open_in,
+    place_list,
+    step_marks,
+    task_lists,
+    working_sources,
+)
 from . import notes
 from .notes import Note, Saved
 
 _DAYS_READ = 90
-_OF_A_STEP = (blocks.ECHO, LISTED, "kind:id@", "replaces:")
+_OF_A_STEP = (markdown.ECHO, LISTED, "kind:id@", "replaces:")
 # An action's state, and its word in the log.
 STEPS = {
     "add": ("in_progress", "added"),
@@ -46,12 +63,12 @@ STEPS = {
 def lists(ws: Workspace, caller: Caller, folder: str) -> list[Source]:
     """Return the lists that a command works on."""
     if folder:
-        source = projects.list_of(ws, folder)
-        check_reach(ws, caller, source.file.removesuffix("/" + projects.TASKS))
+        source = folder_list(ws, folder)
+        check_reach(ws, caller, source.file.removesuffix("/" + FOLDER_TASKS))
         return [source]
-    found = [*tasks.lists(working.sources(ws)), *projects.checklists(ws)]
-    if caller.folder and os.path.exists(f"{caller.folder}/{projects.TASKS}"):
-        found.append(projects.list_of(ws, caller.folder))
+    found = [*task_lists(working_sources(ws)), *checklists(ws)]
+    if caller.folder and os.path.exists(f"{caller.folder}/{FOLDER_TASKS}"):
+        found.append(folder_list(ws, caller.folder))
     return found
 
 
@@ -68,18 +85,18 @@ def move(
 
     with ws.writing():
         sources = lists(ws, caller, folder)
-        home = sources[0] if folder else working.list_of(ws, place_of(note.marks))
+        home = sources[0] if folder else place_list(ws, place_of(note.marks))
         files.read_text(home.file)  # a list that cannot be read is not an empty one
-        items = walls.visible(caller, tasks.open_in(ws, sources))
+        items = walls.visible(caller, open_in(ws, sources))
         if action == "add":  # another project's task of the same name is another task
-            items = [item for item in items if item.layer is projects.LAYER or is_here(item)]
+            items = [item for item in items if item.layer is TASK or is_here(item)]
         old = _choose(items, action, note.text)
         source = next((each for each in sources if old and each.path == old.path), home)
         text = _reworded(old, action, note.text) if old else note.text
         if old and text != _bare(old):
             named += _steps(ws, logs, old)
         step = Note(text, _marks(source, old, note), [])
-        if old and source.layer is working.LAYER and STEPS[action][0] in OPEN:
+        if old and source.layer is WORKING and STEPS[action][0] in OPEN:
             source = _rehoused(ws, source, old)
         logged = _step(ws, caller, source, old, action, step, named)
     return text, source, old is None, logged
@@ -87,23 +104,23 @@ def move(
 
 def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
     """Put back the task that a step of the log closed. It logs nothing, and is safe to repeat."""
-    if not step.text.startswith(tasks.CLOSED):
+    if not step.text.startswith(CLOSED):
         return
     text = step.text.partition(": ")[2]
     marks = tuple(mark for mark in step.marks if not mark.startswith(_OF_A_STEP))
-    source = working.list_of(ws, step.place)
-    for each in tasks.every_list(ws, caller.folder):
-        if any(item.state and tasks.is_step(step, item) for item in markdown.read(ws, each)) or (
+    source = place_list(ws, step.place)
+    for each in every_list(ws, caller.folder):
+        if any(item.state and is_step(step, item) for item in markdown.read(ws, each)) or (
             each.project and each.project == step.project and text.startswith(each.name + " — ")
         ):
             source = each
-    if source.layer is not working.LAYER:
+    if source.layer is not WORKING:
         text = UNTICKED + text.removeprefix(source.name + " — ")
-    if source.project and source.layer is projects.LAYER:
+    if source.project and source.layer is TASK:
         marks = without_place(marks)
 
     def change(board: Board) -> None:
-        listed = [item for item in board.entries() if item.state and tasks.is_step(step, item)]
+        listed = [item for item in board.entries() if item.state and is_step(step, item)]
         if any(item.is_open_task for item in listed):
             return
         if isinstance(board, Checklist) and listed:
@@ -122,14 +139,14 @@ def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: 
     agreed = set.intersection(*listed)
     labels = {f"Task {label}": state for state, label in STEPS.values()}
     recent = (entry for day in _recent_days(ws, daily.sources(ws)) for entry in reversed(day))
-    steps = [entry for entry in recent if entry.text.startswith(tasks.OPENED + tasks.CLOSED)]
+    steps = [entry for entry in recent if entry.text.startswith(OPENED + CLOSED)]
     joined = Board(source, layout, text)
     items = joined.items(*OPEN)
     present = {(item.state, item.identity) for item in items}
     seen, stale = set(), []
     for item in items:
         task = item.identity
-        last = next((step for step in steps if tasks.is_step(step, item)), None)
+        last = next((step for step in steps if is_step(step, item)), None)
         now = labels[last.text.partition(":")[0]] if last else item.state
         has_moved = now != item.state and (now not in OPEN or (now, task) in present)
         if (item.state, task) not in agreed and (has_moved or task in seen):
@@ -144,14 +161,14 @@ def _rehoused(ws: Workspace, source: Source, task: Entry) -> Source:
     """Earlier releases kept a project's tasks in CONTEXT.md. One that changes moves out."""
     if not task.project or source.project:
         return source
-    home = working.list_of(ws, task.place)
+    home = place_list(ws, task.place)
 
     def listed(board: Board) -> list[Entry]:
         return [item for item in board.items(*OPEN) if item.identity == task.identity]
 
-    if not listed(Board(home, working.LAYOUT, ws.read(home.file))):
-        working.edit(ws, home, lambda new: new.add(task.state, task.text, task.marks))
-    working.edit(ws, source, lambda old: old.remove(listed(old)))
+    if not listed(Board(home, WORKING_LAYOUT, ws.read(home.file))):
+        edit_working(ws, home, lambda new: new.add(task.state, task.text, task.marks))
+    edit_working(ws, source, lambda old: old.remove(listed(old)))
     return home
 
 
@@ -170,7 +187,7 @@ def _step(
     is cut short, it is on record, and the log never says done of a task that is still open.
     """
     state, label = STEPS[action]
-    is_context = source.layer is working.LAYER
+    is_context = source.layer is WORKING
     is_archived = action == "done" and not is_context
     ticked = f"[x] {new.text} ({ws.today if is_archived else label})"
 
@@ -193,7 +210,7 @@ def _step(
     _edit(ws, source, change)
     subject = old.subject if old else source.name
     said = f"{subject} — {new.text}" if subject else new.text
-    marks = tuple(dict.fromkeys(new.marks + projects.step_marks(source)))
+    marks = tuple(dict.fromkeys(new.marks + step_marks(source)))
     logged = notes.echo(ws, caller, f"Task {label}", said, marks, replaced)
     if not (state in OPEN or is_archived):
         with ws.trying("saved, but still listed as ticked off"):
@@ -202,17 +219,17 @@ def _step(
 
 
 def _edit(ws: Workspace, source: Source, change: Callable[[Board], None]) -> None:
-    if source.layer is working.LAYER:
-        working.edit(ws, source, change)
+    if source.layer is WORKING:
+        edit_working(ws, source, change)
     else:
-        projects.edit(ws, source, change)
+        edit_tasks(ws, source, change)
 
 
 def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
     """A task stays in the place where it began, and keeps its other marks unless given new."""
-    marks = without_place(note.marks) if old or projects.step_marks(source) else note.marks
+    marks = without_place(note.marks) if old or step_marks(source) else note.marks
     if old:  # a line that a person added to a place's list has no mark
-        is_ours = source.layer is working.LAYER
+        is_ours = source.layer is WORKING
         kept = tuple(mark for mark in old.marks if not mark.startswith(TIMING))
         marks = kept + place_marks(old.place if is_ours else "") + retimed(old.marks, marks)
     return tuple({mark_name(mark): mark for mark in marks}.values())
@@ -264,7 +281,7 @@ def _choose(items: list[Entry], action: str, words: str) -> Entry | None:
 def _steps(ws: Workspace, logs: list[Source], item: Entry) -> list[Entry]:
     """Find where the log has a task's old wording."""
     for day in _recent_days(ws, logs):
-        if found := [entry for entry in day if tasks.is_step(entry, item)]:
+        if found := [entry for entry in day if is_step(entry, item)]:
             return found
     return []
 

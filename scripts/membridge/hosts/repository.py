@@ -6,9 +6,8 @@ import os
 import re
 from fnmatch import fnmatchcase
 
-from ..core import files
+from ..core import NamedTuple, files
 from ..core.errors import Fault
-from ..core.typed import NamedTuple
 
 _GIT_SECONDS = 2
 # The other addresses under which the large services offer one repository.

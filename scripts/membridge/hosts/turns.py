@@ -1,13 +1,16 @@
-"""Conversations in the form that every host gives them."""
+"""Conversations in the form that every host gives them, and JSON Lines read while a host writes."""
 
 from __future__ import annotations
 
+import importlib
+import os
 import re
 from collections.abc import Callable, Iterator
 
-from ..core.jsonfile import dig
+from ..core import Json, NamedTuple, errors, files
+from ..core.errors import HostError
+from ..core.jsonfile import dig, record
 from ..core.text import digest
-from ..core.typed import Json, NamedTuple
 
 # The marks of what the person chose in a question dialog, and of a plan that they approved.
 ANSWER, PLAN = "kind:answer", "kind:plan"
@@ -16,6 +19,10 @@ _ENCODED, _ENCODED_CHARS = r"[A-Za-z0-9+/]{60,}(?:\n[A-Za-z0-9+/]{60,})*=*", 400
 PRIVATE_TAG = r"(?i:<\s?private\s?>)"
 # A tag in these is not the person's own. One that is never closed hides no tag.
 _QUOTED = r"(?s)<pasted_content.*?(?=</?pasted_content)|```.*?```|~~~.*?~~~|(?<!\w)`[^`\n]+`"
+
+# Each event and the position after it. An event is None when it cannot be read.
+Events = Iterator[tuple[Json, int]]
+_OPENING_LINES, _BLOCK_BYTES = 50, 256 * 1024
 
 
 def short_name(session: str) -> str:
@@ -128,3 +135,123 @@ def _worded(text: str) -> str:
         return f"[{len(run[0]):,} characters of encoded data]" if is_encoded else run[0]
 
     return (re.sub(_ENCODED, shortened, text) if text[_ENCODED_CHARS:] else text).strip()
+
+
+def events(path: str, position: int) -> Events:
+    if not os.path.isfile(path):
+        return
+    if path.endswith(".zst"):
+        yield from _compressed(path)
+        return
+    with open(path, "rb") as file:
+        if files.form(file.read(4))[1].startswith("utf-16"):  # saved by an editor
+            lines = files.read_text(path).split("\n")
+            yield from ((record(line), 0) for line in lines if line.strip())
+            yield {}, os.path.getsize(path)
+            return
+        file.seek(position)
+        for data in file:
+            event = {} if data.isspace() else parsed(data)
+            if event is None and not data.endswith(b"\n"):
+                return  # still being written
+            if not position and event and "type" not in event:
+                raise unknown(path)
+            position += len(data)
+            yield event, position
+
+
+def parsed(line: bytes) -> Json:
+    return record(files.decode(_bounded(line)))
+
+
+def first(path: str, key: str) -> Json:
+    """Return the record near a file's start that first has a key, at any depth."""
+    try:
+        with open(path, "rb") as file:
+            opening = (line for _, line in zip(range(_OPENING_LINES), file))
+            return next((parsed(line) for line in opening if f'"{key}"'.encode() in line), None)
+    except OSError:  # it is not written yet, or capture reports it
+        return None
+
+
+def latest(path: str, word: str) -> Iterator[Json]:
+    """Yield the records that have a word as a key or a value, from the last one back."""
+    wanted, size = f'"{word}"'.encode(), _BLOCK_BYTES
+    try:
+        with open(path, "rb") as file:
+            end = file.seek(0, os.SEEK_END)
+            while end:
+                start = file.seek(max(end - size, 0))
+                block = file.read(end - start)
+                cut = block.find(b"\n", 0, -1) + 1 if start else 0
+                if start and not cut:  # it is all one line
+                    size *= 2
+                    continue
+                if wanted in block:
+                    whole = block[cut:].split(b"\n")
+                    yield from (parsed(line) for line in reversed(whole) if wanted in line)
+                end, size = start + cut, _BLOCK_BYTES
+    except OSError:
+        return
+
+
+def tail(path: str, position: int) -> str:
+    """Name the bytes before a position. They change if the file is cut short and grows again."""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(position - 256, 0))
+            return digest(file.read(min(position, 256)).hex())
+    except OSError:  # reading its events reports that
+        return ""
+
+
+def _bounded(line: bytes) -> bytes:
+    """Leave out the middle of each enormous string, before decoding makes copies of it."""
+    if len(line) <= errors.ENTRY_BYTES:
+        return line
+    parts, done, start, half = [], 0, 0, errors.ENTRY_BYTES // 2
+    for end in (quote.start() for quote in re.finditer(rb'"(?<!\\")', line)):
+        if end - start > errors.ENTRY_BYTES:
+            # A space is in no escape and in no longer character.
+            first = max(line.rfind(b" ", start, start + half), start + 1)
+            last = line.find(b" ", end - half, end)
+            last = end if last < 0 else last
+            has_tag = re.compile(PRIVATE_TAG.encode()).search(line, first, last + 9)
+            gap = f" [{last - first:,} bytes left out] " + "<private>" * bool(has_tag)
+            parts += [line[done:first], gap.encode()]
+            done = last
+        start = end
+    return b"".join([*parts, line[done:]])
+
+
+def _compressed(path: str) -> Events:
+    if (data := decompress(files.read_bytes(path))) is None:
+        yield None, 0
+    yield from ((record(line), 0) for line in (data or b"").split(b"\n") if line.strip())
+    yield {}, os.path.getsize(path)
+
+
+def unknown(path: str) -> HostError:
+    return HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
+
+
+def decompress(blob: bytes) -> bytes | None:
+    """Return None if there is no decoder, or the data is damaged."""
+    try:
+        module = importlib.import_module("compression.zstd")  # Python 3.14
+    except ImportError:
+        return _by_program(blob)
+    try:
+        return bytes(module.decompress(blob))
+    except module.ZstdError:
+        return None
+
+
+def _by_program(blob: bytes) -> bytes | None:
+    import subprocess
+
+    try:
+        done = subprocess.run(["zstd", "-dcq"], input=blob, capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return None if done.returncode else done.stdout

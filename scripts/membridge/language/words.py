@@ -1,4 +1,4 @@
-"""Which language a text is in, and which of its words carry meaning."""
+"""Which language a text is in, which of its words carry meaning, and what a message does."""
 
 from __future__ import annotations
 
@@ -6,20 +6,149 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from . import english_forms, folding
+from . import folding
 from .tables import Language, english
 
-ENGLISH = english.TABLE
+# Each group is one word. Forms that are also common words of their own (rose, ground) are left out.
+_IRREGULAR = """
+    arise,arose,arisen awake,awoke,awoken beat,beaten become,became begin,began,begun bend,bent
+    bite,bitten bleed,bled blow,blew,blown break,broke,broken breed,bred bring,brought build,built
+    burn,burnt buy,bought catch,caught choose,chose,chosen come,came creep,crept deal,dealt dig,dug
+    die,died,dying draw,drew,drawn dream,dreamt drink,drank,drunk drive,drove,driven eat,ate,eaten
+    fall,fell,fallen feed,fed feel,felt fight,fought find,found flee,fled fly,flew,flown
+    forbid,forbade,forbidden forget,forgot,forgotten forgive,forgave,forgiven freeze,froze,frozen
+    get,got,gotten give,gave,given go,goes,going,went,gone grow,grew,grown hang,hung hear,heard
+    hide,hid,hidden hold,held keep,kept kneel,knelt know,knew,known lay,laid lead,led leap,leapt
+    learn,learnt leave,left lend,lent lie,lied,lying light,lit lose,lost make,made mean,meant
+    meet,met mistake,mistook,mistaken overcome,overcame pay,paid rebuild,rebuilt
+    rewrite,rewrote,rewritten ride,rode,ridden ring,rang,rung rise,risen run,ran say,said
+    see,saw,seen seek,sought sell,sold send,sent sew,sewn shake,shook,shaken shine,shone shoot,shot
+    show,shown shrink,shrank,shrunk sing,sang,sung sink,sank,sunk sit,sat sleep,slept slide,slid
+    sow,sown speak,spoke,spoken speed,sped spell,spelt spend,spent spill,spilt spin,spun
+    stand,stood steal,stole,stolen stick,stuck sting,stung strike,struck swear,swore,sworn
+    sweep,swept swim,swam,swum swing,swung take,took,taken teach,taught tear,tore,torn tell,told
+    think,thought throw,threw,thrown tie,tied,tying understand,understood
+    undergo,underwent,undergone wake,woke,woken wear,wore,worn weave,wove,woven weep,wept win,won
+    withdraw,withdrew,withdrawn write,wrote,written
+    child,children man,men woman,women person,people foot,feet tooth,teeth goose,geese mouse,mice
+    knife,knives wife,wives half,halves shelf,shelves wolf,wolves calf,calves loaf,loaves
+    thief,thieves index,indices matrix,matrices analysis,analyses crisis,crises criterion,criteria
+"""
+_FORMS = {
+    form: forms for group in _IRREGULAR.split() for forms in [group.split(",")] for form in forms
+}
+# Longest first. The number is how much of the word must be left.
+_DERIVED = (
+    ("ization", 4),
+    ("isation", 4),
+    ("ational", 4),
+    ("fulness", 4),
+    ("ically", 4),
+    ("ation", 4),
+    ("fully", 4),
+    ("ment", 4),
+    ("ness", 4),
+    ("ship", 5),
+    ("ance", 5),
+    ("ence", 5),
+    ("ical", 4),
+    ("ally", 5),
+    ("ful", 4),
+    ("ion", 5),
+    ("ity", 5),
+    ("ive", 5),
+    ("ize", 4),
+    ("ise", 5),
+    ("ate", 4),
+    ("al", 5),
+    ("ly", 5),
+    ("ic", 5),
+)
+_VOWELS = frozenset("aeiouy")
+
+ENGLISH = english.ENGLISH
+_LATIN = ("GERMAN", "SPANISH", "FRENCH", "PORTUGUESE", "TURKISH")
 # The tables for each range of letters. They are imported when a text has such letters.
 _SCRIPTS = (
-    ("a", "z", ("english", "german", "spanish", "french", "portuguese", "turkish")),
-    ("а", "я", ("russian",)),
-    ("ء", "ي", ("arabic",)),
-    ("ぁ", "ヿ", ("japanese",)),
-    ("㐀", "鿿", ("chinese", "japanese")),
+    ("a", "z", ("english.ENGLISH", *(f"latin.{name}" for name in _LATIN))),
+    ("а", "я", ("russian.RUSSIAN",)),
+    ("ء", "ي", ("arabic.ARABIC",)),
+    ("ぁ", "ヿ", ("han.JAPANESE",)),
+    ("㐀", "鿿", ("han.CHINESE", "han.JAPANESE")),
 )
 # With this many of its function words, a plain ASCII text is English.
 _SURELY_ENGLISH = 3
+
+# A command of the host, such as `/review-pr 12`. A path has a second slash.
+_COMMAND = r"/[\w:.-]+(?:\s+|$)"
+# A message this long says something, whatever its words.
+_STEERING_CHARS = 80
+# How many words may stand between "I" and "prefer", as in "I have a strong preference".
+_REACH = 5
+
+
+def base(word: str) -> str:
+    """Return a lower-case word as a dictionary lists it, or nearly so."""
+    return _FORMS[word][0] if word in _FORMS else _uninflected(word)
+
+
+@cache
+def english_stem(word: str) -> str:
+    """Return what the forms of a lower-case word have in common."""
+    word = base(word)
+    for suffix, rest in _DERIVED if len(word) > 5 else ():
+        # "Industrial" is of industry, but "partial" is not of a party, nor "special" of a species.
+        if word.endswith(suffix) and len(word) - len(suffix) >= rest + word.endswith(
+            ("ial", "ially")
+        ):
+            word = word[: -len(suffix)]
+            break
+    if len(word) > 2 and word[-1] == "y" and word[-2] not in _VOWELS:
+        return word[:-1] + "i"
+    return word[:-1] if len(word) > 3 and word[-1] == "e" and not _is_short(word[:-1]) else word
+
+
+def is_past(word: str) -> bool:
+    forms = _FORMS.get(word, [word])
+    is_irregular = word != forms[0] and not word.endswith(("s", "ing"))
+    return is_irregular or (len(word) > 4 and word.endswith("ed") and word[-3] != "e")
+
+
+def beginnings(word: str) -> list[str]:
+    """Return the fewest strings with which every form of a word begins."""
+    root = english_stem(word)
+    if root.endswith("i"):
+        starts = [root[:-1]] if len(root) > 4 else [root, root[:-1] + "y"]
+    elif root.endswith("e") and len(root) > 2:
+        starts = [root[:-1]] if len(root) > 3 else [root, root[:-1] + "ing"]
+    else:
+        starts = [root]
+    forms = _FORMS.get(word) or _FORMS.get(_uninflected(word), [word])
+    return starts + [form for form in forms if not form.startswith(tuple(starts))]
+
+
+def _uninflected(word: str) -> str:
+    if len(word) > 3 and word[-1] == "s" and not word.endswith(("ss", "us", "is", "news")):
+        word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else word[:-1]
+        word = word[:-1] if word.endswith(("xe", "sse")) else word
+    if word.endswith("eed"):
+        return word[:-1] if _VOWELS & set(word[:-3]) else word
+    for suffix in ("ing", "ed"):
+        rest = word.removesuffix(suffix)
+        if rest != word and len(rest) > 1 and _VOWELS & set(rest):
+            if len(rest) > 3 and rest[-1] == rest[-2] and rest[-1] not in "lsfze":
+                return rest[:-1]
+            if rest.endswith("ell") and len(rest) > 6:  # travelled, cancelled
+                return rest[:-1]
+            derived = len(rest) > 5 and rest.endswith(("at", "iz", "is", "iv", "nc"))
+            return rest + "e" if derived or _is_short(rest) or len(rest) == 2 else rest
+    return word
+
+
+def _is_short(rest: str) -> bool:
+    """One syllable ending in one consonant: there a silent e tells `hope` from `hop`."""
+    vowels = [i for i, letter in enumerate(rest) if letter in _VOWELS]
+    return vowels == [len(rest) - 2] and len(rest) > 2 and rest[-1] not in "wxy"
 
 
 @cache
@@ -78,7 +207,7 @@ def of_word(word: str, languages: list[Language]) -> Language:
 def stem(word: str, language: Language) -> str:
     """Return what the forms of a folded word have in common."""
     if language is ENGLISH:
-        return english_forms.stem(word)
+        return english_stem(word)
     if not language.endings:  # with no table, the last letters are left open
         return word[: max(len(word) - 2, min(len(word), 3 + (len(word) > 4)))]
     prefix = next((p for p in language.prefixes.split() if word.startswith(p)), "")
@@ -93,7 +222,7 @@ def stem(word: str, language: Language) -> str:
 def is_everyday(word: str, language: Language) -> bool:
     """A form in -ing may be a thing of its own, such as running or reading."""
     is_inflected = language is ENGLISH and not word.endswith("ing")
-    forms = (word, english_forms.base(word)) if is_inflected else (word,)
+    forms = (word, base(word)) if is_inflected else (word,)
     return not listed(language.everyday).isdisjoint(forms)
 
 
@@ -134,5 +263,78 @@ def overlap(a: Collection[str], b: Collection[str]) -> float:
 
 @cache
 def _table(name: str) -> Language:
-    table: Language = __import__(f"tables.{name}", globals(), level=1, fromlist=["TABLE"]).TABLE
+    module, _, constant = name.partition(".")
+    tables = __import__(f"tables.{module}", globals(), level=1, fromlist=[constant])
+    table: Language = getattr(tables, constant)
     return table
+
+
+def without_command(text: str) -> str:
+    command = re.match(_COMMAND, text) if text.startswith("/") else None
+    return text[command.end() :] if command else text
+
+
+def telling(text: str) -> list[str]:
+    """Return a text's words, without those that any message may have."""
+    folded = folding.fold(text)
+    languages = detect(text) or possible(folded)
+    common: set[str] = set()
+    for name in ("stop", "everyday", "steering"):
+        common |= field(languages, name)
+    if not folded.isascii():
+        for word in sorted(common, key=len, reverse=True):
+            if folding.is_unspaced(word[0]):
+                folded = folded.replace(word, " ")
+    return [
+        word
+        for word in folding.runs(folded)
+        if word not in common and not (word.isdigit() and len(word) < 3)
+        if not is_everyday(word, of_word(word, languages))
+    ]
+
+
+def only_steers(text: str) -> bool:
+    """Tell "yes, commit and push", "thanks" or `/review-pr 12` from a message about something."""
+    said = without_command(text.strip())
+    if said != text.strip() and len(said.split()) < 3:
+        return True
+    return len(said) < _STEERING_CHARS and not telling(said)
+
+
+def is_lasting(sentence: str) -> bool:
+    """Tell whether a sentence states a rule, a preference, a correction or a decision."""
+    if sentence.rstrip().endswith(("?", "？")):
+        return False
+    languages = detect(sentence, with_ties=True) or possible(folding.fold(sentence))
+    if has_any(sentence, field(languages, "lasting")):
+        return True
+    for clause in re.split(r"[,;:，、] ?| [-–—]+ ", sentence):
+        said = folding.runs(folding.fold(clause))
+        if _is_order(said, languages) or _is_taste(said, languages):
+            return True
+    return False
+
+
+def _is_order(said: list[str], languages: list[Language]) -> bool:
+    """ "Never push to main" is one, also after "and please". "Never mind" has nothing to obey."""
+    orders, stop = field(languages, "orders"), field(languages, "stop")
+    for i, word in enumerate(said[:3]):
+        if ("_".join(said[i:]) + "_").startswith(tuple(order + "_" for order in orders)):
+            return len(said) - i > 2
+        if word not in stop:
+            break
+    return False
+
+
+def _is_taste(said: list[str], languages: list[Language]) -> bool:
+    """ "I avoid dairy" is one, and so is "I do not eat meat". "I do not like that" is not."""
+    own, negations, tastes, enjoys = (
+        field(languages, name) for name in ("own", "negations", "tastes", "enjoys")
+    )
+    for i in (i for i, word in enumerate(said) if word in own):
+        following = said[i + 1 : i + 1 + _REACH]
+        is_stated = not tastes.isdisjoint(following)
+        is_denied = not (enjoys.isdisjoint(following) or negations.isdisjoint(following))
+        if (is_stated or is_denied) and len(telling(" ".join(said[i:]))) > is_stated:
+            return True
+    return False

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from ..core.entry import Entry
-from ..formats import rows
+from ..formats import passages
 from ..language import folding, words
-from . import status
+from . import rank
 from .query import Query
-from .results import Hit, Scope, is_agents
+from .rank import Hit, Scope, is_agents
 from .scan import LONG, PASSAGE, Scan
 
 # A hit this far below the best only shares a common word with the query.
@@ -63,7 +63,7 @@ def timeline(scan: Scan, hits: list[Hit], scope: Scope) -> tuple[list[Hit], int]
     for hit in wanted(scan, hits, scope):
         if hit.shares:
             days.setdefault(hit.entry.date, []).append(hit)
-    found = status.judged(scan, [hit for day in days.values() for hit in current(scan, day, scope)])
+    found = rank.judged(scan, [hit for day in days.values() for hit in current(scan, day, scope)])
     least = SAME_WORDING * max([hit.confidence for hit in found], default=0)
     on_subject = {hit.entry: hit for hit in found if hit.confidence >= least}
     weaker = len({hit.entry for hit in found}) - len(on_subject)
@@ -207,12 +207,12 @@ def _is_in_scope(scan: Scan, entry: Entry, scope: Scope) -> bool:
 
 def _passage(hit: Hit) -> list[int]:
     """Return the lines that will be printed with a hit, if there is room."""
-    split = [row for entry in hit.around for row in rows.split(entry, entry.text, LONG)]
+    split = [row for entry in hit.around for row in passages.rows_of(entry, entry.text, LONG)]
     lines = [row.line for row in split]
     if hit.line not in lines:
         return []
     i = lines.index(hit.line)
-    return [lines[j] for j in rows.nearest(split, i, PASSAGE - len(split[i].text) // 2)]
+    return [lines[j] for j in passages.nearest(split, i, PASSAGE - len(split[i].text) // 2)]
 
 
 def _is_note(entry: Entry) -> bool:

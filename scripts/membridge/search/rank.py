@@ -1,18 +1,16 @@
-"""Rank: parse the entries at the scan's best places, and score them by BM25.
-
-A note is scored as a passage: with its headings, and the lines beside it. A turn is scored whole,
-with its question or its reply. docs/benchmarks.md shows what each weight gains.
-"""
+"""Rank: parse the entries at the scan's best spots, score them, and say whether they answer."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ..core.entry import SOURCE, WITHDRAWN, Entry
-from ..formats import blocks, rows
-from ..language import folding
+from ..core import NamedTuple
+from ..core.entry import SOURCE, WITHDRAWN, Entry, Layer, Source
+from ..core.text import sentences
+from ..formats import markdown, passages
+from ..language import folding, words
+from ..language.dates import Period
 from .query import Query
-from .results import Hit, is_agents
 from .scan import AGENT, BATCH, K1, LONG, NEAR, PASSAGE, B, Scan, relative_length
 
 # A heading says what a terse bullet is about, so its words count twice.
@@ -33,6 +31,86 @@ SPEAKER = 0.25
 DAY = 1.0
 
 Counts = dict[int, float]
+
+# People seldom ask in a note's words, so a little over half of them is an answer.
+FOUND = 0.53
+# A name is in most notes about its bearer, so it shows little of whether this one answers.
+NAME = 0.4
+# How much of what is missing each lent word makes up for.
+LENT = 0.3
+ABSENT = 1.3
+# An answer further down than this is too easily overlooked to count as found.
+TOP = 3
+
+
+class Scope(NamedTuple):
+    """The filters and choices that come with a query."""
+
+    limit: int
+    periods: Sequence[Period] = ()
+    layers: Sequence[Layer] = ()
+    history: bool = False
+    timeline: bool = False
+    semantic: bool = False  # search by meaning even if the words find an answer
+    by: str = ""  # only the turns of the "user", or of the "agent"
+
+    def has_day(self, day: str) -> bool:
+        return not self.periods or (bool(day) and any(a <= day <= b for a, b in self.periods))
+
+    def has_layer(self, layer: Layer) -> bool:
+        return (not self.layers or layer in self.layers) and (not self.by or layer.conversation)
+
+    def has_speaker(self, entry: Entry) -> bool:
+        """What is said in a group, or by another sender, is not the user's."""
+        if self.by == "user":
+            return not is_agents(entry) and not entry.text.startswith("[")
+        return not self.by or is_agents(entry)
+
+    def reaches(self, today: str) -> list[Period]:
+        """Return the part of each period that is still to come."""
+        return [(max(first, today), last) for first, last in self.periods if last >= today]
+
+
+class Hit(NamedTuple):
+    """An entry that a search found. Terms are known by their index in the query."""
+
+    entry: Entry
+    score: float
+    shares: dict[int, float]  # how far it matches each term, with its headings and other words
+    near: dict[int, float]  # the same for the bullets beside it, or the question that it answers
+    around: Sequence[Entry] = ()  # its section, in order
+    line: int = 0  # in a long entry, the line that matches
+    has_words: bool = True  # if not, only its heading or its question matches
+    confidence: float = 0
+    by_meaning: bool = False
+    copies: Sequence[Entry] = ()
+    replaces: Sequence[Entry] = ()  # older entries that it stands in for
+    chain: list[Entry] | None = None  # what replaced it, if it is shown as history
+    outdated_by: Entry | None = None  # a newer hit that seems to disagree
+    due: str = ""  # the day that it names, where that is why it is listed
+
+
+class Results(NamedTuple):
+    query: Query
+    hits: list[Hit]
+    status: str
+    sources: Sequence[Source] = ()
+    unmatched: Sequence[str] = ()
+    hidden: int = 0  # replaced entries
+    more: int = 0  # entries past the limit
+    is_counted: bool = True  # if not, there may be more than `more`
+    weaker: int = 0  # entries that a timeline leaves out, for having less of the query
+    is_listing: bool = False
+    elsewhere: int = 0  # hits behind a wall, which --everywhere would show
+
+
+def is_agents(entry: Entry) -> bool:
+    return entry.layer.conversation and entry.text.startswith(("Agent: ", "[group] Agent: "))
+
+
+# Rank: parse the entries at the scan's best places, and score them by BM25. A note is scored as a
+# passage: with its headings, and the lines beside it. A turn is scored whole, with its question or
+# its reply. docs/benchmarks.md shows what each weight gains.
 
 
 def batches(scan: Scan, walled: bool = False) -> Iterator[list[Hit]]:
@@ -66,7 +144,7 @@ def batches(scan: Scan, walled: bool = False) -> Iterator[list[Hit]]:
 
 def is_content(entry: Entry) -> bool:
     """A session's start says nothing, nor does what was forgotten or taken back."""
-    return not (entry.is_forgotten or blocks.START in entry.marks or WITHDRAWN in entry.marks)
+    return not (entry.is_forgotten or markdown.START in entry.marks or WITHDRAWN in entry.marks)
 
 
 def _bm25(counts: Counts, weights: list[float], length: float) -> float:
@@ -102,7 +180,7 @@ def _notes(section: list[Entry], query: Query, weights: list[float]) -> list[Hit
     """Score each row of a section: a short entry, or one line of a long one."""
     first = section[0]
     above = query.counts(" ".join((*first.headings, first.lead_in, first.labels)))
-    split = [row for entry in section for row in rows.split(entry, entry.text, LONG)]
+    split = [row for entry in section for row in passages.rows_of(entry, entry.text, LONG)]
     # A pin's source has its place's name in it, which says nothing of the pin.
     said = [row.text.partition(SOURCE + "memory/")[0] for row in split]
     found = [query.counts(f"{t} {r.entry.also} {r.entry.occasions}") for t, r in zip(said, split)]
@@ -118,7 +196,7 @@ def _notes(section: list[Entry], query: Query, weights: list[float]) -> list[Hit
         near: Counts = {}
         length = float(len(row.text))
         # The rows of a table are about different things.
-        for j in [] if row.entry.columns else rows.nearest(split, i, PASSAGE):
+        for j in [] if row.entry.columns else passages.nearest(split, i, PASSAGE):
             near.update(_shares(found[j]))
             length += NEAR * len(split[j].text)
         _add(counts, {t: share for t, share in near.items() if t not in shares}, NEAR)
@@ -187,3 +265,96 @@ def _is_of_the_day(entry: Entry, query: Query, today: str) -> bool:
     from ..agenda import days
 
     return bool(days.day_within(entry, query.periods, today))
+
+
+def status_of(hits: list[Hit]) -> str:
+    if any(hit.confidence >= FOUND for hit in hits[:TOP]):
+        return "found"
+    return "weak" if hits else "none"
+
+
+def judged(scan: Scan, hits: list[Hit]) -> list[Hit]:
+    return [hit._replace(confidence=_confidence(scan, hit)) for hit in hits]
+
+
+def _confidence(scan: Scan, hit: Hit) -> float:
+    """Return the part of what is distinctive in the query that a hit states."""
+    query, absent = scan.query, scan.absent()
+    held = stated(hit, query)
+    weights = (scan.turns if hit.entry.layer.conversation else scan.notes).weights()
+    nowhere = unmatched(scan)
+    asked = covered = lent = 0.0
+    for t, term in enumerate(query.terms):
+        need = weights[t] ** 0.5 * term.need * (NAME if term.is_name else 1)
+        if t in absent:
+            need *= ABSENT if term.label in nowhere else 0.3
+        asked += need
+        covered += need * held.get(t, 0)
+        lent += term.is_lent and t in held
+    part = covered / (asked or 1)
+    # In "which figma plan", a word that is nowhere picks out one of the things that a hit names.
+    is_other_kind = any(
+        term.label in nowhere and t + 1 in hit.shares and query.terms[t + 1].need
+        for t, term in enumerate(query.terms)
+    )
+    if covered and not is_other_kind:
+        part += (1 - part) * min(LENT * lent, 0.75)
+    names = [t for t, term in enumerate(query.terms) if term.is_name]
+    is_about_another = (names and not any(t in held for t in names)) or any(
+        term.is_exact and t not in held for t, term in enumerate(query.terms)
+    )
+    return part * FOUND * 0.9 if is_about_another else part
+
+
+def unmatched(scan: Scan) -> list[str]:
+    """Return the words that are nowhere. One in an unspaced script is several terms."""
+    terms, absent = scan.query.terms, scan.absent()
+    met = {term.label for t, term in enumerate(terms) if term.need and t not in absent}
+    return list(dict.fromkeys(terms[t].label for t in absent if terms[t].label not in met))
+
+
+def lacking(hit: Hit, query: Query) -> list[str]:
+    """Return the words that were asked for, and that are nowhere in or around a hit."""
+    held = {query.terms[t].label for t in (*hit.shares, *hit.near)}
+    return list(dict.fromkeys(t.label for t in query.terms if t.need and t.label not in held))
+
+
+def stated(hit: Hit, query: Query) -> dict[int, float]:
+    """Return how far a hit states each term. To ask about something is not to state it."""
+    entry = hit.entry
+    if not entry.speaker and not any(
+        sign in entry.text for sign in ("?", "？", "User: ", "Agent: ")
+    ):
+        return hit.near | hit.shares
+    said = _statements(entry.text)
+    # In a long turn, words that are far apart have met by chance.
+    best: dict[int, float] = {}
+    for start in range(0, len(said), PASSAGE // 2):
+        found = query.counts(
+            " ".join((*entry.headings, entry.speaker, said[start : start + PASSAGE], entry.also))
+        )
+        if sum(query.terms[t].need for t in found) > sum(query.terms[t].need for t in best):
+            best = {t: min(count, 1) for t, count in found.items()}
+    # A reply takes the words of its question. But an agent's must touch on it at least.
+    answers = best or (said and "Agent: " not in entry.text)
+    return hit.near | best if answers else {}
+
+
+def _statements(text: str) -> str:
+    """Return a text without its questions, a person's requests and an agent's "I don't know"."""
+    languages = words.detect(text)
+    requests = tuple(f"{cue}_" for cue in words.field(languages, "requests"))
+    disclaimers = words.field(languages, "disclaimers")
+    found, speaker = [], ""
+    for sentence in sentences(text):
+        label, colon, rest = sentence.partition(": ")
+        if colon and label.strip("*->[] ") in ("User", "Owner", "Agent"):
+            speaker, sentence = label.strip("*->[] "), rest
+        if sentence.rstrip().endswith(("?", "？")):
+            continue
+        if speaker == "Agent" and words.has_any(sentence, disclaimers):
+            continue
+        opening = "_".join([*folding.words(sentence[:40]), ""])
+        if speaker in ("", "Agent") or not opening.startswith(requests):
+            found.append(sentence.strip())
+    return " ".join(found).strip()

@@ -6,20 +6,23 @@ lift an entry among the best is soon looked for only beside the rarer ones.
 
 from __future__ import annotations
 
+import re
 import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from math import inf, log
 
-from ..core import encoding, walls
-from ..core.entry import Entry
-from ..core.source import Source
-from ..core.typed import NamedTuple
+from ..core import NamedTuple, files, walls
+from ..core.entry import Entry, Source
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import markdown, windows
-from ..ledger.standing import Ledger
-from .query import Query
+from ..formats import markdown, passages
+from ..formats.passages import flattened, searchable
+from ..language import folding, words
+from ..memory import catalog
+from ..memory.ledger import Ledger
+from .query import Query, anywhere, word
+from .terms import Stem, Term, Word
 
 # BM25's usual saturation and length normalisation.
 K1, B = 1.2, 0.75
@@ -43,6 +46,14 @@ _REPEATS = 3
 _FIRST_REVIEW = 64 * 1024
 # How many turns, or handwritten bullets, on each side of a place are ranked with it.
 _TURNS, _BULLETS = 2, 8
+
+# Shorter words have too many real neighbours: blood, flood, brood.
+_SHORTEST = 6
+_SHORTEST_FIRST_LETTER = 8
+_MOST_WORDS = 4
+# Notes come first, so only the oldest of very many are passed over.
+_MOST_BYTES = 8 * 1024 * 1024
+_ENOUGH = 3
 
 
 class Place(NamedTuple):
@@ -180,15 +191,15 @@ class Scan:
                 yield self._parsed[index]
                 continue
             source = self.sources[index]
-            data = windows.searchable(self.ws, source)
+            data = passages.searchable(self.ws, source)
             folded = self.query.alphabet.plain(data)
-            if windows.is_only_logged(source, data):  # to parse it all is a fifth of a search
+            if passages.is_only_logged(source, data):  # to parse it all is a fifth of a search
                 lines = data.split(b"\n")
                 tops = [n for n, line in enumerate(lines, 1) if line[:1] == b"-"]
                 tops.append(len(lines) + 1)
                 for first, last in _stretches(source, folded, tops, starts):
                     top, end = tops[first], tops[min(last, len(tops) - 1)]
-                    text = encoding.from_utf8(b"\n".join(lines[top - 1 : end - 1]))
+                    text = files.from_utf8(b"\n".join(lines[top - 1 : end - 1]))
                     yield markdown.parse_lines(source, text.split("\n"), top)
                 continue
             entries = markdown.read(self.ws, source)
@@ -202,7 +213,7 @@ class Scan:
         low = self.query.alphabet.lower(cased)
         pool.measure(low)
         spans = _spans(pool, low, cased)
-        has_places = bool(spans) and windows.has_places(data)
+        has_places = bool(spans) and passages.has_places(data)
         is_open = self._opens(source, b"")
         day = 1 + NEAR if self.query.names(source.date) else 1
         for start, end, own, near in _masks(pool, source, low, cased, spans):
@@ -214,21 +225,21 @@ class Scan:
                 pool.walled.append(place)
 
     def _read(self, index: int, source: Source) -> bytes:
-        data = b"" if source.parse else windows.searchable(self.ws, source)
+        data = b"" if source.parse else passages.searchable(self.ws, source)
         self.ledger.note(source, data)
         # Outside a log, a mark may stand for a whole section, which only the parser can tell.
-        if source.parse or (not source.layer.appended and windows.has_places(data)):
+        if source.parse or (not source.layer.appended and passages.has_places(data)):
             self._parsed[index] = markdown.read(self.ws, source)
-            return windows.flattened(self._parsed[index])
+            return passages.flattened(self._parsed[index])
         return data
 
     def _may_show(self, source: Source, data: bytes, cased: bytes, start: int) -> bool:
         """Ask the walls about an entry by the mark at its end."""
-        at, mark = windows.place_mark(cased, *windows.span(cased, start))
+        at, mark = passages.place_mark(cased, *passages.span(cased, start))
         if mark not in self._written:
             # Folding may have changed the name, but not the line that it is on.
             line = data.split(b"\n")[cased.count(b"\n", 0, at)]
-            self._written[mark] = windows.place_mark(line, 0, len(line))[1]
+            self._written[mark] = passages.place_mark(line, 0, len(line))[1]
         return self._opens(source, self._written[mark])
 
     def _opens(self, source: Source, mark: bytes) -> bool:
@@ -253,10 +264,10 @@ def _stretches(source: Source, data: bytes, lines: list[int], starts: list[int])
     """Return the runs of entries around some offsets, as indexes into their first `lines`."""
     reaches = []
     for start in (each for each in starts if each < len(data)):  # the file may have changed
-        title = windows.titles(source, data, {start: (windows.line(data, start)[1], 0)})
+        title = passages.titles(source, data, {start: (passages.line(data, start)[1], 0)})
         ends = title[0][:2] if title else (start, start)
         first, last = (bisect_right(lines, data.count(b"\n", 0, at) + 1) for at in ends)
-        is_alone = title or windows.is_logged(data, start)
+        is_alone = title or passages.is_logged(data, start)
         side = _TURNS if source.layer.conversation else 0 if is_alone else _BULLETS
         reaches.append([max(first - 1 - side, 0), last + side])
     found: list[list[int]] = []
@@ -280,10 +291,10 @@ def _spans(pool: Pool, low: bytes, cased: bytes) -> dict[int, tuple[int, int]]:
         for offset, _ in pool.query.terms[t].matches(low, cased, 0, len(low)):
             if not start <= offset < end:
                 if not first <= offset < last:
-                    start, end = first, last = windows.span(low, offset)
+                    start, end = first, last = passages.span(low, offset)
                 if not pool.is_talk and last - first > LONG:
-                    start, end = windows.line(low, offset)
-            if start != counted and not windows.is_bookkeeping(low, start, offset):
+                    start, end = passages.line(low, offset)
+            if start != counted and not passages.is_bookkeeping(low, start, offset):
                 pool.counts[t] += 1
                 counted = start
                 spans[start] = end, spans.get(start, (0, 0))[1] | 1 << t
@@ -294,13 +305,13 @@ def _masks(
     pool: Pool, source: Source, low: bytes, cased: bytes, spans: dict[int, tuple[int, int]]
 ) -> Iterator[tuple[int, int, int, int]]:
     """Yield each span's start and end, the terms in it and those only beside it. Newest first."""
-    titles = [] if pool.is_talk else windows.titles(source, low, spans)
+    titles = [] if pool.is_talk else passages.titles(source, low, spans)
     unscanned = [(1 << t, term) for t, term in enumerate(pool.query.terms) if t not in pool.scanned]
     starts = sorted(spans)
     for i in reversed(range(len(starts))):
         start, near = starts[i], 0
         end, own = spans[start]
-        if pool.is_talk or not windows.is_logged(low, start):
+        if pool.is_talk or not passages.is_logged(low, start):
             near = _beside(spans, starts, i)
             for first, last, bits in titles:
                 own |= bits if first <= start < last else 0
@@ -327,3 +338,93 @@ def _beside(spans: dict[int, tuple[int, int]], starts: list[int], i: int) -> int
         terms |= spans[starts[after]][1]
         after += 1
     return terms
+
+
+def respelt(scan: Scan) -> Query | None:
+    """Return the query with its absent terms mended or split, if any can be."""
+    query = scan.query
+    absent = [query.terms[t] for t in scan.absent()]
+    corrected = _corrections(scan, absent)
+    parts = _parts(query, [term for term in absent if term not in corrected])
+    terms = [corrected.get(term, term) for term in query.terms]
+    return query.with_terms(terms + parts) if corrected or parts else None
+
+
+def _parts(query: Query, absent: list[Term]) -> list[Term]:
+    """Return the smaller terms that absent ones can be split into."""
+    present = {term.label for term in query.terms if term not in absent}
+    found: list[Term] = []
+    for label in dict.fromkeys(term.label for term in absent if term.label not in present):
+        if label.isascii() and label.isalnum() and not label[1:].islower():
+            parts = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{2,}(?![a-z])|\d{2,}", label)
+            found += [word(query, part, part.lower()) for part in parts if parts[1:]]
+        elif len(label) > 1 and not label.isascii():
+            han = [char for char in label if "㐀" <= char <= "鿿"]
+            found += [anywhere(query, label, char, 0.3) for char in han if query.text[2:]]
+    return found
+
+
+def _corrections(scan: Scan, absent: list[Term]) -> dict[Term, Term]:
+    """Pair each absent word with the commonest that is one edit away, or is another form of it."""
+    query = scan.query
+    seen: dict[Term, list[str]] = {}
+    for term in absent:
+        if isinstance(term, (Word, Stem)) and len(term.label) >= _SHORTEST and term.label.isalpha():
+            seen[term] = []
+    size = 0
+    # All the sources, since a filter may have hidden the word itself.
+    for source in (
+        catalog.sources(scan.ws, scan.caller.folder) if 0 < len(seen) <= _MOST_WORDS else ()
+    ):
+        unsure = [term for term, others in seen.items() if len(others) < _ENOUGH]
+        if not unsure or size > _MOST_BYTES:
+            break
+        data = searchable(scan.ws, source)
+        size += len(data)
+        for term in unsure:
+            others = _near(query, folding.fold(term.label), data)
+            if others and walls.hide_anything(scan.caller):
+                visible = flattened(walls.visible(scan.caller, markdown.read(scan.ws, source)))
+                others = _near(query, folding.fold(term.label), visible)
+            seen[term] += others
+    found: dict[Term, Term] = {}
+    for term, others in seen.items():
+        if others and folding.fold(term.label) not in others:
+            best = max(sorted(others), key=others.count)
+            found[term] = word(query, term.label, best)
+            found[term].corrected, found[term].is_name = best, term.is_name
+    return found
+
+
+def _near(query: Query, word: str, data: bytes) -> list[str]:
+    """One edit leaves either end of a word whole, so only words with such an end are looked at."""
+    cased = query.alphabet.plain(data)
+    low = query.alphabet.lower(cased)
+    half = (len(word) - 1) // 2
+    found = set()
+    for end in (word[: half + (len(word) == _SHORTEST)], word[-max(half, 3) :]):
+        needle = query.alphabet.lower(end.encode())
+        reach = len(word.encode()) + 8
+        at = low.find(needle)
+        while at >= 0:
+            found.add(cased[max(at + len(needle) - reach, 0) : at + reach])
+            at = low.find(needle, at + reach // 2)
+    text = folding.fold(files.from_utf8(b" ".join(found)))
+    return [other for other in set(folding.runs(text)) if _is_near(query, word, other)]
+
+
+def _is_near(query: Query, word: str, other: str) -> bool:
+    if other[0] != word[0]:
+        return len(word) >= _SHORTEST_FIRST_LETTER and _one_edit(word, other)
+    if word == other or _one_edit(word, other) or _one_edit(word + "s", other):
+        return True
+    # Bare keywords do not show their language, so any language's endings may apply.
+    languages = words.possible(word) if not query.languages and word[:5] == other[:5] else []
+    return any(words.stem(word, each) == words.stem(other, each) for each in languages)
+
+
+def _one_edit(a: str, b: str) -> bool:
+    """Tell whether one letter was changed, added, dropped or swapped with the next."""
+    i = next((i for i, (x, y) in enumerate(zip(a, b)) if x != y), min(len(a), len(b)))
+    a, b = a[i:], b[i:]
+    return a != b and (a[1:] in (b[1:], b) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:]))

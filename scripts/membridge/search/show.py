@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import re
 
-from ..core import redaction
-from ..core.entry import PINNED, SOURCE, WITHDRAWN, Entry, timing
-from ..core.source import EVERYWHERE
+from ..core import Json, masking
+from ..core.entry import EVERYWHERE, PINNED, SOURCE, WITHDRAWN, Entry, timing
 from ..core.text import clip, count, one_line
-from ..core.typed import Json
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import blocks, rows
-from ..formats.rows import Row
+from ..formats import markdown, passages
+from ..formats.passages import Row
 from ..hosts.projects import label
 from ..language import dates
-from . import status
+from . import rank
 from .query import Query
-from .results import Hit, Results, is_agents
+from .rank import Hit, Results, is_agents
 from .scan import LONG, PASSAGE
 
 # The most characters of one text, and the room for all the hits in plain text.
@@ -37,7 +35,7 @@ def as_json(
 ) -> dict[str, Json]:
     entry, newer = hit.entry, hit.outdated_by
     data, row = entry.as_json(), _own_row(hit)
-    text = redaction.mask(entry.shown)
+    text = masking.mask(entry.shown)
     if row.parents:  # an item of a long nested list
         text = "\n".join(each.text for each in (*row.parents, row))
         data |= {"line": row.line, "end_line": row.line}
@@ -75,7 +73,7 @@ def lacking(results: Results) -> list[str]:
     """Return the asked words that the best hit lacks."""
     if results.is_listing or not results.hits:
         return []
-    return status.lacking(results.hits[0], results.query)
+    return rank.lacking(results.hits[0], results.query)
 
 
 def text(ws: Workspace, caller: Caller, results: Results, context: int, timeline: bool) -> str:
@@ -147,7 +145,8 @@ def sections(
             wanted = _FEWEST_CHARS
         if own[i].line in lines:
             beside = [
-                split[j] for j in rows.nearest(split, lines.index(own[i].line), min(wanted, room))
+                split[j]
+                for j in passages.nearest(split, lines.index(own[i].line), min(wanted, room))
             ]
             taken = {(row.entry.path, row.line) for each in chosen for row in each}
             beside = [row for row in beside if (row.entry.path, row.line) not in taken]
@@ -181,8 +180,8 @@ def _shortened(query: Query, row: Row, chars: int) -> str:
 
 def _rows(entry: Entry) -> list[Row]:
     longest = len(entry.text) if _is_rule(entry) else LONG
-    return rows.split(
-        entry, redaction.mask(entry.shown, keep_lines=len(entry.text) > longest), longest
+    return passages.rows_of(
+        entry, masking.mask(entry.shown, keep_lines=len(entry.text) > longest), longest
     )
 
 
@@ -222,7 +221,7 @@ def _body(
 def _laid_out(text: str) -> str:
     """Keep a nested list's shape, which says what belongs to what. Anything else is one line."""
     first, *rest = filter(str.strip, text.split("\n")) if text.strip() else [""]
-    if not rest or not all(blocks.is_item(line.lstrip()) for line in rest[:-1] or rest):
+    if not rest or not all(markdown.is_item(line.lstrip()) for line in rest[:-1] or rest):
         return one_line(text)
     depths = (min(len(line) - len(line.lstrip()), 8) for line in rest)
     return "\n    ".join([one_line(first), *(" " * n + one_line(x) for n, x in zip(depths, rest))])
@@ -307,13 +306,16 @@ def _excerpt(query: Query, text: str, chars: int) -> str:
 
 def _context(ws: Workspace, caller: Caller, entry: Entry, around: int) -> list[str]:
     """Return the numbered lines before and after an entry."""
-    from ..formats import visible
-    from ..layers import catalog
+    from ..memory import catalog
 
     found = []
     with ws.trying(f"no context from {entry.path}"):
         sources = [each for each in catalog.sources(ws) if each.path == entry.path and each.file]
-        lines = blocks.without_dreams(visible.lines(ws, caller, sources[0])) if sources else []
+        lines = (
+            markdown.without_dreams(passages.visible_lines(ws, caller, sources[0]))
+            if sources
+            else []
+        )
         for number in range(
             max(entry.line - around, 1), min(entry.end_line + around, len(lines)) + 1
         ):

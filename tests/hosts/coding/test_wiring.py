@@ -7,9 +7,9 @@ import pytest
 
 from fake_coding import Claude, Codex, coding_box
 from fake_host import JsonlHost
-from membridge.cli import table
-from membridge.hosts.codex.wiring import _hash
-from membridge.hosts.coding import wiring
+from membridge.commands import table
+from membridge.hosts import coding_setup
+from membridge.hosts.codex import _hash
 from support import Box, copy_tree
 
 MINE = {"hooks": [{"type": "command", "command": "say done"}]}
@@ -123,7 +123,7 @@ def test_instructions_that_two_hosts_share_stay_for_the_second(box):
 
 
 def test_every_command_is_allowed_but_those_that_wire():
-    allowed = {*wiring.PROGRAMS, *wiring.SUBCOMMANDS}
+    allowed = {*coding_setup.PROGRAMS, *coding_setup.SUBCOMMANDS}
     assert {*table.COMMANDS, *table.SYNONYMS} ^ allowed == {"setup", "hook"}
 
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from fake_host import GROUP, MAIN, JsonlHost, SqliteHost, job
-from membridge.formats import json5
+from membridge.formats import edit_json
 from membridge.hosts.openclaw import audience, config, home
 from support import TODAY
 
@@ -30,7 +30,7 @@ def host(box):
 
 
 def loaded(text):
-    found = config.Config(home(), "", json5.loads(f"{{{text}}}"))
+    found = config.Config(home(), "", edit_json.loads(f"{{{text}}}"))
     found.agent = "main"
     return found
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fake_host import SqliteHost, job
-from membridge.formats import json5
+from membridge.formats import edit_json
 from membridge.hosts.openclaw import config
 from support import Box, copy_tree
 
@@ -11,9 +11,14 @@ from support import Box, copy_tree
 def test_json5():
     text = """/* a */ { a: 'it\\'s', "b": [+1, .5, 0x1F,], // c
         c: "http://x/*y*/", $d: null, }"""
-    assert json5.loads(text) == {"a": "it's", "b": [1, 0.5, 31], "c": "http://x/*y*/", "$d": None}
+    assert edit_json.loads(text) == {
+        "a": "it's",
+        "b": [1, 0.5, 31],
+        "c": "http://x/*y*/",
+        "$d": None,
+    }
     with pytest.raises(ValueError, match="character 7"):
-        json5.loads("{a: 1 b: 2}")
+        edit_json.loads("{a: 1 b: 2}")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from fake_host import MAIN, JsonlHost, SqliteHost
-from membridge.formats import json5
+from membridge.formats import edit_json
 from support import REPO, Box
 
 ENTRY = {"enabled": True, "hooks": {"allowConversationAccess": True}}
@@ -29,7 +29,7 @@ def file(box):
 
 
 def values(file):
-    return json5.loads(file.read_text())
+    return edit_json.loads(file.read_text())
 
 
 def linked(box, *words, cwd=None, **env):

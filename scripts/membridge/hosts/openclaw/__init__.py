@@ -1,17 +1,179 @@
-"""OpenClaw: where its state folder is, the way it finds that itself."""
+"""OpenClaw as a host. Every command makes one, so its methods import what they need."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from ...core.errors import HostError
+from ...core import TYPE_CHECKING, Json
+from ...core.errors import HostError, UsageError
 from ...core.jsonfile import dig, record
-from ...core.typed import TYPE_CHECKING, Json
 from ...core.workspace import Workspace
-from .. import TURN_VARIABLE, named
+from .. import TURN_VARIABLE, Event, Host, Job, Limits, Run, named
+from ..turns import without_private
+from . import config
+from .config import Config, Database, config_path, expand, load, user_home
 
 if TYPE_CHECKING:
-    from .host import OpenClaw
+    from ...core.errors import Finding
+    from ..turns import Session, Turn
+
+
+# With any of these in a workspace, or a skill, the host takes its first run to be over.
+_SETTLED = ("memory", "MEMORY.md")
+
+
+class OpenClaw(Host):
+    name = "openclaw"
+    loads = tuple(
+        f"{stem}.md"
+        for stem in "AGENTS SOUL IDENTITY USER TOOLS HEARTBEAT BOOTSTRAP MEMORY".split()
+    )
+    keeps = "OpenClaw's own stores (transcripts, queue, search index, jobs)"
+    path_remedy = 'for the agent, set tools.exec.pathPrepend to ["~/.local/bin"] in openclaw.json'
+
+    def __init__(self, ws: Workspace, state: str) -> None:
+        super().__init__(ws)
+        self.config = config.load(state)
+        named = ws.settings["agent"]
+        agent = self.config.agent = config.agent_id(named) if named else self.config.owner(ws.root)
+        if not self.config.agent:
+            self.why_unowned = (
+                'no agent of the host has this workspace; set "agent" in memory/bridge.json'
+            )
+        self.zone = self.config.get("agents.defaults.userTimezone", "")
+        most = self.config.setting(agent, "bootstrapMaxChars", Host.limits.file)
+        total = self.config.setting(agent, "bootstrapTotalMaxChars", Host.limits.total)
+        self.limits = Limits(most, min(most, Host.limits.user), total)
+        self.scope = f"{state} {self.config.agent}"
+        self.path = tuple(expand(str(p)) for p in self.config.get("tools.exec.pathPrepend", []))
+        self.in_turn = os.environ.get("OPENCLAW_SHELL") == "exec"
+
+    @contextmanager
+    def sessions(self) -> Iterator[list[Session]]:
+        from . import turns
+
+        found = turns.jsonl_sessions(self.config)
+        if not os.path.exists(self.config.database):
+            yield found
+            return
+        with Database(self.config.database) as db:
+            yield found + turns.sqlite_sessions(db, self.config)
+
+    def stores(self) -> list[str]:
+        from . import turns
+
+        database = self.config.database
+        return [database, database + "-wal", *turns.paths(self.config)]
+
+    def queued(self) -> list[Turn]:
+        from . import turns
+
+        return turns.queued(self.config)
+
+    def event(self, payload: Json) -> Event:
+        from . import audience
+
+        name, key = dig(payload, "event", ""), dig(payload, "key", "")
+        usual = Event(name, key, conversation=dig(payload, "session", ""))
+        if name in ("capture", "reset"):
+            return usual._replace(captures=True, resets=name == "reset")
+        if name not in ("bootstrap", "dispatch"):
+            raise UsageError(f"unknown event {name[:30]!r}")
+        everyone = audience.parties(payload)
+        if why := audience.why_withheld(self.config, everyone):
+            return Event(name, key, captures=name == "bootstrap", why_withheld=why)
+        is_typed = not (everyone[0].is_scheduled or everyone[0].is_relayed)
+        message = dig(payload, "message", "") if is_typed else ""
+        if name == "bootstrap":
+            period = f"{usual.conversation} {self.ws.today}"
+            return usual._replace(briefs=True, period=period, message=message, captures=True)
+        # What is found now waits in the session's queue for whichever turn comes next. So a shared
+        # session, and a command that starts no turn, leave recall to the prompt. So does webchat,
+        # whose sender is not known yet, and a private tag, whose conversation is not.
+        is_unknown = everyone[0].channel == audience.OPERATOR or without_private(message) != message
+        if message.startswith("/") or is_unknown or audience.why_shared(self.config, key):
+            return Event(name, key)
+        # The host puts "System:" before each line, and that must not lend a note its voice.
+        return Event(name, key, message=message, margin="> ")
+
+    def drives(self, name: str) -> list[str]:
+        # Its own Codex has another home, where our hooks are not, unless it is told otherwise.
+        sign = "claude-cli" if name == "claude-code" else "'homeScope': 'user'"
+        if sign not in str(self.config.values):
+            return []
+        agents = self.config.agents
+        chosen = (self.config.setting(agent, "cwd", "") for agent in agents)
+        return [*map(self.config.workspace, agents), *map(expand, filter(None, chosen))]
+
+    def jobs(self) -> list[Job]:
+        from . import cron
+
+        return cron.jobs(self.config)
+
+    def runs(self, day: str) -> list[Run]:
+        from . import cron
+
+        return cron.runs(self.config, day)
+
+    def reword(self, job: Job, text: str) -> None:
+        from . import cron
+
+        cron.edit(self.config, job, text)
+
+    def is_onboarding(self) -> bool:
+        if self.why_unowned or any(os.path.exists(self.ws.path(name)) for name in _SETTLED):
+            return False
+        return self.will_write_rules() or os.path.exists(self.ws.path("BOOTSTRAP.md"))
+
+    def will_write_rules(self) -> bool:
+        used = (self.ws.path("AGENTS.md"), self.config.sessions, self.config.database)
+        skips = self.config.get("agents.defaults.skipBootstrap", False)
+        return not (self.why_unowned or skips or any(map(os.path.lexists, used)))
+
+    def is_wired(self) -> bool:
+        from . import wiring
+
+        return bool(wiring.registration(self.config, wiring.PLUGIN))
+
+    def wire(self, asked: bool) -> list[str]:
+        from . import wiring
+
+        asked = asked or bool(wiring.registration(self.config, wiring.OLD_HOOK))
+        if not asked and not self.is_wired():
+            return []
+        wiring.install(self.ws, self.config)
+        lines = [f"The OpenClaw plugin is in {wiring.folder(self.config, wiring.PLUGIN)}."]
+        if asked and (added := wiring.switch_on(self.config)):
+            lines.append(f"Added to {self.config.path}: {', '.join(added)}.")
+        if wiring.remove_old_hook(self.config):
+            lines.append("It replaces the older hook.")
+        if why := wiring.switched_off(self.config):
+            lines.append(f"Warning: it will not run while {why}.")
+        lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in wiring.privacy(self.config)]
+        return [*lines, "If the gateway is running, restart it."]
+
+    def unwire(self) -> list[str]:
+        from . import wiring
+
+        was_wired = self.is_wired()
+        wiring.uninstall(self.config)
+        wiring.remove_old_hook(self.config)
+        return [f"Unwired OpenClaw's agent {self.config.agent}."] if was_wired else []
+
+    def checks(self) -> dict[str, Callable[[], Finding]]:
+        from . import wiring
+
+        return {
+            "heartbeat": lambda: wiring.heartbeat(self.ws, self.config),
+            "capture": lambda: wiring.store(self.config),
+            "hook": lambda: wiring.hook(self.ws, self.config),
+        }
+
+    def other_workspaces(self) -> dict[str, str]:
+        agents = (agent for agent in self.config.agents if agent != self.config.agent)
+        return {agent: self.config.workspace(agent) for agent in agents}
 
 
 def find(ws: Workspace) -> OpenClaw | None:
@@ -21,8 +183,6 @@ def find(ws: Workspace) -> OpenClaw | None:
     state = ws.path(chosen) if chosen else home()
     if not is_here(state):
         return None
-    from .host import OpenClaw
-
     return OpenClaw(ws, state)
 
 
@@ -33,8 +193,6 @@ def is_here(state: str = "") -> bool:
 
 
 def default_workspace() -> str:
-    from .config import load
-
     config = load(home())
     folder = config.workspace(config.working_here() or config.default_agent)
     if "${" in folder and not os.path.isdir(folder):  # perhaps only the gateway has the variable
@@ -46,8 +204,6 @@ def default_workspace() -> str:
 def turn_workspace() -> str:
     if told := dig(_turn(), "workspace", ""):
         return str(told)
-    from .config import load
-
     try:
         config = load(home())
     except HostError:  # it is reported later, and stops no command
@@ -58,7 +214,6 @@ def turn_workspace() -> str:
 def why_refused(ws: Workspace) -> str:
     """Without a config to read, as in a sandbox, only the host's own word makes an owner."""
     from . import audience
-    from .config import Config
 
     try:
         config = getattr(named(ws, "openclaw"), "config", None)
@@ -72,18 +227,6 @@ def home() -> str:
         return expand(chosen)
     usual, former = user_home() + "/.openclaw", user_home() + "/.clawdbot"
     return former if os.path.isdir(former) and not os.path.isdir(usual) else usual
-
-
-def expand(path: str) -> str:
-    return os.path.abspath(user_home() + path[1:] if path == "~" or path[:2] == "~/" else path)
-
-
-def user_home() -> str:
-    return os.path.expanduser(os.environ.get("OPENCLAW_HOME") or "~")
-
-
-def config_path(state: str) -> str:
-    return expand(os.environ.get("OPENCLAW_CONFIG_PATH") or state + "/openclaw.json")
 
 
 def _turn() -> Json:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ...core import files, jsonfile
+from ...core import Json, NamedTuple, files, jsonfile
 from ...core.jsonfile import dig
-from ...core.typed import Json, NamedTuple
-from .config import Config, agent_of
+from .config import Config, Database, agent_of
 
 PRIVATE, GROUP, MACHINE = "private", "group", "machine"
 OWNERS = "commands.ownerAllowFrom"
@@ -220,8 +219,6 @@ def _allowed(config: Config, channel: str) -> set[str]:
 
 def _paired(config: Config) -> list[tuple[str, str]]:
     if os.path.exists(config.state_database):
-        from .database import Database
-
         with Database(config.state_database) as db:
             return db.rows_if_present(_PAIRED, f"SELECT channel_key, entry FROM {_PAIRED}")
     folder = config.state + "/credentials"

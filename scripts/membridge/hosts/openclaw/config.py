@@ -4,16 +4,27 @@ from __future__ import annotations
 
 import os
 import re
+import sqlite3
 
-from ...core import files
+from ...core import Json, files
 from ...core.errors import Fault, HostError, reason
 from ...core.jsonfile import dig
-from ...core.typed import Json
-from ...formats import json5
-from . import config_path, expand, user_home
+from ...formats import edit_json
 
 _GATED_SINCE = [2026, 4, 23]
 _read: dict[str, tuple[str, Json]] = {}
+
+
+def expand(path: str) -> str:
+    return os.path.abspath(user_home() + path[1:] if path == "~" or path[:2] == "~/" else path)
+
+
+def user_home() -> str:
+    return os.path.expanduser(os.environ.get("OPENCLAW_HOME") or "~")
+
+
+def config_path(state: str) -> str:
+    return expand(os.environ.get("OPENCLAW_CONFIG_PATH") or state + "/openclaw.json")
 
 
 class Config:
@@ -150,7 +161,7 @@ def _include(path: str, depth: int) -> Json:
             raise ValueError("$include goes round in a circle")
         text = files.read_text(path)
         if path not in _read or _read[path][0] != text:  # one command asks several times
-            _read[path] = text, json5.loads(text)
+            _read[path] = text, edit_json.loads(text)
         values = _read[path][1]
         return _resolve(values, os.path.dirname(path), depth) if "$include" in text else values
     except HostError:
@@ -207,3 +218,38 @@ def _merge(base: Json, top: Json) -> Json:
     if isinstance(base, dict) and isinstance(top, dict):
         return base | {key: _merge(base.get(key), value) for key, value in top.items()}
     return top
+
+
+class Database:
+    """Opened in place: a copy or `immutable=1` would miss what a crash left in the WAL."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        quoted = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+        try:
+            self._connection = sqlite3.connect(f"file:{quoted}?mode=ro", timeout=1, uri=True)
+        except sqlite3.Error as error:
+            raise HostError(f"cannot open {path}: {error}") from None
+        self._connection.text_factory = lambda data: data.decode("utf-8", "replace")
+        if sqlite3.sqlite_version_info < (3, 37):  # lets it read past STRICT in the schema
+            self.rows("PRAGMA writable_schema=ON")
+
+    def __enter__(self) -> Database:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
+    def rows(self, sql: str, *values: object) -> list[Json]:
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            if str(error).startswith("no such"):
+                cause = f"has a schema that this mem-bridge does not know ({error}); upgrade it"
+                raise HostError(f"{self.path} {cause}") from None
+            raise HostError(f"cannot read {self.path}: {error}") from None
+
+    def rows_if_present(self, table: str, sql: str, *values: object) -> list[Json]:
+        """Query a table that only adds detail, and that a release may lack."""
+        present = self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", table)
+        return self.rows(sql, *values) if present else []

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 
-from ...core import clock, files, jsonfile
+from ...core import Json, clock, files, jsonfile
 from ...core.errors import HostError
 from ...core.jsonfile import dig, record
 from ...core.text import clip, tidy
-from ...core.typed import Json
-from ..host import Job, Run
-from .config import Config, agent_id, agent_of
+from .. import Job, Run
+from .config import Config, Database, agent_id, agent_of
 
 
 def jobs(config: Config) -> list[Job]:
@@ -89,8 +88,6 @@ def _job(stored: Json) -> Job:
 
 
 def _query(config: Config, sql: str) -> list[Json]:
-    from .database import Database
-
     with Database(config.state_database) as db:
         return db.rows(sql)
 

@@ -7,12 +7,13 @@ import shutil
 import sys
 from functools import partial
 
-from ...core import bundle, files, jsonfile
-from ...core.errors import HostError
+from ...core import Json, clock, files, jsonfile, workspace
+from ...core.errors import Finding, HostError, passed, warned, worst
 from ...core.jsonfile import dig
-from ...core.typed import Json
 from ...core.workspace import Workspace
-from ...formats import json5, json_layout
+from ...formats import edit_json
+from .. import coding_setup
+from . import audience, turns
 from .config import Config
 
 Keys = tuple[str, ...]
@@ -26,6 +27,9 @@ _INJECTION = (*ENTRY, "hooks", "allowPromptInjection")
 _ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
 _HOOK_ENTRY = ("hooks", "internal", "entries", NAME)
 
+_SETUP = "run mem-bridge setup --host openclaw"
+_FAULT_SECONDS = 24 * 3600
+
 
 def folder(config: Config, kind: str) -> str:
     return f"{config.state}/{kind}/{NAME}"
@@ -38,7 +42,9 @@ def registration(config: Config, kind: str) -> Json:
 
 def install(ws: Workspace, config: Config) -> None:
     for name in ("openclaw.plugin.json", "index.mjs"):
-        files.write(f"{folder(config, PLUGIN)}/{name}", bundle.template("plugin/" + name).encode())
+        files.write(
+            f"{folder(config, PLUGIN)}/{name}", workspace.template("plugin/" + name).encode()
+        )
     registry = _registry(config, PLUGIN)
     registry.setdefault("agents", {})[config.agent] = {
         "workspace": ws.root,
@@ -114,7 +120,7 @@ def _leave(config: Config, kind: str) -> Json:
 
 def _added(path: str, wanted: list[Keys], text: str) -> str:
     text = text or "{}\n"
-    values = json5.loads(text)
+    values = edit_json.loads(text)
     for keys in wanted:
         parent = values
         for depth, key in enumerate(keys):
@@ -125,7 +131,7 @@ def _added(path: str, wanted: list[Keys], text: str) -> str:
             else:
                 name = ".".join(keys[:depth]) or "the file"
                 raise HostError(f"cannot add the plugin to {path}: {name} is not an object")
-    return json_layout.patched(text, values)
+    return edit_json.patched(text, values)
 
 
 def _remove(config: Config, keys: Keys, kept: int) -> None:
@@ -134,7 +140,7 @@ def _remove(config: Config, keys: Keys, kept: int) -> None:
     kept -= len(keys) - len(within)
 
     def change(text: str) -> str:
-        values = json5.loads(text)
+        values = edit_json.loads(text)
         for depth in reversed(range(len(within))):
             parent = dig(values, ".".join(within[:depth]), None) if depth else values
             if isinstance(parent, list) and within[depth] in parent:
@@ -143,14 +149,14 @@ def _remove(config: Config, keys: Keys, kept: int) -> None:
                 parent.pop(within[depth], None)
             if parent != {} or depth <= kept:
                 break
-        return json_layout.patched(text, values)
+        return edit_json.patched(text, values)
 
     files.rewrite(path, lambda text: text and change(text))
 
 
 def _holder(path: str, keys: Keys) -> tuple[str, Keys]:
     """Return the file that holds a setting, and its keys there. The host edits that file too."""
-    value = json5.loads(files.read_text(path) or "{}")
+    value = edit_json.loads(files.read_text(path) or "{}")
     for depth, key in enumerate(keys):
         if not isinstance(value, dict):
             break
@@ -170,3 +176,66 @@ def _registry(config: Config, kind: str) -> dict[str, Json]:
 
 def _save(config: Config, kind: str, registry: dict[str, Json]) -> None:
     files.write(folder(config, kind) + "/workspaces.json", jsonfile.dumps(registry).encode())
+
+
+def heartbeat(ws: Workspace, config: Config) -> Finding:
+    if os.path.exists(config.state_database) or not os.path.isdir(config.sessions):
+        return passed("no host here uses HEARTBEAT.md")
+    if os.path.isfile(ws.path("HEARTBEAT.md")):
+        return passed("HEARTBEAT.md is there")
+    return warned("this host reads HEARTBEAT.md, which is missing", "create it")
+
+
+def store(config: Config) -> Finding:
+    name = config.agent
+    if os.path.exists(config.database) or turns.paths(config):
+        return passed(f"agent {name}")
+    if name not in config.agents:
+        return warned(f"the host has no agent {name!r}", 'mend "agent" in memory/bridge.json')
+    return warned(
+        f"agent {name} has no conversations at {config.database} or in {config.sessions}",
+        'talk to it once, or check session.store in openclaw.json and "state_dir" in bridge.json',
+    )
+
+
+def hook(ws: Workspace, config: Config) -> Finding:
+    registered = registration(config, PLUGIN)
+    if not registered:
+        return passed("not installed; mem-bridge setup --host openclaw adds it")
+    if why := switched_off(config):
+        return warned(f"the plugin is off, because {why}", "change that in openclaw.json")
+    program = folder(config, PLUGIN) + "/index.mjs"
+    if missing(config) or not os.path.isfile(program):
+        return warned("the plugin is not fully installed", _SETUP)
+    starts = coding_setup.check_launcher(ws, dig(registered, "python", ""), _SETUP)
+    return worst([starts, *_faults(ws), *privacy(config)])
+
+
+def _faults(ws: Workspace) -> list[Finding]:
+    """The plugin notes a hook that timed out or did not start. A later success does not undo it."""
+    fault = jsonfile.load_cache(ws.cache("plugin-fault.json"))
+    if ws.now.timestamp() - (at := dig(fault, "at", 0.0)) > _FAULT_SECONDS:
+        return []
+    when = " ".join(clock.day_and_time(at))
+    detail = f"a turn at {when} went without memory ({fault.get('event')}): {fault.get('error')}"
+    return [warned(detail, "if the machine was not just busy, " + _SETUP)]
+
+
+def privacy(config: Config) -> list[Finding]:
+    """Say where the owner is not recognised, and where others share the owner's session."""
+    found = [
+        warned(
+            f"memory is withheld from everyone on {channel}, where no sender is known as the owner",
+            f'add "{channel}:<your id>" to {audience.OWNERS} in openclaw.json',
+        )
+        for channel in audience.ownerless(config)
+    ]
+    if why := audience.why_shared(config, f"agent:{config.agent}:main"):
+        remedy = (
+            "remove that setting from openclaw.json and its bindings"
+            if why.startswith("session.")
+            else 'set session.dmScope to "per-channel-peer" in openclaw.json and its bindings'
+        )
+        detail = f"others share the owner's session and its history, because {why}"
+        found.append(warned(detail + "; a turn with no known sender gets no memory", remedy))
+    return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.typed import NamedTuple
+from ...core import NamedTuple
 
 
 class Language(NamedTuple):

@@ -2,7 +2,7 @@
 
 from . import Language
 
-TABLE = Language(
+ARABIC = Language(
     stop="ما ماذا من متى اين كيف كم هل لماذا في على الى عن مع هو هي انا نحن هذا هذه كان و او لا",
     own="انا نحن",
     negations="لا لم لن ليس",

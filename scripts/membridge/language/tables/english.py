@@ -2,7 +2,7 @@
 
 from . import Language
 
-TABLE = Language(
+ENGLISH = Language(
     stop="""
         a an the this that these those some any each every all both either neither other another
         such i me my mine myself we us our ours ourselves you your yours yourself he him his

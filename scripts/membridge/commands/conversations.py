@@ -1,0 +1,292 @@
+"""The commands on what a host has: recover, capture, hook and automations."""
+
+from __future__ import annotations
+
+import functools
+import json
+import math
+import os
+import re
+import shlex
+import sys
+from datetime import date
+
+from .. import hosts
+from ..core import Json, clock, masking, walls
+from ..core.entry import PRIVATE
+from ..core.errors import HostError, NoRecord, UsageError
+from ..core.jsonfile import dig
+from ..core.text import clip, count, indent
+from ..features.capture import (
+    is_on,
+    recovered,
+    run,
+    save_recovered,
+    still_queued,
+    unread_notice,
+    watch,
+)
+from ..features.hook import handle
+from ..hosts import Host, Job, turns
+from ..hosts.projects import label
+from ..hosts.turns import Turn
+from ..language import dates
+from ..language.words import stems
+from ..memory import daily
+from ..memory.turns import FOLDER
+from .main import Call, Result, progress, say
+
+_CHARS, _TURN_CHARS = 8000, 2000
+_NO_HOST = "There is no host here, so there are no transcripts."
+
+_JOBS_SHOWN = 20
+
+_STANDING = r"(?i)\W*(?:summari[sz]e|review|list|report|recap|check|show|send|write|compile|what)\b"
+
+
+def recover(call: Call) -> Result:
+    ws, session = call.ws, call.option("session")
+    first, last = _window(call)
+    if not (found := hosts.owning(ws)):
+        return Result(_NO_HOST, {"turns": [], "queued": [], "saved": 0}, 1)
+    turns = recovered(ws, call.caller, found, first, last, session)
+    queued = [
+        turn for turn in still_queued(ws, call.caller, found, turns) if first <= turn.ms <= last
+    ]
+    named, queued = _named(call, turns), _named(call, queued)
+    lines = _dialogue(call, named) or ["Nothing was said in that time. Try an earlier --since."]
+    if queued:
+        lines += [
+            "Queued in the host, which will replay it (not saved):",
+            *map(_block, queued[-5:]),
+        ]
+    saved = 0
+    if call.has("save"):
+        saved = save_recovered(ws, turns)
+        lines.append(f"Saved {count(saved, 'new turn')} to {FOLDER}/.")
+    data = {
+        "turns": list(map(_turn_json, named)),
+        "queued": list(map(_turn_json, queued)),
+        "saved": saved,
+    }
+    return Result("\n".join(lines), data, int(not turns and not queued))
+
+
+def capture(call: Call) -> Result:
+    ws = call.ws
+    data = {"captured": 0, "unread": 0}
+    since = call.option("since")
+    since_ms = dates.moment(since, ws.now).timestamp() * 1000 if since else math.inf
+    if call.has("watch"):
+        if since:
+            raise UsageError("run capture --since once by itself, then capture --watch")
+        watch(ws, functools.cache(lambda fault: say(f"note: {fault}")))  # each fault once
+        return Result("", data)
+    if not is_on(ws):
+        return Result('Capture is off. Set "capture" to "private" in memory/bridge.json.', data)
+    try:
+        found = hosts.owning(ws)
+    except hosts.Unowned as error:
+        return Result(f"Captured 0 turns: {error}.", data)
+    if not found:
+        return Result(_NO_HOST, data)
+    try:
+        passes = [run(ws, host, math.inf, show_progress, since_ms) for host in found]
+    finally:
+        progress("")
+    saved, unread = sum(done.saved for done in passes), sum(done.unread for done in passes)
+    if unread:
+        ws.notice(unread_notice(unread))
+    text = f"Captured {count(saved, 'new turn')} in {FOLDER}/."
+    return Result(text, {"captured": saved, "unread": unread})
+
+
+def show_progress(saved: int) -> None:
+    progress(f"Captured {saved:,} turns")
+
+
+def _window(call: Call) -> tuple[float, float]:
+    now, since, until = call.ws.now, call.option("since"), call.option("until")
+    last = dates.moment(until, now, end=True).timestamp() if until else math.inf
+    default = 0 if call.has("session") else min(last, now.timestamp()) - 86400
+    first = dates.moment(since, now).timestamp() if since else default
+    if first > last:
+        raise UsageError("--since is after --until")
+    return first * 1000, last * 1000
+
+
+def _named(call: Call, turns: list[Turn]) -> list[Turn]:
+    return [turn._replace(project=turn.project and label(call.ws, turn.project)) for turn in turns]
+
+
+def _dialogue(call: Call, turns: list[Turn]) -> list[str]:
+    """The latest turns matter most, so the earliest are the ones left out."""
+    blocks: list[str] = []
+    size = 0
+    for turn in reversed(turns):
+        size += len(block := _block(turn)) + 1
+        if size > _CHARS:
+            kept = [
+                word
+                for flag in ("since", "session")
+                if call.has(flag)
+                for word in (f"--{flag}", call.option(flag))
+            ]
+            until = clock.at(turn.ms // 1000 + 1).strftime("%Y-%m-%dT%H:%M:%S")
+            more = shlex.join(["mem-bridge", "recover", *kept, "--until", until])
+            blocks.append(
+                f"{count(len(turns) - len(blocks), 'earlier turn')} left out; see {more} or --json"
+            )
+            break
+        blocks.append(block)
+    return blocks[::-1]
+
+
+def _block(turn: Turn) -> str:
+    text = masking.mask(turn.text)
+    if len(text) > _TURN_CHARS:
+        text = f"{text[:_TURN_CHARS]}… ({len(text) - _TURN_CHARS:,} more characters in --json)"
+    project = f" ({turn.project})" * bool(turn.project)
+    return f"{' '.join(clock.day_and_time(turn.ms))}{project} {turn.speaker}: {indent(text)}"
+
+
+def _turn_json(turn: Turn) -> Json:
+    time = clock.at(turn.ms / 1000).isoformat(timespec="milliseconds")
+    said = {"session": turn.session, "role": turn.role, "time": time, "text": turn.text}
+    return said | {"speaker": turn.speaker, "project": turn.project or None}
+
+
+def hook(call: Call) -> Result:
+    ws, name = call.ws, call.option("host")
+    if not name:
+        raise UsageError("--host is missing; run install.sh again to replace an older hook")
+    payload = _piped()
+    hosts.package(name)  # an unknown name is an error
+    host = next((h for h in hosts.readable(ws) if h.name == name), None)
+    if not host or host.why_unowned or not os.path.isdir(ws.root):
+        why = f"{name} is not wired to {ws.root}; run mem-bridge setup --host {name}"
+        if not os.path.isdir(ws.root):
+            why = f"there is no workspace at {ws.root}; run mem-bridge setup"
+        if dig(payload, "hook_event_name", "") != "SessionStart":
+            raise HostError(why)
+        say(f"mem-bridge: {why}")  # which nobody sees, so the person is told once as well
+        return Result(json.dumps({"systemMessage": f"mem-bridge is off: {why}"}), {})
+    event, briefing, recall, line = handle(ws, host, payload)
+    data = {"text": briefing, "recall": recall or "", "recalled": recall is not None}
+    return Result(host.reply(event, "\n".join(filter(None, (briefing, recall))), line), data)
+
+
+def _piped() -> Json:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("hook --host reads the host's event, but nothing is piped to it")
+    return turns.parsed(sys.stdin.buffer.read())
+
+
+def automations(call: Call) -> Result:
+    found = hosts.owning(call.ws) if walls.opens(call.caller, PRIVATE) else []
+    owners = {job: host for host in found for job in host.jobs()}
+    if call.has("fix") and hosts.find(call.ws):
+        return _reword(call, owners)
+    jobs = list(owners)
+    wanted = set(stems(call.text(0)))
+    shared = {job: len(wanted & set(stems(f"{job.id} {job.name} {job.text}"))) for job in jobs}
+    jobs = sorted((job for job in jobs if shared[job] or not wanted), key=lambda job: -shared[job])
+    checked = [(job, _staleness(job, call.ws.now.date())) for job in jobs]
+    lines = [line for job, stale in checked[:_JOBS_SHOWN] for line in _job_lines(job, stale)]
+    if jobs[_JOBS_SHOWN:]:
+        lines.append(f"{count(len(jobs) - _JOBS_SHOWN, 'more job')}: add words, or use --json")
+    data = {"jobs": [_job_json(job, stale) for job, stale in checked]}
+    return Result("\n".join(lines) or "No such automations.", data, int(not jobs))
+
+
+def _reword(call: Call, jobs: dict[Job, Host]) -> Result:
+    job = next((each for each in jobs if each.id == call.option("fix")), None)
+    if job is None:
+        raise NoRecord(f"no job {call.option('fix')!r}; mem-bridge automations lists the ids")
+    if job.fires:
+        raise UsageError("a one-off job has two readings; ask the user, then edit it in the host")
+    stale = _staleness(job, call.ws.now.date())
+    if stale is None:
+        raise UsageError(f"{job.name!r} has no stale date, so it was left as it is")
+    jobs[job].reword(job, stale.suggestion)
+    daily.log(call.ws, call.masked(f"Reworded automation {job.name!r}, which said: {job.text}"))
+    job = job._replace(text=stale.suggestion)
+    return Result(f"{job.name} now says: {clip(job.text, 400)}", {"jobs": [_job_json(job, None)]})
+
+
+def _job_lines(job: Job, stale: Stale | None) -> list[str]:
+    created = f"created {job.created:%Y-%m-%d}" if job.created else "creation date unknown"
+    about = f"{job.schedule}, {created}{'' if job.enabled else ', disabled'}"
+    lines = [clip(f"{job.name} ({about}) {job.id}", 300), f"  {clip(job.text, 400)}"]
+    if stale is None:
+        return lines
+    words, meant = ", ".join(map(repr, stale.words)), clip(stale.suggestion, 400)
+    if stale.alternative:
+        lines += [f"  Stale? {words} has two readings. From its creation: {meant}"]
+        lines += [f"  From when it fires: {clip(stale.alternative, 400)}"]
+        return [*lines, f"  Ask which is meant, then edit job {job.id} in the host"]
+    doubt = (
+        f"Stale? Is {words} meant afresh on each run? If not"
+        if stale.standing
+        else f"Stale: {words} meant"
+    )
+    return [*lines, f"  {doubt}: {meant}", f"  To reword it: mem-bridge automations --fix {job.id}"]
+
+
+def _job_json(job: Job, stale: Stale | None) -> Json:
+    return {
+        "id": job.id,
+        "name": job.name,
+        "text": job.text,
+        "created": job.created and job.created.date().isoformat(),
+        "schedule": job.schedule,
+        "enabled": job.enabled,
+        "stale": stale is not None,
+        "suggestion": stale and stale.suggestion,
+        "alternative": (stale and stale.alternative) or None,
+        "uncertain": bool(stale and (stale.standing or stale.alternative)),
+    }
+
+
+class Stale:
+    """`suggestion` counts from the job's creation, and `alternative` from a one-off's firing."""
+
+    def __init__(self, words: list[str], suggestion: str, alternative: str, standing: bool) -> None:
+        self.words, self.suggestion, self.alternative = words, suggestion, alternative
+        self.standing = standing
+
+
+def _staleness(job: Job, today: date) -> Stale | None:
+    if job.created is None:
+        return None
+    created = job.created.date()
+    read_on = job.fires.date() if job.fires else today
+    written, now = _relative(job.text, created), _relative(job.text, read_on)
+    if all((a.first, a.last) == (b.first, b.last) for a, b in zip(written, now)):
+        return None
+    words = [job.text[mention.start : mention.end] for mention in written]
+    alternative = _absolute(job.text, now) if job.fires else ""
+    standing = not job.fires and bool(re.match(_STANDING, job.text))
+    return Stale(words, _absolute(job.text, written), alternative, standing)
+
+
+def _relative(text: str, day: date) -> list[dates.Mention]:
+    return [mention for mention in dates.mentions(text, day) if mention.relative]
+
+
+def _absolute(text: str, mentions: list[dates.Mention]) -> str:
+    for mention in reversed(mentions):
+        before, after = text[: mention.start], text[mention.end :]
+        before = re.sub(r"(?i)\bthe $", "", before)
+        # "by tomorrow" and "yesterday's" need no preposition of their own.
+        bound = re.search(r"(?i)\b(?:by|for|from|since|until|of|before|after|on|in) $", before)
+        bare = bound or after.startswith(("'s", "’s"))
+        if mention.first == mention.last:
+            said = mention.first if bare else f"on {mention.first}"
+        else:
+            said = f"{'' if bare else 'from '}{mention.first} to {mention.last}"
+        part = re.search(
+            r"(?i)(morning|afternoon|evening|night)$", text[mention.start : mention.end]
+        )
+        text = before + said + (f" ({part[1].lower()})" if part else "") + after
+    return text

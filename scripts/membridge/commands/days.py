@@ -1,0 +1,180 @@
+"""The commands that start, bookmark, sum up and review a day."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from ..core import clock, walls
+from ..core.errors import UsageError
+from ..core.text import clip, count, indent, quote
+from ..features import briefing, capture, handover, hook, notes, outline, start
+from ..features.review import dream_candidates, material, promote
+from ..formats import markdown
+from ..language import dates
+from ..memory import forgotten, fresh, records
+from .main import Call, Result, number
+from .write import hinted, note
+
+_CATCH_UP_SECONDS = 2.0
+_CHARS = 4000
+
+_CANDIDATES = 12
+_REVIEW_CHARS = 6000
+_REVIEW_SECONDS = 5.0
+
+
+def init_auto(call: Call) -> Result:
+    call.ws.lock.seconds = 3
+    start.wake(call.ws, _CATCH_UP_SECONDS)
+    text = briefing.compose(call.ws, call.caller, call.caller.session)
+    text = hook.noted(text, call.caller, hook.is_private(call.ws, call.caller.session))
+    if not call.caller.is_scripted and (news := forgotten.news(call.ws)):
+        text += f"\nTell the person: {news}"
+    return Result(text, {"briefing": text, "workspace": call.ws.root})
+
+
+def init(call: Call) -> Result:
+    rotated = start.prepare(call.ws)
+    text = f"{fresh.FOLDER}/ {'is now' if rotated else 'was already'} at {call.ws.today}"
+    return Result(text, {"date": call.ws.today, "rotated": rotated})
+
+
+def summarize(call: Call) -> Result:
+    return _recap(call, *start.recap(call.ws, call.caller, of_today=False))
+
+
+def wrap(call: Call) -> Result:
+    return _recap(call, *start.recap(call.ws, call.caller, of_today=True))
+
+
+def checkpoint(call: Call) -> Result:
+    text, node = call.note(0, 1), call.name(1, required=False)
+    record, saved = notes.checkpoint(call.ws, call.caller, note(call, text), node)
+    return hinted(call, Result(record["path"], record), saved)
+
+
+def resume(call: Call) -> Result:
+    record = records.latest_checkpoint(call.ws, call.caller)
+    if not record:
+        return Result(
+            "No checkpoint. Save one with mem-bridge checkpoint TEXT.", {"context": None}, 1
+        )
+    when = " ".join(clock.day_and_time(record.get("timestamp"))).strip()
+    node = f", node {record['active_node']}" if record.get("active_node") else ""
+    context = record["context"]
+    shown = indent(context) if len(context) <= _CHARS else clip(context, _CHARS)
+    shown += handover.closed_since(call.ws, call.caller, record)
+    return Result(
+        f"Checkpoint of {when} ({record['age']}{node}) in {record['path']}\n  {shown}", record
+    )
+
+
+def quarter(call: Call) -> Result:
+    which, text = number(call.words[0].lstrip("Qq") or "?", "the quarter", 0, most=4), call.note(1)
+    path, logged = notes.sum_up(call.ws, call.caller, which, note(call, text))
+    return hinted(call, Result(f"{path} Q{which}", {"path": path, "quarter": which}), logged)
+
+
+def list_quarters(call: Call) -> Result:
+    days = number(call.text(0), "DAYS", 7, most=36_500)
+    first = clock.shift(call.ws.today, 1 - days)
+    listed = records.quarter_sources(call.ws)
+    by_day = [
+        (s, walls.shown(call.ws, call.caller, markdown.read(call.ws, s)))
+        for s in listed
+        if s.date >= first
+    ]
+    data = [e.as_json() | {"quarter": records.quarter_of(e)} for _, found in by_day for e in found]
+    if not data:
+        older = (s for s in listed if walls.visible(call.caller, markdown.read(call.ws, s)))
+        latest = "".join(f" The latest is {source.path}." for source in islice(older, 1))
+        return Result(
+            f"No quarter summaries in the last {count(days, 'day')}.{latest}", {"quarters": []}, 1
+        )
+    sections = [
+        outline.Section(
+            s.date,
+            s.path,
+            [clip(f"Q{records.quarter_of(e)} {e.time} {e.text}", 400) for e in found],
+        )
+        for s, found in by_day
+    ]
+    return Result(outline.fit(f"Quarters since {first}", sections, _CHARS), {"quarters": data})
+
+
+def _recap(call: Call, day: str, extracts: list[str]) -> Result:
+    path = None if call.caller.project else f"{fresh.FOLDER}/today.md"
+    lines = [f"Recap of {day}" + f" in {path}" * bool(path), *(f"- {line}" for line in extracts)]
+    text = "\n".join(lines) if day else "Nothing is logged, so there is no recap."
+    return Result(text, {"date": day or None, "path": path, "extracts": extracts})
+
+
+def dream(call: Call) -> Result:
+    found = (
+        promote(call.ws, call.caller)
+        if call.has("apply")
+        else dream_candidates(call.ws, call.caller)
+    )
+    passing = sum(not candidate.failures for candidate in found)
+    outcome = "promoted to the pins" if call.has("apply") else "would be promoted by --apply"
+    lines = [f"{count(len(found), 'candidate')}; {passing} {outcome}."]
+    for each in found[:_CANDIDATES]:
+        parts = ", ".join(f"{name} {value:.2f}" for name, value in each.parts.items())
+        lines += [
+            f"{each.entry.address} {each.score:.2f} {each.verdict}",
+            f"  {clip(each.entry.statement, 160)}",
+            f"  {parts}",
+        ]
+    if found[_CANDIDATES:]:
+        lines.append(f"{len(found) - _CANDIDATES} more: use --json")
+    candidates = [
+        each.entry.as_json()
+        | {"score": round(each.score, 3), "parts": {k: round(v, 3) for k, v in each.parts.items()}}
+        | {"recalls": each.recalls, "queries": each.queries, "passed": not each.failures}
+        | {"reasons": each.failures, "promoted": each.promoted}
+        for each in found
+    ]
+    return Result("\n".join(lines), {"candidates": candidates, "applied": call.has("apply")})
+
+
+def review(call: Call) -> Result:
+    if sum(map(call.has, ("on", "pending", "done"))) > 1:
+        raise UsageError("give only one of --on, --pending and --done")
+    if call.has("pending") or call.has("done"):
+        return _pending(call)
+    day, last = dates.span(call.option("on") or "today", call.ws.now.date())
+    if day != last:
+        raise UsageError("review takes one day, not a period")
+    capture.catch_up(call.ws, _REVIEW_SECONDS)
+    sections = material(call.ws, call.caller, day)
+    title = f"Review of {day}. Log what is missing, settle conflicts, close stalled tasks."
+    if not any(section.items for section in sections.values()):
+        title = f"Nothing to review for {day}."
+    data = {"date": day} | {key: _standing_alone(section) for key, section in sections.items()}
+    return Result(outline.fit(title, list(sections.values()), _REVIEW_CHARS), data)
+
+
+def _pending(call: Call) -> Result:
+    if call.has("done"):
+        marked = handover.finish_review(call.ws, call.caller)
+        return Result(f"{count(marked, 'message')} marked as reviewed.", {"marked": marked})
+    capture.catch_up(call.ws, _REVIEW_SECONDS)
+    given, more = handover.review_page(call.ws, call.caller)
+    data = {
+        "messages": [t.as_json() | {"text": handover.own_words(t)} for t in given],
+        "more": more,
+    }
+    if not given:
+        return Result("Nothing is waiting for review.", data)
+    rest = f" Then run --pending again: {count(more, 'more message waits', 'more messages wait')}."
+    task = (
+        "Log each lasting rule, preference, fact or decision among these with auto_log and --when. "
+        f"Then run mem-bridge review --done.{rest if more else ''}"
+    )
+    lines = [handover.review_line(call.ws, turn) for turn in given]
+    return Result(quote("recall", "\n".join(lines)) + "\n" + task, data)
+
+
+def _standing_alone(section: outline.Section) -> list[str]:
+    headings = [spot.heading for spot in section.spots] or [""] * len(section.items)
+    return [f"{h} — {item}" if h else item for h, item in zip(headings, section.items)]

@@ -1,0 +1,251 @@
+"""The edge of every command: arguments in, and masked, printable text out. Faults end here."""
+
+from __future__ import annotations
+
+import errno
+import gc
+import json
+import os
+import sys
+
+from .. import __version__, hosts
+from ..core import Json, errors, files, masking
+from ..core.entry import EVERYWHERE, PRIVATE
+from ..core.errors import Fault, NoRecord, UsageError, Withheld, describe
+from ..core.text import one_line, printable, tidy
+from ..core.walls import Caller
+from ..core.workspace import Workspace
+from ..hosts import projects
+from ..hosts.caller import of_command, open_workspace
+from ..memory import corrections, forgotten
+from . import table
+from .table import COMMANDS, SYNONYMS, Options, title
+
+_NAME_CHARS = 200
+
+_MOST_SKIPS = 5
+
+
+class Result:
+    """The same answer as text and as JSON, and the exit code."""
+
+    def __init__(self, text: str, data: dict[str, Json], code: int = 0) -> None:
+        self.text, self.data, self.code = text, data, code
+
+
+class Call:
+    def __init__(self, ws: Workspace, caller: Caller, words: list[str], options: Options) -> None:
+        self.ws, self.caller, self.words, self.options = ws, caller, words, options
+
+    @property
+    def place(self) -> str:
+        """Where a write goes, unless it is a correction."""
+        if self.caller.is_scripted and not self.caller.project:
+            raise Withheld("a scripted run has only its project's memory, and this one is in none")
+        if self.has("everywhere"):
+            return EVERYWHERE
+        return PRIVATE if self.has("private") else self.caller.project
+
+    def has(self, flag: str) -> bool:
+        return flag in self.options
+
+    def option(self, flag: str) -> str:
+        return self.options.get(flag, [""])[-1]
+
+    def values(self, flag: str) -> list[str]:
+        """Return all that a repeatable flag was given."""
+        return [files.from_utf8(os.fsencode(value)) for value in self.options.get(flag, [])]
+
+    def text(self, start: int, end: int | None = None) -> str:
+        """Join some words. A lone `-` stands for standard input."""
+        words = self.words[start:end]
+        if words == ["-"]:
+            if sys.stdin is None or sys.stdin.isatty():
+                raise UsageError("- reads standard input, but nothing is piped to it")
+            data = sys.stdin.buffer.read(errors.ENTRY_BYTES + 4)
+            text = files.decode(data)
+        else:  # the locale may be C, but the bytes are still the user's UTF-8
+            data = os.fsencode(" ".join(words))
+            text = files.from_utf8(data)
+        if len(data.removesuffix(b"\n")) > errors.ENTRY_BYTES:
+            raise UsageError("the text is over 1 MB; save it as a file and log its path")
+        return tidy(text)
+
+    def note(self, start: int, end: int | None = None, required: bool = True) -> str:
+        """Return text that is to be stored, without its credentials."""
+        text = self.text(start, end)
+        if required and not text:
+            raise UsageError("the text is empty, so nothing was saved")
+        return self.masked(text)
+
+    def name(self, index: int, required: bool = True) -> str:
+        """Return a short one-line word to be stored, such as a topic."""
+        name = one_line(self.note(index, index + 1, required))
+        if len(name) > _NAME_CHARS:
+            raise UsageError(
+                f"a topic or name has at most {_NAME_CHARS} characters; shorten {name[:30]!r}…"
+            )
+        return name
+
+    def masked(self, text: str) -> str:
+        masked = masking.mask(text)
+        if masked != text:
+            self.ws.notice("a credential was masked; note where it is kept instead")
+        return masked
+
+
+def number(text: str, name: str, default: int, least: int = 1, most: int = 100_000) -> int:
+    if not text:
+        return default
+    if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
+        raise UsageError(
+            f"{name} must be a whole number from {least} to {most:,}, not {text[:30]!r}"
+        )
+    return int(text)
+
+
+def progress(text: str) -> None:
+    """Show a passing line to a person at a terminal. Empty text clears it."""
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def main(program: str) -> None:
+    gc.set_threshold(100_000)  # a search makes many small objects and no garbage worth the sweeps
+    # Nothing is buffered, and Python's own shutdown would take as long as a write does.
+    code = run(program, sys.argv[1:])
+    # To a coding host, a hook's exit code 2 means "block the user's prompt".
+    is_hook = sys.argv[1:2] == ["hook"] and any(word.startswith("--host") for word in sys.argv)
+    os._exit(0 if is_hook and program == "mem-bridge" else code)
+
+
+def run(program: str, argv: list[str]) -> int:
+    try:
+        return _run(program, argv)
+    except KeyboardInterrupt:
+        return 130
+    except (Fault, OSError) as error:
+        say(f"{program}: {describe(error)}{_remedy(error)}")
+        return 1 if isinstance(error, NoRecord) else 2
+    except Exception as error:
+        say(f"{program}: internal error ({type(error).__name__}: {error}); please report it")
+        return 2
+
+
+def say(line: str) -> None:
+    """Print one line on standard error."""
+    _write(2, printable(one_line(masking.mask(line))))
+
+
+def _remedy(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return ""
+    is_denied = error.errno in (errno.EROFS, errno.EPERM)  # by Linux's sandbox, and by macOS's
+    return f"; {(is_denied and hosts.sandbox_remedy()) or 'see memcheck'}"
+
+
+def _run(program: str, argv: list[str]) -> int:
+    name = program
+    common: table.Options = {}
+    if program == "mem-bridge":
+        words, common = table.split_arguments(argv, "", stop_at_word=True)
+        name, argv = words[0] if words else "", words[1:]
+        if name in ("", "help"):
+            if not name and not common.keys() & {"help", "version"}:
+                raise UsageError("no command given; see mem-bridge --help")
+            if not argv:
+                return _explain("", common)
+            name, argv = argv[0], ["--help"]
+        name = SYNONYMS.get(name, name)
+        if name not in COMMANDS:
+            raise UsageError(f"unknown command {name[:30]!r}; see mem-bridge --help")
+    target, usage = COMMANDS[name].function, COMMANDS[name].usage
+    words, options = table.split_arguments(argv, usage)
+    options = common | options
+    if options.keys() & {"help", "version"}:
+        return _explain(name, options)
+    table.check_arguments(words, usage, title(name))
+    wiring = options.get("host", [])
+    ws = open_workspace(options.get("workspace", [""])[-1], wiring)
+    is_write = COMMANDS[name].writes and not (name in ("task", "fact") and words[0] == "list")
+    caller = _widened(ws, of_command(ws, name), options, is_write)
+    caller = forgotten.hidden_from(ws, caller)
+    if is_write:
+        forgotten.leave_minute(ws, caller)
+    call = Call(ws, caller, words, options)
+    if name != "memcheck" or call.has("fix"):  # a check writes nothing
+        corrections.follow(ws)
+    module, function = target.split(".")
+    result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(
+        call
+    )
+    _report(call, result)
+    return result.code
+
+
+def _widened(ws: Workspace, caller: Caller, options: table.Options, is_write: bool) -> Caller:
+    """Apply the flags that name another place. A write's are for its note, and open no wall."""
+    given = [flag for flag in ("everywhere", "private", "in") if flag in options]
+    if not given:
+        return caller
+    if caller.is_scripted:
+        raise UsageError(f"a scripted run has only its project's memory; leave out --{given[0]}")
+    if given[1:]:
+        raise UsageError(f"--{given[0]} and --{given[1]} name different places; give one")
+    if given == ["in" if is_write else "private"]:
+        right = "a write takes --private or --everywhere" if is_write else "give --in private"
+        raise UsageError(f"--{given[0]} does not go with this command; {right}")
+    if is_write:
+        return caller
+    if given == ["in"]:
+        return caller._replace(only=projects.marks_of(ws, options["in"][-1]))
+    return caller._replace(crosses=True)
+
+
+def _explain(name: str, options: table.Options) -> int:
+    if "version" in options and "help" not in options:
+        _write(1, f"mem-bridge {__version__}")
+    else:
+        _write(1, table.help_of(name) if name else table.OVERVIEW)
+    return 0
+
+
+def _report(call: Call, result: Result) -> None:
+    skipped = [f"skipped {path}: {why}" for path, why in call.ws.skipped.items()]
+    if skipped[_MOST_SKIPS:]:
+        skipped[_MOST_SKIPS:] = [f"skipped {len(skipped) - _MOST_SKIPS} more; see memcheck"]
+    if not call.caller.session and (notice := projects.notice(call.ws, call.caller)):
+        call.ws.notice(notice)  # in a session, the hook tells the person
+    if call.ws.elsewhere is not None:
+        result.data["elsewhere"] = call.ws.elsewhere
+    if call.ws.elsewhere:
+        result.text += (
+            f"\n{call.ws.elsewhere:,} more in other places; see --in NAME or --everywhere."
+        )
+    if call.has("json"):
+        data = _masked(result.data | {"notices": call.ws.notices})
+        _write(1, printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}"))
+    elif result.text:
+        _write(1, printable(masking.mask(result.text)))
+    for path in sorted(files.not_utf8)[:_MOST_SKIPS]:
+        say(f"note: {call.ws.relative(path)} is not UTF-8; {files.CONVERT}")
+    for line in call.ws.notices + skipped:
+        say(f"note: {line}")
+
+
+def _masked(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _masked(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_masked(each) for each in value]
+    return masking.mask(value) if isinstance(value, str) else value
+
+
+def _write(fd: int, text: str) -> None:
+    """Always UTF-8, whatever the locale. A reader that has gone, such as `head`, is no fault."""
+    data = memoryview((text + "\n").encode("utf-8", "replace"))
+    try:
+        while data:
+            data = data[os.write(fd, data) :]
+    except BrokenPipeError:
+        return

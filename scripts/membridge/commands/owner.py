@@ -1,0 +1,249 @@
+"""The commands with which the owner tidies memory: forget and projects."""
+
+from __future__ import annotations
+
+import shlex
+
+from .. import hosts
+from ..core import Json, walls
+from ..core.entry import COPY, EVERYWHERE, PRIVATE, Entry, Source
+from ..core.errors import UsageError
+from ..core.text import clip, count
+from ..core.workspace import Workspace
+from ..features import forget_entry
+from ..features.forget import Preview, Reach, apply, as_parsed, elsewhere, find, named, seen
+from ..features.phrase import Phrase
+from ..formats import markdown
+from ..hosts.projects import Claim, amend, family, label, load, marks_of, plain_name, taken_names
+from ..memory import catalog, prose
+from .main import Call, Result, progress
+
+_UNCONFIRMED = 20
+_LISTED = 60
+_HOST_STORES = "the host's own stores (transcripts, queue, search index, jobs)"
+_BEYOND_REACH = ["git history", "backups"]
+
+_NAME_CHARS = 60
+
+
+def forget(call: Call) -> Result:
+    if call.has("entry") == bool(call.words):
+        raise UsageError("give either a phrase or --entry PATH:LINE; see mem-bridge forget --help")
+    try:
+        return _entry(call) if call.has("entry") else _phrase(call)
+    finally:
+        progress("")
+
+
+def _phrase(call: Call) -> Result:
+    ws, phrase, applies = call.ws, Phrase(call.text(0)), call.has("apply")
+    caller = call.caller._replace(forgotten=())  # what is hidden is still to be removed
+    preview = Preview(ws, caller, " ".join(phrase.words))
+    reach = Reach(ws, caller, phrase, preview if applies else None)
+    found = after = find(reach, [], progress)
+    others, names = elsewhere(ws, phrase, progress), named(reach, found)
+    if applies:
+        with ws.writing():
+            found = find(reach, found, progress)
+            gone = [entry for each in found for entry in each.gone]
+            _confirm(call, len(gone))
+            apply(reach, found, progress)
+            preview.close()
+        # What has moved up, or has been renamed, is named where it is now.
+        after = find(reach, found, progress)
+        near = [entry for each in after for entry in each.gone + each.left]
+        said = ["Capture will not bring back what was said until now."]
+    else:
+        preview.save([entry for each in found for entry in each.gone])
+        gone = [entry for each in found for entry in as_parsed(ws, each)]
+        near = [entry for each in found for entry in each.left]
+        said = [f"{name} would be renamed to 'forgotten'" for name in names]
+    spared = [entry for each in after for entry in each.spared]
+    left = {
+        "Written since the preview, so they stay; preview again": walls.visible(caller, spared),
+        "Near forms stay; to remove one, forget it as well": seen(ws, call.caller, near),
+        "Other files are not edited, and have it": seen(ws, caller, others),
+    }
+    ws.elsewhere = sum(walls.is_counted(caller, entry) for entry in spared)
+    confirm = f" --confirm {len(gone)}" * (len(gone) > _UNCONFIRMED)
+    result = _report(call, gone, said, left, confirm)
+    result.code = int(not (gone or names or ws.elsewhere or applies))
+    return result
+
+
+def _entry(call: Call) -> Result:
+    if call.values("entry")[1:]:
+        raise UsageError("--entry takes one place, since the lines below it move up")
+    ws, caller, address = call.ws, call.caller, call.values("entry")[0]
+    plan, preview = (
+        forget_entry.plan(ws, caller, address, progress),
+        Preview(ws, caller, address),
+    )
+    gone = plan.copies + plan.extracts
+    if call.has("apply"):
+        if not preview.covers(plan.copies[0]):
+            raise UsageError(f"{address} is not the entry that was previewed; preview it again")
+        if call.has("confirm"):
+            _confirm(call, len(gone))
+        with ws.writing():
+            forget_entry.apply(ws, caller, plan)
+            preview.close()
+    else:
+        preview.save(gone)
+    verb = "Holds" if call.has("apply") else "Would hold"
+    revived = walls.visible(caller, plan.revived)
+    said = [f"{verb} again: {entry.address} {clip(entry.statement, 200)}" for entry in revived]
+    left = {"The same, written separately, stays": walls.shown(ws, caller, plan.left)}
+    result = _report(call, gone, said, left, "")
+    result.data["restored"] = [entry.as_json() for entry in revived]
+    return result
+
+
+def _confirm(call: Call, total: int) -> None:
+    if (total > _UNCONFIRMED or call.has("confirm")) and call.option("confirm") != str(total):
+        raise UsageError(f"{total} entries hold that; preview them, then add --confirm {total}")
+
+
+def _report(
+    call: Call, gone: list[Entry], said: list[str], left: dict[str, list[Entry]], flags: str
+) -> Result:
+    """Once applied, the words are not printed again: the host would store them."""
+    applied = call.has("apply")
+    total = (
+        f"{count(len(gone), 'entry', 'entries')} in {count(len({e.path for e in gone}), 'file')}"
+    )
+    shown = [] if applied else gone
+
+    def is_mute(entry: Entry) -> bool:
+        return applied or entry.place in call.caller.ignored or entry in call.caller.forgotten
+
+    def line(entry: Entry) -> str:
+        address = "(a copy in a private file)" if _is_private_copy(call, entry) else entry.address
+        return address if is_mute(entry) else f"{address} {_words(entry)}".rstrip()
+
+    def as_json(entry: Entry) -> Json:
+        where = {"path": "", "line": 0, "end_line": 0} if _is_private_copy(call, entry) else {}
+        return entry.as_json() | where | {"text": "" if is_mute(entry) else clip(entry.shown, 2000)}
+
+    # All that goes is listed, however long: what stays can be cut.
+    lines = [f"Removed {total}."] * applied + list(map(line, shown)) + said
+    for title, entries in left.items():
+        lines += [f"{title}:", *(f"  {line(e)}" for e in entries[:_LISTED])] * bool(entries)
+        lines += [f"  {len(entries) - _LISTED} more: use --json"] * (len(entries) > _LISTED)
+    if not applied:
+        lines.append(f"{total}. Nothing was changed; to forget it, add --apply{flags}.")
+    kept = [host.keeps for host in hosts.readable(call.ws) if host.keeps]
+    unclean = (kept or [_HOST_STORES]) + _BEYOND_REACH + list(call.ws.skipped)
+    lines.append(f"Cannot be cleaned from here: {'; '.join(unclean)}.")
+    staying = [entry for entries in left.values() for entry in entries]
+    data: dict[str, Json] = {"count": len(gone), "applied": applied}
+    if call.has("json"):
+        data["entries"] = list(map(as_json, shown))
+        data["left"] = list(map(as_json, staying))
+        data["not_cleaned"] = unclean + list(dict.fromkeys(entry.path for entry in staying))
+    return Result("\n".join(lines), data)
+
+
+def _words(entry: Entry) -> str:
+    subject = f"{entry.subject} — " if entry.subject and entry.layer.searched else ""
+    return clip(subject + entry.shown, 120)
+
+
+def _is_private_copy(call: Call, entry: Entry) -> bool:
+    """A model opens the files that it is told of, so a project is told of none of these."""
+    is_copy = entry.layer.recaps or not entry.layer.searched or entry.path == prose.MEMORY
+    return is_copy and not walls.opens(
+        call.caller, Source(call.ws, call.ws.path(entry.path), COPY).place
+    )
+
+
+def projects(call: Call) -> Result:
+    if call.caller.is_scripted:
+        raise UsageError("a scripted run has only its project's memory; use a terminal")
+    action, names = call.text(0, 1), [call.name(n) for n in range(1, len(call.words))]
+    actions = {("rename", 2): _rename, ("merge", 2): _merge, ("split", 1): _split}
+    if call.words and (action, len(names)) not in actions:
+        raise UsageError("give rename OLD NEW, merge FROM INTO, split NAME, or nothing for a list")
+    done = actions[action, len(names)](call.ws, names) if call.words else ""
+    listed = _listed(call)
+    text = done or "\n".join(map(_line, listed)) or "There are no projects yet."
+    return Result(text, {"projects": listed})
+
+
+def _rename(ws: Workspace, names: list[str]) -> str:
+    claims, new = _claims(ws, names[0]), names[1]
+    if new != plain_name(new) or len(new) > _NAME_CHARS:
+        raise UsageError(
+            f"a name is one word of at most {_NAME_CHARS} characters, without / , ; < >"
+        )
+    others = (each for each in load(ws) if each not in claims)
+    if new.casefold() in taken_names(others):
+        raise UsageError(f"the name {new} is taken; choose another, or merge the two")
+    old = label(ws, claims[0].mark)
+    amend(ws, [claims[0].mark], rename=new)
+    return f"Renamed {old} to {new}."
+
+
+def _merge(ws: Workspace, names: list[str]) -> str:
+    claims, into = _claims(ws, names[0]), _claims(ws, names[1])[0].mark
+    old, new = label(ws, claims[0].mark), label(ws, into)
+    if old == new:
+        return f"They are one project already: {new}."
+    marks = [each.mark for each in claims if each is claims[0] or not each.into]
+    amend(ws, marks, into=into)
+    return f"Merged {old} into {new}. To undo it: mem-bridge projects split {shlex.quote(old)}"
+
+
+def _split(ws: Workspace, names: list[str]) -> str:
+    """Undo the merge that took a name away, or else that project's last."""
+    merged = [each for each in _claims(ws, names[0]) if each.into]
+    if not merged:
+        raise UsageError(f"nothing was merged into {names[0]}, so there is nothing to undo")
+    named = [c for c in merged if names[0].casefold() in (c.name.casefold(), c.mark.casefold())]
+    last = max(named or merged, key=lambda each: each.merged)
+    amend(ws, [each.mark for each in merged if each.merged == last.merged], into="")
+    mark, into = label(ws, last.mark), label(ws, last.into)
+    return f"{mark} and {into} are apart again, each with what was written in it."
+
+
+def _claims(ws: Workspace, name: str) -> list[Claim]:
+    mark = marks_of(ws, name)[0]
+    if mark in (PRIVATE, EVERYWHERE):
+        raise UsageError(f"{name} is no project; to move a note there, use auto_log --replaces")
+    return family(ws, mark)
+
+
+def _listed(call: Call) -> list[Json]:
+    """The latest first."""
+    ws, caller = call.ws, call.caller._replace(crosses=True)
+    stored: dict[str, list[Entry]] = {
+        family(ws, each.mark)[0].mark: []
+        for each in load(ws)
+        if each.folders and walls.opens(caller, each.mark)
+    }
+    for source in catalog.sources(ws):
+        for entry in markdown.read(ws, source) if source.layer.searched else []:
+            is_said = not entry.is_forgotten and markdown.START not in entry.marks
+            if entry.project and is_said and walls.allows(caller, entry):
+                stored.setdefault(family(ws, entry.project)[0].mark, []).append(entry)
+    listed = [_summary(ws, mark, entries) for mark, entries in stored.items()]
+    return sorted(listed, key=lambda each: each["last"] or "", reverse=True)
+
+
+def _summary(ws: Workspace, mark: str, entries: list[Entry]) -> Json:
+    turns = [entry for entry in entries if entry.layer.conversation]
+    return {
+        "name": label(ws, mark),
+        "folders": sorted({folder for each in family(ws, mark) for folder in each.folders}),
+        # A note's echo and its pinned line have its words.
+        "notes": len({entry.gist for entry in entries if not entry.layer.conversation}),
+        "conversations": len({turn.session or turn.date for turn in turns}),
+        "last": max((entry.date for entry in entries), default="") or None,
+    }
+
+
+def _line(project: Json) -> str:
+    facts = [count(project["notes"], "note"), count(project["conversations"], "conversation")]
+    facts += [f"last on {project['last']}"] * bool(project["last"])
+    folders = f" ({clip(', '.join(project['folders']), 200)})" * bool(project["folders"])
+    return f"- {project['name']}: {', '.join(facts)}{folders}"

@@ -1,0 +1,286 @@
+"""Every command: its function, its help, and the usage by which its arguments are parsed.
+
+`argparse` takes longer to import than a write takes.
+"""
+
+from __future__ import annotations
+
+from ..core import NamedTuple
+from ..core.errors import UsageError
+
+PROGRAMS = ("auto_log", "memory_search", "memcheck")
+SYNONYMS = {"search": "memory_search", "daily": "init"}
+# What every command that writes a note takes.
+NOTE_FLAGS = "[--also WORDS]... [--when WORDS]... [--due DAY]... [--every STEP] [--until DAY]"
+
+COMMON = "[--workspace DIR] [--everywhere] [--private] [--in NAME] [--json] [--help] [--version]"
+
+Options = dict[str, list[str]]
+
+OVERVIEW = """\
+Every day
+  mem-bridge init-auto          Start a session, and print the briefing
+  memory_search WORDS           Search all memory (also: mem-bridge search)
+  auto_log TEXT                 Write a note, or correct one with --replaces
+  memcheck                      Check the memory's health
+Keep (these and the rest follow mem-bridge)
+  decision, fact, remember      A decision, a fact about someone, a topic note
+  task, checkpoint, resume      Open work, and where it stands
+Look up
+  get PATH:LINE                 Open a hit
+  recall MESSAGE                The notes that a message needs
+  recover, automations          The host's own transcripts and reminders
+Look after
+  forget TEXT                   Remove a phrase or an entry for good
+  projects                      List, rename or merge projects
+  review, dream                 Reflect on a day; promote notes to MEMORY.md
+  setup, capture, embed, hook   Install; save turns; embed notes; serve a host
+Graph and recaps
+  mesh, add-node, link, touch, quarter, quarters, summarize, wrap, init
+Older synonyms: log (auto_log), daily (init)
+
+Add --help to a command for its options and an example."""
+_DAYS = (
+    "\n--due puts it on the agenda. --every repeats that day: day, weekday, week, month, year or "
+    "'N weeks'. --until ends it."
+)
+
+
+class Command(NamedTuple):
+    function: str
+    usage: str
+    summary: str
+    example: str = ""  # its arguments
+    writes: bool = False  # it stores the words that it is given, in some place
+
+
+COMMANDS = {
+    "auto_log": Command(
+        "write.auto_log",
+        f"TEXT [REPLY] {NOTE_FLAGS} [--replaces PATH:LINE]... [--pin]",
+        "Log one note. --also: other words to find it by. --replaces: the entry that it corrects.",
+        "'Moved the staging port to 9090' --also 'server test environment'",
+        writes=True,
+    ),
+    "memory_search": Command(
+        "read.memory_search",
+        "[WORDS...] [--also WORDS]... [--limit N] [--on DAY] [--since DAY] [--until DAY] [--today]"
+        " [--layer NAME]... [--by user|agent] [--context N] [--history] [--timeline] [--semantic]",
+        "Search all memory. --also: words that the answer might use. A date alone lists its day.",
+        "'which port is staging on?' --also 'server test environment'",
+    ),
+    "memcheck": Command(
+        "upkeep.memcheck",
+        "[--fix] [--injected]",
+        "Check the memory's health. --fix repairs it. --injected shows what hooks gave the model.",
+        "--fix",
+    ),
+    "init-auto": Command(
+        "days.init_auto", "", "Start a session: catch up, rotate, and print the briefing."
+    ),
+    "init": Command("days.init", "", "Rotate the fresh layer and create what is missing."),
+    "summarize": Command("days.summarize", "", "Put a recap of the last active day into today.md."),
+    "wrap": Command("days.wrap", "", "Put a recap of today into today.md."),
+    "checkpoint": Command(
+        "days.checkpoint",
+        f"TEXT [NODE] {NOTE_FLAGS} [--replaces PATH:LINE]...",
+        "Save where the work stands.",
+        "'Importing the catalogue: row 412 is next'",
+        writes=True,
+    ),
+    "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
+    "quarter": Command(
+        "days.quarter",
+        f"1-4 TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]...",
+        "Sum up a quarter of today.",
+        "2 'Sorted the seed trays'",
+        writes=True,
+    ),
+    "quarters": Command(
+        "days.list_quarters", "[DAYS]", "Print the quarter summaries of the last days.", "3"
+    ),
+    "log": Command(
+        "write.log",
+        f"TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]... [--pin]",
+        "Add one entry to today's log.",
+        "Moved the staging port to 9090",
+        writes=True,
+    ),
+    "decision": Command(
+        "write.decision",
+        f"TOPIC BODY... {NOTE_FLAGS} [--replaces PATH:LINE]... [--keep]",
+        "Record a decision. It replaces earlier ones on the topic, unless --keep.",
+        "Database 'Postgres, for its JSON support'",
+        writes=True,
+    ),
+    "remember": Command(
+        "write.remember",
+        f"TOPIC TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]...",
+        "Add a dated note to memory/<topic>.md.",
+        "travel 'Prefers an aisle seat'",
+        writes=True,
+    ),
+    "task": Command(
+        "write.task",
+        f"add|wait|done|drop|list [TEXT...] {NOTE_FLAGS} [--replaces PATH:LINE]... [--project DIR]",
+        "Keep the work in progress and pending, or a project's task list.",
+        "add 'Renew the lease'",
+        writes=True,
+    ),
+    "fact": Command(
+        "write.fact",
+        f"add|list [ENTITY] [TEXT...] {NOTE_FLAGS} [--category C] [--replaces ID]... [--history]",
+        "Keep facts about a person, project or thing, such as areas/people/sam.",
+        "add areas/people/sam 'Sam lives at 4 Mill Lane'",
+        writes=True,
+    ),
+    "mesh": Command(
+        "write.show_mesh", "[N]", "Print the N nodes seen last, and their edges.", "10"
+    ),
+    "touch": Command("write.touch", "NODE", "Mark a node as seen now.", "pump", writes=True),
+    "add-node": Command(
+        "write.add_node",
+        "ID TYPE [FILE] [NOTE]",
+        "Add a node, or update it.",
+        "pump device '' 'Fills the pond'",
+        writes=True,
+    ),
+    "link": Command(
+        "write.link",
+        "FROM RELATION TO [LABEL]",
+        "Join two nodes: triggers, depends_on, related_to, part_of, precedes, or any word.",
+        "frost triggers pump 'Below two degrees'",
+        writes=True,
+    ),
+    "get": Command(
+        "read.get",
+        "PATH[:LINE[-LINE]] [--conversation]",
+        "Print a memory file, some of its lines, or a turn's conversation.",
+        "MEMORY.md:1-20",
+    ),
+    "recall": Command(
+        "read.recall",
+        "MESSAGE...",
+        "Print what a message needs from memory, or NONE.",
+        "'Sam is coming to dinner, what shall I cook?'",
+    ),
+    "forget": Command(
+        "owner.forget",
+        "[TEXT...] [--entry PATH:LINE] [--apply] [--confirm COUNT]",
+        "Preview every entry that holds a phrase, or one --entry. With --apply, remove them.",
+        "'Mill Lane'",
+    ),
+    "projects": Command(
+        "owner.projects",
+        "[ACTION] [NAMES...]",
+        "List the projects. Or: rename OLD NEW, merge FROM INTO, or split NAME to undo a merge.",
+        "merge webshop shop",
+    ),
+    "dream": Command(
+        "days.dream",
+        "[--apply]",
+        "Score recalled notes. With --apply, promote to MEMORY.md.",
+        "--apply",
+    ),
+    "review": Command(
+        "days.review",
+        "[--on DAY] [--pending] [--done]",
+        "Print a day's material for reflection. --pending: the user's words since the last --done.",
+        "--on yesterday",
+    ),
+    "embed": Command("upkeep.embed", "", "Embed what is new, for search by meaning."),
+    "recover": Command(
+        "conversations.recover",
+        "[--since T] [--until T] [--session KEY] [--save]",
+        "Print what was said, from the host's own transcripts. The default is the last 24 hours.",
+        "--since 3h",
+    ),
+    "capture": Command(
+        "conversations.capture",
+        "[--watch] [--since DAY]",
+        "Save new turns to memory-transcripts/. --watch keeps doing so; --since adds older ones.",
+        "--since 2026-01-01",
+    ),
+    "automations": Command(
+        "conversations.automations",
+        "[WORDS...] [--fix JOB_ID]",
+        "List the host's jobs, and flag relative dates that have gone stale.",
+        "parcel",
+    ),
+    "setup": Command(
+        "upkeep.setup",
+        "[--host NAME]... [--uninstall]",
+        "Install or upgrade the skill in a workspace. With --host, wire that host to it.",
+        "--host openclaw",
+    ),
+    "hook": Command(
+        "conversations.hook",
+        "[--host NAME]",
+        "What a host's hooks run. It reads the event as JSON, and prints the text to inject.",
+        "--host codex",
+    ),
+}
+
+
+def title(name: str) -> str:
+    return name if name in PROGRAMS else f"mem-bridge {name}"
+
+
+def flags(usage: str) -> dict[str, bool]:
+    """Map each flag in a usage to whether it takes a value."""
+    return {
+        word.strip("[]-"): word[-1] != "]"
+        for word in f"{usage} {COMMON}".split()
+        if word[:3] == "[--"
+    }
+
+
+def split_arguments(
+    argv: list[str], usage: str, stop_at_word: bool = False
+) -> tuple[list[str], Options]:
+    """Return the words and the options. With `stop_at_word`, options end at the first word."""
+    known = flags(usage)
+    words: list[str] = []
+    options: Options = {}
+    rest = argv[::-1]
+    while rest:
+        argument = rest.pop()
+        name, equals, value = ("help" if argument == "-h" else argument[2:]).partition("=")
+        # Text such as "--force broke it" or "-5 degrees" is not a flag.
+        is_flag = argument == "-h" or (argument[:2] == "--" and name.replace("-", "").isalnum())
+        if argument == "--" or (stop_at_word and not is_flag):
+            return words + [argument] * (argument != "--") + rest[::-1], options
+        if not is_flag or (name not in known and " " in argument):
+            words.append(argument)
+        elif name not in known:
+            raise UsageError(f"unknown option --{name}; see --help, or put -- before text")
+        elif known[name] != bool(equals) and (equals or not rest):
+            raise UsageError(f"--{name} {'takes no' if equals else 'needs a'} value")
+        else:
+            options.setdefault(name, []).append(rest.pop() if known[name] and not equals else value)
+    return words, options
+
+
+def check_arguments(words: list[str], usage: str, name: str) -> None:
+    """Refuse too few or too many words, or a first word that is not one of the usage's choices."""
+    slots = usage.partition("[--")[0].split()
+    fewest = sum(slot[0] != "[" for slot in slots)
+    problem = ""
+    if len(words) < fewest:
+        problem = f"{slots[len(words)].rstrip('.')} is missing"
+    elif len(words) > len(slots) and not (slots and "..." in slots[-1]):
+        problem = "too many arguments (quote text that has spaces)"
+    elif slots and "|" in slots[0] and words[0] not in slots[0].split("|"):
+        problem = f"unknown action {words[0][:30]!r}"
+    if problem:
+        raise UsageError(f"{problem}; usage: {name} {usage}".strip())
+
+
+def help_of(name: str) -> str:
+    command = COMMANDS[name]
+    return (
+        f"usage: {title(name)} {command.usage}".rstrip()
+        + f"\n{command.summary}\nExample: {title(name)} {command.example}".rstrip()
+        + _DAYS * (NOTE_FLAGS in command.usage)
+        + f"\nEvery command takes {COMMON}. Text may be - for standard input."
+    )

@@ -1,0 +1,133 @@
+"""The commands that look after an installation: setup, memcheck and embed."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from .. import hosts
+from ..core.errors import FAIL, PASS, UsageError, worst
+from ..core.text import clip, count, printable
+from ..features import briefing, capture, start
+from ..hosts import Host
+from ..search.meaning import Cache
+from ..search.vectors import Embedder
+from ..upkeep import checks, install, repair
+from . import conversations
+from .main import Call, Result, progress
+
+_CATCH_UP_SECONDS = 5.0
+
+_CONNECT_SECONDS = 60
+_MOST_NAMED = 10
+
+
+def setup(call: Call) -> Result:
+    ws = call.ws
+    wanted = call.options.get("host", [])
+    if call.has("uninstall"):
+        lines = install.uninstall(ws, wanted)
+        return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
+    new = [h for n in wanted if n != hosts.USUAL and (h := hosts.named(ws, n)) and not h.is_wired()]
+    lines = install.install(ws, wanted)
+    findings = (checks.commands(ws), checks.workspace(ws))
+    lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in findings if f.status != PASS]
+    lines += [line for host in new for line in _history(call, host)]
+    if not install.is_waiting(ws):
+        start.wake(ws, _CATCH_UP_SECONDS)
+        lines += _preferences(call) + briefing.undeclared(ws, call.caller)
+    text = briefing.compose(ws, call.caller)
+    data = {"workspace": ws.root, "messages": lines, "briefing": text}
+    return Result("\n".join([*lines, text]), data)
+
+
+def _history(call: Call, host: Host) -> list[str]:
+    """Tell of the conversations from before set-up. At a terminal, offer to import them."""
+    if not (news := install.history(call.ws, host)):
+        return []
+    if not _can_ask(call):
+        return [f"{news} To import them: mem-bridge capture --since 2000-01-01"]
+    if not _ask(f"{news} Import them? [y/N] ").startswith("y"):
+        return ["To import them later: mem-bridge capture --since 2000-01-01"]
+    done = capture.run(call.ws, host, progress=conversations.show_progress, since_ms=0)
+    progress("")
+    return [f"Imported {count(done.saved, 'turn')} of {host.title}."]
+
+
+def _preferences(call: Call) -> list[str]:
+    """Tell of the preferences that no project sees. At a terminal, offer to share them."""
+    if call.caller.project or call.caller.is_scripted:  # an agent at work is not shown them
+        return ["To choose the private preferences that projects may see, run this at a terminal."]
+    if not (private := install.private_preferences(call.ws)):
+        return []
+    title = "These pins and preferences are private, so no project sees them:"
+    if not _can_ask(call):
+        listed = [f"  {install.sharing_command(note)}" for note in private]
+        return [title, "To share one that is fit for all work, run its line.", *listed]
+    listed = [f"{n:3}. {printable(clip(note.text, 300))}" for n, note in enumerate(private, 1)]
+    question = "Which are fit for all work? Give their numbers, or all. [none] "
+    words = _ask("\n".join([title, *listed, question])).replace(",", " ").split()
+    chosen = [note for n, note in enumerate(private, 1) if str(n) in words or words == ["all"]]
+    for note in chosen:
+        install.share(call.ws, note)
+    return [f"Shared with every project: {len(chosen)} of {len(private)}."]
+
+
+def _can_ask(call: Call) -> bool:
+    return not call.has("json") and os.isatty(0) and os.isatty(2)
+
+
+def _ask(question: str) -> str:
+    os.write(2, question.encode())
+    return sys.stdin.readline().strip().lower()
+
+
+def memcheck(call: Call) -> Result:
+    if call.has("injected"):
+        given = checks.latest_injections(call.ws, call.caller)
+        text = "\n".join(map(checks.told, given)) or "Nothing was injected in the last 7 days."
+        keys = ("at", "kind", "project", "tokens", "text", "why")
+        return Result(text, {"injections": [{k: getattr(i, k) for k in keys} for i in given]})
+    known = list(call.ws.notices)
+    fixed = repair.run(call.ws, call.caller) if call.has("fix") else []
+    unfixed = [notice for notice in call.ws.notices if notice not in known]
+    findings = checks.run(call.ws, progress)
+    call.ws.notices += unfixed
+    troubles = {name: each for name, each in findings.items() if each.status != PASS}
+    lines = [f"fixed: {step}" for step in fixed]
+    lines += [f"{f.status} {name}: {f.detail} → {f.remedy}" for name, f in troubles.items()]
+    healthy = len(findings) - len(troubles)
+    lines.append(
+        f"pass: the other {healthy} checks"
+        if troubles
+        else f"pass: memory in {call.ws.root} is healthy ({healthy} checks)"
+    )
+    status = worst(list(findings.values())).status
+    week = None
+    with call.ws.trying("the last week is not counted"):
+        week = checks.week(call.ws)
+        lines.append(checks.week_summary(week))
+    listed = [{"name": name} | each._asdict() for name, each in findings.items()]
+    data = {"status": status, "checks": listed, "fixed": fixed, "week": week}
+    return Result("\n".join(lines), data, int(status == FAIL))
+
+
+def embed(call: Call) -> Result:
+    ws = call.ws
+    if not ws.embedding_url:
+        raise UsageError("no embedding server is set; set EMBEDDING_URL and EMBEDDING_MODEL")
+    cache = Cache(ws, Embedder(ws, ws.embedding_url))
+    cache.connect([], time.monotonic() + _CONNECT_SECONDS)
+    try:
+        cache.update(progress=lambda done, total: progress(f"Embedded {done} of {total} files"))
+    finally:
+        progress("")
+    cache.prune()
+    total = sum(len(shard.keys) for shard in cache.shards.values())
+    lines = [f"Embedded {count(cache.embedded, 'new piece')}; the cache holds {total:,}."]
+    if cache.rejected:
+        lines += [f"Skipped {len(cache.rejected)}:", *cache.rejected[:_MOST_NAMED]]
+    return Result(
+        "\n".join(lines), {"embedded": cache.embedded, "total": total, "skipped": cache.rejected}
+    )

@@ -1,0 +1,331 @@
+"""The commands that keep notes, decisions, facts, tasks and the mesh."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from ..agenda import days
+from ..agenda.due import commitments
+from ..core import Json, masking, walls
+from ..core.entry import PRIVATE, Entry, carried, mark_name, place_marks
+from ..core.errors import UsageError
+from ..core.text import clip, count, one_line, tidy
+from ..features import notes, outline, tasks
+from ..features.notes import Note, Saved
+from ..formats import edit_markdown, markdown
+from ..formats.edit_markdown import OPEN
+from ..hosts import projects
+from ..hosts.projects import label
+from ..language import dates
+from ..memory import boards, facts, records
+from ..memory.corrections import targets
+from .main import Call, Result, number
+
+_WORDS_CHARS = 500
+_NEXT_DAYS = 5
+_AGAIN = "send the same command again with --replaces PATH:LINE"
+
+_CHARS = 4000
+
+_STATES = {"add": "In progress", "wait": "Pending", "done": "Done", "drop": "Dropped"}
+
+
+def auto_log(call: Call) -> Result:
+    text, reply = call.note(0, 1), call.note(1, required=False)
+    return _log(call, f"User: {text}\nAgent: {reply}" if reply else text)
+
+
+def log(call: Call) -> Result:
+    return _log(call, call.note(0))
+
+
+def decision(call: Call) -> Result:
+    saved = notes.decide(call.ws, call.caller, *_on_topic(call), call.has("keep"))
+    return hinted(call, place(saved), saved)
+
+
+def remember(call: Call) -> Result:
+    saved = notes.remember(call.ws, call.caller, *_on_topic(call))
+    return hinted(call, place(saved), saved)
+
+
+def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
+    """Gather a text and the options that go with it. A fact's `--replaces` is of its `entity`."""
+    marks = markdown.mark("also", _words(call, "also"))
+    marks += markdown.mark("when", _occasions(_words(call, "when")))
+    every, until = (
+        call.values(flag)[-1] if call.has(flag) else None for flag in ("every", "until")
+    )
+    marks += days.marks(call.values("due"), every, until, call.ws.now.date())
+    if any(map(dates.has_time, (*call.values("due"), until or ""))):
+        call.ws.notice("--due and --until keep only the day; say the time in the text")
+    is_told = call.has("everywhere") or call.has("private")
+    reach = call.caller._replace(crosses=is_told)
+    if entity:
+        old = latest = facts.named(call.ws, entity, call.values("replaces"))
+        if walls.visible(reach, old) != old:
+            raise UsageError("that fact is behind a wall; change it from where it was written")
+    else:
+        old, latest = targets(call.ws, reach, call.values("replaces"))
+    place, *others = {e.place for e in latest} if latest and not is_told else {call.place}
+    if others:
+        raise UsageError("those entries are in different places; correct each by itself")
+    # A note that moves takes its occasions along, and with its words, all else that it had.
+    for moved in (entry for entry in latest if entry.place != place):
+        given, is_same = set(map(mark_name, marks)), moved.text.endswith(text)
+        kept = (mark for mark in carried(moved.marks) if is_same or mark.startswith("when:"))
+        marks += tuple(mark for mark in kept if mark_name(mark) not in given)
+    marks += place_marks(place)
+    return Note(text, notes.resent(call.ws, f"{topic} — {text}" if topic else text, marks), old)
+
+
+def replacing(call: Call, result: Result, saved: Saved) -> Result:
+    """Add a write's days, what it replaced, and its place if that is not the caller's."""
+    old, place = walls.visible(call.caller, saved.replaced), saved.entry.place
+    lines = [f"Replaces {each.address}: {clip(each.statement, 200)}" for each in old]
+    if hidden := len(saved.replaced) - len(old):
+        lines.append(f"Replaces {count(hidden, 'entry', 'entries')} in another place.")
+    for line in walls.visible(call.caller, saved.unpinned):
+        lines.append(f"It takes the line of an earlier pin in the same words: {line.address}")
+    if old and not call.caller.is_in(place):
+        lines.append(f"Its place is {projects.label(call.ws, place)}.")
+    due, understood = _days(saved.entry, call.ws.today)
+    data = result.data | {"due": due, "replaced": [each.as_json() for each in old]}
+    return Result("\n".join([result.text, *understood, *lines]), data)
+
+
+def _days(note: Entry, today: str) -> tuple[list[str], list[str]]:
+    """Return a note's next days, and the lines by which its writer can put them right."""
+    series, terms = commitments(note, today), days.terms(note)
+    due = days.falling(series, today, days.FOREVER, _NEXT_DAYS + 1)
+    listed = ", ".join(map(days.with_weekday, due[:_NEXT_DAYS])) + ", …" * bool(due[_NEXT_DAYS:])
+    lines = []
+    if days.told(note):
+        lines.append(f"Due: {listed or 'no day to come'} ({terms}).")
+    elif due:
+        lines.append(f"Due, by its text: {listed}. If that is wrong, send it again with --due DAY.")
+    if (last := days.until(note)) and not days.told(note):
+        lines.append(f"It ends after {days.with_weekday(last)}.")
+    if all(each.first == each.last for each in series) and days.seems_to_repeat(note):
+        lines.append(f"To make it repeat, send it again with --due DAY --every {days.STEPS}.")
+    return due[:_NEXT_DAYS], lines
+
+
+def hinted(call: Call, result: Result, saved: Saved) -> Result:
+    """Add what a note replaced, the earlier entries that it may outdate, and how to confirm."""
+    result, alike = (
+        replacing(call, result, saved),
+        notes.resembles(call.ws, call.caller, saved.entry),
+    )
+    lines = [f"  {e.address} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
+    if lines:
+        advice = f"If one is no longer true, {_AGAIN}. If all still hold, do nothing."
+        result.text = "\n".join([result.text, "Saved. It resembles:", *lines, advice])
+    listed = [e.as_json() | {"text": clip(e.shown, 2000)} for e in alike]
+    result.data = result.data | {"resembles": listed}
+    return result
+
+
+def place(saved: Saved) -> Result:
+    return Result(saved.entry.address, {"path": saved.entry.path, "line": saved.entry.line})
+
+
+def _on_topic(call: Call) -> tuple[str, Note]:
+    """A topic such as `NAS password` labels its text."""
+    topic, text = call.name(0), call.note(1)
+    whole = call.masked(f"{topic} — {text}")
+    return topic, note(call, whole.partition(f"{topic} — ")[2] or text, topic=topic)
+
+
+def _log(call: Call, text: str) -> Result:
+    saved = notes.log(call.ws, call.caller, note(call, text), call.has("pin"))
+    return hinted(call, place(saved), saved)
+
+
+def _words(call: Call, flag: str) -> str:
+    said = " ".join(call.masked(tidy(words)) for words in call.values(flag))
+    said = said.replace(masking.MASK, "")
+    if len(said) > _WORDS_CHARS:
+        call.ws.notice(f"only the first {_WORDS_CHARS} characters of --{flag} were kept")
+        said = said[:_WORDS_CHARS].rsplit(" ", 1)[0]
+    return said
+
+
+def _occasions(listed: str) -> str:
+    """Between commas, several words are one occasion."""
+    parts = re.split("[,;]", listed)
+    return " ".join("-".join(part.split()) for part in parts) if parts[1:] else listed
+
+
+def fact(call: Call) -> Result:
+    if call.words[0] == "add":
+        return _add_fact(call)
+    return _list_facts(call) if call.words[1:] else _entities(call)
+
+
+def _add_fact(call: Call) -> Result:
+    ws, name, text = call.ws, call.name(1), call.note(2)
+    category = one_line(call.masked(tidy(call.option("category"))))
+    entity = facts.resolve(ws, name, may_be_new=True)
+    saved = notes.add_fact(ws, call.caller, entity, note(call, text, entity), category)
+    new = saved.entry
+    others = [
+        e
+        for e in walls.visible(call.caller, facts.entries(ws, entity))
+        if not e.replaced and e.text != new.text
+    ]
+    alike = notes.rivals(new, others)
+    result = replacing(call, place(saved), saved)
+    result.text = f"{facts.name_of(new)} in {result.text}"
+    for old in alike[-3:]:
+        again = ["--replaces", facts.name_of(old), "--", entity, text if len(text) < 300 else "-"]
+        result.text += (
+            f"\nResembles {facts.name_of(old)}: {clip(old.text, 200)}"
+            f"\n  If that is outdated: mem-bridge fact add {shlex.join(again)}"
+        )
+    names = [facts.name_of(old) for old in alike]
+    result.data |= {"id": facts.name_of(new), "entity": entity, "resembles": names}
+    return result
+
+
+def _entities(call: Call) -> Result:
+    counts = dict.fromkeys(facts.entities(call.ws) if walls.opens(call.caller, PRIVATE) else (), 0)
+    for source in (each for each in facts.sources(call.ws) if each.parse):
+        entity, stored = facts.entity_of(source), markdown.read(call.ws, source)
+        if shown := walls.shown(call.ws, call.caller, stored):
+            counts[entity] = counts.get(entity, 0) + sum(not entry.replaced for entry in shown)
+        elif stored:  # its name is behind the same wall
+            counts.pop(entity, None)
+    lines = [f"{entity} ({count(n, 'fact')})" for entity, n in counts.items()]
+    title = "For one's facts: mem-bridge fact list ENTITY" if lines else "No entities."
+    text = outline.fit(title, [outline.Section("Entities", "life/", lines)], _CHARS)
+    return Result(text, {"entities": [{"entity": e, "facts": n} for e, n in counts.items()]})
+
+
+def _list_facts(call: Call) -> Result:
+    ws = call.ws
+    if call.words[2:]:
+        raise UsageError("too many arguments; usage: mem-bridge fact list [ENTITY] [--history]")
+    entity = facts.resolve(ws, call.name(1), may_be_new=False)
+    source = facts.items_source(ws, entity)
+    stored = dict(zip(facts.entries(ws, entity), facts.records(ws, entity)))
+    stored = {entry: stored[entry] for entry in walls.shown(ws, call.caller, stored)}
+    active = [entry for entry in reversed(stored) if not entry.replaced]
+    active.sort(key=lambda entry: -facts.importance(stored[entry], ws.today))
+    past = [entry for entry in stored if call.has("history") and entry.replaced]
+    lines = {entry: _fact_line(entry, record) for entry, record in stored.items()}
+    summary = facts.summary(ws, entity) if walls.opens(call.caller, PRIVATE) else ""
+    if stored and edit_markdown.readings(ws.read(source.file))[1:]:
+        ws.notice(f"{source.path} repeats a key, which hides a fact; run memcheck --fix")
+    sections = [
+        outline.Section("Facts", source.path, [lines[entry] for entry in active]),
+        outline.Section("Replaced", source.path, [lines[entry] for entry in past]),
+    ]
+    text = outline.fit(f"life/{entity}: {clip(summary.lstrip('# '), 1000)}", sections, _CHARS)
+    shown = [entry for entry in active if call.has("json") or lines[entry] in text]
+    with ws.trying("this use was not counted"):
+        facts.count_uses(ws, source, {entry.digest: (1, ws.today) for entry in shown})
+    listed = [stored[entry] for entry in active + past]
+    return Result(text, {"entity": entity, "summary": summary, "facts": listed})
+
+
+def _fact_line(fact: Entry, record: Json) -> str:
+    about = ", ".join(str(each) for each in (fact.date, record.get("category")) if each)
+    successor = f" → {record['supersededBy']}" if record.get("supersededBy") else ""
+    return f"{facts.name_of(fact)} ({about}) {clip(fact.text, 400)}{successor}"
+
+
+def task(call: Call) -> Result:
+    action, project = call.words[0], call.option("project")
+    if action == "list":
+        return _list_tasks(call, project)
+    if not call.words[1:]:
+        raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
+    is_open = tasks.STEPS[action][0] in OPEN
+    if call.has("replaces") and not is_open:
+        raise UsageError("--replaces goes with task add and task wait")
+    text, source, is_new, saved = tasks.move(
+        call.ws, call.caller, action, note(call, call.note(1)), project
+    )
+    data = {
+        "text": text,
+        "state": tasks.STEPS[action][0],
+        "path": source.path,
+        "logged": saved.entry.address,
+    }
+    new = ", as a new task" if is_new else ""
+    said = f"{_STATES[action]}{new}: {clip(text, 200)} ({source.path})"
+    if is_open:
+        return hinted(call, Result(said, data), saved)
+    return Result(said, data | {"resembles": []})
+
+
+def _list_tasks(call: Call, project: str) -> Result:
+    ws, sources = call.ws, tasks.lists(call.ws, call.caller, project)
+    sections, data = [], []
+    for source in sources:
+        items = walls.shown(ws, call.caller, boards.open_in(ws, [source]))
+        layout = boards.WORKING_LAYOUT if source.layer is boards.WORKING else boards.TASK_LAYOUT
+        for state in OPEN:
+            shown = [item for item in items if item.state == state]
+            lines = [outline.line(ws, call.caller, item, "") for item in shown]
+            sections.append(outline.Section(layout[state].title, source.path, lines))
+            data += [item.as_json() | {"state": state} for item in shown]
+
+    title = "Open tasks" if data else "No open tasks."
+    folders = []
+    for source in [] if project else boards.folder_lists(ws):
+        is_listed = any(source.file == each.file for each in sources)
+        if not is_listed and walls.visible(call.caller, boards.open_in(ws, [source])):
+            folders.append(source.path.removesuffix("/" + boards.FOLDER_TASKS))
+    if folders:
+        title += f"\nFor a project's own list, add --project: {clip(', '.join(folders), 300)}"
+    return Result(outline.fit(title, sections, _CHARS), {"tasks": data})
+
+
+def show_mesh(call: Call) -> Result:
+    graph, most = records.visible_mesh(call.ws, call.caller), number(call.text(0), "N", 20)
+    nodes = sorted(graph["nodes"], key=records.last_seen)[::-1][:most]
+    names = [node.get("id") for node in nodes]
+    edges = [e for e in graph["edges"] if e.get("source") in names or e.get("target") in names]
+    total = f"{count(len(graph['nodes']), 'node')}, {count(len(graph['edges']), 'edge')}"
+    lines = [total + (f"; the {most} nodes seen last:" if graph["nodes"][most:] else "")]
+    lines += [
+        clip(f"- {records.last_seen(node)[0]} {records.node_text(node)}", 200) for node in nodes
+    ]
+    lines += [clip(f"- {records.edge_text(edge)}", 200) for edge in edges[: 2 * most]]
+    if edges[2 * most :]:
+        lines.append(f"{count(len(edges) - 2 * most, 'more edge')}: use --json")
+    data = {"nodes": [_named(call, n) for n in nodes], "edges": [_named(call, e) for e in edges]}
+    return Result("\n".join(lines), data)
+
+
+def touch(call: Call) -> Result:
+    return _node(call, records.put_node(call.ws, call.name(0), call.place))
+
+
+def add_node(call: Call) -> Result:
+    file, note = call.note(2, 3, required=False), call.note(3, required=False)
+    return _node(
+        call,
+        records.put_node(
+            call.ws, call.name(0), call.place, type=call.name(1), file=file, note=note
+        ),
+    )
+
+
+def link(call: Call) -> Result:
+    edge = records.link(
+        call.ws, call.name(0), call.name(1), call.name(2), call.note(3, required=False), call.place
+    )
+    return Result(clip(records.edge_text(edge), 200), {"edge": _named(call, edge)})
+
+
+def _node(call: Call, node: Json) -> Result:
+    return Result(clip(records.node_text(node), 200), {"node": _named(call, node)})
+
+
+def _named(call: Call, item: Json) -> Json:
+    mark = item.get("project")
+    return item | {"project": label(call.ws, mark)} if mark and isinstance(mark, str) else item

@@ -1,0 +1,183 @@
+"""Remove one entry with the copies that we made of it. What it replaced holds again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from ..core import NamedTuple, walls
+from ..core.entry import Entry, Source
+from ..core.errors import UsageError
+from ..core.text import printable
+from ..core.walls import Caller
+from ..core.workspace import Workspace
+from ..formats import erase, markdown
+from ..memory import catalog, corrections, daily, facts, pins, prose, records
+from ..memory.ledger import Ledger, is_copy, is_extract, key, names
+from . import forget, notes, phrase, review, tasks
+
+
+class Plan(NamedTuple):
+    sources: list[Source]
+    copies: list[Entry]  # the entry, its record or echo, and its lines in MEMORY.md and CONTEXT.md
+    extracts: list[Entry]
+    left: list[Entry]  # the same statement, written at another time or by someone else
+    replaced: list[Entry]
+    revived: list[Entry]  # the original of each replaced statement that nothing else replaces
+    successor: Entry | None  # what has since corrected it, and takes over what it replaced
+
+
+def plan(ws: Workspace, caller: Caller, place: str, progress: Callable[[str], None]) -> Plan:
+    entry, known = corrections.entry_at(ws, caller, place), Ledger.load(ws)
+    holding = _holding(ws, entry)
+    if all(source.path != entry.path for source in holding):
+        raise UsageError(f"{entry.path} is only read, and never edited; change it yourself")
+    said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
+    own = {each.address for each in said}
+    # A pin for everywhere is copied to MEMORY.md.
+    said = [e for e in said if walls.opens(caller, e.place) or prose.citation(e)]
+    going = _with_copies(ws, entry, said, known)
+    places, keys = {each.address for each in going}, set(map(key, going))
+    left = [each for each in said if key(each) in keys and each.address not in places]
+
+    extracts, owners = [], {"", *(each.place for each in going)}
+    for source in holding:
+        if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json"):
+            text, holds = ws.read(source.file), partial(is_extract, going)
+            erased = forget.erase(source, text, holds, lambda e: e.place in owners)
+            extracts += [each for each in erased.entries if each.address not in own]
+
+    originals = [e for e in going if e.successor] or [e for e in going if e.layer.log] or going
+    successor = next(iter(known.chain(originals) or []), None)
+    replaced = _replaced(ws, going, known, progress)
+    revived: dict[str, Entry] = {}
+    for old in [] if successor else replaced:
+        if all(correction.address in places for correction in known.marking([old])):
+            revived.setdefault(key(old), old)
+
+    touched = {each.path for each in going + extracts}
+    sources = [source for source in holding if source.path in touched]
+    return Plan(sources, going, extracts, left, replaced, list(revived.values()), successor)
+
+
+def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
+    """The log goes last: until then, a second run finds what a first one left."""
+    gone = plan.copies + plan.extracts
+    changes: dict[Source, forget.Change] = {
+        source: partial(_without, [entry for entry in gone if entry.path == source.path])
+        for source in sorted(plan.sources, key=lambda source: source.layer.log)
+    }
+    forget.drop_traces(ws, gone)
+    revived = set(map(key, plan.revived))
+    back = [entry for entry in plan.replaced if key(entry) in revived]
+    dreams = ws.read(prose.DREAMS)
+    pinned = {key(entry): entry for entry in back if review.was_promoted(dreams, entry)}
+    pins.replace(ws, plan.copies, list(pinned.values()))
+    facts.reinstate(ws, back, None)
+    if plan.successor:
+        _hand_over(ws, plan, plan.successor)
+    for record in plan.revived:
+        if record.layer is records.DECISION:
+            notes.list_decision(ws, record)
+    for record in plan.copies:
+        if record.layer.log and len(plan.copies) == 1:  # a step alone, and not its task
+            tasks.reopen(ws, caller, record)
+    forget.record(ws, gone, changes)
+    for source, change in changes.items():
+        forget.edit(ws, source, change)
+
+
+def _holding(ws: Workspace, entry: Entry) -> list[Source]:
+    """Any copy has the entry's first words, though JSON may escape them."""
+    words = sorted(re.findall(r"\w+", entry.gist.split(" — ", 1)[-1][:60]), key=len, reverse=True)
+
+    def has_words(source: Source) -> bool:
+        text = ws.read(source.file).lower()
+        return all(word in text for word in words)
+
+    return [
+        s for s in phrase.our_files(ws) if s.path.endswith((entry.path, ".json")) or has_words(s)
+    ]
+
+
+def _with_copies(ws: Workspace, entry: Entry, said: list[Entry], known: Ledger) -> list[Entry]:
+    """Return an entry, what it was made from, and the copies of either."""
+    found = [entry]
+    if note := pins.original(ws, entry):
+        found.append(note)
+    for each in found:  # it grows: from an echo to its record, and on to the record's copies
+        places = {known_copy.address for known_copy in found}
+        for other in said:
+            # A task's steps go with it, but it does not go with one step.
+            is_record = other.layer.echoed and is_copy(each, other)
+            is_made_with_it = is_record or is_copy(other, each) or _confirms(other, each, known)
+            if is_made_with_it and other.address not in places:
+                found.append(other)
+    return found
+
+
+def _confirms(a: Entry, b: Entry, known: Ledger) -> bool:
+    """Tell whether one log entry is the other, sent again with `--replaces` after a hint."""
+    if not (a.layer.log and b.layer.log and (a.marked("replaces") or b.marked("replaces"))):
+        return False
+    return a.digest == b.digest and known.marking([a]) == known.marking([b])
+
+
+def _replaced(
+    ws: Workspace, copies: list[Entry], known: Ledger, progress: Callable[[str], None]
+) -> list[Entry]:
+    """Find the entries that some marks name. Most are recent, so the logs are read backwards."""
+    wanted = {name for entry in copies for name in entry.marked("replaces")}
+    places = {entry.address for entry in copies}
+    sources = [s for s in catalog.sources(ws) if s.file and (wanted or s.layer.records)]
+    sources = [source for source in sources if not source.layer.conversation]
+    found: list[Entry] = []
+    missing = set(wanted)
+    for source in sorted(sources, key=lambda source: source.layer.appended):
+        # A record's echo is in the log of its day.
+        is_past = all(source.date < entry.date for entry in found if entry.date)
+        if source.layer.appended and is_past and not missing:
+            break
+        progress(f"Looking for what it replaced in {printable(source.path)}")
+        for entry in markdown.read(ws, source):
+            named = names(entry) & wanted
+            is_linked = entry.successor is not None and entry.successor.address in places
+            if (named or is_linked) and entry.address not in places:
+                found.append(entry)
+                missing -= named
+    # One that has been stated again since holds already.
+    restated = {e.identity for e in found if e.date and e.layer.log and known.stands(e)}
+    return [entry for entry in found if entry.identity not in restated]
+
+
+def _hand_over(ws: Workspace, plan: Plan, successor: Entry) -> None:
+    """Close the gap in a chain of corrections."""
+    marks = corrections.marks_for(ws, plan.replaced)
+    facts.reinstate(ws, plan.replaced, successor)
+
+    def change(source: Source, text: str) -> str:
+        edits = {}
+        for entry in markdown.parse(source, text):
+            is_successor = (entry.time, entry.identity) == (successor.time, successor.identity)
+            if is_successor and entry.marked("replaces"):
+                added = [mark for mark in marks if mark not in entry.marks]
+                edits[entry] = markdown.item(entry.text, entry.time, (*entry.marks, *added))
+        return erase.rewritten(text, edits)
+
+    if marks and successor.date:
+        forget.edit(ws, daily.source(ws, successor.date), change)
+
+
+def _without(entries: list[Entry], source: Source, text: str) -> str | None:
+    """Find the entries again by their words, since lines may have moved."""
+    if not source.layer.searched or source.layer.recaps:
+        said, places = {e.text for e in entries}, {e.place for e in entries}
+        return forget.erase(source, text, said.__contains__, lambda e: e.place in places).text
+    parsed = (source.parse or markdown.parse)(source, text)
+    found: list[Entry] = []
+    for entry in entries:
+        same = [e for e in parsed if (e.when, e.statement) == (entry.when, entry.statement)]
+        same = [each for each in same if each.place == entry.place]
+        found += sorted(set(same) - set(found), key=lambda e: abs(e.line - entry.line))[:1]
+    return forget.without(source, text, parsed, found)

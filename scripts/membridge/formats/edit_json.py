@@ -1,0 +1,324 @@
+"""Edit JSON or JSON5 in place: what does not change keeps its text and comments."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+
+from ..core import Json, NamedTuple, errors, files
+from ..core.entry import SHARED
+from ..core.jsonfile import dig, dumps, load, parse
+from ..core.text import newline
+from . import markdown
+
+_SPACE = r"(?s)(?:\s+|//[^\n]*|/\*.*?\*/)*"
+_WORD = r"""(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\w$.+-]+"""
+_ESCAPES = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0")) | {"\n": "", "\r\n": ""}
+_CONSTANTS = {"true": True, "false": False, "null": None}
+_DECODER = json.JSONDecoder()
+
+
+Keys = tuple[str, ...]
+
+# The members that stand for a note's marks. In Markdown, those of `_KINDS` are `kind:NAME@VALUE`.
+_WORDS, _KINDS = ("also", "when", "project"), ("due", "every", "until")
+MARKS = (*_WORDS, *_KINDS, "everywhere")
+
+
+class Member(NamedTuple):
+    """A member of an object or an item of a list, with its offsets in the text."""
+
+    key: str | None  # None in a list
+    start: int
+    value_start: int
+    end: int
+    value: Json
+
+
+def loads(text: str) -> Json:
+    """Raise ValueError, naming the place, if the text is not JSON5."""
+    return document(text).value
+
+
+def document(text: str) -> Member:
+    """Return the one value of a text, and its place among the space and comments around it."""
+    start = skip(text, 0)
+    value, end = _value(text, start, 0)
+    if skip(text, end) < len(text):
+        raise _unexpected(text, skip(text, end))
+    return Member(None, start, start, end, value)
+
+
+def members_at(text: str, start: int, depth: int = 0) -> tuple[list[Member], int]:
+    """Read the object or list that opens at `start`. Return its members and where it ends."""
+    if depth > errors.JSON_DEPTH:
+        raise ValueError(f"nested deeper than {errors.JSON_DEPTH} levels")
+    closing = "}" if text[start] == "{" else "]"
+    found = []
+    position = skip(text, start + 1)
+    while not text.startswith(closing, position):
+        key, value_start = None, position
+        if closing == "}":
+            word = _word(text, position)
+            key = _string(word) if word[0] in "\"'" else word
+            value_start = _after(":", text, skip(text, position + len(word)))
+        value, end = _value(text, value_start, depth + 1)
+        found.append(Member(key, position, value_start, end, value))
+        position = skip(text, end)
+        if not text.startswith(closing, position):
+            position = _after(",", text, position)
+    return found, position + 1
+
+
+def skip(text: str, position: int) -> int:
+    """Return the position after any space and comments."""
+    space = re.compile(_SPACE).match(text, position)
+    return space.end() if space else position
+
+
+def _value(text: str, start: int, depth: int) -> tuple[Json, int]:
+    if text.startswith(("{", "[", '"'), start):
+        try:
+            return _DECODER.raw_decode(text, start)  # plain JSON, at the speed of C
+        except (ValueError, RecursionError):
+            pass
+    if text.startswith(("{", "["), start):
+        found, end = members_at(text, start, depth)
+        if text[start] == "[":
+            return [member.value for member in found], end
+        return {member.key: member.value for member in found}, end
+    word = _word(text, start)
+    end = start + len(word)
+    if word in _CONSTANTS:
+        return _CONSTANTS[word], end
+    if word[0] in "\"'":
+        return _string(word), end
+    try:
+        return int(word, 0) if re.fullmatch(r"[+-]?(\d+|0[xX]\w+)", word) else float(word), end
+    except ValueError:
+        raise _unexpected(text, start) from None
+
+
+def _word(text: str, start: int) -> str:
+    if not (word := re.compile(_WORD).match(text, start)):
+        raise _unexpected(text, start)
+    return word[0]
+
+
+def _after(sign: str, text: str, position: int) -> int:
+    if not text.startswith(sign, position):
+        raise _unexpected(text, position)
+    return skip(text, position + 1)
+
+
+def _string(quoted: str) -> str:
+    def unescape(match: re.Match[str]) -> str:
+        code = match[1]
+        return chr(int(code[1:], 16)) if len(code) > 2 else _ESCAPES.get(code, code)
+
+    text = re.sub(r"(?s)\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|\r\n|.)", unescape, quoted[1:-1])
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def _unexpected(text: str, position: int) -> ValueError:
+    # The text itself is not shown: the config holds credentials.
+    what = "text" if position < len(text) else "end"
+    return ValueError(f"unexpected {what} at character {position + 1}")
+
+
+def insert(text: str, keys: tuple[str, ...], value: Json) -> str:
+    """Add a missing member, or with a last key of "0" an item."""
+    root = parent = loads(text)
+    for depth, key in enumerate(keys):
+        if isinstance(parent, list) and keys[depth:] == ("0",):
+            parent.append(value)
+        elif not isinstance(parent, dict):
+            raise ValueError(f"{'.'.join(keys[:depth]) or 'the file'} is not an object")
+        elif depth == len(keys) - 1:
+            parent[key] = value
+        else:
+            parent = parent.setdefault(key, [] if keys[depth + 1] == "0" else {})
+    return patched(text, root)
+
+
+def remove(text: str, keys: tuple[str, ...], kept: int) -> str:
+    """Take a member out, or a list's item by its value, with the parents that it leaves empty.
+
+    The first `kept` keys stay.
+    """
+    chain = [loads(text)]
+    for key in keys[:-1]:
+        chain.append(chain[-1].get(key) if isinstance(chain[-1], dict) else None)
+    for depth, parent in reversed(list(enumerate(chain))):
+        if not isinstance(parent, (dict, list)) or keys[depth] not in parent:
+            break
+        parent.pop(keys[depth] if isinstance(parent, dict) else parent.index(keys[depth]))
+        if parent or depth <= kept:
+            break
+    return patched(text, chain[0])
+
+
+def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
+    """Let `change` edit a file's value in place, then write only what differs."""
+
+    def edit(text: str) -> str:
+        value = parse(text, path) if text else load(path, json.loads(json.dumps(default)))
+        change(value)
+        return patched(text, value) if text else dumps(value)
+
+    files.rewrite(path, edit)
+
+
+def patched(text: str, value: Json) -> str:
+    """Return a value as JSON, in the layout of a valid text."""
+    whole = document(text)
+    return text[: whole.start] + _patch(text, whole, value) + text[whole.end :]
+
+
+def without(text: str, goes: Callable[[Member], bool]) -> tuple[str, list[Member]]:
+    """Remove some members, at any depth. Return the new text, and those that went."""
+    gone = []
+
+    def cleaned(parent: Member) -> str:
+        if not parent.value or not isinstance(parent.value, (dict, list)):
+            return text[parent.value_start : parent.end]
+        members, kept = members_at(text, parent.value_start)[0], {}
+        for i, member in enumerate(members):
+            if goes(member):
+                gone.append(member)
+            else:
+                kept[i] = cleaned(member)
+        return _rebuilt(text, parent, members, kept, [])
+
+    whole = document(text)
+    return text[: whole.start] + cleaned(whole) + text[whole.end :], gone
+
+
+def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:
+    """Return (first line, last line, record) for a valid file's list, at the top or under a key."""
+    start = len(text) - len(text.lstrip())
+    if key is not None:
+        start = {member.key: member.value_start for member in members_at(text, start)[0]}[key]
+    found = []
+    line, counted = 1, 0
+    for _, begin, _, end, value in members_at(text, start)[0]:
+        line += text.count("\n", counted, begin)
+        counted = begin
+        found.append((line, line + text.count("\n", begin, end), value))
+    return found
+
+
+def as_members(marks: tuple[str, ...]) -> dict[str, Json]:
+    """Turn a note's marks into members of its record."""
+    members: dict[str, Json] = {}
+    for name, _, value in (mark.partition(":") for mark in marks):
+        if name == "kind":
+            name, _, value = value.partition("@")
+        members[name] = value or True
+    return members
+
+
+def as_marks(record: Json) -> tuple[str, ...]:
+    marks = [mark for name in _WORDS for mark in markdown.mark(name, dig(record, name, ""))]
+    for name in _KINDS:
+        marks += markdown.mark(
+            "kind", f"{name}@{value}" if (value := dig(record, name, "")) else ""
+        )
+    return (*marks, *[SHARED] * dig(record, "everywhere", False))
+
+
+def _patch(text: str, parent: Member, new: Json) -> str:
+    """Return the text for a member's new value, reusing that of every part that is unchanged."""
+    old, start = parent.value, parent.value_start
+    if old == new:
+        return text[start : parent.end]
+    if type(old) is not type(new) or not isinstance(new, (dict, list)):
+        return _fresh(text, start, new, spread="\n" in text.strip() or not old)
+    members = members_at(text, start)[0]
+    if not members:
+        comments = text[start + 1 : parent.end - 1]
+        fresh = _fresh(text, start, new, spread=True)
+        return fresh[:-1] + comments + fresh[-1] if comments.strip() else fresh
+    continued, added = _match(members, new)
+    kept = {i: _patch(text, members[i], value) for i, value in continued.items()}
+    # A new record is laid out like the one before it.
+    last = members[-1]
+    is_record = isinstance(last.value, dict)
+    spread = "\n" in (text[last.start : last.end] if is_record else text[start : members[0].start])
+    written = []
+    for key, value in added:
+        name = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
+        written.append(name + _fresh(text, last.start, value, spread))
+    return _rebuilt(text, parent, members, kept, written)
+
+
+def _match(members: list[Member], new: Json) -> tuple[dict[int, Json], list[tuple[Json, Json]]]:
+    """Return the new value of each member that stays, by index, and the keys and values to add."""
+    if isinstance(new, dict):
+        last = {member.key: i for i, member in enumerate(members)}
+        # A key that is repeated hides its earlier values from us, but they stay in the file.
+        continued = {i: member.value for i, member in enumerate(members) if member.key in new}
+        continued |= {i: new[key] for key, i in last.items() if key in new}
+        return continued, [(key, value) for key, value in new.items() if key not in last]
+    continued, spare = {}, len(members) - len(new)
+    for i, member in enumerate(members):
+        following = new[len(continued) : len(continued) + 1]
+        if spare > 0 and following != [member.value]:  # the list is shorter by this item
+            spare -= 1
+        else:
+            continued[i] = following[0]
+    return continued, [(None, value) for value in new[len(members) :]]
+
+
+def _rebuilt(
+    text: str, parent: Member, members: list[Member], kept: dict[int, str], added: list[str]
+) -> str:
+    """Write an object or list with the values that are `kept`, and then the `added` members.
+
+    Every comment stays. A member that goes takes the space before it and one comma along.
+    """
+    inside, closing = parent.value_start + 1, parent.end - 1
+    starts = [member.start for member in members] + [closing]
+    gaps = [text[end:start] for end, start in zip([inside, *(m.end for m in members)], starts)]
+    spaces = [gap[len(gap.rstrip()) :] for gap in gaps]
+    has_last_comma = text[skip(text, members[-1].end)] == ","
+    total = len(kept) + len(added)
+    parts, written = [text[inside - 1], gaps[0].rstrip()], 0
+    comments = gaps[0]  # the gap that was last written, if no member has followed it
+
+    def add(part: str) -> None:
+        """What follows a `//` comment must start a new line, as it did."""
+        is_new_line = "\n" in part[: len(part) - len(part.lstrip())]
+        if "//" in comments.rstrip().rpartition("\n")[2] and not is_new_line:
+            parts.append(comments[len(comments.rstrip()) :])
+        parts.append(part)
+
+    for i in range(len(members) + len(added)):
+        if i < len(members):
+            space, gap = spaces[i], gaps[i + 1]
+            member = text[starts[i] : members[i].value_start] + kept[i] if i in kept else ""
+        else:
+            space = spaces[-2] if members[1:] else spaces[0] or " "
+            gap, member = "", added[i - len(members)]
+        if member:
+            add((space if written or "/" in comments else spaces[0]) + member)
+            written, comments = written + 1, ""
+        comma = "," if member and (written < total or has_last_comma) else ""
+        at = skip(gap, 0)  # where its old comma is, if it has one
+        gap = gap[:at] + comma + gap[at + 1 :] if gap[at:] else comma + gap
+        if gap.strip():
+            add(gap.rstrip())
+            comments = gap
+    add((spaces[-1] if total or "/" in comments else "") + text[closing])
+    return "".join(parts)
+
+
+def _fresh(text: str, position: int, value: Json, spread: bool) -> str:
+    """Write a new value with the file's indentation, as it is on the line of `position`."""
+    unit = re.search(r"\n([ \t]+)", text)
+    indent = (unit[1] if unit else "  ") if spread else None
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    margin = line[: len(line) - len(line.lstrip())]
+    dumped = json.dumps(value, indent=indent, ensure_ascii=False)
+    return dumped.replace("\n", newline(text) + margin)

@@ -1,1 +1,0 @@
-"""The checks that memcheck runs, and its repairs."""

@@ -1,0 +1,285 @@
+"""Claude Code: its hooks, its transcripts, and the settings that wire it."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import AbstractContextManager, nullcontext
+
+from ..core import TYPE_CHECKING, Json, files, jsonfile, workspace
+from ..core.errors import Finding, warned
+from ..core.jsonfile import dig
+from ..core.walls import Caller
+from . import Event, projects, turns
+from .coding import CodingHost, Program
+from .coding_setup import PROGRAMS, SUBCOMMANDS, Wiring, list_at
+from .coding_turns import NOTHING, Record, Store, texts
+from .turns import ANSWER, PLAN
+
+if TYPE_CHECKING:
+    from .turns import Session
+
+
+_ENTRYPOINT = "CLAUDE_CODE_ENTRYPOINT"
+_UNSURE = (
+    "mem-bridge: with no sign of a person yet, this counts as a scripted run, "
+    "and has only its project's memory."
+)
+# A longer name of a project's folder is cut, and gets a hash.
+_SLUG_CHARS = 200
+
+INTERRUPT = "[Request interrupted by user"
+# No flag marks these: built-in commands, `!` commands, and the results of other agents.
+_MACHINE = (
+    INTERRUPT,
+    "<command-name>",
+    "<local-command-",
+    "<bash-input>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<task-notification>",
+    "<teammate-message",
+)
+# These come before the words, which may mention the same tags.
+_ASIDES = ("system-reminder", "ide_opened_file", "ide_selection")
+
+_NOT_SPEECH = ("isSidechain", "isMeta", "isCompactSummary")
+
+_ALLOW = "permissions.allow"
+_WRITE, _NO_WRITE = "sandbox.filesystem.allowWrite", "sandbox.filesystem.denyWrite"
+
+
+class ClaudeCode(CodingHost):
+    program = Program(name="claude-code", title="Claude Code", command="claude")
+
+    def stores(self) -> list[str]:
+        """A subagent's transcript lies deeper, in a folder named for its session."""
+        top = self.folder + "/projects"
+        paths = (
+            f"{top}/{slug}/{n}" for slug in files.names(top) for n in files.names(f"{top}/{slug}")
+        )
+        return [path for path in paths if path.endswith(".jsonl")]
+
+    def sessions(self) -> AbstractContextManager[list[Session]]:
+        paths = {path: os.path.basename(path).removesuffix(".jsonl") for path in self.stores()}
+        return nullcontext(Store(self, paths, read).sessions())
+
+    def memory_folders(self) -> list[tuple[str, str]]:
+        """Each project has one, unless a setting names another. A shared one is private."""
+        top = self.folder + "/projects"
+        known = [each for each in projects.load(self.ws) if not each.is_disputed]
+        owners: dict[str, str] = {}
+        marks = {folder: each.mark for each in reversed(known) for folder in each.folders}
+        for folder, mark in marks.items():
+            # It counts in UTF-16, where an emoji is two characters.
+            slug = re.sub(r"[^a-zA-Z0-9]", lambda c: "--" if c[0] > "\uffff" else "-", folder)
+            cut = slug[:_SLUG_CHARS] + "-"
+            names = (
+                [n for n in files.names(top) if n.startswith(cut)] if slug[_SLUG_CHARS:] else [slug]
+            )
+            chosen = self._memory_setting(f"{folder}/.claude/settings.local.json")
+            for path in (chosen, *(f"{top}/{name}/memory" for name in names)):
+                owners[path] = mark if owners.get(path, mark) == mark else ""
+        owners[self._memory_setting(self.folder + "/settings.json")] = ""
+        return [(path, mark) for path, mark in owners.items() if os.path.isdir(path)]
+
+    def days_kept(self) -> int:
+        days: int = dig(
+            jsonfile.load_cache(self.folder + "/settings.json"), "cleanupPeriodDays", 30
+        )
+        return days
+
+    def event(self, payload: Json) -> Event:
+        event = super().event(payload)
+        if event.briefs and (path := os.environ.get("CLAUDE_ENV_FILE")):
+            self._extend_path(path)
+        return event
+
+    def folder_of(self, transcript: str) -> str:
+        moved = dig(next(turns.latest(transcript, "relocatedCwd"), None), "relocatedCwd", "")
+        return str(moved or dig(turns.first(transcript, "cwd"), "cwd", ""))
+
+    def is_scripted(self, transcript: str | None) -> bool:
+        """Editors and background sessions look headless too. Only their stored messages tell."""
+        entrypoint = os.environ.get(_ENTRYPOINT, "")
+        is_unattended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+        if entrypoint and not (is_headless(entrypoint) or is_unattended):
+            return False
+        for event in turns.latest(transcript or "", "user"):
+            if (sign := read("", event).is_scripted) is not None:
+                return sign or entrypoint not in ("", event.get("entrypoint"))
+        return bool(entrypoint)
+
+    def warning(self, caller: Caller) -> str:
+        is_unsure = caller.is_scripted and os.environ.get(_ENTRYPOINT) != "sdk-cli"
+        return _UNSURE if is_unsure else super().warning(caller)
+
+    def why_machine(self, payload: Json, folder: str) -> str:
+        """Codex can import our hooks, and has its own."""
+        transcript = payload.get("transcript_path", "")
+        if transcript is None or os.path.basename(str(transcript)).startswith("rollout-"):
+            return "another program ran Claude Code's hook"
+        return super().why_machine(payload, folder)
+
+    def typed(self, prompt: str) -> str:
+        return typed(prompt)
+
+    def wiring(self) -> Wiring:
+        return ClaudeWiring(self)
+
+    def _memory_setting(self, path: str) -> str:
+        """A folder that overlaps the workspace would give our own files another place."""
+        folder = os.path.expanduser(dig(jsonfile.load_cache(path), "autoMemoryDirectory", ""))
+        if not os.path.isabs(folder):
+            return ""
+        both = [os.path.realpath(folder), os.path.realpath(self.ws.root)]
+        return "" if os.path.commonpath(both) in both else os.path.normpath(folder)
+
+    def _extend_path(self, path: str) -> None:
+        """Its shell runs this file first. The permission covers only a command's bare name."""
+        import shlex
+
+        line = f'export PATH="$PATH":{shlex.quote(self.ws.path(workspace.SKILL))}/scripts\n'
+        with self.ws.trying("the commands were not put on PATH"):
+            files.append(path, lambda old: "" if line in old else "\n" + line)
+
+
+def is_headless(entrypoint: str) -> bool:
+    """A terminal is `cli`, and its own editors and app have names such as `claude-vscode`."""
+    return entrypoint.startswith("sdk-") or entrypoint.endswith("github-action")
+
+
+find, _program = ClaudeCode, ClaudeCode.program
+home, is_here, why_refused = _program.home, _program.is_here, _program.why_refused
+default_workspace, turn_workspace = _program.default_workspace, _program.turn_workspace
+
+
+def typed(text: str) -> str:
+    text = text.strip()
+    while tag := next((t for t in _ASIDES if text.startswith(f"<{t}>") and f"</{t}>" in text), ""):
+        text = text.partition(f"</{tag}>")[2].strip()
+    if text.startswith("<command-message>"):  # a skill, called as `/name words`
+        return f"{_inside(text, 'command-name')} {_inside(text, 'command-args')}".strip()
+    return "" if text.startswith(_MACHINE) else text
+
+
+def _inside(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
+
+
+def read(_path: str, event: Json) -> Record:
+    kind = dig(event, "type", "")
+    if kind == "relocated":  # by /cd
+        return Record(folder=dig(event, "relocatedCwd", ""), moves=True)
+    if kind == "system":
+        return Record(compacts=event.get("subtype") == "compact_boundary")
+    if kind == "cost-state":  # written on the way out
+        return Record(closes=True)
+    if event.get("isApiErrorMessage"):
+        return Record(role="assistant")
+    follows = str(event.get("parentUuid", ""))[:8]
+    if kind == "user" and event.get("isMeta") and not event.get("isSidechain"):
+        return Record(follows=follows)  # a slash command may be the first thing after a rewind
+    if kind not in ("user", "assistant", "attachment") or any(map(event.get, _NOT_SPEECH)):
+        return NOTHING
+    record = Record(id=dig(event, "uuid", ""), folder=dig(event, "cwd", ""))
+    message, attached = dig(event, "message", {}), dig(event, "attachment", {})
+    if plan := dig(event, "planContent", "") or dig(event, "toolUseResult.plan", ""):
+        return record._replace(role="assistant", text=plan, kinds=(PLAN,))
+    if answers := _answers(dig(event, "toolUseResult", {})):
+        return record._replace(role="user", answers=answers, kinds=(ANSWER,))
+    if kind == "user":
+        record = _asked(record, event, message.get("content"))
+        if not record.text:
+            return record
+        # An editor that is built on the SDK marks what its person typed.
+        is_typed = "origin" in event or not is_headless(dig(event, "entrypoint", ""))
+        is_scripted = bool(event.get("entrypointInherited")) or not is_typed
+        return record._replace(follows=follows, is_scripted=is_scripted)
+    if kind == "assistant" and message.get("model") != "<synthetic>":
+        said = "\n".join(texts(message.get("content")))
+        is_reply = bool(said) and message.get("stop_reason") != "tool_use"
+        return record._replace(role="assistant", text=said, settles=is_reply)
+    # A message sent in the middle of a turn has no record of its own.
+    if attached.get("type") == "queued_command" and attached.get("commandMode") == "prompt":
+        return _asked(record, attached, attached.get("prompt"))
+    return NOTHING
+
+
+def _asked(record: Record, about: Json, content: Json) -> Record:
+    if about.get("isMeta") or dig(about, "origin.kind", "human") != "human":
+        return record
+    if any(dig(block, "type", "") == "tool_result" for block in dig(about, "message.content", [])):
+        return record
+    blocks = texts(content)
+    said = "\n".join(filter(None, map(typed, blocks)))
+    is_withdrawn = any(block.startswith(INTERRUPT) for block in blocks)
+    return record._replace(role="user", text=said, settles=is_withdrawn)
+
+
+def _answers(result: Json) -> tuple[tuple[str, str], ...]:
+    """Pair each question of a dialog with what the person chose, and any remark of theirs."""
+    notes = dig(result, "annotations", {})
+    return tuple(
+        (question, "; ".join(filter(None, (str(answer), dig(notes.get(question), "notes", "")))))
+        for question, answer in dig(result, "answers", {}).items()
+    )
+
+
+class ClaudeWiring(Wiring):
+    hooks_file = "settings.json"
+    events = (*Wiring.events, "PostToolUseFailure")
+    instruction_files = ("CLAUDE.md",)
+
+    def lists(self) -> list[str]:
+        return [*super().lists(), _ALLOW, _WRITE, _NO_WRITE]
+
+    def permit(self) -> list[str]:
+        if not (missing := self._missing()):
+            return []
+        # Only what we added is ours to remove: the user may have had the same rule.
+        added = self._added()
+        self.remember(added=added + [list(pair) for pair in missing if list(pair) not in added])
+
+        def add(stored: Json) -> None:
+            for keys, value in missing:
+                list_at(stored, keys).append(value)
+
+        self.edit(add)
+        changed = ", ".join(dict.fromkeys(keys for keys, _ in missing))
+        return [f"Permission for our commands, all but setup ({changed}): {self.hooks_path}"]
+
+    def revoke(self) -> None:
+        def remove(stored: Json) -> None:
+            for keys, value in self._added():
+                if value in dig(stored, keys, []):
+                    list_at(stored, keys).remove(value)
+
+        self.edit(remove)
+        self.remember(added=[])
+
+    def next_steps(self, hooks_changed: bool) -> list[str]:
+        warnings = [f"Warning: {f.detail}. To do: {f.remedy}." for f in self.findings()]
+        return warnings + ["There is nothing to approve. Start a new session."] * hooks_changed
+
+    def findings(self) -> list[Finding]:
+        found = []
+        if dig(self.stored(), "disableAllHooks", False):
+            found.append(warned(f"disableAllHooks is set in {self.hooks_path}", "unset it"))
+        if missing := self._missing():
+            keys, value = missing[0]
+            found.append(warned(f"{keys} in {self.hooks_path} lacks {value}", self.remedy))
+        return found
+
+    def _missing(self) -> list[tuple[str, str]]:
+        """List the rules that are not there, each with the list that it belongs in."""
+        stored = self.stored()
+        commands = (*PROGRAMS, *(f"mem-bridge {name}" for name in SUBCOMMANDS))
+        wanted = [(_ALLOW, f"Bash({command} *)") for command in commands]
+        if dig(stored, "sandbox.enabled", False):
+            # The hooks run the skill's code outside the sandbox, so nothing inside may change it.
+            wanted += [(_WRITE, self.ws.root), (_NO_WRITE, self.ws.path("skills"))]
+        return [(keys, value) for keys, value in wanted if value not in dig(stored, keys, [])]
+
+    def _added(self) -> list[Json]:
+        return list(dig(self.host.record, "added", []))

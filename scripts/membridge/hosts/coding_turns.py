@@ -1,0 +1,205 @@
+"""Sessions kept as one JSON Lines file each. The host's reader says what a record means."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+from ..core import Json, NamedTuple, clock
+from ..core.entry import SCRIPTED
+from ..core.errors import HostError
+from ..core.jsonfile import dig
+from ..core.text import digest, tidy, unquoted
+from . import turns
+from .coding import FULL, OFF, PRIVATE, CodingHost
+from .turns import PASTE_TAG, PLAN, Cursor, Session, Turn
+
+_MACHINE = "machine"
+_BRANCHES = 30
+
+
+class Record(NamedTuple):
+    """What one line of a transcript means to us."""
+
+    role: str = ""
+    text: str = ""
+    id: str = ""
+    kinds: tuple[str, ...] = ()
+    folder: str = ""  # where the shell is from here on
+    moves: bool = False  # the session itself has gone to that folder
+    parent: str = ""  # is in the names of the files whose context this one goes on from
+    settles: bool = False  # no message is waiting for a reply any more
+    compacts: bool = False
+    copies: bool | None = None  # whether the speech from here on repeats another file's
+    is_scripted: bool | None = None  # whether a program speaks from here on, and not a person
+    is_machine: bool = False  # no person speaks anywhere in this file
+    questions: tuple[tuple[str, str], ...] = ()  # a dialog's, each after its id
+    answers: tuple[tuple[str, str], ...] = ()  # each after its question, or the id of that
+    follows: str = ""  # what a message comes after. A second one there takes the first back
+    rewinds_ms: int = 0  # what was said since then is taken back
+    closes: bool = False  # the person left, so a message that nothing followed was taken back
+
+
+NOTHING = Record()
+
+
+class _Progress(NamedTuple):
+    """What the lines before a cursor have told us."""
+
+    started: str = ""
+    folder: str = ""
+    asked_ms: int = 0
+    said: int = 0
+    is_copy: bool = False
+    is_scripted: bool = False
+    questions: Json = ()
+    branches: Json = ()  # what each of the latest messages follows, and its time
+    is_unanswered: bool = False
+    plan: str = ""
+
+
+class Store:
+    """`paths` maps each file to its session's id. No file is opened until its turns are wanted."""
+
+    def __init__(
+        self, host: CodingHost, paths: dict[str, str], read: Callable[[str, Json], Record]
+    ) -> None:
+        self._modes, self._paths, self._read = host.modes, paths, read
+        self._project_of = cache(host.project_of)
+        self._sessions: dict[str, Session] = {}
+        self._hidden: dict[str, dict[str, int]] = {}
+        for path, key in paths.items():
+            try:
+                info = os.stat(path)
+            except FileNotFoundError:  # archived or cleaned up just now
+                continue
+            name, size, updated = os.path.basename(path), info.st_size, info.st_mtime * 1e3
+            turns = partial(self._turns, path)
+            self._sessions[path] = Session(
+                name, key, str(info.st_ino), size, turns, updated, file=path
+            )
+        left_out = {key for key, mode in self._modes if mode in (OFF, PRIVATE)}
+        self._left_out = [each for each in self._sessions.values() if each.key in left_out]
+
+    def sessions(self) -> list[Session]:
+        return [each for each in self._sessions.values() if (each.key, OFF) not in self._modes]
+
+    def _turns(self, path: str, cursor: Cursor) -> Iterator[Turn | None]:
+        """A private turn comes without its words."""
+        key = self._paths[path]
+        is_new = cursor.exchange != _MACHINE and not _Progress(*cursor.exchange or ()).said
+        try:
+            for event, position in turns.events(path, cursor.position):
+                cursor.position = position
+                cursor.unread += event is None
+                record = self._read(path, event)
+                if record.is_machine or cursor.exchange == _MACHINE:
+                    cursor.position, cursor.exchange = self._sessions[path].end, _MACHINE
+                    return
+                if record == NOTHING:
+                    yield None
+                    continue
+                if (key, FULL) in self._modes:
+                    record = record._replace(is_scripted=False)
+                moment = clock.parse(event.get("timestamp"))
+                ms = round(moment.timestamp() * 1000) if moment else 0
+                if is_new and not cursor.is_private:
+                    cursor.is_private = self._is_copied(path, record, ms)
+                yield _turn(key, ms, record, cursor, self._project_of)
+        except (HostError, OSError):  # one odd file must not hold up the others
+            cursor.unread = cursor.unread or 1
+
+    def _is_copied(self, path: str, record: Record, ms: int) -> bool:
+        """Tell whether a record shows its file to be a copy of what was off or private."""
+        if record.parent:
+            parents = (p for p, each in self._sessions.items() if record.parent in each.name)
+            return any(at <= ms for p in parents if p != path for at in self._hidden_in(p).values())
+        # A copied turn keeps its id and time, so its first file cannot be older than it is.
+        sources = (s.file for s in self._left_out if s.file != path and s.updated_ms >= ms - 1000)
+        return bool(record.text) and any(record.id in self._hidden_in(p) for p in sources)
+
+    def _hidden_in(self, path: str) -> dict[str, int]:
+        """Map the ids of a file's turns that are left out to their times."""
+        if path not in self._hidden:
+            self._hidden[path] = {}  # two files can each have the other's turns
+            cursor, off_ms = Cursor(), self._modes.get((self._paths[path], OFF), float("inf"))
+            turns = filter(None, self._turns(path, cursor))
+            self._hidden[path] = {
+                t.event: t.ms for t in turns if cursor.is_private or t.ms >= off_ms
+            }
+        return self._hidden[path]
+
+
+def texts(content: Json) -> list[str]:
+    """Return the text of a message, which is one string or a list of blocks."""
+    if not isinstance(content, list):
+        return [content] if isinstance(content, str) else []
+    return [dig(block, "text", "") for block in content if dig(block, "type", "").lower() == "text"]
+
+
+def _turn(
+    key: str,
+    ms: int,
+    record: Record,
+    cursor: Cursor,
+    project_of: Callable[[str, str], str | None],
+) -> Turn | None:
+    """Return the speech in a record, if any, and keep the cursor up with it."""
+    before = _Progress(*cursor.exchange or ())
+    cursor.exchange = progress = _advanced(before, record, ms)
+    _take_back(cursor, before, record, ms)
+    if record.compacts:
+        cursor.context_ms = cursor.active_ms + 1
+    if record.settles or record.closes:
+        cursor.waiting = []
+
+    asked = dict(progress.questions)
+    answered = "\n".join(f"{asked.get(name, name)} → {answer}" for name, answer in record.answers)
+    text = tidy(unquoted(record.text or answered))
+    public = re.sub(PASTE_TAG, "\n", cursor.public(text, record.role == "user"))
+    is_repeat = (progress.is_copy and not record.id) or (
+        PLAN in record.kinds and progress.plan == before.plan
+    )
+    if not (text and ms) or is_repeat:
+        return None
+    turn = Turn(
+        key, record.id or f"{key}.{progress.said}", ms, record.role, public, ms, kinds=record.kinds
+    )
+    if not turn.is_request:
+        turn = turn._replace(asked_ms=progress.asked_ms or ms)
+    # Older records are told apart by their number, which dialogs never had a part in.
+    cursor.exchange = progress._replace(
+        asked_ms=turn.asked_ms, said=progress.said + (not turn.kinds)
+    )
+    if (name := project_of(progress.started, progress.folder)) is None:
+        return None
+    if progress.is_scripted:  # nobody waits for its reply
+        return turn._replace(project=name, kinds=(SCRIPTED,))
+    cursor.active_ms = ms
+    cursor.note(turn)
+    return turn._replace(project=name)
+
+
+def _advanced(before: _Progress, record: Record, ms: int) -> _Progress:
+    folder = record.folder or before.folder
+    branch = [[record.follows, ms]] if record.follows and record.text else []
+    return before._replace(
+        folder=folder,
+        started=folder if record.moves else before.started or folder,
+        is_copy=before.is_copy if record.copies is None else record.copies,
+        is_scripted=before.is_scripted if record.is_scripted is None else record.is_scripted,
+        questions=record.questions or before.questions,
+        branches=[*before.branches, *branch][-_BRANCHES:],
+        is_unanswered=bool(branch) or (before.is_unanswered and not (record.role or record.closes)),
+        plan=digest(record.text.strip()) if PLAN in record.kinds else before.plan,
+    )
+
+
+def _take_back(cursor: Cursor, before: _Progress, record: Record, ms: int) -> None:
+    first = record.rewinds_ms or dict(before.branches).get(record.follows, 0)
+    if record.closes and before.is_unanswered:
+        first, ms = before.asked_ms, before.asked_ms + 1
+    if 0 < first < ms:
+        cursor.withdrawn = [*cursor.withdrawn, [first, ms - 1]]

@@ -1,1 +1,0 @@
-"""Which entries are one statement, and which of them still hold."""

@@ -1,0 +1,97 @@
+"""The list of layers, and the one that has no file: a host's reminders and jobs, read live."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from .. import hosts
+from ..core import TYPE_CHECKING
+from ..core.entry import COPY, Entry, Layer, Source
+from ..core.errors import HostError, UsageError
+from ..core.workspace import Workspace
+from ..formats import markdown
+from . import boards, daily, facts, fresh, prose, records, turns
+
+if TYPE_CHECKING:
+    from ..hosts import Host
+
+
+AUTOMATION = Layer("automation", records=True)
+
+
+def _automation_sources(ws: Workspace) -> list[Source]:
+    try:
+        found = [host for host in hosts.find(ws) if not host.why_unowned]
+    except HostError as error:
+        ws.skip(AUTOMATION.name, error)
+        return []
+    return [Source(ws, "", AUTOMATION, lambda source, _: _jobs(source, found))] if found else []
+
+
+def _jobs(source: Source, owners: list[Host]) -> list[Entry]:
+    found = []
+    for job in (job for host in owners for job in host.jobs()):
+        text = f"{job.name} ({job.schedule}{'' if job.enabled else ', disabled'}): {job.text}"
+        when = f"{job.created:%Y-%m-%d %H:%M}".split() if job.created else ["", ""]
+        found.append(Entry(source, 1, 1, text, when[0], when[1]))
+        found[-1].path = f"automation/{job.id}"
+    return found
+
+
+# Of several copies of a statement, the one in the earliest layer is the original.
+_LISTERS: dict[Layer, Callable[[Workspace], list[Source]]] = {
+    records.DECISION: records.decision_sources,
+    facts.LAYER: facts.sources,
+    records.QUARTER: records.quarter_sources,
+    boards.TASK: boards.task_sources,
+    boards.WORKING: boards.working_sources,
+    prose.LONGTERM: prose.longterm_sources,
+    prose.RULES: prose.rule_sources,
+    prose.TOPIC: prose.topic_sources,
+    daily.LAYER: daily.sources,
+    records.CHECKPOINT: records.checkpoint_sources,
+    records.MESH: records.mesh_sources,
+    AUTOMATION: _automation_sources,
+    fresh.LAYER: fresh.sources,
+    turns.LAYER: turns.sources,
+}
+LAYERS = list(_LISTERS)
+
+
+def layer(name: str) -> Layer:
+    known = {each.name: each for each in LAYERS}
+    if name not in known:
+        raise UsageError(f"no layer {name!r}; the layers are {', '.join(known)}")
+    return known[name]
+
+
+def sources(ws: Workspace, folder: str = "") -> list[Source]:
+    """List every file of every layer once, in the order above and newest first.
+
+    `folder` is that of the caller's project, whose own files are read wherever it is.
+    """
+    found: dict[str, Source] = {}
+    for kind, listed in _LISTERS.items():
+        for source in boards.task_sources(ws, folder) if kind is boards.TASK else listed(ws):
+            # `extra_paths` may cover files that have a layer of their own.
+            if source.file not in found or found[source.file].layer is prose.TOPIC:
+                found[source.file] = source
+    return list(found.values())
+
+
+def locate(ws: Workspace, path: str, folder: str) -> Source:
+    """Return the memory file at a path. Anything outside the layers is refused."""
+    listed = [source for source in sources(ws, folder) if source.file]
+    if os.path.exists(ws.path(daily.LATEST)):
+        listed.append(Source(ws, ws.path(daily.LATEST), COPY))
+    for source in listed:
+        if source.file in (ws.path(path), os.path.abspath(path)):
+            return source
+    if path.startswith("automation/"):
+        raise UsageError(f"{path} is the host's; see mem-bridge automations")
+    raise UsageError(f"{path} is not a memory file; give a path as memory_search prints it")
+
+
+def entry_at(ws: Workspace, source: Source, line: int) -> Entry | None:
+    return next((e for e in markdown.read(ws, source) if e.line <= line <= e.end_line), None)

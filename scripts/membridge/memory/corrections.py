@@ -1,0 +1,169 @@
+"""Write a correction, whether a command asks for it or someone has edited a pin by hand."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..core import clock, walls
+from ..core.entry import PINNED, Entry, Source, carried, place_marks
+from ..core.errors import UsageError
+from ..core.walls import Caller
+from ..core.workspace import Workspace
+from ..formats import markdown
+from . import boards, catalog, daily, facts, ledger, pins, prose
+from .ledger import Ledger
+
+_LINE = rb"(?m)^- (.*) \(source: (memory/[^:\n]+):\d+\)[ \t\r]*$"
+
+
+def entry_at(ws: Workspace, caller: Caller, address: str) -> Entry:
+    """Return the entry at PATH:LINE, if it may be seen from here."""
+    path, _, lines = address.rpartition(":")
+    digits = lines.partition("-")[0]
+    if not path or not digits.isdecimal():
+        raise UsageError(f"{address[:60]!r} is not PATH:LINE, as memory_search prints it")
+    line = int(digits[:9])
+    entries = markdown.read(ws, catalog.locate(ws, path, caller.folder))
+    found = [entry for entry in entries if entry.line <= line <= entry.end_line]
+    found = [entry for entry in found if entry.line == line] or found
+    if not found or not found[0].layer.searched or found[0].is_forgotten:
+        raise UsageError(f"no entry at {path}:{line}; use an address from memory_search")
+    if not walls.allows(caller, found[0]):
+        raise UsageError(f"{path}:{line} is behind a wall; change it from where it was written")
+    if found[1:]:
+        raise UsageError(f"several records share {path}:{line}; give each a line of its own")
+    return found[0]
+
+
+def targets(ws: Workspace, caller: Caller, addresses: list[str]) -> tuple[list[Entry], list[Entry]]:
+    """Return the entries at some addresses, with what has already corrected them, and then the
+    latest form of each."""
+    found, latest = [], []
+    known = Ledger.load(ws) if addresses else Ledger(ws)
+    for entry in (entry_at(ws, caller, address) for address in addresses):
+        note = pins.original(ws, entry) or entry
+        forms = [entry, note, *(known.chain([note]) or [])[-1:]]
+        forms = [form for form in walls.visible(caller, forms) if not form.is_forgotten]
+        found += forms
+        latest.append(forms[-1])
+    return list({entry.address: entry for entry in found}.values()), latest
+
+
+def log(
+    ws: Workspace, caller: Caller, text: str, marks: tuple[str, ...], replaced: list[Entry]
+) -> Entry:
+    """Log a note in the place of some entries. It is pinned if one of them was."""
+    with ws.writing():
+        loaded = _loaded(ws, replaced)
+        is_pin = bool(pins.lines_of(loaded, replaced)) or any(map(prose.is_projects, loaded))
+        marks += marks_for(ws, replaced)
+        if is_pin and PINNED not in marks:
+            marks += (PINNED,)
+        new = daily.log(ws, text, marks)
+
+        facts.retire(ws, replaced)
+        with ws.trying("saved, but CONTEXT.md is as it was"):
+            boards.drop_decisions(ws, replaced)
+        with ws.trying("saved, but the pins are as they were"):
+            pins.replace(ws, replaced, [new] if is_pin else [])
+    _name_what_is_left(ws, caller, replaced, new)
+    return new
+
+
+def marks_for(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
+    """Name each statement, and those of its copies that the name alone would not reach."""
+    identities = {entry.identity for entry in replaced}
+    names = []
+    for source in daily.since(ws, clock.shift(ws.today, 1)):  # the clock has gone back
+        names += [e.digest for e in markdown.read(ws, source) if e.identity in identities]
+    for entry in replaced + _loaded(ws, replaced):
+        names += [name for name in (entry.digest, ledger.any_day(entry)) if name not in names]
+    return tuple(f"replaces:{name}" for name in names)
+
+
+def _name_what_is_left(ws: Workspace, caller: Caller, replaced: list[Entry], new: Entry) -> None:
+    """We rewrite no line that someone else wrote or reworded."""
+    places = {entry.address for entry in replaced}
+    left = [entry for entry in replaced if entry.layer.in_view and entry.layer != prose.LONGTERM]
+    left += [line for line in _loaded(ws, replaced) if line.path in prose.LONGTERM_NAMES]
+    left += [e for e in markdown.read(ws, prose.home(ws)) if prose.citation(e) in places]
+    for entry in walls.visible(caller, (e for e in left if prose.citation(e) != new.address)):
+        ws.notice(f"the host still loads {entry.address} on every turn; edit that line too")
+
+
+def _loaded(ws: Workspace, replaced: list[Entry]) -> list[Entry]:
+    """Return the lines of the long-term files that say the same as some entries."""
+    sources = [
+        source for source in prose.longterm_sources(ws) if source.path in prose.LONGTERM_NAMES
+    ]
+    sources += [prose.home(ws, name) for name in {e.place for e in replaced} if name]
+    lines = [line for source in sources for line in markdown.read(ws, source)]
+    found = set(pins.lines_of(lines, replaced))
+    for group in ledger.gather(replaced + lines):
+        for old in set(group) & set(replaced):
+            # A line with no subject may be about something else than a note that has one.
+            found.update(e for e in group if not old.subject or ledger.same(e, old))
+    return [line for line in lines if line in found]
+
+
+# An edit made by hand wins over the copies that we made of those words. A log's entry that has
+# copies is sealed. Whichever side no longer fits the seal was edited.
+
+
+def follow(ws: Workspace) -> None:
+    """Bring a pin and its note to one wording. Hosts load pins themselves, so this is written."""
+    for home in prose.longterm_sources(ws):
+        cited = re.findall(_LINE, ws.read_utf8(home.file))
+        if not all(_is_logged(ws, words, os.fsdecode(path)) for words, path in cited):
+            with ws.trying("an edit to a pin was not followed"):
+                for _ in cited:  # each one that is settled moves the lines
+                    if not (_edited(ws, home) and _settle(ws, home)):
+                        break
+
+
+def _is_logged(ws: Workspace, words: bytes, path: str) -> bool:
+    """Every command asks this of every pin, so nothing is parsed."""
+    log = ws.path(path)
+    return not os.path.isfile(log) or b"** %b %b\n" % ("—".encode(), words) in ws.read_utf8(log)
+
+
+def _edited(ws: Workspace, home: Source) -> tuple[Entry, Entry] | None:
+    """Find a line of ours, and the standing note from which it now differs."""
+    lines = markdown.read(ws, home)
+    for line in lines:
+        note = prose.cited_note(ws, line)
+        if not note or ledger.is_copy(line, note) or pins.lines_of(lines, [note]):
+            continue
+        # An agent may cite a log under a summary of its own, which corrects nothing.
+        is_promotion = pins.is_in_our_section(line) and ledger.shared_words(line, note) >= 0.5
+        is_at_home = home.file in (each.file for each in prose.homes(ws, note.place))
+        is_ours = is_at_home and (PINNED in note.marks or is_promotion)
+        if is_ours and Ledger(ws).read(daily.since(ws, note.date)).stands(note):
+            return line, note
+    return None
+
+
+def _settle(ws: Workspace, home: Source) -> bool:
+    with ws.writing():
+        if not (pair := _edited(ws, home)):  # another process was first
+            return False
+        line, note = pair
+        words = pins.said(line)
+        if _is_logs_edit(ws, note, line, words):
+            daily.reseal(ws, note)
+            stale = [e for h in prose.homes(ws, note.place) for e in markdown.read(ws, h)]
+            pins.replace(ws, [e for e in stale if e.text == line.text], [note])
+        else:
+            marks = (*carried(note.marks), *place_marks(note.place), PINNED)
+            new = daily.log(ws, words, marks + marks_for(ws, [note]))
+            pins.replace(ws, [note, line], [new])
+    return True
+
+
+def _is_logs_edit(ws: Workspace, note: Entry, line: Entry, words: str) -> bool:
+    if daily.is_sealed(note):
+        forms = (words, words.partition(" — ")[2])  # a line may start with its subject
+        return any(daily.fits(note, form) for form in forms)
+    # Earlier releases sealed few entries, so the file that was saved last has the edit.
+    return os.path.getmtime(ws.path(note.path)) > os.path.getmtime(ws.path(line.path))

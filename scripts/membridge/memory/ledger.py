@@ -1,0 +1,389 @@
+"""Which entries are one statement, and which statements stand.
+
+Two entries are the same if they have one `key`, or if we wrote one as a copy of the other. A
+correction is a log entry with `replaces:` marks, which name the old statement. A mark holds
+whatever the clocks said. Only noting the statement again makes it stand again.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..core import NamedTuple
+from ..core.entry import PINNED, PRIVATE, SOURCE, Entry, Source
+from ..core.text import digest, one_line
+from ..core.workspace import Workspace
+from ..formats import markdown
+from ..formats.markdown import ECHO
+from ..language import folding, words
+from . import boards, catalog, daily, facts, prose, records
+
+_LAYER_ORDER = {layer: n for n, layer in enumerate(catalog.LAYERS)}
+
+# What LATEST.md, a recap and DREAMS.md put around the words of an entry.
+_EXTRACT = r"(?s)(?:> )?(?:- )?(?:\*\*(\S+ \S+)\*\* — |(\d\d:\d\d) |Promoted: )?(.*)"
+
+_MARK = b"replaces:"
+_DIGITS = 12
+# How an echo starts, and what lists the files that may have its record.
+_RECORDS = {
+    "Decision: ": records.decision_sources,
+    "Note: ": prose.topic_sources,
+    "Fact: ": facts.sources,
+    "Quarter ": records.quarter_sources,
+}
+
+
+def same(a: Entry, b: Entry) -> bool:
+    return key(a) == key(b) or is_copy(a, b) or is_copy(b, a)
+
+
+def key(entry: Entry) -> str:
+    """Return what an entry states, and of what."""
+    return entry.identity
+
+
+def is_copy(copy: Entry, original: Entry) -> bool:
+    """Tell whether we wrote one entry from another: as its pin, its echo or its line in a list."""
+    if original.layer.conversation:
+        return False
+    if prose.citation(copy):
+        return copy.date in ("", original.date) and _is_pin(copy, original)
+    if ECHO in copy.marks and original.layer.tasks:  # a step of a task, on any day
+        return copy.identity == original.identity
+    if copy.date != original.date:
+        return False
+    if ECHO in copy.marks:
+        return (
+            original.layer.echoed and original.time in ("", copy.time) and _is_echo(copy, original)
+        )
+    if copy.layer is boards.WORKING:  # a recent decision
+        return original.layer.echoed and copy.identity == original.identity
+    is_checkpoint = copy.layer is original.layer and copy.layer.one_per_file  # and its history
+    return is_checkpoint and copy.time == original.time and copy.identity == original.identity
+
+
+def shared_words(a: Entry, b: Entry) -> float:
+    """Return the part of the shorter entry's words that the other has too."""
+    return words.overlap(folding.words(a.gist), folding.words(b.gist))
+
+
+def gather(entries: list[Entry]) -> list[list[Entry]]:
+    """Return the entries of each statement, with the one to show first."""
+    groups: dict[str, list[Entry]] = {}
+    by_day: dict[str, dict[Entry, str]] = {}
+    under_subjects: dict[str, set[str]] = {}
+    for entry in entries:
+        name = key(entry)
+        groups.setdefault(name, []).append(entry)
+        by_day.setdefault(entry.date, {})[entry] = name
+        if entry.subject and not (entry.layer.records or entry.layer.tasks or entry.project):
+            under_subjects.setdefault(entry.gist, set()).add(name)
+
+    # "Vegetarian" alone repeats "Vegetarian" under "Ana", unless it is under "Ben" as well.
+    for bare, (name, *others) in under_subjects.items():
+        if not others and name in groups:
+            groups[name] += groups.pop(bare, [])
+
+    # A pin or an echo may be worded differently from the entry that it was made from.
+    for name, group in list(groups.items()):
+        copy = max(group, key=originality)
+        if ECHO in copy.marks or prose.citation(copy):
+            for original, other in by_day[copy.date].items():
+                if other != name and other in groups and is_copy(copy, original):
+                    groups[other] += groups.pop(name)
+                    break
+    return [sorted(group, key=originality, reverse=True) for group in groups.values()]
+
+
+def originality(entry: Entry) -> tuple[bool, int, bool, bool, tuple[str, str, int]]:
+    """Of the entries of a statement, the one for which this is greatest is shown."""
+    usual = "conflict" not in entry.path, entry.path.endswith("/latest.json")
+    return not entry.replaced, -_LAYER_ORDER[entry.layer], *usual, entry.order
+
+
+def any_day(entry: Entry) -> str:
+    """Name a statement in a mark, on whatever day it was noted."""
+    return digest(f"*\n{entry.identity}")
+
+
+def names(entry: Entry) -> set[str]:
+    """Return all by which a mark may name an entry."""
+    return {any_day(entry), *entry.digests}
+
+
+def _is_pin(line: Entry, note: Entry) -> bool:
+    """A correction's pin starts with the subject of the note that it replaced."""
+    if line.identity == note.identity:
+        return True
+    if line.project not in ("", note.project):
+        return False
+    cited = prose.citation(line)
+    has_moved = PINNED in note.marks and cited.startswith(note.path)  # as after a merge
+    said = line.text.rpartition(SOURCE)[0]
+    return (cited == note.address or has_moved) and f" — {said}".endswith(
+        f" — {one_line(note.text)}"
+    )
+
+
+def _is_echo(echo: Entry, record: Entry) -> bool:
+    """The echo of a topic note holds all its paragraphs, each of which is an entry."""
+    if echo.identity == record.identity:
+        return True
+    if echo.text.endswith("...") and record.identity.startswith(echo.identity):  # MeshMorize's
+        return True
+    topic = record.subject.rpartition(" / ")[2].lower()
+    return record.layer.prose and record.gist in echo.gist and topic in echo.gist
+
+
+def is_extract(entries: list[Entry], text: str) -> bool:
+    """Tell whether a line of LATEST.md, a recap or DREAMS.md repeats one of some entries."""
+    parts = re.fullmatch(_EXTRACT, text)
+    assert parts
+    when, said = parts[1] or parts[2] or "", one_line(parts[3])
+    if text.startswith("Promoted: "):
+        said = said.rpartition(" (")[0] or said  # without its score
+    start = said.rpartition("…")[0]
+    for entry in entries:
+        for whole in (one_line(entry.text), one_line(entry.statement)):
+            if entry.when.endswith(when) and (whole == said or (start and whole.startswith(start))):
+                return True
+    return False
+
+
+# The one way from entries to the statements that stand. A correction is a log entry with
+# `replaces:` marks, which name the old statement. A mark holds whatever the clocks said. Only
+# noting the statement again makes it stand again.
+
+
+class Statement(NamedTuple):
+    entry: Entry  # the original, which is the one to show
+    copies: list[Entry]
+    chain: list[Entry] | None  # what replaced it, oldest first; None while it stands
+
+
+class Ledger:
+    """Knows which logs hold which marks, and parses a log only when an entry needs it."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._logs: dict[str, dict[str, Source]] = {}  # by the names that their marks hold
+        self._parsed: dict[str, list[Entry]] = {}  # by file
+        self._corrections: dict[str, dict[str, list[Entry]]] = {}  # by file, then by name
+        self._echoes: dict[str, dict[str, dict[int, str]]] = {}  # gists by file, time and line
+        self._next: dict[Entry, Entry | None] = {}
+        self._sources: dict[str, list[Source]] = {}  # by how their echoes start
+        self._edits: dict[tuple[str, str], dict[str, Entry]] = {}  # by day and place
+        self._records: dict[Entry, Entry] = {}  # by their echoes
+
+    @classmethod
+    def load(cls, ws: Workspace) -> Ledger:
+        """Read every correction in the logs."""
+        return cls(ws).read(daily.sources(ws))
+
+    def read(self, sources: list[Source]) -> Ledger:
+        """Read some logs, or read them again."""
+        for source in sources:
+            self._parsed.pop(source.file, None)
+            self._corrections.pop(source.file, None)
+            self.note(source, self._ws.read_utf8(source.file))
+        self._sources.clear()
+        self._edits.clear()
+        self._records.clear()
+        self._echoes.clear()
+        self._next.clear()
+        return self
+
+    def note(self, source: Source, data: bytes) -> None:
+        """Look for marks in a file that the caller has read anyway."""
+        if source.layer.log and ord("<") in data:  # looking for one byte is far faster
+            for rest in data.split(_MARK)[1:]:
+                name = rest[:_DIGITS].decode("latin-1")
+                self._logs.setdefault(name, {})[source.file] = source
+
+    def statements(self, entries: list[Entry]) -> list[Statement]:
+        """Return each statement once, in the order of its first entry."""
+        self.follow_deletions(entries)
+        return [Statement(group[0], group[1:], self.chain(group)) for group in gather(entries)]
+
+    def follow_deletions(self, entries: list[Entry]) -> None:
+        """Take the occasions off the notes whose pin someone has deleted."""
+        for note in entries:
+            if note.occasions and prose.is_taken_out(self._ws, note) and self.stands(note):
+                note.marks = tuple(mark for mark in note.marks if not mark.startswith("when:"))
+
+    def standing(self, entries: list[Entry]) -> list[Entry]:
+        """Return the original of each statement that still stands."""
+        found = self.statements([entry for entry in entries if not entry.is_forgotten])
+        return [each.entry for each in found if each.chain is None]
+
+    def stands(self, entry: Entry) -> bool:
+        return self.successors([entry]) is None
+
+    def chain(self, copies: list[Entry]) -> list[Entry] | None:
+        """Return a statement's successors as they are to be shown."""
+        steps = self.successors(copies)
+        return steps and [self._record(step) for step in steps]
+
+    def successors(self, copies: list[Entry]) -> list[Entry] | None:
+        """Return what replaced a statement, oldest first, or None if it still stands.
+
+        The list is empty if it was withdrawn with nothing in its place.
+        """
+        passed: dict[Entry, None] = {}
+        step = self._successor(copies)
+        while step and step not in passed:  # a circle can be made by hand
+            passed[step] = None
+            if step not in self._next:
+                self._next[step] = self._successor([step])
+            step = self._next[step]
+        steps = list(passed)
+        if any(entry.replaced for entry in copies):
+            return steps
+        if not steps:
+            return None
+        last = steps[-1]
+        is_changed_back = last.identity == copies[0].identity and last.place == copies[0].place
+        return None if is_changed_back else steps
+
+    def marking(self, copies: list[Entry]) -> list[Entry]:
+        """Return the corrections that name a statement and came after it, newest first."""
+        if not self._logs:
+            return []
+        found = []
+        named = {name: entry for entry in copies for name in names(entry)}
+        for name, entry in named.items():
+            for log in self._logs.get(name, {}).values():
+                corrections = self._corrections_in(log).get(name, [])
+                found += [each for each in corrections if _is_meant(name, entry, each)]
+        found.sort(key=lambda entry: (entry.date, entry.line, entry.path), reverse=True)
+        notes = [entry for entry in copies if not entry.layer.conversation]
+        return [each for each in found if not any(self._is_after(note, each) for note in notes)]
+
+    def _successor(self, copies: list[Entry]) -> Entry | None:
+        found = [entry.successor for entry in copies if entry.successor] or self.marking(copies)
+        return found[0] if found else self._edited(copies)
+
+    def _edited(self, copies: list[Entry]) -> Entry | None:
+        """Of a record and its echo, return the one that someone edited, if these are the other."""
+        for entry in copies:
+            if entry.date and (ECHO in entry.marks or entry.layer.echoed or entry.layer.tasks):
+                key = entry.date, entry.place
+                if key not in self._edits:
+                    self._edits[key] = self._edits_of(*key)
+                if newer := self._edits[key].get(entry.identity):
+                    return newer
+        return None
+
+    def _edits_of(self, day: str, place: str) -> dict[str, Entry]:
+        """Pair the echoes and records of a day that have lost each other. Map old words to new."""
+        logs = {log.file: log for log in (daily.source(self._ws, day, p) for p in (place, PRIVATE))}
+        logged = (
+            e for log in logs.values() if os.path.exists(log.file) for e in self._entries(log)
+        )
+        echoes = [entry for entry in logged if ECHO in entry.marks and entry.place == place]
+        found = {}
+        for label in _RECORDS:
+            own = [echo for echo in echoes if echo.text.startswith(label)]
+            stored = [r for r in self._records_of(label, day) if r.place == place] if own else []
+            lost = [r for r in stored if r.time and not any(is_copy(echo, r) for echo in own)]
+            for echo in own if lost else ():
+                written = [record for record in stored if record.time == echo.time]
+                kept = set(folding.words(" ".join(r.gist for r in written if is_copy(echo, r))))
+                strays = [record for record in written if record in lost]
+                # A note of several paragraphs is several records, of which one may be edited.
+                if strays and not kept.issuperset(folding.words(echo.gist.split(" — ", 1)[-1])):
+                    record = max(strays, key=lambda each: shared_words(each, echo))
+                    is_logs = daily.is_sealed(echo) and not daily.fits(echo, echo.text)
+                    old, new = (record, echo) if is_logs else (echo, record)
+                    if shared_words(old, new):
+                        found[old.identity] = new
+        return found
+
+    def _is_after(self, entry: Entry, correction: Entry) -> bool:
+        """Tell whether an entry was written after a correction of its statement."""
+        if entry.date < correction.date:
+            return False
+        if entry.date > correction.date:
+            # Unless the clock went back: then the mark names the day, once for each copy in it.
+            named = sum(name in entry.digests for name in correction.marked("replaces"))
+            return not named or (entry.layer.log and self._count_above(entry, entry.line) >= named)
+        if entry.path == correction.path:
+            if entry.line < correction.line:
+                return False
+            # A note that was moved to the end of its day's log keeps its earlier time, or none.
+            is_repeat = bool(entry.time and self._count_above(entry, correction.line))
+            return entry.time >= correction.time or is_repeat
+        # A pin has no time but its note's.
+        if not entry.layer.log and (note := prose.cited_note(self._ws, entry)):
+            return self._is_after(note, correction)
+        if entry.layer.echoed:  # its echo has a place in the correction's log
+            gist, echoes = entry.gist, self._echoes_in(correction).get(entry.time, {})
+            return any(gist in said for line, said in echoes.items() if line > correction.line)
+        if entry.time <= correction.time:
+            return False
+        if entry.digest not in correction.marked("replaces"):
+            return True
+        # The mark names this day's words. In another place's log, they may have been noted twice.
+        logged = self._log(entry) + self._log(correction) if entry.layer.log else []
+        others = (e for e in logged if e is not correction and e.time < entry.time)
+        return any(other.identity == entry.identity for other in others)
+
+    def _count_above(self, entry: Entry, line: int) -> int:
+        """Count the repeats of an entry that its log has above a line."""
+        identity = entry.identity
+        return sum(each.line < line and each.identity == identity for each in self._log(entry))
+
+    def _echoes_in(self, entry: Entry) -> dict[str, dict[int, str]]:
+        if entry.path not in self._echoes:
+            found = self._echoes[entry.path] = {}
+            for echo in self._log(entry):
+                if ECHO in echo.marks:
+                    found.setdefault(echo.time, {})[echo.line] = echo.gist
+        return self._echoes[entry.path]
+
+    def _corrections_in(self, log: Source) -> dict[str, list[Entry]]:
+        if log.file not in self._corrections:
+            found = self._corrections[log.file] = {}
+            for entry in self._entries(log):
+                for name in entry.marked("replaces"):
+                    found.setdefault(name, []).append(entry)
+        return self._corrections[log.file]
+
+    def _record(self, entry: Entry) -> Entry:
+        """A decision's mark is on its echo in the log, but the record is what to show."""
+        if entry not in self._records:
+            records = self._records_of("Decision: ", entry.date) if ECHO in entry.marks else []
+            identity = entry.identity
+            self._records[entry] = next((r for r in records if r.identity == identity), entry)
+        return self._records[entry]
+
+    def _records_of(self, label: str, day: str) -> list[Entry]:
+        """Return what our commands stored in a layer on a day."""
+        if label not in self._sources:
+            self._sources[label] = _RECORDS[label](self._ws)
+        ours = (
+            s for s in self._sources[label] if s.layer is not prose.TOPIC or s.path.count("/") == 1
+        )
+        read = (self._entries(source) for source in ours if source.date in ("", day))
+        return [entry for entries in read for entry in entries if entry.date == day]
+
+    def _log(self, entry: Entry) -> list[Entry]:
+        file = self._ws.path(entry.path)
+        return self._entries(Source(self._ws, file, entry.layer, date=entry.date))
+
+    def _entries(self, source: Source) -> list[Entry]:
+        if source.file not in self._parsed:
+            self._parsed[source.file] = markdown.read(self._ws, source)
+        return self._parsed[source.file]
+
+
+def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:
+    """Tell whether a name in a correction's marks is for this entry.
+
+    The oldest marks named words under any subject. They are known by having no `any_day` name.
+    """
+    if name in (entry.digest, any_day(entry)):
+        return True
+    return digest(f"*\n{entry.gist}") not in correction.marked("replaces")

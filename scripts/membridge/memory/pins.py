@@ -1,0 +1,225 @@
+"""The lines that we keep in view: private ones in MEMORY.md, and other places' in their own files.
+
+Such a line ends with its source, and follows that note.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from functools import partial
+
+from ..core import errors, files, walls, workspace
+from ..core.entry import PINNED, PRIVATE, SOURCE, Entry, Source, timing
+from ..core.errors import Fault
+from ..core.text import gap, newline, one_line
+from ..core.walls import Caller
+from ..core.workspace import Workspace
+from ..formats import edit_markdown, markdown
+from ..language import folding
+from . import ledger, prose
+from .ledger import Ledger
+
+_SECTION = "Promoted from daily notes"
+_CITATION_CHARS = 120  # at most, with the heading above a first line
+
+
+def of_places(ws: Workspace, places: Container[str], known: Ledger) -> list[Entry]:
+    """Return the lines of some places that still stand: the newest pin first, promotions last."""
+    listed = [
+        source for source in prose.longterm_sources(ws) if source.parse and source.place in places
+    ]
+    standing = known.standing([line for source in listed for line in markdown.read(ws, source)])
+    notes = {line: original(ws, line) for line in reversed(standing)}
+    pinned = {
+        line: note for line, note in notes.items() if not (note and prose.is_taken_out(ws, note))
+    }
+    promoted = {line for line, note in pinned.items() if note and PINNED not in note.marks}
+    return sorted(pinned, key=promoted.__contains__)
+
+
+def is_in_our_section(line: Entry) -> bool:
+    return prose.is_projects(line) or _SECTION in line.headings
+
+
+def said(line: Entry) -> str:
+    """Return a line's words, without its source."""
+    return line.text.rpartition(SOURCE)[0] if prose.citation(line) else line.shown
+
+
+def add(ws: Workspace, note: Entry) -> list[Entry]:
+    """Give a note its line, once. Return the lines that it took, which had the same words."""
+    taken = []
+    with ws.writing():
+        for home in prose.homes(ws, note.place):
+            lines = markdown.read(ws, home)
+            if held := lines_of(lines, [note]):
+                if timing(note.marks) not in ((), timing(held[0].marks)):
+                    _swap(ws, home, [note], [note])
+            else:
+                alike = [line for line in lines if _has_words_of(ws, line, note)]
+                files.rewrite(home.file, partial(_with_line, home, note, alike))
+                taken += alike
+    return taken[:1]
+
+
+def has_line(ws: Workspace, note: Entry) -> bool:
+    return any(lines_of(markdown.read(ws, home), [note]) for home in prose.homes(ws, note.place))
+
+
+def check_room(ws: Workspace, place: str, text: str) -> None:
+    """Raise a fault if a line for some text would not fit."""
+    for home in prose.homes(ws, place):
+        if prose.host_length(ws.read(home.file) + text) + _CITATION_CHARS > errors.HOST_FILE_CHARS:
+            raise Fault(_full(home))
+
+
+def _has_words_of(ws: Workspace, line: Entry, note: Entry) -> bool:
+    if set(folding.words(said(line))) != set(folding.words(note.statement)):
+        return False
+    earlier = original(ws, line)
+    return earlier is not None and earlier.place == note.place
+
+
+def _with_line(home: Source, note: Entry, alike: list[Entry], text: str) -> str:
+    item = _item(note, "")
+    if outdated := [
+        line for line in markdown.parse(home, text) if line.text in [e.text for e in alike]
+    ]:
+        new = _spliced(text, outdated, item)
+    elif home.parse:
+        new = _listed(text, item)
+    else:
+        old = text or workspace.template(prose.MEMORY)
+        new = edit_markdown.add_item(old, lambda title: title == _SECTION, _SECTION, item)
+    if prose.host_length(new) > errors.HOST_FILE_CHARS:
+        raise Fault(_full(home))
+    return new
+
+
+def replace(ws: Workspace, old: list[Entry], new: list[Entry]) -> None:
+    """Take out the lines of some notes, and give lines to others: in their place, if it can be."""
+    places = {PRIVATE, *(note.place for note in old)}
+    with ws.writing():
+        for home in (prose.home(ws, place) for place in places):
+            if lines_of(markdown.read(ws, home), old):
+                here = [n for n in new if home.file in (h.file for h in prose.homes(ws, n.place))]
+                _swap(ws, home, old, here)
+        for note in new:
+            with ws.trying("the outdated line is gone, but the new one is left out"):
+                add(ws, note)
+
+
+def refresh(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
+    """Follow the corrections that the lines missed, such as another machine's. Return them."""
+    move_home(ws)
+    heirs = []
+    for place in {source.place for source in prose.longterm_sources(ws) if source.parse} | {
+        PRIVATE
+    }:
+        for line in markdown.read(ws, prose.home(ws, place)):
+            note = original(ws, line)
+            if not note:
+                continue
+            steps = known.successors([note])
+            if steps is not None:
+                current = [step for step in steps[-1:] if not step.is_forgotten]
+                replace(ws, [note], current)
+                heirs += current
+            elif note.address != prose.citation(line):  # a merge has moved its lines
+                replace(ws, [note], [note])
+    return walls.visible(caller, heirs)
+
+
+def move_home(ws: Workspace) -> list[Entry]:
+    """Move the projects' lines that earlier releases put in MEMORY.md to their own files."""
+    memory = prose.home(ws)
+
+    def strays(text: str) -> list[Entry]:
+        return [line for line in prose.with_projects(ws, memory, text) if line.project]
+
+    def without_them(text: str) -> str:
+        lines = strays(text)
+        for line in lines:  # first, so that a crash leaves two lines rather than none
+            _rehouse(ws, line)
+        return edit_markdown.remove_items(text, lines)
+
+    text = ws.read(memory.file)
+    found = strays(text) if SOURCE in text else []
+    if found:
+        with ws.writing():
+            files.rewrite(memory.file, without_them)
+    return found
+
+
+def original(ws: Workspace, line: Entry) -> Entry | None:
+    """Return the note that a line copies, if it still says the same."""
+    note = prose.cited_note(ws, line)
+    return note if note and ledger.is_copy(line, note) else None
+
+
+def lines_of(lines: list[Entry], notes: list[Entry]) -> list[Entry]:
+    """Return those lines that we wrote for any of some notes."""
+    ours = filter(prose.citation, lines)
+    return [line for line in ours if any(ledger.same(line, note) for note in notes)]
+
+
+def _swap(ws: Workspace, home: Source, old: list[Entry], new: list[Entry]) -> None:
+    """Within one file, put the lines of some notes where those of others are."""
+
+    def change(text: str) -> str:
+        lines = (home.parse or markdown.parse)(home, text)
+        outdated = lines_of(lines, old)
+        kept = [line for line in lines if line not in outdated]
+        subject = _subject(outdated, old)
+        items = "".join(_item(note, subject) for note in new if not lines_of(kept, [note]))
+        changed = _spliced(text, outdated, items)
+        if prose.host_length(changed) <= max(errors.HOST_FILE_CHARS, prose.host_length(text)):
+            return changed
+        return _spliced(text, outdated, "")
+
+    files.rewrite(home.file, change)
+
+
+def _rehouse(ws: Workspace, line: Entry) -> None:
+    home = prose.home(ws, line.place)
+    words = line.text.removeprefix(f"{line.project} — ")
+    item = markdown.item(words, "", markdown.mark("project", line.project))
+    if all(each.text != words for each in markdown.read(ws, home)):
+        files.rewrite(home.file, lambda text: _listed(text, item))
+
+
+def _listed(text: str, item: str) -> str:
+    """Add an item at the end of a project's file, so that the places that a model has seen hold."""
+    return text + (gap(text, 1) + item).replace("\n", newline(text))
+
+
+def _subject(lines: list[Entry], notes: list[Entry]) -> str:
+    """Return what some notes were about, as they or the start of their lines say it."""
+    found = []
+    for note in notes:
+        # An earlier release's line in MEMORY.md starts with its project, which is no subject.
+        for line in lines_of([each for each in lines if each.project == note.project], [note]):
+            found += [note.subject, said(line).rpartition(f" — {one_line(note.text)}")[0]]
+    return max(found, key=len, default="")
+
+
+def _item(note: Entry, subject: str) -> str:
+    """A correction is about whatever the note that it replaces was about: `subject`."""
+    words = note.statement
+    if not note.subject and subject.lower() not in words.lower():
+        words = f"{subject} — {words}"
+    marks = markdown.mark("project", note.project) + timing(note.marks)
+    return markdown.item(f"{one_line(words)}{SOURCE}{note.address})", "", marks)
+
+
+def _spliced(text: str, lines: list[Entry], items: str) -> str:
+    """Put some items in the place of the first line, and take out the others."""
+    rows = text.split("\n")
+    for line in reversed(lines):
+        added = items.replace("\n", newline(text)).split("\n")[:-1] if line is lines[0] else []
+        rows[line.line - 1 : line.end_line] = added
+    return "\n".join(rows)
+
+
+def _full(home: Source) -> str:
+    return f"{home.path} would pass the 20,000 characters that can be kept in view; prune it"

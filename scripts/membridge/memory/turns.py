@@ -1,0 +1,272 @@
+"""Captured turns, verbatim in a file for each day and place, and the conversations that they make.
+
+They sit outside memory/ because OpenClaw indexes, trusts and promotes any Markdown in there.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from itertools import groupby, takewhile
+
+from ..core import clock, files, masking, walls
+from ..core.entry import (
+    FORGOTTEN,
+    SCRIPTED,
+    SESSION,
+    WITHDRAWN,
+    Entry,
+    Layer,
+    Source,
+    file_of,
+    names,
+)
+from ..core.walls import Caller
+from ..core.workspace import Workspace
+from ..formats import markdown
+from ..hosts.turns import ANSWER, PLAN, Turn, short_name
+from ..language import words
+
+LAYER = Layer("transcript", appended=True, conversation=True)
+FOLDER = "memory-transcripts"
+
+IMPORTED = "kind:imported"
+PAUSE_SECONDS = 2 * 3600
+_DAYS_READ = 60
+# Between its tool calls, an agent says less than this.
+_NARRATION_CHARS = 400
+# A reply of substance has this many telling words. "Push failed." and "See you." do not.
+_SUBSTANCE = 8
+
+# Its turns, oldest first.
+Conversation = list[Entry]
+
+
+# memory-transcripts/: captured turns, verbatim, in a file for each day and place. They sit outside
+# memory/ because the host indexes, trusts and promotes any Markdown in there.
+
+
+def sources(ws: Workspace) -> list[Source]:
+    return [
+        Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, date=clock.leading_day(name))
+        for name in names(ws, FOLDER, ".md")
+    ]
+
+
+def is_outside(entry: Entry) -> bool:
+    """Tell whether an entry comes from a group, or from an exchange with someone else."""
+    return entry.layer.conversation and entry.text.startswith("[")
+
+
+def save_turns(ws: Workspace, turns: list[Turn]) -> int:
+    """Append the turns that are not there yet, each to its own day. Return how many."""
+    days: dict[str, list[Turn]] = {}
+    for turn in sorted(turns, key=lambda turn: turn.ms):
+        days.setdefault(clock.day_and_time(turn.ms)[0], []).append(turn)
+    with ws.writing():
+        return sum(_save_day(ws, day, said) for day, said in days.items())
+
+
+def withdraw(ws: Workspace, session: str, first_ms: int, last_ms: int) -> None:
+    """Mark a session's turns of some time as taken back. Their lines stay where they are."""
+
+    def marked(match: re.Match[str]) -> str:
+        return match[0] + f" {WITHDRAWN}" * (first_ms <= int(match[1]) <= last_ms)
+
+    own = rf"(?m)^  <!-- turn:\S+@(\d+) {SESSION}{short_name(session)}(?! {WITHDRAWN})"
+    first, last = (clock.day_and_time(ms)[0] for ms in (first_ms, last_ms))
+    with ws.writing():
+        for source in (each for each in sources(ws) if first <= each.date <= last):
+            files.rewrite(source.file, lambda text: re.sub(own, marked, text))
+
+
+def forgotten_marks(ws: Workspace, first_day: str) -> set[str]:
+    """Return the marks that `forget --entry` has left of the turns since a day."""
+    texts = (ws.read(source.file) for source in sources(ws) if source.date >= first_day)
+    stub = rf" — {re.escape(FORGOTTEN)}\s+<!-- turn:(\S+) "
+    return {mark for text in texts for mark in re.findall(stub, text)}
+
+
+def latest_ms(ws: Workspace) -> int:
+    """Return the time of the last captured turn."""
+    listed = sources(ws)
+    texts = (ws.read(source.file) for source in listed if source.date == listed[0].date)
+    return max((int(ms) for t in texts for ms in re.findall(r"<!-- turn:\S+@(\d+) ", t)), default=0)
+
+
+def entry(ws: Workspace, turn: Turn) -> Entry:
+    """Return a turn as it would be stored, but for its words."""
+    return Entry(Source(ws, "", LAYER), 0, 0, "", marks=markdown.mark("project", turn.project))
+
+
+def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
+    # After a change of time zone, a turn may already be in the day before or after.
+    days, folder = [clock.shift(day, n) for n in (-1, 0, 1)], ws.path(FOLDER)
+    around = (files.read_text(f"{folder}/{n}") for n in files.names(folder) if n[:10] in days)
+    known = {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) ", text)}
+    new = {turn.mark: turn for turn in turns if turn.mark not in known}.values()
+    for project in dict.fromkeys(turn.project for turn in new):
+        files.make_ignored_folder(folder)
+        items = "".join(_item(turn) for turn in new if turn.project == project)
+        _append(f"{folder}/{file_of(day, project)}", day, items)
+    return len(new)
+
+
+def _append(path: str, day: str, items: str) -> None:
+    files.append(path, lambda old: markdown.separator(old, day) + items)
+
+
+def _item(turn: Turn) -> str:
+    text = f"{turn.speaker}: {masking.mask(turn.text)}"
+    marks = (
+        f"turn:{turn.mark}",
+        SESSION + short_name(turn.session),
+        *turn.kinds,
+        *markdown.mark("project", turn.project),
+    )
+    return markdown.item(text, clock.day_and_time(turn.ms)[1], marks)
+
+
+def gather(turns: Iterable[Entry]) -> list[Conversation]:
+    """Sort turns into conversations, the one that ended last first."""
+    found: list[Conversation] = []
+    current: dict[tuple[str, str], Conversation] = {}
+    for turn in sorted(turns, key=seconds):
+        thread = turn.project, turn.session
+        before = current.get(thread)
+        if before and not _starts_anew(turn, before[-1]):
+            before.append(turn)
+        else:
+            current[thread] = [turn]
+            found.append(current[thread])
+    return sorted(found, key=lambda each: seconds(each[-1]))[::-1]
+
+
+def latest(ws: Workspace, caller: Caller, wanted: int) -> list[Conversation]:
+    """Return the person's last conversations that were held here."""
+    turns: list[Entry] = []
+    found: list[Conversation] = []
+    days = [list(same) for _, same in groupby(sources(ws), lambda each: each.date)]
+    for source in (source for day in days[:_DAYS_READ] for source in day):
+        data = ws.read_utf8(source.file)
+        # Once there are enough, a file matters only if one of them may have begun in it.
+        is_wanted = len(found) < wanted or any(_may_reach(source, data, each[0]) for each in found)
+        is_wanted = is_wanted or source.date >= found[-1][-1].date
+        if is_wanted and may_be_here(caller, data, walls.BRIEFING):
+            read = walls.visible(caller, markdown.read(ws, source), walls.BRIEFING)
+            turns += [turn for turn in read if is_held(turn)]
+            found = gather(turns)[:wanted]
+    return found
+
+
+def around(ws: Workspace, caller: Caller, turn: Entry) -> Conversation:
+    """Return a turn's conversation, as far as it may be seen and was not taken back."""
+    turns = [
+        turn if each.address == turn.address else each
+        for source in sources(ws)
+        if source.path == turn.path or _may_reach(source, ws.read_utf8(source.file), turn)
+        for each in walls.visible(caller, markdown.read(ws, source))
+    ]
+    kept = (each for each in turns if each is turn or not _is_void(each))
+    return next((each for each in gather(kept) if turn in each), [])
+
+
+def opening(conversation: Conversation) -> Entry:
+    """Return the first request that is about something."""
+    requests = (turn for turn in conversation if not is_reply(turn) or PLAN in turn.marks)
+    return next(
+        (turn for turn in requests if not words.only_steers(words_of(turn))), conversation[0]
+    )
+
+
+def spoken_turns(conversation: Conversation) -> Conversation:
+    """Leave out what the agent said on its way to a reply."""
+    return [
+        turn
+        for turn, following in zip(conversation, conversation[1:])
+        if not (is_reply(turn) and is_reply(following))
+        or len(turn.text) > _NARRATION_CHARS
+        or PLAN in turn.marks
+    ] + conversation[-1:]
+
+
+def last_of_substance(conversation: Conversation) -> Entry | None:
+    """Return the last reply of substance or, if there is none, the one that says most."""
+    best, most = None, 0
+    for turn in filter(is_reply, reversed(spoken_turns(conversation))):
+        if (size := len(words.telling(words_of(turn)[:_NARRATION_CHARS]))) > most:
+            best, most = turn, size
+        if most >= _SUBSTANCE:
+            break
+    return best
+
+
+def reply_to(turn: Entry, conversation: Conversation) -> Entry | None:
+    """Return the agent's last words before the person's next request."""
+    after = conversation[conversation.index(turn) + 1 :] if turn in conversation else []
+    replies = [each for each in takewhile(lambda it: not is_request(it), after) if is_reply(each)]
+    return replies[-1] if replies else None
+
+
+def words_of(turn: Entry) -> str:
+    """Return a turn's words, without its speaker."""
+    return turn.text.partition(": ")[2] if turn.speaker else turn.text
+
+
+def seconds(turn: Entry) -> float:
+    """Return when a turn was said. One that was written by hand has only its minute."""
+    ms = turn.marks[0].rpartition("@")[2] if turn.marks and turn.marks[0][:5] == "turn:" else ""
+    if ms.isdecimal():
+        return float(ms) / 1000
+    moment = clock.parse(turn.when)
+    return moment.timestamp() if moment else 0
+
+
+def is_reply(turn: Entry) -> bool:
+    return turn.speaker.rpartition("] ")[2] == "Agent"
+
+
+def is_request(turn: Entry) -> bool:
+    return not is_reply(turn) and ANSWER not in turn.marks
+
+
+def is_own(turn: Entry) -> bool:
+    """Tell whether a turn is of the person's own conversations, and was not taken back."""
+    return not (SCRIPTED in turn.marks or _is_void(turn) or is_outside(turn))
+
+
+def is_held(turn: Entry) -> bool:
+    """As `is_own`, but an imported chat is no work to take over or to review."""
+    return is_own(turn) and IMPORTED not in turn.marks
+
+
+def may_be_here(caller: Caller, data: bytes, use: str) -> bool:
+    """Tell quickly whether a file can have turns to show. It spares parsing the others."""
+    marked = re.findall(rb" project:(\S+) -->", data)
+    places = {*marked, b""} if data.count(b"\n- ") > len(marked) or not marked else set(marked)
+    return any(walls.opens(caller, place.decode(errors="replace"), use) for place in places)
+
+
+def _is_void(turn: Entry) -> bool:
+    return WITHDRAWN in turn.marks or turn.is_forgotten
+
+
+def _is_one_session(turn: Entry) -> bool:
+    """A coding session or an imported chat is one conversation, however long it rests.
+
+    But OpenClaw keeps a session for months, and older turns name none.
+    """
+    return bool(turn.session and (turn.project or IMPORTED in turn.marks))
+
+
+def _starts_anew(turn: Entry, last: Entry) -> bool:
+    has_paused = is_request(turn) and seconds(turn) - seconds(last) >= PAUSE_SECONDS
+    return has_paused and not _is_one_session(turn)
+
+
+def _may_reach(source: Source, data: bytes, turn: Entry) -> bool:
+    """Tell whether a turn's conversation may go on in a file."""
+    if _is_one_session(turn):
+        return f"{SESSION}{turn.session}".encode() in data
+    first, last = (turn.date and clock.shift(turn.date, days) for days in (-1, 1))
+    return first <= source.date <= last

@@ -1,1 +1,0 @@
-"""Search by meaning, through an embedding server."""

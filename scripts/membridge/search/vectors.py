@@ -1,0 +1,301 @@
+"""Vectors: the client for an embedding server, and the files in which they are cached.
+
+Each model has a folder, and in it each source a JSON Lines file. Its first line says what it holds.
+Each further line is one vector as base64 signed bytes, all of one length, so a search can seek to
+the few that it needs. No text is stored.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import sys
+import threading
+import time
+import urllib.error
+import urllib.request
+from array import array
+from binascii import a2b_base64, b2a_base64
+from http.client import HTTPException
+from urllib.parse import urlsplit
+
+from ..core import Json, errors, files, jsonfile
+from ..core.errors import ServerError
+from ..core.text import clip, digest
+from ..core.workspace import Workspace
+
+FOLDER = "vectors"
+_PROBE = "probe.json"
+
+Vector = bytes
+# A piece of an entry: the entry's first line, the digest of the piece's text, and its vector.
+Row = tuple[int, str, Vector]
+
+# A part of the model's name, and what it wants before a query and before a document.
+_PREFIXES = (
+    ("nomic-embed", "search_query: ", "search_document: "),
+    ("embeddinggemma", "task: search result | query: ", "title: none | text: "),
+    ("e5-", "query: ", "passage: "),
+)
+_RETRIED = (408, 429, 502, 503)
+_WAITER = """import http.client, sys, urllib.parse
+url = urllib.parse.urlsplit(sys.argv[1])
+server = http.client.HTTPConnection(url.netloc, timeout=180)
+server.request("POST", url.path, sys.argv[2], {"Content-Type": "application/json"})
+server.getresponse().read()"""
+
+
+# The embedding cache: for each model a folder, and in it one JSON Lines file for each source. A
+# file's first line says what it holds. Each further line is one vector as base64 signed bytes, all
+# of one length, so a search can seek to the few that it needs. No text is stored.
+
+
+class Shard:
+    """One source's vectors. `version` names the content that they cover in full, if any."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.version = self.signs_text = ""
+        self.lines: list[int] = []
+        self.keys: list[str] = []
+        self._start = self._width = 0
+        self._read_header()
+
+    def signs(self) -> bytes:
+        """Return one bit for each number of each vector."""
+        return a2b_base64(self.signs_text)
+
+    def vector(self, row: int) -> Vector:
+        with open(self.file, "rb", buffering=0) as file:
+            file.seek(self._start + row * self._width)
+            return a2b_base64(file.read(self._width)[1:-2])
+
+    def save(self, version: str, rows: list[Row]) -> None:
+        body = "".join(f'"{_text(row[2])}"\n' for row in rows)
+        header = {
+            "bytes": len(body),
+            "version": version,
+            "lines": [row[0] for row in rows],
+            "keys": [row[1] for row in rows],
+            "signs": _text(b"".join(signs(row[2]) for row in rows)),
+        }
+        files.write(self.file, (json.dumps(header) + "\n" + body).encode(), durable=False)
+        self._read_header()
+
+    def _read_header(self) -> None:
+        """A missing, torn or foreign file is simply empty."""
+        try:
+            if not os.path.isfile(self.file):
+                return
+            with open(self.file, "rb") as file:
+                first, size = file.readline(), os.fstat(file.fileno()).st_size
+            header = json.loads(first)
+            if len(first) + header["bytes"] == size:
+                self._start, self._width = (
+                    len(first),
+                    header["bytes"] // max(len(header["keys"]), 1),
+                )
+                self.lines, self.keys = header["lines"], header["keys"]
+                self.version, self.signs_text = header["version"], header["signs"]
+        except (OSError, ValueError, KeyError, TypeError):
+            return
+
+
+def folder(ws: Workspace, model: str) -> str:
+    return ws.cache(f"{FOLDER}/{digest(model)}")
+
+
+def shard_file(folder: str, path: str) -> str:
+    return f"{folder}/{digest(path)}.jsonl"
+
+
+def probe(folder: str) -> Vector:
+    """Return the vector of a fixed text, by which a model swapped under its name is known."""
+    stored: Json = jsonfile.load_cache(f"{folder}/{_PROBE}").get("vector")
+    return a2b_base64(stored) if isinstance(stored, str) and not len(stored) % 4 else b""
+
+
+def reset(folder: str, new_probe: Vector) -> None:
+    for name in files.names(folder):
+        files.remove(f"{folder}/{name}")
+    jsonfile.save_cache(f"{folder}/{_PROBE}", {"vector": _text(new_probe)})
+
+
+def prune(ws: Workspace, kept_folder: str, kept: list[Shard]) -> None:
+    """Delete what other models made, and what belongs to files that are gone."""
+    wanted = {shard.file for shard in kept} | {f"{kept_folder}/{_PROBE}"}
+    for path in files.walk(ws.cache(FOLDER), lambda _: False, ws.skip):
+        if path not in wanted:
+            files.remove(path)
+
+
+def drop(ws: Workspace, paths: list[str]) -> None:
+    """Delete every model's vectors for some sources."""
+    for name in files.names(ws.cache(FOLDER)):
+        for path in paths:
+            files.remove(shard_file(ws.cache(f"{FOLDER}/{name}"), path))
+
+
+def quantise(numbers: list[float]) -> Vector:
+    scale = 127 / max(map(abs, numbers))
+    return array("b", [round(number * scale) for number in numbers]).tobytes()
+
+
+def signs(vector: Vector) -> bytes:
+    bits = vector.translate(b"0" * 128 + b"1" * 128)
+    return int(bits, 2).to_bytes((len(vector) + 7) // 8, "big")
+
+
+def _text(data: bytes) -> str:
+    return b2a_base64(data, newline=False).decode()
+
+
+class RejectedInput(ServerError):
+    """The server refused something in the batch, such as a text that is too long."""
+
+
+class Embedder:
+    def __init__(self, ws: Workspace, url: str) -> None:
+        chosen = ws.settings["embedding"]
+        self.model: str = os.environ.get("EMBEDDING_MODEL") or chosen["model"]
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            parts = urlsplit("")
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ServerError("the embedding URL must be like http://127.0.0.1:11434/v1")
+        path = parts.path.rstrip("/")
+        by_path = path.endswith("/feature-extraction") or "/hf-inference/" in path
+        self._is_hf = chosen["api"] == "huggingface" if chosen["api"] else by_path
+        self.url = parts._replace(path=self._endpoint(path, parts.hostname)).geturl()
+        self.is_local = parts.hostname in ("localhost", "::1") or _is_loopback(parts.hostname)
+        self.may_have_turns: bool = self.is_local or chosen["transcripts"]
+        self._key = os.environ.get("EMBEDDING_API_KEY", "").strip()
+        if not self._key and (parts.scheme, parts.hostname) == ("https", "api.openai.com"):
+            self._key = os.environ.get("OPENAI_API_KEY", "").strip()
+        name = (self.model or path).lower()
+        prefixes = next((each[1:] for each in _PREFIXES if each[0] in name), ("", ""))
+        self.query_prefix, self.document_prefix = prefixes
+        self.identity = f"{self.url} {self.model} {self.document_prefix}"
+
+    def embed(self, texts: list[str], deadline: float) -> list[Vector]:
+        """Return one vector for each text. `deadline` is on the monotonic clock."""
+        body = {"input": texts, "model": self.model, "encoding_format": "float"}
+        data = json.dumps({"inputs": texts} if self._is_hf else body).encode()
+        pause = 0.5
+        while True:
+            status, reply, wait = self._post(data, deadline)
+            if status == 200:
+                return _vectors(reply, len(texts))
+            said = reply.decode("utf-8", "replace")
+            said = said.replace(self._key, "[key]") if self._key else said
+            message = f"the embedding server answered {status}: {clip(said, 160)}"
+            # Ollama fails a whole batch if one text's vector has a NaN.
+            is_one_text = status == 500 and ("too large" in said or "NaN" in said)
+            if status in (400, 413, 422) or is_one_text:
+                raise RejectedInput(message)
+            wait = pause if wait is None else wait
+            hopeless = status not in _RETRIED or "insufficient_quota" in said
+            if hopeless or time.monotonic() + wait >= deadline:
+                raise ServerError(message)
+            time.sleep(max(wait, 0.05))
+            pause = min(pause * 2, 8)
+
+    def keep_loading(self) -> None:
+        """Leave a process waiting on a local server, since hanging up cancels a model's load."""
+        import subprocess
+
+        if self.is_local and self.url.startswith("http:"):
+            body = json.dumps({"input": ["load"], "model": self.model})
+            command = [sys.executable, "-I", "-S", "-c", _WAITER, self.url, body]
+            null = subprocess.DEVNULL  # a host waits until a hook's output is closed
+            subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True)
+
+    def _endpoint(self, path: str, host: str) -> str:
+        if self._is_hf or host == "router.huggingface.co":
+            self._is_hf = True
+            if host == "router.huggingface.co" and "/models/" not in path:
+                path = f"/hf-inference/models/{self.model}"
+            hosted = "/models/" in path and not path.endswith("/feature-extraction")
+            return path + "/pipeline/feature-extraction" * hosted
+        # Ollama's own routes take and give another shape, but it offers the usual one too.
+        path = path.removesuffix("/api/embed").removesuffix("/api/embeddings")
+        if path.endswith("/embeddings"):
+            return path
+        return path + ("/embeddings" if "/v1" in path or "/v0" in path else "/v1/embeddings")
+
+    def _post(self, data: bytes, deadline: float) -> tuple[int, bytes, float | None]:
+        """Post from a thread: a socket's timeout covers neither a name lookup nor a slow drip."""
+        seconds = max(deadline - time.monotonic(), 0.01)
+        outcome: list[Json] = []
+        thread = threading.Thread(
+            target=lambda: outcome.append(self._exchange(data, seconds)), daemon=True
+        )
+        thread.start()
+        thread.join(seconds)
+        if not outcome or isinstance(outcome[0], str):
+            cause = outcome[0] if outcome else "timed out"
+            raise ServerError(f"no answer from the embedding server ({cause})")
+        status, reply, headers = outcome[0]
+        return status, reply, _retry_after(headers)
+
+    def _exchange(self, data: bytes, seconds: float) -> tuple[int, bytes, Json] | str:
+        headers = {"Content-Type": "application/json"}
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
+        # A bare opener follows no redirect, which would take the key and the notes elsewhere.
+        opener = urllib.request.OpenerDirector()
+        # Loading the certificates for HTTPS is slow, and notes for this machine take no proxy.
+        secure = self.url.startswith("https")
+        opener.add_handler(
+            urllib.request.HTTPSHandler() if secure else urllib.request.HTTPHandler()
+        )
+        if not self.is_local:
+            opener.add_handler(urllib.request.ProxyHandler())
+        try:
+            with opener.open(
+                urllib.request.Request(self.url, data, headers), timeout=seconds
+            ) as reply:
+                return reply.status, reply.read(errors.FILE_BYTES), reply.headers
+        except urllib.error.URLError as error:
+            return str(error.reason)
+        except (OSError, HTTPException, ValueError) as error:  # its text could quote the key
+            return type(error).__name__
+
+
+def _is_loopback(host: str) -> bool:
+    return host.startswith("127.") and host.replace(".", "").isdecimal()
+
+
+def _retry_after(headers: Json) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        value = headers.get(name, "")
+        if value.replace(".", "", 1).isdecimal():
+            return float(value) * unit
+    date = parsedate_tz(headers.get("retry-after", ""))
+    return mktime_tz(date) - time.time() if date else None
+
+
+def _vectors(reply: bytes, count: int) -> list[Vector]:
+    try:
+        rows = json.loads(reply)
+        if isinstance(rows, dict):
+            placed = {
+                item.get("index", i): item["embedding"] for i, item in enumerate(rows["data"])
+            }
+            rows = [placed[i] for i in range(len(rows["data"]))]
+        numbers = [
+            list(array("f", a2b_base64(row) if isinstance(row, str) else row)) for row in rows
+        ]
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise ServerError(
+            "the embedding server's answer is not a list of vectors; give the URL that ends in /v1"
+        ) from None
+    if len(numbers) != count or len({len(row) for row in numbers}) != 1:
+        raise ServerError("the embedding server sent the wrong number or width of vectors")
+    if not all(any(row) and math.isfinite(sum(row)) for row in numbers):
+        raise RejectedInput("the embedding server sent a vector of zeros or non-numbers")
+    return [quantise(row) for row in numbers]

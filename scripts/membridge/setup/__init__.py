@@ -1,1 +1,0 @@
-"""Installing the skill in a workspace, and wiring hosts to it."""

@@ -1,1 +1,0 @@
-"""What we keep about memory. None of it holds a note's words."""

@@ -1,0 +1,368 @@
+"""What memcheck checks and counts: the workspace's files, and what surrounds them. None writes."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from collections import Counter
+from collections.abc import Callable
+
+from .. import hosts
+from ..core import Json, clock, files, masking, walls
+from ..core.entry import Entry, Source
+from ..core.errors import (
+    Fault,
+    Finding,
+    UnreadableFile,
+    describe,
+    failed,
+    passed,
+    some,
+    warned,
+    worst,
+)
+from ..core.jsonfile import dig
+from ..core.text import count
+from ..core.walls import Caller
+from ..core.workspace import COMMANDS, FORMAT, SETTINGS, WORKSPACE_VARIABLE, Workspace, bin_folder
+from ..features import capture, review
+from ..formats import markdown
+from ..hosts import Host, projects
+from ..hosts.caller import here
+from ..hosts.projects import label
+from ..memory import catalog, daily, forgotten, fresh, journals, records, turns
+from ..memory.journals import Injection
+from . import install, repair
+from .repair import git, is_ignored, secret_stores
+
+FIX = "run memcheck --fix"
+
+_KINDS = ("briefing", "recall", "reminder")
+_SHOWN = 5
+
+
+def log_writable(ws: Workspace) -> Finding:
+    for path in (daily.source(ws, ws.today).file, ws.lock.path):
+        if os.path.lexists(path) and not os.path.isfile(path):
+            return failed(f"{ws.relative(path)} is not a regular file", "move it away")
+        while not os.path.exists(path):
+            path = os.path.dirname(path)
+            if os.path.isfile(path):
+                return failed(f"{ws.relative(path)} should be a folder", "move it away")
+        if not os.access(path, os.W_OK) or not os.stat(path).st_mode & 0o222:
+            return failed(f"{path} is read-only", "make it writable for this user")
+        if not os.statvfs(path).f_bavail:
+            return failed("the disk is full", "free some space")
+    return passed("the log is writable")
+
+
+def bridge_run(ws: Workspace) -> Finding:
+    for source in daily.sources(ws)[:60]:
+        text = ws.read(source.file)
+        entries = markdown.parse(source, text) if markdown.START in text or "\n>" in text else []
+        if starts := [entry for entry in entries if markdown.START in entry.marks]:
+            if clock.days_between(source.date, ws.today) <= 7:
+                return passed(f"last start {starts[-1].when}")
+            return warned(f"last start {starts[-1].when}", "run mem-bridge init-auto at each start")
+    return warned("no recent start is logged", "run mem-bridge init-auto")
+
+
+def today_current(ws: Workspace) -> Finding:
+    day = fresh.heading_day(files.read_text(fresh.path(ws, 0)))
+    if day == ws.today:
+        return passed("today.md is current")
+    return warned(f"today.md is {'dated ' + day if day else 'missing or undated'}", FIX)
+
+
+def fresh_files(ws: Workspace) -> Finding:
+    missing = [
+        f"{name}.md" for n, name in enumerate(fresh.SLOTS) if not os.path.isfile(fresh.path(ws, n))
+    ]
+    return warned(f"missing: {some(missing)}", FIX) if missing else passed("all five are there")
+
+
+def core_files(ws: Workspace) -> Finding:
+    wanted = ws.settings["core_files"]
+    if missing := [name for name in wanted if not os.path.isfile(ws.path(name))]:
+        return warned(
+            f"missing: {some(missing)}", f"create them, or change core_files in {SETTINGS}"
+        )
+    return passed(some(wanted) or "none are required")
+
+
+def mesh_valid(ws: Workspace) -> Finding:
+    try:
+        graph = records.load_mesh(ws)
+    except UnreadableFile as error:
+        return failed(
+            f"{records.MESH_PATH}: {error.reason.partition(';')[0]}",
+            FIX + ", which keeps the original",
+        )
+    return passed(f"{len(graph['nodes'])} nodes, {len(graph['edges'])} edges")
+
+
+def logs(ws: Workspace) -> Finding:
+    if not (found := daily.sources(ws)):
+        return warned("there is no daily log", "run mem-bridge init-auto")
+    if not os.path.isfile(ws.path(daily.LATEST)):
+        return warned("LATEST.md is missing", FIX)
+    return passed(f"latest log {found[0].path}")
+
+
+def secret_store(ws: Workspace) -> Finding:
+    """Looks at names and modes only."""
+    for store in secret_stores(ws):
+        if os.stat(store).st_mode & 0o077:
+            return failed(f"{ws.relative(store)}/ is open to other users", FIX)
+        if git(ws, "ls-files", "--", store).stdout:
+            return failed(
+                f"git tracks files in {ws.relative(store)}/",
+                "git rm -r --cached it, and change those secrets",
+            )
+        if not is_ignored(ws, store):
+            return failed(f"{ws.relative(store)}/ is not git-ignored", FIX)
+    return passed("private and git-ignored" if secret_stores(ws) else "there is none")
+
+
+def file_sizes(ws: Workspace) -> Finding:
+    over = review.over_budget(ws)
+    return (
+        warned("; ".join(over), "move detail to topic notes")
+        if over
+        else passed("all within budget")
+    )
+
+
+def sync_conflicts(ws: Workspace) -> Finding:
+    found = repair.conflicts(ws)
+    names = {each: ws.relative(each.twin or each.source.file) for each in found}
+    by_hand = [name for each, name in names.items() if not each.can_join]
+    remedies = [FIX + " to join them"] * (len(by_hand) < len(found))
+    remedies += [f"merge {some(by_hand)} by hand, or rename what is no twin"] * bool(by_hand)
+    return warned(some(list(names.values())), "; ".join(remedies)) if found else passed("none")
+
+
+def credentials(ws: Workspace) -> Finding:
+    found = []
+    for source in (each for each in catalog.sources(ws) if each.file):
+        if source.path.endswith(".json"):  # its escapes would pass for values
+            entries = markdown.read(ws, source)
+            found += [e.address for e in entries if masking.mask(e.text) != e.text][:1]
+        elif line := masking.first_line(ws.read_utf8(source.file)):
+            found.append(f"{source.path}:{line}")
+    return (
+        warned(f"in {some(found)}", "remove them from the notes and change them")
+        if found
+        else passed("none in the notes")
+    )
+
+
+def readable(ws: Workspace) -> Finding:
+    forgotten.load(ws)
+    for source in catalog.sources(ws):
+        if source.parse:
+            markdown.read(ws, source)
+    broken = [
+        f"{path} ({why.partition(';')[0]})"
+        for path, why in ws.skipped.items()
+        if path != records.MESH_PATH
+    ]
+    if broken:
+        return failed(some(broken), "mend them by hand; search skips them")
+    if files.not_utf8:
+        return warned(f"not UTF-8: {some(sorted(map(ws.relative, files.not_utf8)))}", files.CONVERT)
+    return passed("every file can be read")
+
+
+def settings_valid(ws: Workspace) -> Finding:
+    if ws.settings["format"] > FORMAT:
+        return failed(
+            f"format {ws.settings['format']} is newer than this mem-bridge", "upgrade mem-bridge"
+        )
+    if problems := [notice for notice in ws.notices if notice.startswith(SETTINGS)]:
+        return warned("; ".join(problems), "see docs/settings.md")
+    patterns = projects.ignored(ws)
+    sources = catalog.sources(ws) if ws.settings["ignored_projects"] else []
+    stored = {entry.project for source in sources for entry in markdown.read(ws, source)}
+    named = {mark: projects.label(ws, mark) for mark in stored if mark in patterns}
+    # `forget` goes by the words of a mark, which a later name need not share.
+    if hidden := sorted(n if m.startswith(n.lower()) else m for m, n in named.items()):
+        is_walled = projects.locate(ws, here()) or any(host.in_turn for host in hosts.readable(ws))
+        names = ["NAME"] if is_walled else hidden  # the names are behind the wall too
+        commands = some([f"mem-bridge forget {shlex.quote(name)}" for name in names])
+        return warned("an ignored project's memory is hidden, but stored", f"run {commands}")
+    return passed(f"time zone {ws.now.tzname()}")
+
+
+def commands(ws: Workspace) -> Finding:
+    found_hosts = hosts.readable(ws)
+    prepended = [folder for host in found_hosts for folder in host.path]
+    remedies = ["add ~/.local/bin to PATH", *filter(None, (h.path_remedy for h in found_hosts))]
+    path = os.pathsep.join([*prepended, os.environ.get("PATH", "")])
+    found = {name: shutil.which(name, path=path) for name in COMMANDS}
+    if missing := [name for name, place in found.items() if not place]:
+        linked = os.path.exists(f"{bin_folder()}/{missing[0]}")
+        return warned(
+            f"not on PATH: {some(missing)}",
+            "; ".join(remedies) if linked else "run mem-bridge setup",
+        )
+    if foreign := [place for place in found.values() if place and not install.is_ours(place)]:
+        return warned(
+            f"another program comes first: {some(foreign)}", "remove it, and run mem-bridge setup"
+        )
+    return passed("all four are on PATH")
+
+
+def heartbeat(ws: Workspace) -> Finding:
+    return worst(_offered(hosts.readable(ws), "heartbeat") or [passed("no host here has one")])
+
+
+def workspace(ws: Workspace) -> Finding:
+    """One variable for a whole gateway sends every agent's memory to one place."""
+    variable = WORKSPACE_VARIABLE
+    if not (named := os.environ.get(variable)):
+        return passed(ws.root)
+    named = os.path.realpath(os.path.expanduser(named))
+    owners = [host for host in hosts.readable(ws) if not host.why_unowned]
+    agents = (pair for host in owners for pair in host.other_workspaces().items())
+    others = [agent for agent, folder in agents if os.path.realpath(folder) != named]
+    here = os.path.realpath(".") != named and os.path.isfile(SETTINGS)
+    if here or others or os.path.realpath(ws.root) != named:
+        whose = f"agent {some(others)}" if others else "any other agent"
+        return warned(
+            f"{variable} is {named}, so {whose} would use that memory instead of its own",
+            f"unset {variable}; each agent's folder is found without it",
+        )
+    return passed(ws.root)
+
+
+def capturing(ws: Workspace) -> Finding:
+    try:
+        found = hosts.owning(ws)
+    except hosts.Unowned as error:
+        cause, _, remedy = str(error).partition("; ")
+        is_off = ws.settings["capture"] == "off"
+        return passed("off") if is_off else warned(f"nothing is captured: {cause}", remedy)
+    if ws.settings["capture"] == "off" or not found:
+        return passed("off" if found else "no host here, so there is nothing to capture")
+    return worst([*(_captured(ws, host) for host in found), *_offered(found, "capture")])
+
+
+def hooked(ws: Workspace) -> Finding:
+    found = hosts.readable(ws)
+    findings = [*_offered(found, "hook"), *(f for host in found for f in _outcomes(ws, host))]
+    return worst(findings or [passed("no host is wired")])
+
+
+def embeddings(ws: Workspace) -> Finding:
+    if not ws.embedding_url:
+        return passed("no server is set, so search is by keywords")
+    from ..search.meaning import Cache
+    from ..search.vectors import Embedder
+
+    cache = Cache(ws, Embedder(ws, ws.embedding_url))
+    done, total = cache.coverage()
+    detail = (
+        f"{done:,} of {count(total, 'piece')} embedded ({100 * done // total if total else 100}%)"
+    )
+    return passed(detail) if done == total else warned(detail, "run mem-bridge embed")
+
+
+def _outcomes(ws: Workspace, host: Host) -> list[Finding]:
+    found = []
+    for event, outcome in journals.load_outcomes(ws, host).items():
+        ran = f"{host.name} {event} at {dig(outcome, 'at', '')}"
+        if error := dig(outcome, "error", ""):
+            found.append(warned(f"{ran}: {error}", "mend that, or run mem-bridge setup again"))
+        elif why := dig(outcome, "withheld", ""):
+            found.append(passed(f"{ran} withheld memory, because {why}"))
+        else:
+            found.append(passed(ran))
+    return found
+
+
+def _captured(ws: Workspace, host: Host) -> Finding:
+    with host.sessions() as sessions:
+        stored = count(len(sessions), "session")
+    if unread := sum(cursor.unread for cursor in journals.load_cursors(ws, host).values()):
+        return warned(capture.unread_notice(unread), "then run mem-bridge capture")
+    return passed(f"{ws.settings['capture']} turns of {host.name}, {stored}")
+
+
+def _offered(found: list[Host], name: str) -> list[Finding]:
+    return [check() for host in found if (check := host.checks().get(name))]
+
+
+def week(ws: Workspace) -> dict[str, Json]:
+    """Count the last seven days' injections, their tokens, and the notes that were written."""
+    given = journals.recent_injections(ws)
+    kinds = Counter(each.kind for each in given)
+    first = clock.shift(ws.today, 1 - journals.DAYS_KEPT)
+    logs = [log for log in daily.sources(ws) if first <= log.date <= ws.today]
+    notes = [e for log in logs for e in markdown.read(ws, log) if markdown.START not in e.marks]
+    totals = {"tokens": sum(each.tokens for each in given), "notes": len(notes)}
+    return {kind + "s": kinds[kind] for kind in _KINDS} | totals
+
+
+def week_summary(figures: dict[str, Json]) -> str:
+    given = ", ".join(count(figures[kind + "s"], kind) for kind in _KINDS)
+    cost = f"about {figures['tokens']:,} tokens"
+    return f"last 7 days: {given} ({cost}); {count(figures['notes'], 'note')} written"
+
+
+def latest_injections(ws: Workspace, caller: Caller) -> list[Injection]:
+    """Return the last few. Each may quote any conversation of the place where it was given."""
+    if caller.is_scripted:  # the person's own sessions in its project had personal notes too
+        return []
+    given = {_as_turn(ws, each): each for each in journals.recent_injections(ws)}
+    shown = [given[turn] for turn in walls.shown(ws, caller, given)][-_SHOWN:]
+    return [each._replace(project=each.project and label(ws, each.project)) for each in shown]
+
+
+def told(injection: Injection) -> str:
+    where = f" in {injection.project}" if injection.project else ""
+    lines = [f"## {injection.at}: {injection.kind}{where}, about {injection.tokens:,} tokens"]
+    lines += injection.text.splitlines()[1:-1] or [injection.text or "(its text is not kept)"]
+    return "\n".join(lines + [f"Why: {reason}" for reason in injection.why.splitlines()])
+
+
+def _as_turn(ws: Workspace, injection: Injection) -> Entry:
+    return Entry(Source(ws, "", turns.LAYER, place=injection.project), 0, 0, "")
+
+
+CHECKS: dict[str, Callable[[Workspace], Finding]] = {
+    "log": log_writable,
+    "bridge": bridge_run,
+    "today": today_current,
+    "fresh": fresh_files,
+    "core_files": core_files,
+    "mesh": mesh_valid,
+    "daily_log": logs,
+    "secrets": secret_store,
+    "commands": commands,
+    "heartbeat": heartbeat,
+    "sizes": file_sizes,
+    "conflicts": sync_conflicts,
+    "credentials": credentials,
+    "readable": readable,
+    "settings": settings_valid,
+    "workspace": workspace,
+    "capture": capturing,
+    "hook": hooked,
+    "embeddings": embeddings,
+}
+
+
+def run(ws: Workspace, progress: Callable[[str], None]) -> dict[str, Finding]:
+    findings = {}
+    for name, check in CHECKS.items():
+        progress(f"Checking {name}")
+        try:
+            findings[name] = check(ws)
+        except (Fault, OSError) as error:
+            findings[name] = failed(describe(error), "mend that, and run memcheck again")
+    progress("")
+    ws.skipped.clear()  # the checks have named these already
+    ws.notices.clear()
+    return findings

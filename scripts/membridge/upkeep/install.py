@@ -1,0 +1,321 @@
+"""Copy the skill into a workspace, link its commands and wire its hosts, or undo that."""
+
+from __future__ import annotations
+
+import compileall
+import contextlib
+import os
+import shlex
+import shutil
+
+from .. import hosts
+from ..core import Json, clock, files, jsonfile, workspace
+from ..core.entry import PINNED, SHARED, Entry, carried
+from ..core.errors import Fault, HostError
+from ..core.jsonfile import dig
+from ..core.text import count
+from ..core.walls import Caller
+from ..core.workspace import Workspace
+from ..features import notes, start
+from ..formats import edit_json, markdown
+from ..hosts import Host
+from ..memory import daily, journals, prose, records
+from ..memory.ledger import Ledger
+
+_MANIFEST = ".installed.json"
+_EARLIER = ".earlier.json"  # the workspaces that the commands were linked to before this one
+# The host loads skills from here too, but does not take one for a sign that its first run is over.
+_ASIDE = ".agents/" + workspace.SKILL
+
+
+def install(ws: Workspace, wanted: list[str]) -> list[str]:
+    """Return what to tell the user. Hosts that were wired before are upgraded."""
+    asked = [_host(ws, name) for name in dict.fromkeys(wanted)]
+    found = asked + [host for host in hosts.readable(ws) if host not in asked]
+    lines = _place(ws, found, waits=is_waiting(ws) and set(wanted) <= {hosts.USUAL})
+    for host in found:
+        lines += host.wire(asked=host in asked)
+        journals.clear_outcomes(ws, host)
+        if host.moved_to:
+            _note_folder(ws, host.name, host.moved_to)
+    return [*lines, _capture_state(ws, found), *_other_hosts(ws, found)]
+
+
+def is_waiting(ws: Workspace) -> bool:
+    """Tell whether a host has its first run ahead, which memory in the workspace would cancel."""
+    return any(host.is_onboarding() for host in hosts.readable(ws))
+
+
+def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
+    """With hosts named, the skill stays if another host still uses it."""
+    found = hosts.readable(ws)
+    for name in wanted:
+        hosts.package(name)  # an unknown name is an error
+    leaving = [host for host in found if host.name in wanted or not wanted]
+    lines = []
+    for host in leaving:
+        lines += host.unwire()
+        if host.moved_to:
+            _note_folder(ws, host.name, "")
+    if users := [host for host in found if host not in leaving and not host.why_unowned]:
+        for host in users:
+            host.wire(asked=False)  # people link one file of instructions into two hosts
+        return [*lines, f"The skill stays in {ws.root} for {', '.join(h.name for h in users)}."]
+    linked = linked_workspace()
+    if not os.path.lexists(ws.path(workspace.SKILL)) and linked not in ("", ws.root):
+        advice = f"to remove the one in {linked} and its hooks, give it as --workspace"
+        done = f"No skill is installed in {ws.root}; {advice}."
+    else:
+        done = f"Removed the skill, its links, hook and AGENTS.md block. Memory stays in {ws.root}."
+    others = [folder for host in found for folder in host.other_workspaces().values()]
+    _remove_skill(ws, heirs=[*others, *_wired_workspaces().values()])
+    return [*lines, done]
+
+
+def _place(ws: Workspace, found: list[Host], waits: bool) -> list[str]:
+    awaits_rules = any(host.will_write_rules() for host in found)
+    if waits:
+        copy_skill(ws, aside=True)
+    else:
+        with ws.writing():
+            copy_skill(ws)
+            create_files(ws)
+    prose.put_block(ws, later=awaits_rules)
+    lines = [
+        f"Installed in {ws.path(workspace.SKILL)}; commands are linked in {workspace.bin_folder()}."
+    ]
+    lines += [f"{path} is another program's, and was left alone." for path in link_commands(ws)]
+    if waits:
+        lines.append("Memory starts when the host's first-run questions are over, or at a note.")
+    return lines
+
+
+def _host(ws: Workspace, name: str) -> Host:
+    if not (host := hosts.named(ws, name)):
+        raise HostError(f"{name} is not on this machine; run setup without it")
+    if name == hosts.USUAL and host.why_unowned:
+        raise hosts.Unowned(host.why_unowned)
+    host.vet()
+    return host
+
+
+def _note_folder(ws: Workspace, name: str, folder: str) -> None:
+    """Other hosts' hooks lack the variable that moved this one's folder."""
+    folders = {k: v for k, v in (ws.settings["host_folders"] | {name: folder}).items() if v}
+
+    def change(stored: Json) -> None:
+        stored["host_folders"] = ws.settings["host_folders"] = folders
+        if not folders:
+            del stored["host_folders"]
+
+    with ws.writing():
+        edit_json.update(ws.path(workspace.SETTINGS), {}, change)
+
+
+def _capture_state(ws: Workspace, found: list[Host]) -> str:
+    if ws.settings["capture"] == "off":
+        return "Capture is off."
+    if found and all(host.why_unowned for host in found):
+        return f"Nothing is captured: {found[0].why_unowned}."
+    return (
+        "Capture is on: private chats are copied to memory-transcripts/. "
+        'To switch it off, set "capture": "off" in memory/bridge.json.'
+    )
+
+
+def _other_hosts(ws: Workspace, found: list[Host]) -> list[str]:
+    """Name the hosts that are on this machine but not wired here, and how to wire each."""
+    wired, elsewhere = [host.name for host in found if host.is_wired()], _wired_workspaces()
+    lines = []
+    for name in hosts.NAMES:
+        if name not in wired and hosts.package(name).is_here():
+            command = f"mem-bridge setup --host {name}"
+            lines.append(
+                f"{name} keeps its memory in {elsewhere[name]}. To share this one: {command}"
+                if name in elsewhere
+                else f"Found {name}. To wire it: {command}"
+            )
+            lines[-1] += f" --workspace {shlex.quote(ws.root)}" * (name != hosts.USUAL)
+    return lines
+
+
+def _wired_workspaces() -> dict[str, str]:
+    found = {name: hosts.package(name).default_workspace() for name in hosts.FOLDERS}
+    return {name: folder for name, folder in found.items() if os.path.isdir(folder)}
+
+
+def copy_skill(ws: Workspace, aside: bool = False) -> None:
+    """A copy, because the host refuses a linked skill. Files that the user added there stay."""
+    if aside and not os.path.lexists(ws.path(workspace.SKILL)):
+        files.make_folder(os.path.dirname(ws.path(workspace.SKILL)))
+        os.symlink("../" + _ASIDE, ws.path(workspace.SKILL))
+    target = _target(ws)
+    ours = any(os.path.exists(f"{target}/{name}") for name in ("scripts/membridge", _MANIFEST))
+    if files.names(target) and not ours:
+        raise Fault(f"{target} holds another skill; move it away and run setup again")
+    if os.path.islink(target):
+        os.unlink(target)
+    if os.path.realpath(target) != workspace.skill_root():
+        wanted, before = _bundle_files(), _installed(target)
+        jsonfile.save_cache(f"{target}/{_MANIFEST}", {"files": sorted({*wanted, *before})})
+        for name, source in wanted.items():
+            files.write(f"{target}/{name}", files.read_bytes(source), durable=False)
+        _remove(target, [name for name in before if name not in wanted])
+        jsonfile.save_cache(f"{target}/{_MANIFEST}", {"files": sorted(wanted)})
+    for command in workspace.COMMANDS:
+        os.chmod(f"{target}/scripts/{command}", 0o700)
+    # Compiled now, the commands start fast even where they cannot write.
+    compileall.compile_dir(target + "/scripts/membridge", quiet=2, force=True)
+
+
+def link_commands(ws: Workspace) -> list[str]:
+    """Return the paths that some other program has taken."""
+    files.make_folder(workspace.bin_folder())
+    if (before := linked_workspace()) not in ("", ws.root):
+        earlier = list(dict.fromkeys([before, *_earlier(before)]))
+        jsonfile.save_cache(f"{_target(ws)}/{_EARLIER}", {"workspaces": earlier})
+    taken = []
+    for command in workspace.COMMANDS:
+        link = f"{workspace.bin_folder()}/{command}"
+        if linked_workspace(command):
+            os.unlink(link)
+        if not os.path.lexists(link):
+            os.symlink(_launcher(ws.root, command), link)
+        elif not is_ours(link):
+            taken.append(link)
+    return taken
+
+
+def linked_workspace(command: str = "mem-bridge") -> str:
+    """Return the workspace to whose copy a command is linked. Empty if there is none."""
+    link, ending = f"{workspace.bin_folder()}/{command}", _launcher("", command)
+    target = os.readlink(link) if os.path.islink(link) else ""
+    return target.removesuffix(ending) if target.endswith(ending) else ""
+
+
+def is_ours(command: str) -> bool:
+    """True of our launchers, and of those that pip and pipx make for us."""
+    try:
+        with open(command, "rb") as file:
+            return b"from membridge." in file.read(4096)
+    except OSError:
+        return False
+
+
+def create_files(ws: Workspace) -> None:
+    start.prepare(ws)
+    files.create(ws.path(records.MESH_PATH), jsonfile.dumps(records.EMPTY_MESH))
+    files.create(ws.path(daily.LATEST), f"# {daily.LATEST_TITLE}\n")
+
+
+def _remove_skill(ws: Workspace, heirs: list[str]) -> None:
+    """The links pass to a workspace with the skill: one of `heirs`, or one that had them."""
+    heirs = [*heirs, *_earlier(ws.root)]
+    heirs = [
+        root for root in heirs if root != ws.root and os.path.isdir(f"{root}/{workspace.SKILL}")
+    ]
+    for command in workspace.COMMANDS:
+        link = f"{workspace.bin_folder()}/{command}"
+        if linked_workspace(command) == ws.root:
+            os.unlink(link)
+            if heirs:
+                os.symlink(_launcher(heirs[0], command), link)
+    prose.remove_block(ws)
+    target = _target(ws)
+    if installed := _installed(target):
+        _remove(target, [*installed, _EARLIER, _MANIFEST])
+        if target != ws.path(workspace.SKILL):
+            os.unlink(ws.path(workspace.SKILL))
+        for folder in ("skills", ".agents/skills", ".agents"):
+            with contextlib.suppress(OSError):  # other skills are in it
+                os.rmdir(ws.path(folder))
+
+
+def _earlier(root: str) -> list[str]:
+    stored = jsonfile.load_cache(f"{root}/{workspace.SKILL}/{_EARLIER}")
+    return [str(each) for each in dig(stored, "workspaces", [])]
+
+
+def _target(ws: Workspace) -> str:
+    usual = ws.path(workspace.SKILL)
+    return (
+        ws.path(_ASIDE) if os.path.islink(usual) and os.readlink(usual) == "../" + _ASIDE else usual
+    )
+
+
+def _launcher(root: str, command: str) -> str:
+    return f"{root}/{workspace.SKILL}/scripts/{command}"
+
+
+def _bundle_files() -> dict[str, str]:
+    """Map each path in an installed skill to the file that it is copied from."""
+    root = workspace.skill_root()
+    found = {name: f"{root}/{name}" for name in ("SKILL.md", "LICENSE", "install.sh")}
+    found |= {f"scripts/{name}": f"{root}/scripts/{name}" for name in workspace.COMMANDS}
+
+    def skip(path: str) -> bool:
+        return (
+            os.path.basename(path).startswith((".", "__pycache__"))
+            or path == workspace.PACKAGE + "/bundle"
+        )
+
+    def failed(_: str, error: OSError) -> None:
+        raise error
+
+    for name, top in (
+        ("docs", root + "/docs"),
+        ("templates", root + "/templates"),
+        ("scripts/membridge", workspace.PACKAGE),
+    ):
+        found |= {name + path[len(top) :]: path for path in files.walk(top, skip, failed)}
+    return found | {".gitignore": root + "/templates/gitignore"}
+
+
+def _installed(target: str) -> list[str]:
+    listed: list[Json] = dig(jsonfile.load_cache(f"{target}/{_MANIFEST}"), "files", [])
+    return [name for name in map(str, listed) if ".." not in name.split("/")]
+
+
+def _remove(target: str, names: list[str]) -> None:
+    for name in names:
+        files.remove(f"{target}/{name}")
+    for folder, _, _ in os.walk(target, topdown=False):
+        if os.path.basename(folder) == "__pycache__":
+            shutil.rmtree(folder)
+        elif not os.listdir(folder):
+            os.rmdir(folder)
+
+
+def history(ws: Workspace, host: Host) -> str:
+    """Say how many there are, and when the host deletes them. Empty if there are none."""
+    with host.sessions() as sessions:
+        earlier = [each.updated_ms for each in sessions if each.updated_ms < host.since_ms]
+    if not earlier or ws.settings["capture"] == "off":
+        return ""
+    day = clock.day_and_time(min(earlier) / 1000)[0]
+    news = f"{host.title} has {count(len(earlier), 'earlier conversation')}, the oldest of {day}."
+    if days := host.days_kept():
+        end = max(clock.shift(day, days), ws.today)
+        news += f" It deletes each after {count(days, 'day')}, the first from {end} on."
+    return news
+
+
+def private_preferences(ws: Workspace) -> list[Entry]:
+    """List those that stand, oldest first. Every write has its words in a log."""
+    known, found = Ledger(ws), []
+    for log in reversed(daily.sources(ws)):
+        known.note(log, data := ws.read_utf8(log.file))
+        if b" when:" in data or PINNED.encode() in data:
+            found += [e for e in markdown.read(ws, log) if e.occasions or PINNED in e.marks]
+    private = [note for note in found if not note.place and known.stands(note)]
+    return [note for note in known.standing(private) if not prose.is_taken_out(ws, note)]
+
+
+def sharing_command(note: Entry) -> str:
+    return shlex.join(["auto_log", "--everywhere", "--replaces", note.address, "--", note.text])
+
+
+def share(ws: Workspace, note: Entry) -> None:
+    notes.log(
+        ws, Caller(), notes.Note(note.text, (*carried(note.marks), SHARED), [note]), pin=False
+    )
