@@ -29,7 +29,9 @@ def setup(call: Call) -> Result:
     if call.has("uninstall"):
         lines = install.uninstall(ws, wanted)
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
-    new = [h for n in wanted if n != hosts.USUAL and (h := hosts.named(ws, n)) and not h.is_wired()]
+    new = [
+        h for n in wanted if n != hosts.OPENCLAW and (h := hosts.named(ws, n)) and not h.is_wired()
+    ]
     lines = install.install(ws, wanted)
     findings = (checks.commands(ws), checks.workspace(ws))
     lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in findings if f.status != PASS]

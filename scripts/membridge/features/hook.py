@@ -47,7 +47,7 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     journals.begin_hook(ws, host, event)
     # This host's sessions have no end, so what the variable leaves out is a stretch of time.
     is_off = hosts.mode() == "off"
-    if host.name == hosts.USUAL and is_off != journals.is_paused(ws, host.name):
+    if host.name == hosts.OPENCLAW and is_off != journals.is_paused(ws, host.name):
         with ws.trying(f"{hosts.MODE_VARIABLE} was not noted"):
             journals.switch_pause(ws, host.name, (ws.now.timestamp() - 60 * is_off) * 1000)
     answer = Answer(event)

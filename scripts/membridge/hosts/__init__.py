@@ -24,8 +24,8 @@ SIGNS = {
     "codex": "CODEX_THREAD_ID",
 }
 NAMES = tuple(SIGNS)
-# The host that is read without being wired.
-USUAL = "openclaw"
+# The one host that is read without being wired.
+OPENCLAW = "openclaw"
 # What the plugin of that host tells a command about its turn.
 TURN_VARIABLE = "MEM_BRIDGE_TURN"
 # "off" keeps a run out of memory, and "full" makes a scripted run count as the person's own.
@@ -295,10 +295,10 @@ def turn_workspace() -> str:
 
 def default_workspace(asked: list[str]) -> str:
     """Return the workspace to use when nothing names one. `asked` are hosts about to be wired."""
-    usual = package(USUAL)
-    others = [name for name in (*asked, *NAMES) if name != USUAL]
+    usual = package(OPENCLAW)
+    others = [name for name in (*asked, *NAMES) if name != OPENCLAW]
     wired = next(filter(None, (package(name).default_workspace() for name in others)), "")
-    if USUAL in asked or (not asked and (usual.is_here() or not wired)):
+    if OPENCLAW in asked or (not asked and (usual.is_here() or not wired)):
         return usual.default_workspace()
     if wired or not os.path.isdir(usual.home()):
         return wired or os.path.expanduser(_OWN_WORKSPACE)
@@ -312,7 +312,7 @@ def home_of(name: str) -> str:
 
 def reading(ws: Workspace, name: str) -> Host | None:
     """Return a host if this workspace may read it."""
-    if name == USUAL:
+    if name == OPENCLAW:
         return named(ws, name)
     if name not in ws.settings["host_folders"] and not os.path.exists(f"{home_of(name)}/{RECORD}"):
         return None

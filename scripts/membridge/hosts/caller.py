@@ -12,9 +12,9 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace, is_in_git
 from . import (
     FOLDERS,
+    OPENCLAW,
     SIGNS,
     TURN_VARIABLE,
-    USUAL,
     WHY_OFF,
     mode,
     package,
@@ -46,11 +46,11 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
     if os.path.lexists(ws.root) and not os.path.isdir(ws.root):
         raise UsageError(f"the workspace {ws.root} is not a folder")
     found = hosts.readable(ws)
-    if not named and hosts.USUAL in (wiring or []):
+    if not named and hosts.OPENCLAW in (wiring or []):
         # That host chooses its own workspace, and cannot join the one that the others began.
         owners = {host.name for host in found if not host.why_unowned}
-        if owners and hosts.USUAL not in owners:
-            return open_workspace(hosts.package(hosts.USUAL).default_workspace())
+        if owners and hosts.OPENCLAW not in owners:
+            return open_workspace(hosts.package(hosts.OPENCLAW).default_workspace())
     for name in filter(None, (ws.settings["timezone"], *(host.zone for host in found))):
         if clock.use_zone(name):
             break
@@ -80,7 +80,7 @@ def _is_clone(folder: str) -> bool:
     wired = [hosts.package(name).default_workspace() for name in hosts.FOLDERS]
     if not any(wired) or not is_in_git(folder):
         return False
-    known = filter(None, [*wired, hosts.package(hosts.USUAL).default_workspace()])
+    known = filter(None, [*wired, hosts.package(hosts.OPENCLAW).default_workspace()])
     return folder not in map(os.path.realpath, known)
 
 
@@ -119,7 +119,7 @@ class LeftOut(Withheld):
 
 def of_command(ws: Workspace, command: str) -> Caller:
     """Raise Withheld if whoever runs it may not use memory."""
-    if TURN_VARIABLE in os.environ and (why := package(USUAL).why_refused(ws)):
+    if TURN_VARIABLE in os.environ and (why := package(OPENCLAW).why_refused(ws)):
         raise Withheld(why)
     if command == "hook":  # its event says who runs it
         return Caller()
@@ -144,7 +144,11 @@ def _of_shell(ws: Workspace, command: str) -> Caller:
         raise Withheld(WHY_OFF)
     if found:  # one host can run another; if either run is a script's, that one counts
         return max(reversed(found), key=lambda caller: caller.is_scripted)
-    if SIGNS[USUAL] in os.environ or TURN_VARIABLE in os.environ or command in ("setup", "capture"):
+    if (
+        SIGNS[OPENCLAW] in os.environ
+        or TURN_VARIABLE in os.environ
+        or command in ("setup", "capture")
+    ):
         return Caller()
     if projects.locate(ws, here()):  # no setting can leave out the home folder or the workspace
         check_open(ws, here())

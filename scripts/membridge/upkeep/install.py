@@ -32,7 +32,7 @@ def install(ws: Workspace, wanted: list[str]) -> list[str]:
     """Return what to tell the user. Hosts that were wired before are upgraded."""
     asked = [_host(ws, name) for name in dict.fromkeys(wanted)]
     found = asked + [host for host in hosts.readable(ws) if host not in asked]
-    lines = _place(ws, found, waits=is_waiting(ws) and set(wanted) <= {hosts.USUAL})
+    lines = _place(ws, found, waits=is_waiting(ws) and set(wanted) <= {hosts.OPENCLAW})
     for host in found:
         lines += host.wire(asked=host in asked)
         journals.clear_outcomes(ws, host)
@@ -93,7 +93,7 @@ def _place(ws: Workspace, found: list[Host], waits: bool) -> list[str]:
 def _host(ws: Workspace, name: str) -> Host:
     if not (host := hosts.named(ws, name)):
         raise HostError(f"{name} is not on this machine; run setup without it")
-    if name == hosts.USUAL and host.why_unowned:
+    if name == hosts.OPENCLAW and host.why_unowned:
         raise hosts.Unowned(host.why_unowned)
     host.vet()
     return host
@@ -135,7 +135,7 @@ def _other_hosts(ws: Workspace, found: list[Host]) -> list[str]:
                 if name in elsewhere
                 else f"Found {name}. To wire it: {command}"
             )
-            lines[-1] += f" --workspace {shlex.quote(ws.root)}" * (name != hosts.USUAL)
+            lines[-1] += f" --workspace {shlex.quote(ws.root)}" * (name != hosts.OPENCLAW)
     return lines
 
 
