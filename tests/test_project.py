@@ -92,11 +92,13 @@ def test_the_skills_examples_run(box):
     text = (REPO / "SKILL.md").read_text()
     examples = [a or b for a, b in re.findall(rf"(?m)^({COMMAND}.*)|\| `({COMMAND}.*?)`", text)]
     assert len(examples) > 15
-    place = ""
+    box.run("capture")
+    [turn] = box.search("hello")["hits"]
+    address = f"{turn['path']}:{turn['line']}"
     for example in examples:
-        done = shell(box, example.replace("PATH:LINE", place))
+        done = shell(box, example.replace("PATH:LINE", address))
         assert done.returncode in (0, 1) and done.stderr == "", (example, done.stderr)
-        place = done.stdout.partition("\n")[0] if example.startswith("auto_log") else place
+        address = done.stdout.partition("\n")[0] if example.startswith("auto_log") else address
         is_taught = re.match(r"auto_log|memory_search|\S+ (decision|task add|fact add)", example)
         assert "--also" in example or not is_taught, example
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from .main import main
+from . import main
 
-mem_bridge = partial(main, "mem-bridge")
-auto_log = partial(main, "auto_log")
-memory_search = partial(main, "memory_search")
-memcheck = partial(main, "memcheck")
+mem_bridge = partial(main.main, "mem-bridge")
+auto_log = partial(main.main, "auto_log")
+memory_search = partial(main.main, "memory_search")
+memcheck = partial(main.main, "memcheck")
