@@ -82,7 +82,7 @@ def test_all_that_the_table_allows_is_found_and_the_rest_is_counted(world):
 def test_a_message_recalls_what_the_table_allows(world):
     for place in world.places():
         for item in world.items:
-            named = world.random.choice(["", item.project])  # which opens no wall
+            named = world.random.choice(["", item.project.replace(EVERYWHERE, "")])  # opens no wall
             # One word alone never brings an exchange.
             subject = item.key.title() + ", who mends the lantern" * (item.kind == "turn")
             asked = f"What did we say of {subject}" + f" in {named}" * bool(named) + "?"

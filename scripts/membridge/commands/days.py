@@ -103,7 +103,8 @@ def list_quarters(call: Call) -> Result:
 
 
 def _recap(call: Call, day: str, extracts: list[str]) -> Result:
-    path = None if call.caller.project else f"{fresh.FOLDER}/today.md"
+    is_private = not (call.caller.project or call.caller.is_scripted)
+    path = f"{fresh.FOLDER}/today.md" if is_private else None
     lines = [f"Recap of {day}" + f" in {path}" * bool(path), *(f"- {line}" for line in extracts)]
     text = "\n".join(lines) if day else "Nothing is logged, so there is no recap."
     return Result(text, {"date": day or None, "path": path, "extracts": extracts})
