@@ -11,19 +11,34 @@ if TYPE_CHECKING:
 
     Json = Any
 else:
-    from collections import namedtuple
+    from collections import _tuplegetter  # the field of a `namedtuple`, in C
 
     Json = object
 
     class _Fields(type):
-        """Turns a class with annotated fields into a `namedtuple`, as `typing` does."""
+        """Turns annotations into fields, without the `eval` that `namedtuple` runs for each class.
+
+        From 3.14 on, a module needs `from __future__ import annotations` for them to be seen.
+        """
 
         def __new__(cls, name, bases, body):
-            if not bases:
-                return super().__new__(cls, name, bases, body)
-            fields = body["__annotations__"]
-            defaults = [body.pop(field) for field in fields if field in body]
-            return type(name, (namedtuple(name, fields, defaults=defaults),), body)
+            fields = tuple(body.get("__annotations__", ()))
+            defaults = {field: body[field] for field in fields if field in body}
+            body |= {field: _tuplegetter(at, None) for at, field in enumerate(fields)}
+            body |= {"__slots__": (), "_fields": fields, "_field_defaults": defaults}
+            return super().__new__(cls, name, bases, body)
 
-    class NamedTuple(metaclass=_Fields):
-        pass
+    class NamedTuple(tuple, metaclass=_Fields):
+        def __new__(cls, *values, **named):
+            for field in cls._fields[len(values) :]:
+                values += (named.pop(field) if field in named else cls._field_defaults[field],)
+            if named or len(values) > len(cls._fields):
+                raise TypeError(f"{cls.__name__} takes {cls._fields}")
+            return tuple.__new__(cls, values)
+
+        def _replace(self, **changed):
+            values = tuple(map(changed.pop, self._fields, self))
+            return type(self)(*values, **changed)
+
+        def _asdict(self):
+            return dict(zip(self._fields, self))
