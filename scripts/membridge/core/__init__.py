@@ -30,10 +30,11 @@ else:
 
     class NamedTuple(tuple, metaclass=_Fields):
         def __new__(cls, *values, **named):
-            for field in cls._fields[len(values) :]:
-                values += (named.pop(field) if field in named else cls._field_defaults[field],)
-            if named or len(values) > len(cls._fields):
-                raise TypeError(f"{cls.__name__} takes {cls._fields}")
+            if named or len(values) != len(cls._fields):
+                for field in cls._fields[len(values) :]:
+                    values += (named.pop(field) if field in named else cls._field_defaults[field],)
+                if named or len(values) > len(cls._fields):
+                    raise TypeError(f"{cls.__name__} takes {cls._fields}")
             return tuple.__new__(cls, values)
 
         def _replace(self, **changed):

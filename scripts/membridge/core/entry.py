@@ -67,8 +67,6 @@ class Source:
     With a `place`, all that has no mark in the file belongs there.
     """
 
-    __slots__ = ("date", "file", "layer", "name", "parse", "path", "place")
-
     def __init__(
         self,
         ws: Workspace,
@@ -119,32 +117,15 @@ class Entry:
     """A list item, paragraph, table row, fenced block or JSON record.
 
     `date` and `time` are empty when unknown. `headings` count towards a match, and so do its file's
-    `labels`, the `lead_in` above its list and a row's `columns`.
-    `marks` are our hidden `name:value` comments. `subject` is
-    the heading, entity or topic without which the text would say something else. A layer that
-    tracks corrections itself sets `replaced` and `successor`. `owner` is the place of the file or
-    section around it, and `state` is that of an item in a list of tasks.
+    `labels`, the `lead_in` above its list and a row's `columns`. `marks` are our hidden comments.
+    `subject` is the heading, entity or topic without which the text would say something else.
+    A layer that tracks corrections itself sets `replaced` and `successor`. `owner` is the place of
+    the file or section around it, and `state` is that of an item in a list of tasks.
     """
 
-    __slots__ = (
-        "columns",
-        "date",
-        "end_line",
-        "headings",
-        "labels",
-        "layer",
-        "lead_in",
-        "line",
-        "marks",
-        "owner",
-        "path",
-        "replaced",
-        "state",
-        "subject",
-        "successor",
-        "text",
-        "time",
-    )
+    labels = lead_in = columns = state = ""
+    replaced = False
+    successor: Entry | None = None
 
     def __init__(
         self,
@@ -161,10 +142,7 @@ class Entry:
         self.path, self.layer, self.line, self.end_line = source.path, source.layer, line, end_line
         self.text, self.date, self.time = text, date, time
         self.headings, self.marks, self.subject = headings, marks, subject
-        self.labels = self.lead_in = self.columns = self.state = ""
         self.owner = source.place
-        self.replaced = False
-        self.successor: Entry | None = None
 
     @property
     def address(self) -> str:
@@ -228,11 +206,11 @@ class Entry:
 
     @property
     def digests(self) -> set[str]:
-        """All that names it. Words with no subject, as in older marks, stand for any subject."""
+        """Every digest by which a stored mark may name it. Early releases left out the subject."""
         bare = self.identity if self.layer.records or self.marked("project") else self.gist
-        # Older marks know no day that comes from front matter or a name such as 2025/12/23.md.
-        is_ours = f"/{self.date}" in self.path or (self.time and not self.layer.log)
-        days = (self.date, "") if self.layer.prose and not is_ours else (self.date,)
+        # They also took no day from front matter, or from a name such as 2025/12/23.md.
+        was_dated = f"/{self.date}" in self.path or (self.time and not self.layer.log)
+        days = (self.date, "") if self.layer.prose and not was_dated else (self.date,)
         return {self.digest, *(digest(f"{day}\n{bare}") for day in days)}
 
     @property

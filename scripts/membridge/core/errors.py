@@ -12,8 +12,6 @@ LOCK_SECONDS = 15.0
 
 # What OpenClaw loads of a file on each turn. It cuts off the rest.
 HOST_FILE_CHARS = 20_000
-HOST_USER_CHARS = 4_000
-HOST_TOTAL_CHARS = 60_000
 
 PASS, WARN, FAIL = "pass", "warn", "fail"
 

@@ -68,14 +68,6 @@ def from_utf8(data: bytes) -> str:
     return data.decode("utf-8", "membridge.windows")
 
 
-def to_utf8(data: bytes) -> bytes:
-    """The same as `decode`, at no cost for the usual file."""
-    is_utf8 = data.find("—".encode(), 0, 200) >= 0 or data.isascii()  # our logs start with a dash
-    return (
-        data if is_utf8 and data[:2] in (b"# ", b"- ") and 13 not in data else decode(data).encode()
-    )
-
-
 def read_bytes(path: str) -> bytes:
     fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # opening a pipe would otherwise wait
     try:

@@ -52,10 +52,6 @@ def dumps(value: Json) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
 
 
-def _too_deep(path: str) -> UnreadableFile:
-    return UnreadableFile(path, f"JSON nested deeper than {errors.JSON_DEPTH} levels")
-
-
 def dig(value: Json, keys: str, default: Json) -> Json:
     """Follow dotted keys. What is missing, or not of the default's type, is the default."""
     for key in keys.split("."):
@@ -70,3 +66,7 @@ def record(text: str | bytes) -> Json:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def _too_deep(path: str) -> UnreadableFile:
+    return UnreadableFile(path, f"JSON nested deeper than {errors.JSON_DEPTH} levels")

@@ -12,12 +12,12 @@ from itertools import accumulate
 
 MASK = "[masked]"
 
-# Only a line with one is worth loading `labels` for. Each costs a pass, so words share a letter.
+# Only a line with one is searched for labels. Each costs a pass, so words share a letter.
 _LINE_CUES = (
     rb"p(?:w|sk|hrase|ass(?!i|e[a-z])|arola d|pid=|(?<=mdp)|(?<=@tcp))",
     rb"ke(?:(?:y|n(?<=token))(?:(?![a-z])|base|prod|live|test|dev|admin)|nnwort)",
     rb"s(?:e(?:cret|nha|curestr|(?<=contrase))|ig(?:nature)?\b|leutel|chl\xc3\xbc|ql|udo -s)",
-    rb"c(?:red|lave|hi?ave|htwoord|onnect(?:ion)?\(|ookie| (?<=basic )|om:\S)",
+    rb"c(?:red(?!ib)|lave|hi?ave|htwoord|onnect(?:ion)?\(|ookie| (?<=basic )|om:\S)",
     rb"a(?:uth(?![a-z])|uthoriz|rer |a(?<=\d:aa)|dmin(?:istrator)?/)",
     rb"i(?:n(?:(?<=login)|(?<=log in))(?![a-z])|-?fi(?:\b|ed by)|x\((?<=@unix\())",
     rb"-(?:[uawp](?<= -.)|-user |begin )",
@@ -64,7 +64,7 @@ _PEM = (
 # $TOKEN, ERC-20, sunshine, 44712290, hunter22, Xk9!mPq2z, and 20 or more random characters.
 BLANK, NAME, WORD, ODD, MIXED, JUMBLED, MADE, NEVER = range(8)
 
-_LABEL = re.compile(
+_LABEL = (
     "(?=\\w\\w)(?:(?P<password>pass(?:word|wd|code|wort|phrase)|(?:seed|recovery) phrase|senha"
     r"|p(?<![a-z]p)(?:wd(?!\W{1,3}/[a-z]{3})|w|sk)|pass(?<=_pass)|(?:db|store|key|require|ssh)pass"
     "(?! -)|kennwort|contrase[ñn]a|palavra-passe|mot de passe|m(?<![a-z]m)dp|wachtwoord|hasło|şifre"
@@ -104,7 +104,7 @@ _CLIENT = r"(?:sshpass|(?:docker|podman|az|oc|cf) login|mongo\w* -|sqlcmd|mosqui
 _SLASH = r"(?: / |/(?![a-z]+\d?(?![\w!#@$])|\S{0,60}/))"  # after a user's name, and not in a path
 _MADE_UP = r"(?=\S{0,30}\d)(?!issue|bug|\w+@\d\d?\b)[a-z]\w{2,30}[!#$%&*@][\w!#$%&*@]{0,30}"
 # Commands and addresses: a cue, what stands before the value, and the least that it must be.
-_PLACES = [
+_SYNTAX = [
     ("@", r"""://[\w.~%+@${}-]{0,200}:(?!\d{1,5}[/?#"'`\\,)\]>|])([^\s"]{1,200})@""", NAME),
     ("@", r":(?<=\w:)(?<!sip:)([^\s:/]{1,99})@(?:tcp\(|unix\(|[a-z][\w.-]{1,99}:\d{2,5}/)", WORD),
     ("@", r"(?:sqlplus |thin:)\w{1,30}/(\S{1,99})@", WORD),
@@ -115,7 +115,8 @@ _PLACES = [
     ("=", r"[?&](?:key|appid|sig|(?:x-\w+-)?signature|auth)=([\w%+/=.~-]{7,}[\w=-])", MIXED),
     ("cookie", r"cookie.{0,200}?(?:sess[\w.-]{0,12}|sid)=([\w%+/=.-]{12,})", MIXED),
     (" -", r"(?:curl|smbclient)(?: [^|\n]{0,200}?)? -(?:u|-user) [\"']?[^\s:]{1,99}?[:%]", WORD),
-    ("r", r"(?:authorization\W{1,4}(?:[a-z]+ )?|bearer (?=\S{12}))([\w.~+/=-]{8,})", MIXED),
+    ("authorization", r"authorization\W{1,4}(?:[a-z]+ )?([\w.~+/=-]{8,})", MIXED),
+    ("bearer", r"bearer (?=\S{12})([\w.~+/=-]{8,})", MIXED),
     ("--", r"--(?<!\S--)(?:\w+-){0,3}(?:token|secret|key) (?!-)", MIXED),
     ("--", r"--(?<!\S--)(?:\w+-){0,3}pass(?:word|phrase)? (?!--?[a-z][a-z-]*(?![^\s=]))", NAME),
     (" -p", r"(?:mysql|mariadb|sshpass|7za?|unrar)[^|&;\n]{0,200}? -p(?!\d{1,5}\b|[\s-])", WORD),
@@ -214,21 +215,26 @@ def first_line(data: bytes) -> int:
     return 0
 
 
-def is_random(token: str, least: int) -> bool:
-    """Tell whether a token is a jumble, of which `least` characters are no word or number."""
-    parts = re.split(r"[^A-Za-z0-9]+", token)
-    if len("-".join(part for part in parts if not re.fullmatch(_PLAIN_PART, part))) < least:
-        return False
-    # In getUserById2 the pieces are few, and most of them can be spoken.
-    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", token)
-    spoken = "".join(piece for piece in pieces if re.fullmatch(_SPOKEN, piece))
-    return len(pieces) > len(token) / 4 and len(spoken) < len(token) / 2
+def lines_having(data: bytes, cues: Iterable[bytes]) -> list[int]:
+    """Return where each line that matches a cue starts. A cue that opens with a letter is fast."""
+    found = set()
+    for cue in cues:
+        end = 0
+        while end >= 0 and (at := _find(data, cue, end)) >= 0:
+            found.add(data.rfind(b"\n", 0, at) + 1)
+            end = data.find(b"\n", at)
+    return sorted(found)
 
 
-def link_before(text: str, at: int) -> str:
-    """Return the link that runs up to a position. What is random in a link is its address."""
-    word = re.split(r"""[\s"'<>`]""", text[max(at - 2000, 0) : at].rpartition(" ")[2])[-1]
-    return word if re.search(r"https?://|[a-z]\.[a-z]{2,6}/|\?[\w-]{1,40}=", word) else ""
+def line_numbers(data: bytes, starts: list[int]) -> list[int]:
+    """Number the lines at some offsets, which are in order."""
+    between = (data.count(b"\n", a, b) for a, b in zip([0, *starts], starts))
+    return list(accumulate(between, initial=1))[1:]
+
+
+def beyond_ascii(data: bytes) -> str:
+    """Return a UTF-8 text's other characters. Most files have few, but for a log's dashes."""
+    return data.translate(None, bytes(range(128))).decode(errors="replace").replace("—", "")
 
 
 def _suspects(data: bytes) -> Iterator[tuple[int, int, bool]]:
@@ -254,16 +260,15 @@ def _suspects(data: bytes) -> Iterator[tuple[int, int, bool]]:
 
 
 def _masked(text: str, has_cue: bool, keep_lines: bool) -> str:
+    def mask_block(block: re.Match[str]) -> str:
+        body = block[0].rstrip()
+        return MASK + "\n" * (body.count("\n") * keep_lines) + block[0][len(body) :]
+
     if "PRIVATE KEY" in text:
-        text = re.sub(_PEM, lambda match: _mask_block(match[0], keep_lines), text)
+        text = re.sub(_PEM, mask_block, text)
     if has_cue:
         text = _labels_masked(text)
     return re.sub(_TOKEN, _mask_token, text)
-
-
-def _mask_block(block: str, keep_lines: bool) -> str:
-    body = block.rstrip()
-    return MASK + "\n" * (body.count("\n") * keep_lines) + block[len(body) :]
 
 
 def _mask_token(match: re.Match[str]) -> str:
@@ -281,26 +286,24 @@ def _is_secret(token: str, text: str, start: int, end: int) -> bool:
     if is_path or len(token) > _LONGEST_TOKEN or re.match(_ID_SHAPE, token):
         return False
     is_keyed_hex = re.fullmatch(r"(?:[a-z]{3,8}(?:_v\d)?_|key-)[\da-f]{32,}", token)
-    if not (is_keyed_hex or is_random(token, _RANDOM_CHARS)) or link_before(text, end):
+    if not (is_keyed_hex or _is_random(token, _RANDOM_CHARS)) or _link_before(text, end):
         return False
     return not re.search(_CALLED_ID, text[max(start - 99, 0) : start].rpartition("\n")[2])
 
 
-# Secrets that are known only by the words around them, such as `the NAS password is …`. What is
-# assigned to a password is one, unless it is prose or code. The less surely a label points at a
-# value, the odder that value has to look.
-
-
 def _labels_masked(text: str) -> str:
-    """Mask what each label points at, in its line or in those below."""
+    """Mask what is known by the words around it, such as `the NAS password is …`.
+
+    The less surely a label points at a value, the odder that value has to look.
+    """
     lower = text.replace("İ", "I").lower()  # so that every character keeps its position
     spans = [*_in_columns(text, lower)] if "\n" in text[:-1] else []
-    for label in _LABEL.finditer(lower):
+    for label in re.finditer(_LABEL, lower):
         if not spans or not spans[-1][0] <= label.start() < spans[-1][1]:
             spans += _labelled(text, lower, label)
-    for cue, pattern, least in _PLACES:
-        for place in re.finditer(pattern, lower) if cue in lower else ():
-            start, end = place.span(1) if place.lastindex else _value(text, place.end())[0]
+    for cue, pattern, least in _SYNTAX:
+        for found in re.finditer(pattern, lower) if cue in lower else ():
+            start, end = found.span(1) if found.lastindex else _value(text, found.end())[0]
             is_secret = _looks(text[start:end]) >= least and lower[start:end] not in _PROSE
             if is_secret and not _code(text, start):
                 spans.append((start, end))
@@ -315,7 +318,7 @@ def _labels_masked(text: str) -> str:
 def _labelled(text: str, lower: str, label: re.Match[str]) -> list[Span]:
     """Find the value that a label points at."""
     kind, before = label.lastgroup or "", _before(lower, label.start())
-    if link := link_before(lower, label.start()):
+    if link := _link_before(lower, label.start()):
         is_address = kind == "weak" or (label[0] == "pwd" and "zoom" in link)
         if is_address or not lower.startswith(("=", ":"), label.end()):
             return []
@@ -339,7 +342,7 @@ def _after_sign(text: str, label: re.Match[str], sign: re.Match[str], least: int
     is_assigned = not sign[1] and sign[0].strip("\\\"' ") in (":", "=", ":=", "=>")
     if not is_quoted and (code := _code(text, start)):
         literals = [*re.compile(r"""(["'])(.*?)\1""").finditer(text, start, start + len(code))]
-        is_lookup = _LABEL.search(code.lower()) or not re.match(r"\w+\(", code)
+        is_lookup = re.search(_LABEL, code.lower()) or not re.match(r"\w+\(", code)
         least = JUMBLED if least > NAME else MIXED if is_lookup else WORD
         return [s.span(2) for s in literals if " " not in s[2] and _looks(s[2]) >= least]
     if (not is_quoted or text[start - 1] == "`") and _is_variable(value, _before(text, start)):
@@ -357,7 +360,7 @@ def _after_sign(text: str, label: re.Match[str], sign: re.Match[str], least: int
         elif least == ODD and (is_quoted or (value.isdigit() and len(value) >= 4)):
             least = WORD
     elif kind == "weak":
-        is_words = re.fullmatch(r"[^\W_]+(?:[.:/_-][^\W_]+)+", value) and not is_random(value, 8)
+        is_words = re.fullmatch(r"[^\W_]+(?:[.:/_-][^\W_]+)+", value) and not _is_random(value, 8)
         is_setting = is_assigned and text[label.start() - 1 : label.end()] == "_KEY"
         least = MIXED if is_setting and (not is_words or len(value) == _UUID) else least
     elif kind == "pass" and value.isupper() and re.search(r"\w $", before):  # a boarding pass
@@ -413,7 +416,7 @@ def _in_columns(text: str, lower: str) -> Iterator[Span]:
         at = table.start("rows")
         for row in text[at : table.end()].split("\n"):
             for cell, lead in zip(row.split(table["by"], len(leads) - 1), leads):
-                for label in (x for x in _LABEL.finditer(lead) if lead[x.end() :] == ": "):
+                for label in (x for x in re.finditer(_LABEL, lead) if lead[x.end() :] == ": "):
                     spans = _labelled(lead + cell, lead + lower[at : at + len(cell)], label)
                     yield from ((at + a - len(lead), at + b - len(lead)) for a, b in spans)
                 at += len(cell) + 1
@@ -463,42 +466,37 @@ def _is_spelled(name: str) -> bool:
 def _looks(value: str) -> int:
     """Tell how much a value looks like a secret."""
     value = value[:_LONGEST_CODE]
-    if re.fullmatch(_PLACEHOLDER, value) and ("://" in value or not is_random(value, 12)):
+    if re.fullmatch(_PLACEHOLDER, value) and ("://" in value or not _is_random(value, 12)):
         return BLANK
-    if re.fullmatch(r"(?:0x)?[\da-fA-F]{32,}|[\da-f-]{36}:\w+", value) or is_random(value, 20):
+    if re.fullmatch(r"(?:0x)?[\da-fA-F]{32,}|[\da-f-]{36}:\w+", value) or _is_random(value, 20):
         return MADE
     if re.fullmatch(_NAME, value):
         return NAME
     has_case = value not in (value.lower(), value.upper())
     if len(value) < 6 or re.sub("['’/ _-]", "", value.rstrip('!?."')).isalpha():
-        is_chance = len(value) >= 8 and (is_random(value, 8) or not _is_spelled(value))
+        is_chance = len(value) >= 8 and (_is_random(value, 8) or not _is_spelled(value))
         return JUMBLED if has_case and is_chance else WORD
     if not (re.search(r"[^\W\d_]", value) and re.search(r"\d|[!#$%^&*]\w", value)):
         return ODD
-    is_jumbled = is_random(value, 8) or re.search("[!#$%^&*@]", value)
+    is_jumbled = _is_random(value, 8) or re.search("[!#$%^&*@]", value)
     return JUMBLED if has_case and is_jumbled and len(value) >= 8 and "/" not in value else MIXED
 
 
-def lines_having(data: bytes, cues: Iterable[bytes]) -> list[int]:
-    """Return where each line that matches a cue starts. A cue that opens with a letter is fast."""
-    found = set()
-    for cue in cues:
-        end = 0
-        while end >= 0 and (at := _find(data, cue, end)) >= 0:
-            found.add(data.rfind(b"\n", 0, at) + 1)
-            end = data.find(b"\n", at)
-    return sorted(found)
+def _is_random(token: str, least: int) -> bool:
+    """Tell whether a token is a jumble, of which `least` characters are no word or number."""
+    parts = re.split(r"[^A-Za-z0-9]+", token)
+    if len("-".join(part for part in parts if not re.fullmatch(_PLAIN_PART, part))) < least:
+        return False
+    # In getUserById2 the pieces are few, and most of them can be spoken.
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", token)
+    spoken = "".join(piece for piece in pieces if re.fullmatch(_SPOKEN, piece))
+    return len(pieces) > len(token) / 4 and len(spoken) < len(token) / 2
 
 
-def line_numbers(data: bytes, starts: list[int]) -> list[int]:
-    """Number the lines at some offsets, which are in order."""
-    between = (data.count(b"\n", a, b) for a, b in zip([0, *starts], starts))
-    return list(accumulate(between, initial=1))[1:]
-
-
-def beyond_ascii(data: bytes) -> str:
-    """Return a UTF-8 text's other characters. Most files have few, but for a log's dashes."""
-    return data.translate(None, bytes(range(128))).decode(errors="replace").replace("—", "")
+def _link_before(text: str, at: int) -> str:
+    """Return the link that runs up to a position. What is random in a link is its address."""
+    word = re.split(r"""[\s"'<>`]""", text[max(at - 2000, 0) : at].rpartition(" ")[2])[-1]
+    return word if re.search(r"https?://|[a-z]\.[a-z]{2,6}/|\?[\w-]{1,40}=", word) else ""
 
 
 def _find(data: bytes, cue: bytes, start: int) -> int:

@@ -29,7 +29,7 @@ def one_line(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?]) |(?<=[。？！\n])", text)
+    return re.split(r"(?<=[.!?]) |(?<=[。？])|(?<=[！\n])", text)  # pairs compile faster
 
 
 def clip(text: str, limit: int) -> str:

@@ -62,62 +62,6 @@ def template(name: str) -> str:
     return files.read_bytes(f"{skill_root()}/templates/{name}").decode()
 
 
-def _load_settings(root: str) -> tuple[dict[str, Json], list[str], str]:
-    """Return every setting, what is wrong with the file, and why projects are closed, if they are.
-
-    A list of ignored projects that cannot be read may name any project, so all are left out.
-    """
-    problems: list[str] = []
-    try:
-        stored = jsonfile.load(f"{root}/{SETTINGS}", {})
-        if not isinstance(stored, dict):
-            raise Fault("not a JSON object")
-    except (Fault, OSError) as error:
-        why = f"{SETTINGS}: {reason(error)}"
-        return DEFAULTS | _CLOSED, [f"{why}; {_MEANWHILE}"], why
-    values = _merge(DEFAULTS, stored, "", problems)
-    if stored.get("capture", "off") not in CAPTURE_MODES:
-        values["capture"] = "off"
-        problems.append("capture must be private, all or off; it is paused")
-    why = ""
-    is_misspelt = any(problem.endswith("'ignored_projects'?") for problem in problems)
-    if is_misspelt or _kind(stored.get("ignored_projects", [])) != _kind([]):
-        values |= _CLOSED
-        why = f"{SETTINGS}: ignored_projects must be spelt so, and be a list of strings"
-        problems.append(f"until ignored_projects is mended, {_MEANWHILE}")
-    return values, [f"{SETTINGS}: {problem}" for problem in problems], why
-
-
-def _merge(
-    defaults: dict[str, Json], stored: dict[str, Json], prefix: str, problems: list[str]
-) -> dict[str, Json]:
-    values = dict(defaults)
-    for name, value in stored.items():
-        if name not in defaults:
-            import difflib
-
-            close = difflib.get_close_matches(name.lower(), list(defaults), 1)
-            hint = f"; did you mean {close[0]!r}?" if close else ""
-            problems.append(f"unknown setting {prefix + name!r}{hint}")
-        elif _kind(value) != _kind(defaults[name]):
-            problems.append(f"{prefix}{name} must be {_kind(defaults[name])}; it is ignored")
-        elif isinstance(value, dict) and defaults[name]:
-            values[name] = _merge(defaults[name], value, name + ".", problems)
-        else:
-            values[name] = value
-    return values
-
-
-def _kind(value: Json) -> str:
-    if isinstance(value, bool):
-        return "true or false"
-    if isinstance(value, (int, float)):
-        return "a number" if 0 <= value < 1e9 else ""
-    if isinstance(value, list):
-        return "a list of strings" if all(isinstance(item, str) for item in value) else ""
-    return "a string" if isinstance(value, str) else "an object" if isinstance(value, dict) else ""
-
-
 class Workspace:
     def __init__(self, root: str) -> None:
         self.root = os.path.abspath(root)
@@ -202,22 +146,8 @@ def is_in_git(folder: str) -> bool:
     return any(os.path.exists("/".join([*parts[: n + 1], ".git"])) for n in range(len(parts)))
 
 
-class _Attempt:
-    def __init__(self, ws: Workspace, consequence: str) -> None:
-        self._ws, self._consequence = ws, consequence
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
-        if isinstance(error, (Fault, OSError)):
-            self._ws.notice(f"{self._consequence}: {describe(error)}")
-            return True
-        return False
-
-
 def bare_name(name: str) -> str:
-    """rclone puts its number after the suffix, as in `notes.md.conflict1`."""
+    """Drop the number that rclone puts after the suffix, as in `notes.md.conflict1`."""
     return re.sub(r"\.conflict\d+$", "", name) if name[-1:].isdigit() else name
 
 
@@ -251,3 +181,73 @@ def with_twins(folder: str, *names: str) -> list[str]:
 def _stems(names: tuple[str, ...]) -> tuple[str, ...]:
     """Only a name that starts with one of these is worth compiling the pattern for."""
     return tuple(name.partition(".")[0] for name in names)
+
+
+def _load_settings(root: str) -> tuple[dict[str, Json], list[str], str]:
+    """Return every setting, what is wrong with the file, and why projects are closed, if they are.
+
+    A list of ignored projects that cannot be read may name any project, so all are left out.
+    """
+    problems: list[str] = []
+    try:
+        stored = jsonfile.load(f"{root}/{SETTINGS}", {})
+        if not isinstance(stored, dict):
+            raise Fault("not a JSON object")
+    except (Fault, OSError) as error:
+        why = f"{SETTINGS}: {reason(error)}"
+        return DEFAULTS | _CLOSED, [f"{why}; {_MEANWHILE}"], why
+    values = _merge(DEFAULTS, stored, "", problems)
+    if stored.get("capture", "off") not in CAPTURE_MODES:
+        values["capture"] = "off"
+        problems.append("capture must be private, all or off; it is paused")
+    why = ""
+    is_misspelt = any(problem.endswith("'ignored_projects'?") for problem in problems)
+    if is_misspelt or _kind(stored.get("ignored_projects", [])) != _kind([]):
+        values |= _CLOSED
+        why = f"{SETTINGS}: ignored_projects must be spelt so, and be a list of strings"
+        problems.append(f"until ignored_projects is mended, {_MEANWHILE}")
+    return values, [f"{SETTINGS}: {problem}" for problem in problems], why
+
+
+def _merge(
+    defaults: dict[str, Json], stored: dict[str, Json], prefix: str, problems: list[str]
+) -> dict[str, Json]:
+    values = dict(defaults)
+    for name, value in stored.items():
+        if name not in defaults:
+            import difflib
+
+            close = difflib.get_close_matches(name.lower(), list(defaults), 1)
+            hint = f"; did you mean {close[0]!r}?" if close else ""
+            problems.append(f"unknown setting {prefix + name!r}{hint}")
+        elif _kind(value) != _kind(defaults[name]):
+            problems.append(f"{prefix}{name} must be {_kind(defaults[name])}; it is ignored")
+        elif isinstance(value, dict) and defaults[name]:
+            values[name] = _merge(defaults[name], value, name + ".", problems)
+        else:
+            values[name] = value
+    return values
+
+
+def _kind(value: Json) -> str:
+    if isinstance(value, bool):
+        return "true or false"
+    if isinstance(value, (int, float)):
+        return "a number" if 0 <= value < 1e9 else ""
+    if isinstance(value, list):
+        return "a list of strings" if all(isinstance(item, str) for item in value) else ""
+    return "a string" if isinstance(value, str) else "an object" if isinstance(value, dict) else ""
+
+
+class _Attempt:
+    def __init__(self, ws: Workspace, consequence: str) -> None:
+        self._ws, self._consequence = ws, consequence
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        if isinstance(error, (Fault, OSError)):
+            self._ws.notice(f"{self._consequence}: {describe(error)}")
+            return True
+        return False
