@@ -7,8 +7,9 @@ from datetime import date, timedelta
 from functools import cache
 
 from ..core import NamedTuple, clock
-from . import folding
-from .tables import Language, english
+from ..core.text import sentences
+from . import folding, words
+from .tables import Language
 
 _NUMERIC = (
     r"(?P<y>\d{4})([-_./ ]?)(?P<m>\d\d)\2(?P<d>\d\d)(?!\d)",
@@ -24,6 +25,7 @@ MONTH, WEEKDAY, NEAR_DAY, STEP, UNIT, NUMBER, YEAR, DIGITS = "MWDSUNY#"
 AGO, HENCE, END, EDGE, EVERY, OTHER = "AHEL*."
 ORDINAL, THROUGH = "OT"
 _LINK = " "
+_ENDS = MONTH + NUMBER + YEAR + DIGITS + WEEKDAY  # of a range
 _DAY_NAME = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs?)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
 _TOKEN = (
     r"\d{4}-\d\d(?:-\d\d)?(?![\d-])"
@@ -37,15 +39,17 @@ _TOKEN = (
 )
 # 2026年3月13日 is 13.3.2026, in Chinese and in Japanese.
 _HAN_DATE = r"(?:(\d{4})年)?(\d\d?)月(?:(\d\d?)[日号號])?"
-HAN_DIGITS = "一二三四五六七八九十"
-_HAN_SPELLED = f"[{HAN_DIGITS}]{{1,2}}月[{HAN_DIGITS}]{{1,3}}[日号號]"
+_HAN_DIGITS = "一二三四五六七八九十"
+_HAN_SPELLED = f"[{_HAN_DIGITS}]{{1,2}}月[{_HAN_DIGITS}]{{1,3}}[日号號]"
 _ORDINALS = ("", "st", "nd", "rd", "th", "er", "o", "-го", "-е")
 
 Days = tuple[date, date]
 DAY, WEEK, WEEKEND, WHOLE_MONTH, WHOLE_YEAR, FORTNIGHT = range(6)
 _UNIT_DAYS = (1, 7, 7, 30, 365, 14)
+# In days. Of a longer one, such as a term or a lease, only the ends are of note.
+_LONGEST_RANGE = 31
 
-# By the letters of parts.py, longest first. A weekday may stand before an absolute date.
+# By the letters of their parts, longest first. A weekday may stand before an absolute date.
 RANGES = (
     *("NMYTNMY", "MNYTMNY", "NMTNMY", "MNTMNY", "NMTNM", "MNTMN", "NTNMY", "MNTNY"),
     *("NTNM", "MNTN", "#T#"),
@@ -60,6 +64,14 @@ RELATIVE = (
 )
 # These are dates only where one is expected.
 BARE = ("EM", "LM", "ML", "M", "W", "Y", "N")
+
+
+class Part(NamedTuple):
+    kind: str
+    value: int
+    word: str  # folded
+    start: int
+    end: int
 
 
 def split_day(text: str) -> tuple[str, str]:
@@ -80,37 +92,28 @@ def spelled_day(text: str) -> str:
     if len(parts) != 3:
         return ""
     day, name = sorted(parts[:2])
-    months = (
-        n for n, each in enumerate(english.ENGLISH.months.split(), 1) if name in each.split(",")
-    )
+    spellings = words.ENGLISH.months.split()
+    months = (n for n, each in enumerate(spellings, 1) if name in each.split(","))
     return clock.leading_day(f"{parts[2]}-{next(months, 0):02}-{day:0>2}") if len(day) < 3 else ""
-
-
-class Part(NamedTuple):
-    kind: str
-    value: int
-    word: str  # folded
-    start: int
-    end: int
 
 
 def parts(text: str, languages: list[Language]) -> list[Part]:
     """Return a part for each word or phrase. Words that only link the others are left out."""
     known, openings = _vocabulary(tuple(languages))
     tokens = list(re.finditer(_pattern(tuple(languages)), text))
-    words = [folding.fold(token[0]) for token in tokens]
+    said = [folding.fold(token[0]) for token in tokens]
     found: list[Part] = []
     i = 0
-    while i < len(words):
+    while i < len(said):
         size = 1
-        if words[i] in openings:
-            size = next((n for n in (3, 2) if "_".join(words[i : i + n]) in known), 1)
-            size = min(size, len(words) - i)
-        word = "_".join(words[i : i + size])
+        if said[i] in openings:
+            size = next((n for n in (3, 2) if "_".join(said[i : i + n]) in known), 1)
+            size = min(size, len(said) - i)
+        word = "_".join(said[i : i + size])
         span = tokens[i].start(), tokens[i + size - 1].end()
         kind, value = known.get(word) or (_number(word) if word[:1].isdigit() else (OTHER, 0))
         if "月" in word and re.fullmatch(_HAN_SPELLED, word):
-            word = re.sub(f"[{HAN_DIGITS}]+", _han_number, word)
+            word = re.sub(f"[{_HAN_DIGITS}]+", _han_number, word)
         if "月" in word and (han := re.fullmatch(_HAN_DATE, word)):
             named = zip((NUMBER, MONTH, YEAR), han.groups()[::-1])
             found += [Part(kind, int(digits), word, *span) for kind, digits in named if digits]
@@ -120,9 +123,42 @@ def parts(text: str, languages: list[Language]) -> list[Part]:
     return found
 
 
+def with_ranges(text: str, parts: list[Part], languages: list[Language]) -> list[Part]:
+    """Put a part of its own for each dash or word that joins what may be two dates."""
+    through = words.field(languages, "through")
+    found: list[Part] = []
+    for part, following in zip(parts, [*parts[1:], None]):
+        last = found[-1] if found else None
+        if last and last.kind == THROUGH and part.kind == WEEKDAY and found[-2].kind != WEEKDAY:
+            if following and following.kind in MONTH + NUMBER:  # Fri 22 to Sun 24 May
+                continue
+        elif last and last.kind in _ENDS:
+            if part.kind in _ENDS and text[last.end : part.start].strip(" .") in ("-", "–", "—"):
+                # The dash follows a whole date in 19 May - 4 June, but not in 22-May-2026.
+                is_whole = {each.kind for each in found[-2:]} == {MONTH, NUMBER}
+                if MONTH not in (last.kind, part.kind) or (is_whole and part.kind != YEAR):
+                    found.append(Part(THROUGH, 0, "-", last.end, part.start))
+            elif part.word in through and following and following.kind in _ENDS:
+                said = sentences(text[max(part.start - 80, 0) : part.start])[-1]
+                said += sentences(text[part.start : part.start + 60])[0]
+                if not words.has_any(said, words.field(languages, "moves")):
+                    part = part._replace(kind=THROUGH)
+        found.append(part)
+    return found
+
+
+def readings(shape: str, parts: list[Part], today: date) -> list[tuple[str, str]]:
+    """Return the first and last day of each thing that some parts may mean, the past first."""
+    try:
+        days = (_ranges if THROUGH in shape else _days)(shape, parts, today)
+    except (ValueError, OverflowError):  # such as 30 February
+        return []
+    return [(first.isoformat(), last.isoformat()) for first, last in days]
+
+
 def _han_number(spelled: re.Match[str]) -> str:
     tens, ten, ones = spelled[0].rpartition("十")
-    high, low = (HAN_DIGITS.find(digit) + 1 if digit else 0 for digit in (tens, ones))
+    high, low = (_HAN_DIGITS.find(digit) + 1 if digit else 0 for digit in (tens, ones))
     return str((high or len(ten)) * 10 + low)
 
 
@@ -171,52 +207,71 @@ def _pattern(languages: tuple[Language, ...]) -> str:
     return f"{_HAN_DATE}|{_HAN_SPELLED}|{known}|(?a:{_TOKEN})|\\w"
 
 
-def readings(shape: str, parts: list[Part], today: date) -> list[Days]:
-    """Return what some parts may mean, the past first. Raise ValueError for 30 February."""
+def _days(shape: str, parts: list[Part], today: date) -> list[Days]:
     by_kind = {part.kind: part.value for part in parts}
     count, step, unit = by_kind.get("N", 1), by_kind.get("S", 0), by_kind.get("U", 0)
     if shape == "#":
         return _digits(parts[0].word, today)
     if shape in COUNTED:
-        months = with_month({"M": by_kind["M"]}, today)
+        months = _with_month({"M": by_kind["M"]}, today)
         return [_counted(each, by_kind["W"], by_kind.get("O", step or count)) for each in months]
     if "M" in shape:
-        return with_month(by_kind, today)
+        return _with_month(by_kind, today)
     if shape == "WN":  # "Friday 29th"
-        near = (period(DAY, n, today) for n in range(-31, 62))
+        near = (_period(DAY, n, today) for n in range(-31, 62))
         both = [days for days in near if (days[0].weekday(), days[0].day) == (by_kind["W"], count)]
-        return both or readings("N", parts, today)
+        return both or _days("N", parts, today)
     if shape in ("NU.W", "NU.D", "WU"):  # "a week on Friday", "two weeks from today", "Friday week"
         if "D" in shape:
-            start = period(DAY, by_kind["D"], today)[0]
+            start = _period(DAY, by_kind["D"], today)[0]
         else:
             start = _weekday(by_kind["W"], None, False, today)[1][0]
-        return [period(DAY, count * _UNIT_DAYS[unit], start)]
+        return [_period(DAY, count * _UNIT_DAYS[unit], start)]
     if "W" in shape:
         # In Chinese, "next" and a weekday is that day of next week.
         by_week = "U" in shape or parts[0].word > "\u3000"
         return _weekday(by_kind["W"], by_kind.get("S"), by_week, today)
     if shape == "D":
-        return [period(DAY, by_kind["D"], today)]
+        return [_period(DAY, by_kind["D"], today)]
     if shape == "Y":
-        return [period(WHOLE_YEAR, by_kind["Y"] - today.year, today)]
+        return [_period(WHOLE_YEAR, by_kind["Y"] - today.year, today)]
     if shape in ("N", "UN"):
-        return _around([period(WHOLE_MONTH, n, today)[0] for n in range(-2, 3)], count, today)
+        return _around([_period(WHOLE_MONTH, n, today)[0] for n in range(-2, 3)], count, today)
     if shape in ("E", "SE"):  # one word for the end of the month
-        return [(period(WHOLE_MONTH, step, today)[1],) * 2]
+        return [(_period(WHOLE_MONTH, step, today)[1],) * 2]
     if "E" in shape:
         friday = timedelta(2 * (unit == WEEK))
-        return [(period(unit, step, today)[1] - friday,) * 2]
+        return [(_period(unit, step, today)[1] - friday,) * 2]
     if shape == "SNU":
         reach = today + timedelta((step or 1) * count * _UNIT_DAYS[unit])
         return [(min(today, reach), max(today, reach))]
     if "H" in shape:
-        days = period(DAY, count * _UNIT_DAYS[unit], today)
-        return [period(unit, count, today) if unit in (WHOLE_MONTH, WHOLE_YEAR) else days]
-    return [period(unit, -count if "A" in shape else step, today)]
+        days = _period(DAY, count * _UNIT_DAYS[unit], today)
+        return [_period(unit, count, today) if unit in (WHOLE_MONTH, WHOLE_YEAR) else days]
+    return [_period(unit, -count if "A" in shape else step, today)]
 
 
-def period(unit: int, steps: int, today: date) -> Days:
+def _ranges(shape: str, parts: list[Part], today: date) -> list[Days]:
+    """Read the last day, and count back to the first. Each lends the other its month."""
+    at = shape.index(THROUGH)
+    start = {part.kind: part.value for part in parts[:at]}
+    end = {part.kind: part.value for part in parts[at + 1 :]}
+    if WEEKDAY in start:
+        length = timedelta((end[WEEKDAY] - start[WEEKDAY]) % 7)
+        days = [(last - length, last) for last, _ in _days("W", parts[-1:], today)]
+    elif DIGITS in start:
+        firsts, lasts = (_days(DIGITS, [part], today) for part in parts[::2])
+        days = [(first, last) for first, _ in firsts for _, last in lasts]
+    else:
+        days = []
+        for last, _ in _with_month(start | end, today):
+            month = start.get(MONTH, last.month)
+            year = start.get(YEAR, last.year - (month > last.month))
+            days.append((date(year, month, start[NUMBER]), last))
+    return [(first, last) for first, last in days if 0 < (last - first).days <= _LONGEST_RANGE]
+
+
+def _period(unit: int, steps: int, today: date) -> Days:
     if unit == DAY:
         return (today + timedelta(steps),) * 2
     if unit == WHOLE_MONTH:
@@ -238,7 +293,7 @@ def _counted(month: Days, weekday: int, count: int) -> Days:
     return (such[count - (count > 0)],) * 2
 
 
-def with_month(by_kind: dict[str, int], today: date) -> list[Days]:
+def _with_month(by_kind: dict[str, int], today: date) -> list[Days]:
     month, year = by_kind["M"], by_kind.get("Y")
     if "N" in by_kind:
         return _day(year, month, by_kind["N"], today)
@@ -274,7 +329,7 @@ def _weekday(weekday: int, step: int | None, by_week: bool, today: date) -> list
         offsets = [step * (step * ahead % 7 or 7)]
     else:
         offsets = [ahead, ahead + 7][: 1 + (ahead < 0)]
-    return [period(DAY, offset, today) for offset in offsets]
+    return [_period(DAY, offset, today) for offset in offsets]
 
 
 def _digits(word: str, today: date) -> list[Days]:

@@ -10,41 +10,23 @@ from ..core import NamedTuple, clock
 from ..core.errors import UsageError
 from ..core.text import sentences
 from . import date_parts, folding, words
-from .date_parts import (
-    DIGITS,
-    EVERY,
-    MONTH,
-    NUMBER,
-    ORDINAL,
-    OTHER,
-    THROUGH,
-    UNIT,
-    WEEKDAY,
-    YEAR,
-    Days,
-    Part,
-    parts,
-)
+from .date_parts import EVERY, ORDINAL, OTHER, THROUGH, UNIT, WEEKDAY, Part
 from .tables import Language
 
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _UNIT_MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10080}
 _TIME = r"(?i)(?:^| )(?:at )?(\d\d?)(?=:| ?[ap]m)(?::([0-5]\d))? ?([ap]m)?"
-# A date with digits and no word of `telling`: 22.5, the 17th, in 2026 or 5月.
+# A date with digits and none of `_date_words`: 22.5, the 17th, in 2026 or 5月.
 _NUMERIC = r"\d(?:[-./]\d|st|nd|rd|th|\d{3}|月)"
 # How readily a lone month, weekday or year is taken for a date.
 QUERY, NOTE, FLAG = range(3)
-
-# In days. Of a longer one, such as a term or a lease, only the ends are of note.
-LONGEST_RANGE = 31
 
 # A first and a last day.
 Period = tuple[str, str]
 
 _SHAPES = date_parts.ABSOLUTE + date_parts.RELATIVE + date_parts.BARE
 _NTH = r"(?i)\d(?:st|nd|rd|th)\b"
-
-_ENDS = MONTH + NUMBER + YEAR + DIGITS + WEEKDAY
+_ANY_SUCH_DAY = r" (?:to [A-Z]|through |\w+ings\b|nights\b)"  # Monday "mornings"
 
 
 class Mention(NamedTuple):
@@ -65,12 +47,54 @@ class Mention(NamedTuple):
         return self.readings[0][1]
 
 
-def mentions(
-    text: str, today: date, where: int = QUERY, languages: list[Language] | None = None
-) -> list[Mention]:
-    if where != FLAG and not languages and not may_name_a_day(text):
+class _Candidate(NamedTuple):
+    """Some parts that have a date's shape, and what stands around them."""
+
+    shape: str
+    parts: list[Part]
+    written: str
+    before: list[str]  # two words
+    after: str
+    is_led: bool  # by a preposition
+    is_english: bool
+    kinds_before: str  # of two parts
+    kind_after: str
+    languages: list[Language]
+    opening: str  # some of the text before it
+
+
+def mentions(text: str, today: date, where: int = QUERY) -> list[Mention]:
+    """Return the dates in a text, in order."""
+    if where != FLAG and not may_name_a_day(text):
         return []
-    return find(text, today, languages or _languages(text, where), where)
+    languages = _languages(text, where)
+    parts = date_parts.with_ranges(text, date_parts.parts(text, languages), languages)
+    kinds = "".join(part.kind for part in parts)
+    prepositions = words.field(languages, "prepositions")
+    is_english = words.ENGLISH in languages[:1]
+    found: list[Mention] = []
+    for i, kind in enumerate(kinds):
+        if kind == OTHER or (found and parts[i].start < found[-1].end):
+            continue
+        # The weekday in "Friday 13 March" adds nothing.
+        is_spare = kind == WEEKDAY and kinds.startswith(date_parts.ABSOLUTE, i + 1)
+        starts = [i + 1, i] if is_spare else [i]
+        before = ["", "", *(part.word for part in parts[max(i - 2, 0) : i])][-2:]
+        for at, shape in ((n, s) for n in starts for s in _shapes_of(kinds[n : n + 7])):
+            chosen = parts[at : at + len(shape)]
+            start, end = chosen[0].start, chosen[-1].end
+            around = text[start:end], before, text[end : end + 12], before[1] in prepositions
+            beside = kinds[max(at - 2, 0) : at], kinds[at + len(shape) : at + len(shape) + 1]
+            opening = text[max(start - 60, 0) : start]
+            candidate = _Candidate(shape, chosen, *around, is_english, *beside, languages, opening)
+            is_date = _has_its_words(candidate) and (
+                where == FLAG or (_is_date(candidate, where) and not _is_habit(candidate))
+            )
+            if is_date and (readings := date_parts.readings(shape, chosen, today)):
+                is_relative, is_range = shape in date_parts.RELATIVE, THROUGH in shape
+                found.append(Mention(readings, parts[i].start, end, is_relative, is_range))
+                break
+    return found
 
 
 def periods(text: str, today: date) -> list[Period]:
@@ -89,16 +113,6 @@ def periods(text: str, today: date) -> list[Period]:
             f"the date {text!r} is ambiguous; write {readings[0][0]} or {readings[-1][0]}"
         )
     return readings
-
-
-def _in_full(text: str, today: date) -> str:
-    """Rewrite the forms that are dates only where nothing else can be meant."""
-    if ":" in text and (exact := clock.parse(text)):
-        return exact.date().isoformat()
-    if short := re.fullmatch(r"(\d\d?([./])\d\d?\2)(\d\d)", text):
-        return f"{short[1]}{19 if 2000 + int(short[3]) > today.year + 20 else 20}{short[3]}"
-    text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", text)
-    return re.sub(r"(?<=\d{4}) ?г(?:ода?|оду)?$", "", text)
 
 
 def span(text: str, today: date) -> Period:
@@ -124,7 +138,7 @@ def seems_to_repeat(text: str) -> bool:
     cues = words.field(languages, "repeats")
     if not words.has_any(text, cues):
         return False
-    found = parts(text, languages)
+    found = date_parts.parts(text, languages)
     following = (found[i + 1 : i + 3] for i, part in enumerate(found) if part.word in cues)
     return any(part.kind in (UNIT, WEEKDAY) for near in following for part in near)
 
@@ -136,9 +150,8 @@ def moment(text: str, now: datetime, end: bool = False) -> datetime:
         return now
     units = "m|mins?|minutes?|h|hrs?|hours?|d|w"
     if back := re.fullmatch(rf"(?i)-?(\d{{1,4}}|an?) ?({units})(?: ago)?", text):
-        return now - timedelta(
-            minutes=(int(back[1]) if back[1].isdigit() else 1) * _UNIT_MINUTES[back[2][0].lower()]
-        )
+        count = int(back[1]) if back[1].isdigit() else 1
+        return now - timedelta(minutes=count * _UNIT_MINUTES[back[2][0].lower()])
     if ":" in text and (exact := clock.parse(text)):
         return exact
     timed = re.search(f"{_TIME}$", text)
@@ -147,11 +160,10 @@ def moment(text: str, now: datetime, end: bool = False) -> datetime:
         if timed[3]:
             hour = hour % 12 + 12 * (timed[3].lower() == "pm")
         day = span(text[: timed.start()] or "today", now.date())[0]
-        return datetime.combine(
-            date.fromisoformat(day), time(hour, int(timed[2] or 0))
-        ).astimezone()
-    day = span(text, now.date())[end]
-    return datetime.combine(date.fromisoformat(day), time.max if end else time.min).astimezone()
+        at = time(hour, int(timed[2] or 0))
+    else:
+        day, at = span(text, now.date())[end], time.max if end else time.min
+    return datetime.combine(date.fromisoformat(day), at).astimezone()
 
 
 def may_name_a_day(text: str, digits: bool = True) -> bool:
@@ -159,11 +171,21 @@ def may_name_a_day(text: str, digits: bool = True) -> bool:
     if digits and re.search(_NUMERIC, text):
         return True
     said = set(folding.words(text))
-    return any(not said.isdisjoint(telling(each)) for each in _languages(text, QUERY))
+    return any(not said.isdisjoint(_date_words(each)) for each in _languages(text, QUERY))
+
+
+def _in_full(text: str, today: date) -> str:
+    """Rewrite the forms that are dates only where nothing else can be meant."""
+    if ":" in text and (exact := clock.parse(text)):
+        return exact.date().isoformat()
+    if short := re.fullmatch(r"(\d\d?([./])\d\d?\2)(\d\d)", text):
+        return f"{short[1]}{19 if 2000 + int(short[3]) > today.year + 20 else 20}{short[3]}"
+    text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", text)
+    return re.sub(r"(?<=\d{4}) ?г(?:ода?|оду)?$", "", text)
 
 
 @cache
-def telling(language: Language) -> frozenset[str]:
+def _date_words(language: Language) -> frozenset[str]:
     """Return the words of which every date without digits has one."""
     groups = f"{language.months} {language.weekdays} {language.near_days} {language.units}"
     phrases = groups.replace(",", " ").replace("-", "_").split()
@@ -178,67 +200,9 @@ def _languages(text: str, where: int) -> list[Language]:
     return found if is_known else words.possible(folding.fold(text))
 
 
-class _Candidate(NamedTuple):
-    """Some parts that have a date's shape, and what stands around them."""
-
-    shape: str
-    parts: list[Part]
-    written: str
-    before: list[str]  # two words
-    after: str
-    is_led: bool  # by a preposition
-    is_english: bool
-    kinds_before: str  # of two parts
-    kind_after: str
-    languages: list[Language]
-    opening: str  # some of the text before it
-
-
-def find(text: str, today: date, languages: list[Language], where: int) -> list[Mention]:
-    parts = marked(text, date_parts.parts(text, languages), languages)
-    kinds = "".join(part.kind for part in parts)
-    prepositions, is_english = (
-        words.field(languages, "prepositions"),
-        words.ENGLISH in languages[:1],
-    )
-    found: list[Mention] = []
-    for i, kind in enumerate(kinds):
-        if kind == OTHER or (found and parts[i].start < found[-1].end):
-            continue
-        # The weekday in "Friday 13 March" adds nothing.
-        starts = (
-            [i + 1, i] if kind == WEEKDAY and kinds.startswith(date_parts.ABSOLUTE, i + 1) else [i]
-        )
-        before = ["", "", *(part.word for part in parts[max(i - 2, 0) : i])][-2:]
-        for at, shape in ((n, s) for n in starts for s in _shapes_of(kinds[n : n + 7])):
-            chosen = parts[at : at + len(shape)]
-            start, end = chosen[0].start, chosen[-1].end
-            around = text[start:end], before, text[end : end + 12], before[1] in prepositions
-            beside = kinds[max(at - 2, 0) : at], kinds[at + len(shape) : at + len(shape) + 1]
-            opening = text[max(start - 60, 0) : start]
-            candidate = _Candidate(shape, chosen, *around, is_english, *beside, languages, opening)
-            is_date = _has_its_words(candidate) and (
-                where == FLAG or (_is_date(candidate, where) and not _is_habit(candidate))
-            )
-            if is_date and (readings := _readings(candidate, today)):
-                is_relative, is_range = shape in date_parts.RELATIVE, THROUGH in shape
-                found.append(Mention(readings, parts[i].start, end, is_relative, is_range))
-                break
-    return found
-
-
 @cache
 def _shapes_of(kinds: str) -> list[str]:
     return [shape for shape in _SHAPES if kinds.startswith(shape)]
-
-
-def _readings(candidate: _Candidate, today: date) -> list[tuple[str, str]]:
-    read = readings if THROUGH in candidate.shape else date_parts.readings
-    try:
-        days = read(candidate.shape, candidate.parts, today)
-    except (ValueError, OverflowError):  # such as 30 February
-        return []
-    return [(first.isoformat(), last.isoformat()) for first, last in days]
 
 
 def _has_its_words(it: _Candidate) -> bool:
@@ -261,9 +225,7 @@ def _is_habit(it: _Candidate) -> bool:
         return it.kinds_before.endswith(EVERY)
     if it.shape not in ("W", "SW", "WTW"):
         return False
-    if it.kinds_before.endswith(ORDINAL) or it.after.startswith(
-        (" of the ", " of every ", " of each ")
-    ):
+    if it.kinds_before.endswith(ORDINAL) or re.match(" of (?:the|every|each) ", it.after):
         return True
     if it.shape == "SW":
         return False
@@ -271,9 +233,7 @@ def _is_habit(it: _Candidate) -> bool:
         is_working_week = it.parts[0].value == 0 and it.parts[2].value > 3
         if is_working_week or "open" in it.before:
             return True
-    elif it.kinds_before == "WT" or re.match(
-        r" (?:to [A-Z]|through |\w+ings\b|nights\b)", it.after
-    ):
+    elif it.kinds_before == "WT" or re.match(_ANY_SUCH_DAY, it.after):
         return True
     is_name = it.before[1] == "the" and re.match(r" [A-Z][a-z]", it.after)  # the Sunday Times
     clause = sentences(it.opening)[-1].rpartition(",")[2].rpartition(";")[2]
@@ -294,11 +254,12 @@ def _is_range(it: _Candidate) -> bool:
 def _is_day_of_month(it: _Candidate) -> bool:
     numbers = [part.word for part in it.parts if part.kind == "N"]
     is_verb = numbers[0].isdigit() and not it.is_led and re.search(r"\bma(?:y|r|rch)\b", it.written)
-    is_amount = re.match(r"\s?[%$€£]", it.after) or (
-        numbers[1:] and re.match(r" [ap]m\b", it.after)
-    )
+    is_amount = re.match(r"\s?[%$€£]", it.after)
+    is_hour = numbers[1:] and re.match(r" [ap]m\b", it.after)
     is_score = it.shape == "NM" and re.search(r"\d-$", it.opening)
-    return all(n[0].isdigit() for n in numbers) and not (is_verb or is_amount or is_score)
+    return all(n[0].isdigit() for n in numbers) and not (
+        is_verb or is_amount or is_hour or is_score
+    )
 
 
 def _is_date(it: _Candidate, where: int) -> bool:
@@ -306,7 +267,7 @@ def _is_date(it: _Candidate, where: int) -> bool:
     if any(mark in it.written for mark in ";()!?\n") or (", " in it.written and "Y" not in shape):
         return False
     if any(p.kind == WEEKDAY and len(p.word) == 3 for p in it.parts if it.is_english):
-        is_label = _opens_line(it) and it.after.startswith(":")
+        is_label = it.after.startswith(":") and not it.opening.rpartition("\n")[2].strip(" -*")
         is_placed = it.is_led or _is_timed(it) or is_label or shape in ("SW", "WN", "WTW")
         return it.written.split()[-(shape != "WN")].istitle() and is_placed  # not "the sun"
     if shape in date_parts.RANGES:
@@ -317,9 +278,8 @@ def _is_date(it: _Candidate, where: int) -> bool:
         return False
     if shape in ("NU.W", "NU.D", "WU"):
         is_linked = shape == "WU" or it.parts[2].word in ("on", "from")
-        return (
-            it.is_english and is_linked and it.parts[1].value in (date_parts.WEEK, date_parts.DAY)
-        )
+        is_short = it.parts[1].value in (date_parts.WEEK, date_parts.DAY)
+        return it.is_english and is_linked and is_short
     if shape == "#":
         return _is_numeric_date(it)
     if shape == "N":  # "on the 17th", but not "on the 3rd floor"
@@ -328,10 +288,8 @@ def _is_date(it: _Candidate, where: int) -> bool:
     if shape in ("NM", "MN"):
         return _is_day_of_month(it)
     if shape == "W":
-        is_plain = first.word > "\u3000" or (
-            where == NOTE and (it.written.istitle() or not it.is_english)
-        )
-        return it.is_led or is_plain
+        is_plain = where == NOTE and (it.written.istitle() or not it.is_english)
+        return it.is_led or is_plain or first.word > "\u3000"
     if shape in ("US", "WS") and it.parts[1].word not in re.split("[ ,]", words.ENGLISH.steps):
         return True  # "mardi prochain" shows its language by itself
     if shape in ("US", "WS", "EUS", "HU"):  # "the day this began", "in weeks"
@@ -360,55 +318,3 @@ def _is_numeric_date(it: _Candidate) -> bool:
 
 def _is_timed(it: _Candidate) -> bool:
     return bool(re.match(r",? (?:at )?\d\d?(?::\d\d| ?[ap]m\b)", it.after))
-
-
-def _opens_line(it: _Candidate) -> bool:
-    return not it.opening.rpartition("\n")[2].strip(" -*")
-
-
-def marked(text: str, parts: list[Part], languages: list[Language]) -> list[Part]:
-    """Put a part of its own for each dash or word that joins what may be two dates."""
-    through = words.field(languages, "through")
-    found: list[Part] = []
-    for part, following in zip(parts, [*parts[1:], None]):
-        last = found[-1] if found else None
-        if last and last.kind == THROUGH and part.kind == WEEKDAY and found[-2].kind != WEEKDAY:
-            if following and following.kind in MONTH + NUMBER:  # Fri 22 to Sun 24 May
-                continue
-        elif last and last.kind in _ENDS:
-            if part.kind in _ENDS and text[last.end : part.start].strip(" .") in ("-", "–", "—"):
-                if MONTH not in (last.kind, part.kind) or _is_range_of_months(found, part):
-                    found.append(Part(THROUGH, 0, "-", last.end, part.start))
-            elif part.word in through and following and following.kind in _ENDS:
-                said = sentences(text[max(part.start - 80, 0) : part.start])[-1]
-                said += sentences(text[part.start : part.start + 60])[0]
-                if not words.has_any(said, words.field(languages, "moves")):
-                    part = part._replace(kind=THROUGH)
-        found.append(part)
-    return found
-
-
-def _is_range_of_months(found: list[Part], part: Part) -> bool:
-    """The dash follows a whole date in 19 May - 4 June, but not in 22-May-2026."""
-    return {each.kind for each in found[-2:]} == {MONTH, NUMBER} and part.kind != YEAR
-
-
-def readings(shape: str, parts: list[Part], today: date) -> list[Days]:
-    """Read the last day, and count back to the first. Each lends the other its month."""
-    at = shape.index(THROUGH)
-    start, end = (
-        {part.kind: part.value for part in side} for side in (parts[:at], parts[at + 1 :])
-    )
-    if WEEKDAY in start:
-        length = timedelta((end[WEEKDAY] - start[WEEKDAY]) % 7)
-        days = [(last - length, last) for last, _ in date_parts.readings("W", parts[-1:], today)]
-    elif DIGITS in start:
-        firsts, lasts = (date_parts.readings(DIGITS, [part], today) for part in parts[::2])
-        days = [(first, last) for first, _ in firsts for _, last in lasts]
-    else:
-        days = []
-        for last, _ in date_parts.with_month(start | end, today):
-            month = start.get(MONTH, last.month)
-            year = start.get(YEAR, last.year - (month > last.month))
-            days.append((date(year, month, start[NUMBER]), last))
-    return [(first, last) for first, last in days if 0 < (last - first).days <= LONGEST_RANGE]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from itertools import groupby
 
 # Letters that Unicode does not decompose, but that people type without their stroke or ligature.
 _PLAIN = dict(zip("łøđðħıŧ’‘ʼ‐", "loddhit'''-")) | {"æ": "ae", "œ": "oe", "þ": "th", "\xad": ""}
@@ -73,13 +74,7 @@ def runs(text: str) -> list[str]:
     if text.isascii():
         return text.translate(_WORDS).split()
     kinds = {char: is_letter(char) and 1 + is_unspaced(char) for char in set(text)}
-    found, start = [], 0
-    for end in range(1, len(text) + 1):
-        if end == len(text) or kinds[text[end]] != kinds[text[start]]:
-            if kinds[text[start]]:
-                found.append(text[start:end])
-            start = end
-    return found
+    return ["".join(run) for kind, run in groupby(text, kinds.get) if kind]
 
 
 def words(text: str) -> list[str]:

@@ -37,33 +37,12 @@ _IRREGULAR = """
 _FORMS = {
     form: forms for group in _IRREGULAR.split() for forms in [group.split(",")] for form in forms
 }
-# Longest first. The number is how much of the word must be left.
-_DERIVED = (
-    ("ization", 4),
-    ("isation", 4),
-    ("ational", 4),
-    ("fulness", 4),
-    ("ically", 4),
-    ("ation", 4),
-    ("fully", 4),
-    ("ment", 4),
-    ("ness", 4),
-    ("ship", 5),
-    ("ance", 5),
-    ("ence", 5),
-    ("ical", 4),
-    ("ally", 5),
-    ("ful", 4),
-    ("ion", 5),
-    ("ity", 5),
-    ("ive", 5),
-    ("ize", 4),
-    ("ise", 5),
-    ("ate", 4),
-    ("al", 5),
-    ("ly", 5),
-    ("ic", 5),
-)
+# Longest first. Four letters of the word must be left, or five before a `_WEAK` one.
+_DERIVED = """
+    ization isation ational fulness ically ation fully ment ness ship ance ence ical ally ful ion
+    ity ive ize ise ate al ly ic
+"""
+_WEAK = ("ship", "ance", "ence", "ally", "ion", "ity", "ive", "ise", "al", "ly", "ic")
 _VOWELS = frozenset("aeiouy")
 
 ENGLISH = english.ENGLISH
@@ -96,11 +75,9 @@ def base(word: str) -> str:
 def english_stem(word: str) -> str:
     """Return what the forms of a lower-case word have in common."""
     word = base(word)
-    for suffix, rest in _DERIVED if len(word) > 5 else ():
+    for suffix in filter(word.endswith, _DERIVED.split()):
         # "Industrial" is of industry, but "partial" is not of a party, nor "special" of a species.
-        if word.endswith(suffix) and len(word) - len(suffix) >= rest + word.endswith(
-            ("ial", "ially")
-        ):
+        if len(word) - len(suffix) >= 4 + (suffix in _WEAK) + word.endswith(("ial", "ially")):
             word = word[: -len(suffix)]
             break
     if len(word) > 2 and word[-1] == "y" and word[-2] not in _VOWELS:
@@ -125,30 +102,6 @@ def beginnings(word: str) -> list[str]:
         starts = [root]
     forms = _FORMS.get(word) or _FORMS.get(_uninflected(word), [word])
     return starts + [form for form in forms if not form.startswith(tuple(starts))]
-
-
-def _uninflected(word: str) -> str:
-    if len(word) > 3 and word[-1] == "s" and not word.endswith(("ss", "us", "is", "news")):
-        word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else word[:-1]
-        word = word[:-1] if word.endswith(("xe", "sse")) else word
-    if word.endswith("eed"):
-        return word[:-1] if _VOWELS & set(word[:-3]) else word
-    for suffix in ("ing", "ed"):
-        rest = word.removesuffix(suffix)
-        if rest != word and len(rest) > 1 and _VOWELS & set(rest):
-            if len(rest) > 3 and rest[-1] == rest[-2] and rest[-1] not in "lsfze":
-                return rest[:-1]
-            if rest.endswith("ell") and len(rest) > 6:  # travelled, cancelled
-                return rest[:-1]
-            derived = len(rest) > 5 and rest.endswith(("at", "iz", "is", "iv", "nc"))
-            return rest + "e" if derived or _is_short(rest) or len(rest) == 2 else rest
-    return word
-
-
-def _is_short(rest: str) -> bool:
-    """One syllable ending in one consonant: there a silent e tells `hope` from `hop`."""
-    vowels = [i for i, letter in enumerate(rest) if letter in _VOWELS]
-    return vowels == [len(rest) - 2] and len(rest) > 2 and rest[-1] not in "wxy"
 
 
 @cache
@@ -261,14 +214,6 @@ def overlap(a: Collection[str], b: Collection[str]) -> float:
     return len(first & second) / (min(len(first), len(second)) or 1)
 
 
-@cache
-def _table(name: str) -> Language:
-    module, _, constant = name.partition(".")
-    tables = __import__(f"tables.{module}", globals(), level=1, fromlist=[constant])
-    table: Language = getattr(tables, constant)
-    return table
-
-
 def without_command(text: str) -> str:
     command = re.match(_COMMAND, text) if text.startswith("/") else None
     return text[command.end() :] if command else text
@@ -338,3 +283,35 @@ def _is_taste(said: list[str], languages: list[Language]) -> bool:
         if (is_stated or is_denied) and len(telling(" ".join(said[i:]))) > is_stated:
             return True
     return False
+
+
+def _uninflected(word: str) -> str:
+    if len(word) > 3 and word[-1] == "s" and not word.endswith(("ss", "us", "is", "news")):
+        word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else word[:-1]
+        word = word[:-1] if word.endswith(("xe", "sse")) else word
+    if word.endswith("eed"):
+        return word[:-1] if _VOWELS & set(word[:-3]) else word
+    for suffix in ("ing", "ed"):
+        rest = word.removesuffix(suffix)
+        if rest != word and len(rest) > 1 and _VOWELS & set(rest):
+            if len(rest) > 3 and rest[-1] == rest[-2] and rest[-1] not in "lsfze":
+                return rest[:-1]
+            if rest.endswith("ell") and len(rest) > 6:  # travelled, cancelled
+                return rest[:-1]
+            derived = len(rest) > 5 and rest.endswith(("at", "iz", "is", "iv", "nc"))
+            return rest + "e" if derived or _is_short(rest) or len(rest) == 2 else rest
+    return word
+
+
+def _is_short(rest: str) -> bool:
+    """One syllable ending in one consonant: there a silent e tells `hope` from `hop`."""
+    vowels = [i for i, letter in enumerate(rest) if letter in _VOWELS]
+    return vowels == [len(rest) - 2] and len(rest) > 2 and rest[-1] not in "wxy"
+
+
+@cache
+def _table(name: str) -> Language:
+    module, _, constant = name.partition(".")
+    tables = __import__(f"tables.{module}", globals(), level=1, fromlist=[constant])
+    table: Language = getattr(tables, constant)
+    return table

@@ -23,7 +23,6 @@ class Language(NamedTuple):
     enjoys: str = ""  # and words that do so with a negation: "I don't eat"
     requests: str = ""  # phrases with which a person asks for something, with no question mark
     disclaimers: str = ""  # phrases with which an agent says that it has no answer yet
-    articles: str = ""
     own: str = ""  # I, my, we
     questions: str = ""  # words that open a question
     agenda: str = ""  # beside a day, words that ask what is on
@@ -68,6 +67,4 @@ class Language(NamedTuple):
     routines: str = ""  # words that say so by themselves: "weekly"
     yearly: str = ""  # words that make a date come round each year
     until: str = ""  # words before the last day on which something holds
-    projects: str = ""  # words beside a name that show it to be a project's
-    concerning: str = ""  # words after which a bare word is a name: "in" acme
     uses: str = ""  # verbs of a note that states a choice: we "use" npm

@@ -1,4 +1,4 @@
-"""English. Its word forms are in `english_forms.py`."""
+"""English. Its word forms are in `words.py`."""
 
 from . import Language
 
@@ -92,7 +92,6 @@ ENGLISH = Language(
         let_me_check let_me_search let_me_look let_me_see ll_check ll_search ll_look if_you_tell
         if_you_share once_you_tell once_you_share
     """,
-    articles="the a an",
     own="i me my mine we us our ours im ive",
     negations="not no never without nor neither cannot t none",
     polar="on off up down before after over under from to",
@@ -145,7 +144,5 @@ ENGLISH = Language(
         birthday bday anniversary born dob birthdate date_of_birth every_year each_year annually
     """,
     until="until till til through thru",
-    projects="project repo repository codebase",
-    concerning="in for about of on at from with",
     uses="use uses using prefer prefers",
 )

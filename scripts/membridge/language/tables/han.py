@@ -45,7 +45,6 @@ CHINESE = Language(
     yearly="生日 纪念日 每年",
     deadlines="前 之前 截止",
     until="到 至",
-    projects="项目 專案 仓库",
     uses="使用",
 )
 
@@ -93,6 +92,5 @@ JAPANESE = Language(
     yearly="誕生日 記念日 毎年",
     deadlines="までに 締切 期限",
     until="まで",
-    projects="プロジェクト リポジトリ",
     uses="使う 使って",
 )

@@ -40,7 +40,6 @@ GERMAN = Language(
         bevorzuge bevorzugen lieber hasse vermeide allergisch allergie vegan vegetarier vegetarierin
     """,
     enjoys="mag mogen esse essen trinke trinken trage vertrage",
-    articles="der die das den dem des ein eine einen einem einer",
     own="ich mich mir mein meine meinen meinem meiner wir uns unser unsere",
     negations="nicht kein keine keinen nie niemals ohne",
     endings="ungen ung ern est ten en em er es et te st e n s t",
@@ -77,8 +76,6 @@ GERMAN = Language(
     routines="wochentlich monatlich montags dienstags mittwochs donnerstags freitags",
     yearly="geburtstag hochzeitstag jahrestag geboren geburtsdatum jedes_jahr jahrlich",
     until="bis",
-    projects="projekt repo repository",
-    concerning="in fur bei von uber mit",
     uses="nutzen nutzt verwenden verwendet benutzen bevorzugt",
 )
 
@@ -110,7 +107,6 @@ SPANISH = Language(
         te_dije prefiero odio evito no_me_gusta no_me_gustan soy_alergico soy_alergica ya_no_como
     """,
     orders="siempre nunca jamas",
-    articles="el la los las un una",
     own="yo me mi mis nos nuestro nuestra tengo tenemos",
     negations="no nunca sin ni jamas",
     endings="""
@@ -143,8 +139,6 @@ SPANISH = Language(
     repeats="cada todos todas",
     yearly="cumpleanos cumple aniversario nacio cada_ano todos_los_anos",
     until="hasta",
-    projects="proyecto repositorio repo",
-    concerning="en para sobre de con",
     uses="usa usamos uso prefiere",
 )
 
@@ -177,7 +171,6 @@ FRENCH = Language(
     orders="toujours jamais",
     tastes="prefere preferons deteste evite allergique vegetarien vegetarienne",
     enjoys="aime mange bois supporte",
-    articles="le la les un une",
     own="je j me moi mon ma mes nous notre nos",
     negations="pas jamais sans aucun aucune ni",
     endings="""
@@ -210,8 +203,6 @@ FRENCH = Language(
     routines="tous_les toutes_les sur_deux",
     yearly="anniversaire chaque_annee tous_les_ans",
     until="jusqu",
-    projects="projet depot repo",
-    concerning="dans pour sur de chez avec",
     uses="utilise utilisons prefere",
 )
 
@@ -242,7 +233,6 @@ PORTUGUESE = Language(
         odeio evito nao_gosto sou_alergico sou_alergica nao_como
     """,
     orders="sempre nunca jamais",
-    articles="o a os as um uma",
     own="eu me mim meu minha meus minhas nosso nossa tenho temos",
     negations="nao nunca sem nem jamais",
     endings="""
@@ -277,8 +267,6 @@ PORTUGUESE = Language(
     repeats="cada todo toda todos todas",
     yearly="aniversario nasceu todo_ano todos_os_anos",
     until="ate",
-    projects="projeto repositorio repo",
-    concerning="em para sobre de com",
     uses="usa usamos uso prefere",
 )
 
