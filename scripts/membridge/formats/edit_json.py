@@ -18,9 +18,6 @@ _ESCAPES = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0")) | {"\n": "", "\r\n": ""}
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _DECODER = json.JSONDecoder()
 
-
-Keys = tuple[str, ...]
-
 # The members that stand for a note's marks. In Markdown, those of `_KINDS` are `kind:NAME@VALUE`.
 _WORDS, _KINDS = ("also", "when", "project"), ("due", "every", "until")
 MARKS = (*_WORDS, *_KINDS, "everywhere")
@@ -37,126 +34,8 @@ class Member(NamedTuple):
 
 
 def loads(text: str) -> Json:
-    """Raise ValueError, naming the place, if the text is not JSON5."""
-    return document(text).value
-
-
-def document(text: str) -> Member:
-    """Return the one value of a text, and its place among the space and comments around it."""
-    start = skip(text, 0)
-    value, end = _value(text, start, 0)
-    if skip(text, end) < len(text):
-        raise _unexpected(text, skip(text, end))
-    return Member(None, start, start, end, value)
-
-
-def members_at(text: str, start: int, depth: int = 0) -> tuple[list[Member], int]:
-    """Read the object or list that opens at `start`. Return its members and where it ends."""
-    if depth > errors.JSON_DEPTH:
-        raise ValueError(f"nested deeper than {errors.JSON_DEPTH} levels")
-    closing = "}" if text[start] == "{" else "]"
-    found = []
-    position = skip(text, start + 1)
-    while not text.startswith(closing, position):
-        key, value_start = None, position
-        if closing == "}":
-            word = _word(text, position)
-            key = _string(word) if word[0] in "\"'" else word
-            value_start = _after(":", text, skip(text, position + len(word)))
-        value, end = _value(text, value_start, depth + 1)
-        found.append(Member(key, position, value_start, end, value))
-        position = skip(text, end)
-        if not text.startswith(closing, position):
-            position = _after(",", text, position)
-    return found, position + 1
-
-
-def skip(text: str, position: int) -> int:
-    """Return the position after any space and comments."""
-    space = re.compile(_SPACE).match(text, position)
-    return space.end() if space else position
-
-
-def _value(text: str, start: int, depth: int) -> tuple[Json, int]:
-    if text.startswith(("{", "[", '"'), start):
-        try:
-            return _DECODER.raw_decode(text, start)  # plain JSON, at the speed of C
-        except (ValueError, RecursionError):
-            pass
-    if text.startswith(("{", "["), start):
-        found, end = members_at(text, start, depth)
-        if text[start] == "[":
-            return [member.value for member in found], end
-        return {member.key: member.value for member in found}, end
-    word = _word(text, start)
-    end = start + len(word)
-    if word in _CONSTANTS:
-        return _CONSTANTS[word], end
-    if word[0] in "\"'":
-        return _string(word), end
-    try:
-        return int(word, 0) if re.fullmatch(r"[+-]?(\d+|0[xX]\w+)", word) else float(word), end
-    except ValueError:
-        raise _unexpected(text, start) from None
-
-
-def _word(text: str, start: int) -> str:
-    if not (word := re.compile(_WORD).match(text, start)):
-        raise _unexpected(text, start)
-    return word[0]
-
-
-def _after(sign: str, text: str, position: int) -> int:
-    if not text.startswith(sign, position):
-        raise _unexpected(text, position)
-    return skip(text, position + 1)
-
-
-def _string(quoted: str) -> str:
-    def unescape(match: re.Match[str]) -> str:
-        code = match[1]
-        return chr(int(code[1:], 16)) if len(code) > 2 else _ESCAPES.get(code, code)
-
-    text = re.sub(r"(?s)\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|\r\n|.)", unescape, quoted[1:-1])
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-
-
-def _unexpected(text: str, position: int) -> ValueError:
-    # The text itself is not shown: the config holds credentials.
-    what = "text" if position < len(text) else "end"
-    return ValueError(f"unexpected {what} at character {position + 1}")
-
-
-def insert(text: str, keys: tuple[str, ...], value: Json) -> str:
-    """Add a missing member, or with a last key of "0" an item."""
-    root = parent = loads(text)
-    for depth, key in enumerate(keys):
-        if isinstance(parent, list) and keys[depth:] == ("0",):
-            parent.append(value)
-        elif not isinstance(parent, dict):
-            raise ValueError(f"{'.'.join(keys[:depth]) or 'the file'} is not an object")
-        elif depth == len(keys) - 1:
-            parent[key] = value
-        else:
-            parent = parent.setdefault(key, [] if keys[depth + 1] == "0" else {})
-    return patched(text, root)
-
-
-def remove(text: str, keys: tuple[str, ...], kept: int) -> str:
-    """Take a member out, or a list's item by its value, with the parents that it leaves empty.
-
-    The first `kept` keys stay.
-    """
-    chain = [loads(text)]
-    for key in keys[:-1]:
-        chain.append(chain[-1].get(key) if isinstance(chain[-1], dict) else None)
-    for depth, parent in reversed(list(enumerate(chain))):
-        if not isinstance(parent, (dict, list)) or keys[depth] not in parent:
-            break
-        parent.pop(keys[depth] if isinstance(parent, dict) else parent.index(keys[depth]))
-        if parent or depth <= kept:
-            break
-    return patched(text, chain[0])
+    """Raise ValueError, naming the offset, if the text is not JSON5."""
+    return _document(text).value
 
 
 def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
@@ -172,7 +51,7 @@ def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
 
 def patched(text: str, value: Json) -> str:
     """Return a value as JSON, in the layout of a valid text."""
-    whole = document(text)
+    whole = _document(text)
     return text[: whole.start] + _patch(text, whole, value) + text[whole.end :]
 
 
@@ -183,7 +62,7 @@ def without(text: str, goes: Callable[[Member], bool]) -> tuple[str, list[Member
     def cleaned(parent: Member) -> str:
         if not parent.value or not isinstance(parent.value, (dict, list)):
             return text[parent.value_start : parent.end]
-        members, kept = members_at(text, parent.value_start)[0], {}
+        members, kept = _members_at(text, parent.value_start)[0], {}
         for i, member in enumerate(members):
             if goes(member):
                 gone.append(member)
@@ -191,7 +70,7 @@ def without(text: str, goes: Callable[[Member], bool]) -> tuple[str, list[Member
                 kept[i] = cleaned(member)
         return _rebuilt(text, parent, members, kept, [])
 
-    whole = document(text)
+    whole = _document(text)
     return text[: whole.start] + cleaned(whole) + text[whole.end :], gone
 
 
@@ -199,10 +78,10 @@ def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:
     """Return (first line, last line, record) for a valid file's list, at the top or under a key."""
     start = len(text) - len(text.lstrip())
     if key is not None:
-        start = {member.key: member.value_start for member in members_at(text, start)[0]}[key]
+        start = {member.key: member.value_start for member in _members_at(text, start)[0]}[key]
     found = []
     line, counted = 1, 0
-    for _, begin, _, end, value in members_at(text, start)[0]:
+    for _, begin, _, end, value in _members_at(text, start)[0]:
         line += text.count("\n", counted, begin)
         counted = begin
         found.append((line, line + text.count("\n", begin, end), value))
@@ -222,9 +101,8 @@ def as_members(marks: tuple[str, ...]) -> dict[str, Json]:
 def as_marks(record: Json) -> tuple[str, ...]:
     marks = [mark for name in _WORDS for mark in markdown.mark(name, dig(record, name, ""))]
     for name in _KINDS:
-        marks += markdown.mark(
-            "kind", f"{name}@{value}" if (value := dig(record, name, "")) else ""
-        )
+        if value := dig(record, name, ""):
+            marks += markdown.mark("kind", f"{name}@{value}")
     return (*marks, *[SHARED] * dig(record, "everywhere", False))
 
 
@@ -235,7 +113,7 @@ def _patch(text: str, parent: Member, new: Json) -> str:
         return text[start : parent.end]
     if type(old) is not type(new) or not isinstance(new, (dict, list)):
         return _fresh(text, start, new, spread="\n" in text.strip() or not old)
-    members = members_at(text, start)[0]
+    members = _members_at(text, start)[0]
     if not members:
         comments = text[start + 1 : parent.end - 1]
         fresh = _fresh(text, start, new, spread=True)
@@ -282,7 +160,7 @@ def _rebuilt(
     starts = [member.start for member in members] + [closing]
     gaps = [text[end:start] for end, start in zip([inside, *(m.end for m in members)], starts)]
     spaces = [gap[len(gap.rstrip()) :] for gap in gaps]
-    has_last_comma = text[skip(text, members[-1].end)] == ","
+    has_last_comma = text[_skip(text, members[-1].end)] == ","
     total = len(kept) + len(added)
     parts, written = [text[inside - 1], gaps[0].rstrip()], 0
     comments = gaps[0]  # the gap that was last written, if no member has followed it
@@ -305,7 +183,7 @@ def _rebuilt(
             add((space if written or "/" in comments else spaces[0]) + member)
             written, comments = written + 1, ""
         comma = "," if member and (written < total or has_last_comma) else ""
-        at = skip(gap, 0)  # where its old comma is, if it has one
+        at = _skip(gap, 0)  # where its old comma is, if it has one
         gap = gap[:at] + comma + gap[at + 1 :] if gap[at:] else comma + gap
         if gap.strip():
             add(gap.rstrip())
@@ -322,3 +200,89 @@ def _fresh(text: str, position: int, value: Json, spread: bool) -> str:
     margin = line[: len(line) - len(line.lstrip())]
     dumped = json.dumps(value, indent=indent, ensure_ascii=False)
     return dumped.replace("\n", newline(text) + margin)
+
+
+def _document(text: str) -> Member:
+    """Return the one value of a text, and its offsets among the space and comments around it."""
+    start = _skip(text, 0)
+    value, end = _value(text, start, 0)
+    if _skip(text, end) < len(text):
+        raise _unexpected(text, _skip(text, end))
+    return Member(None, start, start, end, value)
+
+
+def _members_at(text: str, start: int, depth: int = 0) -> tuple[list[Member], int]:
+    """Read the object or list that opens at `start`. Return its members and where it ends."""
+    if depth > errors.JSON_DEPTH:
+        raise ValueError(f"nested deeper than {errors.JSON_DEPTH} levels")
+    closing = "}" if text[start] == "{" else "]"
+    found = []
+    position = _skip(text, start + 1)
+    while not text.startswith(closing, position):
+        key, value_start = None, position
+        if closing == "}":
+            word = _word(text, position)
+            key = _string(word) if word[0] in "\"'" else word
+            value_start = _after(":", text, _skip(text, position + len(word)))
+        value, end = _value(text, value_start, depth + 1)
+        found.append(Member(key, position, value_start, end, value))
+        position = _skip(text, end)
+        if not text.startswith(closing, position):
+            position = _after(",", text, position)
+    return found, position + 1
+
+
+def _skip(text: str, position: int) -> int:
+    """Return the position after any space and comments."""
+    space = re.compile(_SPACE).match(text, position)
+    return space.end() if space else position
+
+
+def _value(text: str, start: int, depth: int) -> tuple[Json, int]:
+    if text.startswith(("{", "[", '"'), start):
+        try:
+            return _DECODER.raw_decode(text, start)  # plain JSON, at the speed of C
+        except (ValueError, RecursionError):
+            pass
+    if text.startswith(("{", "["), start):
+        found, end = _members_at(text, start, depth)
+        if text[start] == "[":
+            return [member.value for member in found], end
+        return {member.key: member.value for member in found}, end
+    word = _word(text, start)
+    end = start + len(word)
+    if word in _CONSTANTS:
+        return _CONSTANTS[word], end
+    if word[0] in "\"'":
+        return _string(word), end
+    try:
+        return int(word, 0) if re.fullmatch(r"[+-]?(\d+|0[xX]\w+)", word) else float(word), end
+    except ValueError:
+        raise _unexpected(text, start) from None
+
+
+def _word(text: str, start: int) -> str:
+    if not (word := re.compile(_WORD).match(text, start)):
+        raise _unexpected(text, start)
+    return word[0]
+
+
+def _after(sign: str, text: str, position: int) -> int:
+    if not text.startswith(sign, position):
+        raise _unexpected(text, position)
+    return _skip(text, position + 1)
+
+
+def _string(quoted: str) -> str:
+    def unescape(match: re.Match[str]) -> str:
+        code = match[1]
+        return chr(int(code[1:], 16)) if len(code) > 2 else _ESCAPES.get(code, code)
+
+    text = re.sub(r"(?s)\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|\r\n|.)", unescape, quoted[1:-1])
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def _unexpected(text: str, position: int) -> ValueError:
+    # The text itself is not shown: the config holds credentials.
+    what = "text" if position < len(text) else "end"
+    return ValueError(f"unexpected {what} at character {position + 1}")

@@ -28,14 +28,16 @@ def add_item(
     """Put an item into the first section whose heading fits, or into a new one called `title`."""
     lines = _lines(text)
     added = _lines(item.replace("\n", newline(text)))
-    headings = _headings(lines)
-    fitting = [(level == 1, i) for i, level, name in headings if is_section(name)]
+    headings = {i: h for i in markdown.outside_fences(lines) if (h := markdown.heading(lines[i]))}
+    fitting = [(level == 1, i) for i, (level, name) in headings.items() if is_section(name)]
     if not fitting:
         return text + f"{gap(text)}## {title}\n{item}".replace("\n", newline(text))
     start = min(fitting)[1]  # the file's title is the last resort
-    end = next((i for i, _, _ in headings if i > start), len(lines))
+    end = next((i for i in headings if i > start), len(lines))
     end = next((i for i in range(start + 2, end) if lines[i].rstrip() == "---"), end)
-    said = [i for i in range(start + 1, end) if _belongs(lines[i])]
+    # An indented comment is part of the item above it.
+    section = enumerate(lines[start + 1 : end], start + 1)
+    said = [i for i, line in section if not markdown.is_filler(line) or line.startswith("  <!--")]
     if said:
         position = said[0] if top else said[-1] + 1
     else:
@@ -51,27 +53,6 @@ def add_item(
 def remove_items(text: str, entries: list[Entry]) -> str:
     doomed = {n for entry in entries for n in range(entry.line, entry.end_line + 1)}
     return "".join(line for n, line in enumerate(_lines(text), 1) if n not in doomed)
-
-
-def _belongs(line: str) -> bool:
-    """An indented comment is part of the item above it."""
-    return not markdown.is_filler(line) or line.startswith("  <!--")
-
-
-def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [line + "\n" for line in whole] + [last] * bool(last)
-
-
-class _Heading(NamedTuple):
-    position: int
-    level: int
-    title: str
-
-
-def _headings(lines: list[str]) -> list[_Heading]:
-    found = ((i, markdown.heading(lines[i])) for i in markdown.outside_fences(lines))
-    return [_Heading(i, *heading) for i, heading in found if heading]
 
 
 def block_span(text: str) -> tuple[int, int]:
@@ -146,12 +127,8 @@ class Board:
         return self._column(entry) or ("in_progress" if entry.text.startswith(UNTICKED) else "")
 
     def add(self, state: str, text: str, marks: tuple[str, ...] = (), top: bool = False) -> None:
-        def fits(heading: str) -> bool:
-            return self._named(heading) == state
-
-        self.text = add_item(
-            self.text, fits, self.layout[state].title, markdown.item(text, "", marks), top
-        )
+        title, item = self.layout[state].title, markdown.item(text, "", marks)
+        self.text = add_item(self.text, lambda name: self._named(name) == state, title, item, top)
 
     def remove(self, entries: list[Entry]) -> None:
         self.text = remove_items(self.text, entries)
@@ -181,14 +158,6 @@ class Checklist(Board):
         lines = self.text.split("\n")
         lines[entry.line - 1] = lines[entry.line - 1].replace(entry.text[:3], box, 1)
         self.text = "\n".join(lines)
-
-
-class _Block(NamedTuple):
-    """A line with its marks and what is indented under it, or fenced code."""
-
-    heading: str  # under another one, the same words say something else
-    text: str
-    nth: int  # among those that are the same
 
 
 def sides(text: str) -> list[str]:
@@ -237,12 +206,12 @@ def readings(text: str) -> list[Json]:
 def merged_texts(ours: str, theirs: str) -> str:
     """Add to our Markdown each block that only theirs has, after our own additions there."""
     mine, other = _blocks(ours), _blocks(theirs)
-    places, shared = {block: i for i, block in enumerate(mine)}, set(other)
+    indexes, shared = {block: i for i, block in enumerate(mine)}, set(other)
     added: dict[int, list[str]] = {}
     at, gap = 0, ""
     for block in other:
-        if block in places:
-            at, gap = places[block] + 1, "" if block.text.strip() else block.text
+        if block in indexes:
+            at, gap = indexes[block] + 1, "" if block.text.strip() else block.text
             continue
         start, is_heading = at, block.text.startswith("#")
         while at < len(mine) and mine[at] not in shared:
@@ -262,14 +231,22 @@ def merged_values(ours: Json, theirs: Json, name: Callable[[Json], str]) -> Json
             key: merged_values(ours.get(key), value, name) for key, value in theirs.items()
         }
     if isinstance(ours, list) and isinstance(theirs, list):
-        joined, places = list(ours), {name(item): i for i, item in enumerate(ours)}
+        joined, indexes = list(ours), {name(item): i for i, item in enumerate(ours)}
         for item in theirs:
-            if (i := places.pop(name(item), None)) is None:
+            if (i := indexes.pop(name(item), None)) is None:
                 joined.append(item)
             else:
                 joined[i] = merged_values(joined[i], item, name)
         return joined
     return theirs if ours is None or ours == "" else ours
+
+
+class _Block(NamedTuple):
+    """A line with its marks and what is indented under it, or fenced code."""
+
+    heading: str  # under another one, the same words say something else
+    text: str
+    nth: int  # among those that are the same
 
 
 def _blocks(text: str) -> list[_Block]:
@@ -297,3 +274,8 @@ def _is_underline(lines: list[str], i: int) -> bool:
         return False
     following = (line.rstrip("\r").partition(" ")[0] for line in lines[i + 1 :])
     return next((marker for marker in following if marker in (_THEIRS, _END)), "") == _THEIRS
+
+
+def _lines(text: str) -> list[str]:
+    *whole, last = text.split("\n")
+    return [line + "\n" for line in whole] + [last] * bool(last)

@@ -19,7 +19,7 @@ START = "kind:start"
 ECHO = "kind:echo"
 
 _ITEM = re.compile(
-    r" {0,3}(?:[-*+•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\*[ \xa0]+[—–-][ \xa0])?"
+    r" {0,3}(?:[-*+]|[•–]|\d{1,4}[.)])[ \t\xa0]+(?:\*\*(\d\d?:\d\d)\*\*[ \xa0]+[—–-][ \xa0])?"
 )
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
 _MARKS = ("replaces:", "turn:", "kind:", "also:", "when:", "project:")
@@ -28,14 +28,107 @@ _LABEL_CHARS = 60
 
 _DATE_FIELDS, _LABEL_FIELDS = ("created", "date"), ("aliases", "alias", "tags", "tag")
 # These describe the file itself.
-_OWN_FIELDS = (
-    *_DATE_FIELDS,
-    *_LABEL_FIELDS,
-    *"title name type updated modified id cssclasses".split(),
-)
+_FILE_FIELDS = ("title", "name", "type", "updated", "modified", "id", "cssclasses")
 _DATED = r"\((\d{4}-\d\d-\d\d)?[ ,]*(\d\d:\d\d)?[^()]{0,8}\)$"
 
-Headings = list[tuple[int, str]]
+_Headings = list[tuple[int, str]]
+
+
+class _Block(NamedTuple):
+    end: int
+    text: str = ""
+    time: str = ""
+    marks: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()
+    columns: str = ""
+    is_heading: bool = False
+    is_label: bool = False  # a line that does the job of a heading
+
+
+class _Context(NamedTuple):
+    """What a file and the headings above an entry say of it."""
+
+    titles: tuple[str, ...]
+    subject: str
+    date: str
+    time: str
+    labels: str
+
+
+def read(ws: Workspace, source: Source) -> list[Entry]:
+    """Return a file's entries. One that cannot be read is skipped and named."""
+    try:
+        text = files.read_text(source.file) if source.file else ""
+        return (source.parse or parse)(source, text)
+    except (Fault, OSError) as error:
+        ws.skip(source.file or source.layer.name, error)
+        return []
+
+
+def parse(source: Source, text: str) -> list[Entry]:
+    # Only \n ends a line for an editor; splitlines() would also break at U+2028 and form feeds.
+    return parse_lines(source, text.split("\n"), 1)
+
+
+def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
+    """Parse from line number `first`, where no block is open."""
+    lines = without_dreams([line.rstrip("\r") for line in lines])
+    if not source.layer.conversation:
+        lines = _without_comments(lines)
+    i = front_matter_length(lines) if first == 1 else 0
+    file = _file_context(source, front_matter_fields(lines) if i else {})
+    headings: _Headings = []
+    context, columns, label, is_handwritten = file, "", "", False
+    has_properties = source.layer.prose and not source.layer.log
+    found = _properties(source, lines[:i], file) if has_properties else []
+    section_start, owner = 0, ""
+    while i < len(lines):
+        if not lines[i]:
+            i += 1
+            continue
+        block = _block_at(lines, i, bool(columns))
+        if block.is_heading:
+            _push(headings, lines[i])
+            context, label, is_handwritten = _context(file, headings), "", False
+            section_start, owner = len(found), ""
+        # `remember` writes its marks once, under all the paragraphs of its stamped section.
+        is_stamped = context.time and not source.layer.appended
+        if is_stamped and not owner and lines[block.end - 1].startswith("<!--"):
+            owner = place_of(_marks(lines[block.end - 1]))
+            for earlier in found[section_start:] if owner else ():
+                earlier.owner = owner
+        if is_stamped and not is_item(lines[i]):
+            for earlier in found[section_start:] if timing(block.marks) else ():
+                earlier.marks += timing(block.marks)
+        is_row = bool(columns) and "|" in lines[i] and not is_item(lines[i])
+        columns = block.columns or (columns if is_row else "")
+        if block.is_label:
+            label = block.text.strip("*:_ ")
+        elif label and block.text and not (columns or is_item(lines[i])):
+            label = ""
+        if block.text:
+            is_logged = bool(block.time) and source.layer.appended
+            is_handwritten = is_handwritten or not is_logged
+            # What we log lands under whichever section was written last, but is no part of it.
+            own = file if is_logged and is_handwritten else context
+            is_alone = is_logged or SOURCE in block.text[-120:]
+            entry = Entry(
+                source,
+                first + i,
+                first + block.end - 1,
+                block.text,
+                source.date or _own_day(block.text) or own.date,
+                block.time or own.time,
+                own.titles + block.titles,
+                block.marks,
+                "" if is_alone else own.subject,
+            )
+            entry.labels, entry.columns = file.labels, columns
+            entry.lead_in = "" if is_alone else label
+            entry.owner = owner or entry.owner
+            found.append(entry)
+        i = block.end
+    return found
 
 
 def fence_opening(line: str) -> str:
@@ -52,17 +145,12 @@ def fence_end(lines: list[str], start: int) -> int:
     fence = fence_opening(lines[start])
     for i in range(start + 1, len(lines)):
         line = lines[i]
-        if closes_fence(line, fence):
+        if _closes_fence(line, fence):
             return i + 1
         # A fence that was left open must not swallow what is logged after it.
         if line[:4] == "- **" and line[4:6].isdigit() and line[6:7] == ":":
             return i
     return len(lines)
-
-
-def closes_fence(line: str, fence: str) -> bool:
-    line = line.strip()
-    return line.startswith(fence) and not line.strip(fence[0])
 
 
 def outside_fences(lines: list[str]) -> Iterator[int]:
@@ -91,7 +179,7 @@ def front_matter_fields(lines: list[str]) -> dict[str, list[str]]:
     """Return each key's values, from one value, a list in brackets or a list of items."""
     found: dict[str, list[str]] = {}
     values: list[str] = []
-    for line in lines[1 : front_matter_length(lines) - 1] if front_matter_length(lines) else []:
+    for line in lines[: front_matter_length(lines)][1:-1]:
         key, colon, value = line.partition(":")
         if line.lstrip().startswith("- "):
             values.append(line.lstrip()[2:])
@@ -102,44 +190,6 @@ def front_matter_fields(lines: list[str]) -> dict[str, list[str]]:
         key: [bare for value in each if (bare := value.strip(" \t\r[]\"'#"))]
         for key, each in found.items()
     }
-
-
-class Block(NamedTuple):
-    end: int
-    text: str = ""
-    time: str = ""
-    marks: tuple[str, ...] = ()
-    titles: tuple[str, ...] = ()
-    columns: str = ""
-    is_heading: bool = False
-    is_label: bool = False  # a line that does the job of a heading
-
-
-def block_at(lines: list[str], i: int, in_table: bool) -> Block:
-    """Read the block that starts at a line."""
-    line, is_label = lines[i], False
-    if is_filler(line):
-        return Block(i + 1)
-    if item := _ITEM.match(line):
-        end = _item_end(lines, i, lazy=not item[1])
-        text, marks = _item_text(line[item.end() :], lines[i + 1 : end])
-        time = item[1].zfill(5) if item[1] else ""
-    elif heading(line):
-        return _meshmorize_entry(lines, i) or Block(i + 1, is_heading=True)
-    elif "|" in line and _is_rule_of_table(next(filter(None, lines[i + 1 : i + 3]), "")):
-        return Block(i + 1, columns=line.strip())
-    elif line[0] == "|" or (in_table and "|" in line):
-        end, text, time, marks = i + 1, line.strip(), "", []
-    elif fence_opening(line):
-        end = fence_end(lines, i)
-        text, time, marks = "\n".join(lines[i:end]), "", []
-    else:
-        end = _paragraph_end(lines, i)
-        text, time, marks = _unquote(lines[i:end]), "", []
-        is_label = end == i + 1 and _is_label(text, lines[end : end + 2])
-    if end < len(lines) and lines[end].startswith("<!--") and (below := _marks(lines[end])):
-        end, marks = end + 1, marks + below
-    return Block(end, text, time, tuple(marks), (), "", False, is_label)
 
 
 def heading(line: str) -> tuple[int, str] | None:
@@ -170,7 +220,78 @@ def without_dreams(lines: list[str]) -> list[str]:
     return lines
 
 
-def without_comments(lines: list[str]) -> list[str]:
+def item(text: str, time: str = "", marks: tuple[str, ...] = ()) -> str:
+    """Format one entry. Its text can forge neither another entry nor a mark."""
+    if "!--" in text:
+        text = re.sub(r"<(\\*!--)", r"<\\\1", text)
+    stamp = f"{STAMP}{time}** — " if time else "- "
+    return f"{stamp}{indent(text)}\n{'  ' * bool(marks)}{comment(marks)}"
+
+
+def comment(marks: tuple[str, ...]) -> str:
+    """Return the line that holds some marks. It belongs to the block just above it."""
+    return f"<!-- {' '.join(marks)} -->\n" if marks else ""
+
+
+def mark(name: str, words: str) -> tuple[str, ...]:
+    """Make a mark of a user's words, if there are any. They cannot end its comment."""
+    value = ",".join(dict.fromkeys(re.findall(r"[^\s,;<>]+", words)))
+    return (f"{name}:{value}",) if value else ()
+
+
+def separator(text: str, title: str) -> str:
+    """Return what must come between a file's text and a list item appended to it."""
+    if not text.strip():
+        return f"# {title}\n\n"
+    last = text.rstrip("\r\n").rpartition("\n")[2]
+    return gap(text, 1 if is_item(last) or last.startswith("  ") else 2)
+
+
+def contained(text: str) -> str:
+    """Keep a text from starting a section, or leaving a fence open, over what comes after it."""
+    lines = text.split("\n")
+    prose = set(outside_fences(lines))
+    for i in prose:
+        lines[i] = "\\" + lines[i] if lines[i].startswith(("#", "<!--", "<<<")) else lines[i]
+    i = 0
+    while i < len(lines):
+        if fence := fence_opening(lines[i]):
+            start, i = i, fence_end(lines, i)
+            if i - 1 > start and _closes_fence(lines[i - 1], fence):
+                continue
+            lines.insert(i, fence)
+        i += 1
+    return "\n".join(lines)
+
+
+def _block_at(lines: list[str], i: int, in_table: bool) -> _Block:
+    """Read the block that starts at a line."""
+    line, is_label = lines[i], False
+    if is_filler(line):
+        return _Block(i + 1)
+    if item := _ITEM.match(line):
+        end = _item_end(lines, i, lazy=not item[1])
+        text, marks = _item_text(line[item.end() :], lines[i + 1 : end])
+        time = item[1].zfill(5) if item[1] else ""
+    elif heading(line):
+        return _meshmorize_entry(lines, i) or _Block(i + 1, is_heading=True)
+    elif "|" in line and _is_rule_of_table(next(filter(None, lines[i + 1 : i + 3]), "")):
+        return _Block(i + 1, columns=line.strip())
+    elif line[0] == "|" or (in_table and "|" in line):
+        end, text, time, marks = i + 1, line.strip(), "", []
+    elif fence_opening(line):
+        end = fence_end(lines, i)
+        text, time, marks = "\n".join(lines[i:end]), "", []
+    else:
+        end = next((n for n in range(i + 1, len(lines)) if _opens_block(lines[n])), len(lines))
+        text, time, marks = _unquote(lines[i:end]), "", []
+        is_label = end == i + 1 and _is_label(text, lines[end : end + 2])
+    if end < len(lines) and lines[end].startswith("<!--") and (below := _marks(lines[end])):
+        end, marks = end + 1, marks + below
+    return _Block(end, text, time, tuple(marks), (), "", False, is_label)
+
+
+def _without_comments(lines: list[str]) -> list[str]:
     """Blank the comments that run over several lines. One that is never closed is text."""
     starts = [i for i, line in enumerate(lines) if "<!--" in line]
     unclosed = [i for i in starts if lines[i].rfind("<!--") > lines[i].rfind("-->")]
@@ -187,11 +308,6 @@ def without_comments(lines: list[str]) -> list[str]:
                 lines[start : end + 1] = [before.rstrip(), *[""] * (end - start - 1), after]
                 break
     return lines
-
-
-def place_in(line: str) -> str:
-    """Return the place that a line of our marks names."""
-    return place_of(_marks(line)) if line.startswith("<!--") else ""
 
 
 def _is_rule_of_table(line: str) -> bool:
@@ -239,7 +355,7 @@ def _marks(line: str) -> list[str]:
     return words[1:-1] if is_ours and all(w.startswith(_MARKS) for w in words[1:-1]) else []
 
 
-def _meshmorize_entry(lines: list[str], i: int) -> Block | None:
+def _meshmorize_entry(lines: list[str], i: int) -> _Block | None:
     body = next((line for line in lines[i + 1 : i + 4] if line), "")
     match = body[:1] == ">" and re.fullmatch(r"## (\d\d:\d\d) [—–-] (.{1,40})", lines[i].rstrip())
     if not match:
@@ -247,7 +363,7 @@ def _meshmorize_entry(lines: list[str], i: int) -> Block | None:
     end, kind = _logged_end(lines, i), match[2].lower()
     marks = (START,) if re.fullmatch(r"(session.?)?start(up)?", kind) else ()
     echo = (ECHO,) if kind in ("decision", "quarter") else ()
-    return Block(end, _unquote(lines[i + 1 : end]), match[1], marks + echo, (kind,))
+    return _Block(end, _unquote(lines[i + 1 : end]), match[1], marks + echo, (kind,))
 
 
 def _logged_end(lines: list[str], start: int) -> int:
@@ -261,11 +377,6 @@ def _logged_end(lines: list[str], start: int) -> int:
     return end
 
 
-def _paragraph_end(lines: list[str], start: int) -> int:
-    ends = (i for i in range(start + 1, len(lines)) if _opens_block(lines[i]))
-    return next(ends, len(lines))
-
-
 def _opens_block(line: str) -> bool:
     if is_filler(line) or fence_opening(line):
         return True
@@ -276,137 +387,7 @@ def _unquote(lines: list[str]) -> str:
     return "\n".join(line[1:].lstrip() if line[:1] == ">" else line for line in lines).strip()
 
 
-class _Context(NamedTuple):
-    """What a file and the headings above an entry say of it."""
-
-    titles: tuple[str, ...]
-    subject: str
-    date: str
-    time: str
-    labels: str
-
-
-def read(ws: Workspace, source: Source) -> list[Entry]:
-    """Return a file's entries. One that cannot be read is skipped and named."""
-    try:
-        text = files.read_text(source.file) if source.file else ""
-        return (source.parse or parse)(source, text)
-    except (Fault, OSError) as error:
-        ws.skip(source.file or source.layer.name, error)
-        return []
-
-
-def parse(source: Source, text: str) -> list[Entry]:
-    # Only \n ends a line for an editor; splitlines() would also break at U+2028 and form feeds.
-    return parse_lines(source, text.split("\n"), 1)
-
-
-def parse_lines(source: Source, lines: list[str], first: int) -> list[Entry]:
-    """Parse from line number `first`, where no block is open."""
-    lines = without_dreams([line.rstrip("\r") for line in lines])
-    if not source.layer.conversation:
-        lines = without_comments(lines)
-    i = front_matter_length(lines) if first == 1 else 0
-    file = _file_context(source, front_matter_fields(lines) if i else {})
-    headings: Headings = []
-    context, columns, label, is_handwritten = file, "", "", False
-    found = (
-        _properties(source, lines[:i], file) if source.layer.prose and not source.layer.log else []
-    )
-    section_start, owner = 0, ""
-    while i < len(lines):
-        if not lines[i]:
-            i += 1
-            continue
-        block = block_at(lines, i, bool(columns))
-        if block.is_heading:
-            _push(headings, lines[i])
-            context, label, is_handwritten = _context(file, headings), "", False
-            section_start, owner = len(found), ""
-        # `remember` writes its marks once, under all the paragraphs of its stamped section.
-        if context.time and not source.layer.appended and not owner:
-            owner = place_in(lines[block.end - 1])
-            for earlier in found[section_start:] if owner else ():
-                earlier.owner = owner
-        if context.time and not source.layer.appended and not is_item(lines[i]):
-            for earlier in found[section_start:] if timing(block.marks) else ():
-                earlier.marks += timing(block.marks)
-        is_row = bool(columns) and "|" in lines[i] and not is_item(lines[i])
-        columns = block.columns or (columns if is_row else "")
-        if block.is_label:
-            label = block.text.strip("*:_ ")
-        elif label and block.text and not (columns or is_item(lines[i])):
-            label = ""
-        if block.text:
-            is_logged = bool(block.time) and source.layer.appended
-            is_handwritten = is_handwritten or not is_logged
-            # What we log lands under whichever section was written last, but is no part of it.
-            own = file if is_logged and is_handwritten else context
-            is_alone = is_logged or SOURCE in block.text[-120:]
-            entry = Entry(
-                source,
-                first + i,
-                first + block.end - 1,
-                block.text,
-                source.date or _own_day(block.text) or own.date,
-                block.time or own.time,
-                own.titles + block.titles,
-                block.marks,
-                "" if is_alone else own.subject,
-            )
-            entry.labels, entry.columns = file.labels, columns
-            entry.lead_in = "" if is_alone else label
-            entry.owner = owner or entry.owner
-            found.append(entry)
-        i = block.end
-    return found
-
-
-def item(text: str, time: str = "", marks: tuple[str, ...] = ()) -> str:
-    """Format one entry. Its text can forge neither another entry nor a mark."""
-    if "!--" in text:
-        text = re.sub(r"<(\\*!--)", r"<\\\1", text)
-    stamp = f"{STAMP}{time}** — " if time else "- "
-    return f"{stamp}{indent(text)}\n{'  ' * bool(marks)}{comment(marks)}"
-
-
-def comment(marks: tuple[str, ...]) -> str:
-    """Return the line that holds some marks. It belongs to the block just above it."""
-    return f"<!-- {' '.join(marks)} -->\n" if marks else ""
-
-
-def mark(name: str, words: str) -> tuple[str, ...]:
-    """Make a mark of a user's words, if there are any. They cannot end its comment."""
-    value = ",".join(dict.fromkeys(re.findall(r"[^\s,;<>]+", words)))
-    return (f"{name}:{value}",) if value else ()
-
-
-def separator(text: str, title: str) -> str:
-    """Return what must come between a file's text and a list item appended to it."""
-    if not text.strip():
-        return f"# {title}\n\n"
-    last = text.rstrip("\r\n").rpartition("\n")[2]
-    return gap(text, 1 if is_item(last) or last.startswith("  ") else 2)
-
-
-def contained(text: str) -> str:
-    """Keep a text from starting a section, or leaving a fence open, over what comes after it."""
-    lines = text.split("\n")
-    prose = set(outside_fences(lines))
-    for i in prose:
-        lines[i] = "\\" + lines[i] if lines[i].startswith(("#", "<!--", "<<<")) else lines[i]
-    i = 0
-    while i < len(lines):
-        if fence := fence_opening(lines[i]):
-            start, i = i, fence_end(lines, i)
-            if i - 1 > start and closes_fence(lines[i - 1], fence):
-                continue
-            lines.insert(i, fence)
-        i += 1
-    return "\n".join(lines)
-
-
-def _push(headings: Headings, line: str) -> None:
+def _push(headings: _Headings, line: str) -> None:
     new = heading(line)
     if new and not (new[1][2:3] == ":" and re.fullmatch(r"\d\d:\d\d — \S+", new[1])):
         headings[:] = [old for old in headings if old[0] < new[0]] + [new]
@@ -418,9 +399,8 @@ def _file_context(source: Source, fields: dict[str, list[str]]) -> _Context:
     titles = dict.fromkeys(filter(None, (source.name, *fields.get("title", []))))
     days = (date_parts.split_day(value)[0] for key in _DATE_FIELDS for value in fields.get(key, []))
     labels = " ".join(value for key in _LABEL_FIELDS for value in fields.get(key, []))
-    return _Context(
-        tuple(titles), source.name, source.date or next(filter(None, days), ""), "", labels
-    )
+    day = source.date or next(filter(None, days), "")
+    return _Context(tuple(titles), source.name, day, "", labels)
 
 
 def _properties(source: Source, lines: list[str], file: _Context) -> list[Entry]:
@@ -428,19 +408,14 @@ def _properties(source: Source, lines: list[str], file: _Context) -> list[Entry]
     found = []
     for number, line in enumerate(lines, 1):
         key, _, value = line.partition(": ")
-        if (
-            value.strip(" []|>-")
-            and key.replace("_", "").isalpha()
-            and key.lower() not in _OWN_FIELDS
-        ):
-            found.append(
-                Entry(source, number, number, line, file.date, "", file.titles, (), file.subject)
-            )
-            found[-1].labels = file.labels
+        is_stated = value.strip(" []|>-") and key.replace("_", "").isalpha()
+        if is_stated and key.lower() not in _FILE_FIELDS + _DATE_FIELDS + _LABEL_FIELDS:
+            found.append(Entry(source, number, number, line, file.date, "", file.titles))
+            found[-1].subject, found[-1].labels = file.subject, file.labels
     return found
 
 
-def _context(file: _Context, headings: Headings) -> _Context:
+def _context(file: _Context, headings: _Headings) -> _Context:
     date, time, titles = file.date, "", list(file.titles)
     subjects = {file.subject.lower(): file.subject}
     for level, title in headings:
@@ -463,6 +438,10 @@ def _context(file: _Context, headings: Headings) -> _Context:
 
 def _own_day(text: str) -> str:
     """An entry may start with its date, or end with the log that it was promoted from."""
-    return clock.leading_day(text) or clock.leading_day(
-        text[-120:].partition(SOURCE + "memory/")[2]
-    )
+    cited = text[-120:].partition(SOURCE + "memory/")[2]
+    return clock.leading_day(text) or clock.leading_day(cited)
+
+
+def _closes_fence(line: str, fence: str) -> bool:
+    line = line.strip()
+    return line.startswith(fence) and not line.strip(fence[0])
