@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from membridge.core import masking
 from membridge.core.errors import UsageError
 from membridge.core.text import tidy
+from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
 from membridge.features import tasks
 from membridge.features.notes import Note
@@ -97,7 +98,7 @@ def test_an_edit_of_a_hand_kept_file_changes_only_its_own_lines(lines, newline):
     with scratch() as (box, ws):
         box.write("CONTEXT.md", newline.join([*lines, ""]))
         for action in ("add", "wait"):
-            tasks.move(ws, action, Note("zebra", (), []), "")
+            tasks.move(ws, Caller(), action, Note("zebra", (), []), "")
             after = box.read("CONTEXT.md").split(newline)
             after.remove("- zebra")
             assert after == [*lines, ""]
@@ -139,7 +140,7 @@ def test_any_query_on_any_file_gives_hits_inside_that_file(content, query):
     with scratch() as (box, ws):
         for path in ("memory/2026-05-01.md", "memory/fresh/today.md", "memory/decisions/a.md"):
             box.write(path, content)
-        hits = find.search(ws, parse(tidy(query), date(2026, 5, 20)), Scope(5)).hits
+        hits = find.search(ws, Caller(), parse(tidy(query), date(2026, 5, 20)), Scope(5)).hits
         lines = content.count("\n") + content.count("\r") + 1
         assert all(1 <= hit.entry.line <= hit.entry.end_line <= lines for hit in hits)
 
