@@ -13,7 +13,6 @@ from gateway import REQUESTS, SENT, latest, logged, output, say, text
 from rig import REPO, blocks, holding, isolated, memcheck, old_notes, passed, run, strings, until
 
 # The last commit that installed a hook instead of the plugin.
-HOOK_RELEASE = "e369b17"
 FACT = "The boiler room code is written on the green door."
 OWNER, PAIRED, MEMBER, GROUP = 111, 222, 333, -100
 NOTE = "Marisol is allergic to cashews, so never cook with them"
@@ -202,16 +201,14 @@ def subagent(sender, group=0):
     return request
 
 
-def upgrade(home, workspace, other):
-    assert briefings(text(MEMBER, "Hello"))  # the hook could not tell who was speaking
+def wire_both(workspace, other):
     seen = len(logged())
     for folder in (workspace, other):
         run(REPO / "install.sh", "--host", "openclaw", "--workspace", folder)
     await_reload(seen)
-    assert not (home / ".openclaw/hooks/mem-bridge").exists()
     assert_withheld(text(MEMBER, "Hello again"))
     assert len(briefings(text(OWNER, "Good morning"))) == 1
-    passed("the plugin replaces a released hook while the gateway runs")
+    passed("the plugin is installed while the gateway runs")
 
 
 def await_reload(seen):
@@ -284,7 +281,7 @@ def uninstall(home, before):
 
 
 def shared(home):
-    """Two agents that others can write to, from an upgrade to the uninstall."""
+    """Two agents that others can write to, from the install to the uninstall."""
     workspace, other = home / "main", home / "work"
     (home / "project").mkdir()
     entries = {
@@ -302,11 +299,8 @@ def shared(home):
     before = json.loads((home / ".openclaw/openclaw.json").read_text())
     old_notes(workspace, NOTE + HOSTS_WORDS)
     old_notes(other)
-    run("git", "clone", "-q", REPO, "release")
-    run("git", "-C", "release", "checkout", HOOK_RELEASE)
-    run(home / "release/install.sh", "--hook", "--workspace", workspace)
     with gateway.running(home):
-        upgrade(home, workspace, other)
+        wire_both(workspace, other)
         in_a_shared_session(home, workspace)
     run("openclaw", "config", "set", "session.dmScope", "per-channel-peer")
     with gateway.running(home):

@@ -7,63 +7,63 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
 
-from ..core import TYPE_CHECKING, Json, NamedTuple
-from ..core.errors import HostError, UsageError
+from ..core import TYPE_CHECKING, Json, NamedTuple, jsonfile
+from ..core.errors import Finding, HostError, UsageError
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
-    from ..core.errors import Finding
+    from contextlib import AbstractContextManager
+
     from .turns import Session, Turn
 
-
-# Each host, and the variable that it sets for the commands of a turn. It may be the session.
-SIGNS = {
-    "openclaw": "OPENCLAW_SHELL",
-    "claude-code": "CLAUDE_CODE_SESSION_ID",
-    "codex": "CODEX_THREAD_ID",
-}
-NAMES = tuple(SIGNS)
-# The one host that is read without being wired.
-OPENCLAW = "openclaw"
-# What the plugin of that host tells a command about its turn.
-TURN_VARIABLE = "MEM_BRIDGE_TURN"
+# The one host that is read without being wired, and the variables that its commands get.
+OPENCLAW, OPENCLAW_SIGN, TURN_VARIABLE = "openclaw", "OPENCLAW_SHELL", "MEM_BRIDGE_TURN"
 # "off" keeps a run out of memory, and "full" makes a scripted run count as the person's own.
 MODE_VARIABLE = "MEM_BRIDGE"
 WHY_OFF = f"{MODE_VARIABLE} is off"
-# The other hosts' folders: the variable that moves each, and its usual place.
-FOLDERS = {"claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude"), "codex": ("CODEX_HOME", "~/.codex")}
-# What set-up leaves there. Not in the workspace: that may be synced to a machine that nobody wired.
+# What set-up leaves in a coding host's folder. The workspace may be synced to an unwired machine.
 RECORD = "mem-bridge.json"
-_OWN_WORKSPACE = "~/.mem-bridge"
 
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-    from typing import Protocol
 
-    from ..core.errors import Finding
-    from .turns import Session, Turn
+class Program(NamedTuple):
+    """What every command must know of a coding host. Its module is loaded only if it is wired."""
 
-    class Package(Protocol):
-        """What a host's `__init__.py` defines. It imports little, since every command asks it."""
+    title: str
+    command: str
+    sign: str  # the variable that it sets for the commands of a turn
+    folder: str
+    folder_variable: str  # moves that folder
 
-        def find(self, ws: Workspace) -> Host | None:
-            """Return the host as it concerns this workspace, or None if it is not here."""
+    def home(self) -> str:
+        chosen = os.environ.get(self.folder_variable) or self.folder
+        return os.path.abspath(os.path.expanduser(chosen))
 
-        def is_here(self) -> bool:
-            """Tell whether the host is on this machine, without reading its files."""
+    def is_here(self) -> bool:
+        programs = (f"{folder}/{self.command}" for folder in os.get_exec_path())
+        return os.path.isdir(self.home()) or any(map(os.path.isfile, programs))
 
-        def default_workspace(self) -> str:
-            """Return the workspace that it uses when nothing names one, if it has one."""
+    def is_calling(self) -> bool:
+        return bool(os.environ.get(self.sign))
 
-        def turn_workspace(self) -> str:
-            """Return the workspace of the turn that started this command, if that is known."""
+    def default_workspace(self) -> str:
+        """Return the workspace that it is wired to, if any."""
+        return str(jsonfile.dig(jsonfile.load_cache(f"{self.home()}/{RECORD}"), "workspace", ""))
 
-        def why_refused(self, ws: Workspace) -> str:
-            """Say why the turn that started this command may not use memory. Empty if it may."""
 
-        def home(self) -> str:
-            """Return the host's own folder, which is nobody's workspace."""
+# A new coding host is a row here, and a module of that name whose `find` is a `CodingHost`.
+CODING = {
+    "claude-code": Program(
+        "Claude Code", "claude", "CLAUDE_CODE_SESSION_ID", "~/.claude", "CLAUDE_CONFIG_DIR"
+    ),
+    "codex": Program("Codex", "codex", "CODEX_THREAD_ID", "~/.codex", "CODEX_HOME"),
+}
+NAMES = (OPENCLAW, *CODING)
+FOLDERS = CODING
+
+
+class Unowned(HostError):
+    """There is a host, but none of its agents has this workspace."""
 
 
 class Job(NamedTuple):
@@ -114,7 +114,11 @@ class Event(NamedTuple):
 
 
 class Host:
+    """A host as it concerns one workspace."""
+
     name = title = ""
+    # The module with its `Wiring`, which only set-up and checks load.
+    wiring = ""
     # Why none of its agents has the workspace, and what to set. Empty if one has.
     why_unowned = ""
     zone = ""
@@ -147,7 +151,12 @@ class Host:
         self.ws = ws
 
     def sessions(self) -> AbstractContextManager[list[Session]]:
-        """Open its stores, and list the sessions in which people speak."""
+        from contextlib import nullcontext
+
+        return nullcontext(self.list_sessions())
+
+    def list_sessions(self) -> list[Session]:
+        """List the sessions in which people speak."""
         raise NotImplementedError
 
     def stores(self) -> list[str]:
@@ -178,6 +187,10 @@ class Host:
         """Return a hook's output: `text` for the model, and maybe a `line` for the person."""
         return text
 
+    def off_reply(self, payload: Json, line: str) -> str:
+        """Return the output that tells the person why there is no memory, if this event can."""
+        return ""
+
     def keep_private(self, event: Event) -> None:
         """Record that a conversation has turned private, if copies of it could hide that."""
 
@@ -207,42 +220,45 @@ class Host:
 
     def vet(self) -> None:
         """Raise a fault if it cannot be wired, before anything is changed."""
+        _module(self.wiring).Wiring(self).vet()
 
     def wire(self, asked: bool) -> list[str]:
         """Install its hooks, or unless `asked` only upgrade them. Return what to tell the user."""
-        raise NotImplementedError
+        return list(_module(self.wiring).Wiring(self).install(asked))
 
     def unwire(self) -> list[str]:
-        raise NotImplementedError
+        return list(_module(self.wiring).Wiring(self).uninstall())
 
     def checks(self) -> dict[str, Callable[[], Finding]]:
         """Offer health checks, by name. None of them writes."""
-        return {}
+        return dict(_module(self.wiring).Wiring(self).checks())
 
     def other_workspaces(self) -> dict[str, str]:
         """Map its other agents to their workspaces."""
         return {}
 
 
-# The agent programs that can share a workspace. No other room names one. A host's package is
-# imported only if it has been wired, or if it needs no wiring.
-
-
-class Unowned(HostError):
-    """There is a host, but none of its agents has this workspace."""
-
-
-def package(name: str) -> Package:
+def package(name: str) -> Json:
+    """Return what answers `home`, `is_here` and `default_workspace` before there is a workspace."""
     if name not in NAMES:
         raise UsageError(f"no host {name[:30]!r}; the hosts are {', '.join(NAMES)}")
-    found: Package = __import__(name.replace("-", "_"), globals(), level=1)
-    return found
+    return CODING.get(name) or _module(name)
 
 
 @lru_cache(maxsize=len(NAMES))
 def named(ws: Workspace, name: str) -> Host | None:
     """Return one host, wired or not. A command gets the same object each time it asks."""
-    return package(name).find(ws)
+    package(name)
+    host: Host | None = _module(name).find(ws)
+    return host
+
+
+def reading(ws: Workspace, name: str) -> Host | None:
+    """Return a host if this workspace may read it."""
+    if name not in CODING:
+        return named(ws, name)
+    is_known = name in ws.settings["host_folders"] or CODING[name].default_workspace()
+    return host if is_known and (host := named(ws, name)) and host.is_wired() else None
 
 
 def find(ws: Workspace) -> list[Host]:
@@ -282,39 +298,10 @@ def mode() -> str:
 
 def sandbox_remedy() -> str:
     """Say how a command gets out of the sandbox of the host that started it, if that has one."""
-    if not any(os.environ.get(SIGNS[name]) for name in FOLDERS):
+    if not any(program.is_calling() for program in CODING.values()):
         return ""
     return "run it alone, by its bare name, with no heredoc, pipe or backslash, or see memcheck"
 
 
-def turn_workspace() -> str:
-    """Return the workspace of the agent whose turn started this command, if that is known."""
-    calling = (name for name, sign in SIGNS.items() if os.environ.get(sign))
-    return next(filter(None, (package(name).turn_workspace() for name in calling)), "")
-
-
-def default_workspace(asked: list[str]) -> str:
-    """Return the workspace to use when nothing names one. `asked` are hosts about to be wired."""
-    usual = package(OPENCLAW)
-    others = [name for name in (*asked, *NAMES) if name != OPENCLAW]
-    wired = next(filter(None, (package(name).default_workspace() for name in others)), "")
-    if OPENCLAW in asked or (not asked and (usual.is_here() or not wired)):
-        return usual.default_workspace()
-    if wired or not os.path.isdir(usual.home()):
-        return wired or os.path.expanduser(_OWN_WORKSPACE)
-    return usual.default_workspace()
-
-
-def home_of(name: str) -> str:
-    variable, usual = FOLDERS[name]
-    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or usual))
-
-
-def reading(ws: Workspace, name: str) -> Host | None:
-    """Return a host if this workspace may read it."""
-    if name == OPENCLAW:
-        return named(ws, name)
-    if name not in ws.settings["host_folders"] and not os.path.exists(f"{home_of(name)}/{RECORD}"):
-        return None
-    host = named(ws, name)
-    return host if host and host.is_wired() else None
+def _module(name: str) -> Json:
+    return __import__(name.replace("-", "_"), globals(), fromlist=["_"], level=1)

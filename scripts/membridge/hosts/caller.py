@@ -6,51 +6,51 @@ import os
 import sys
 
 from .. import hosts
-from ..core import TYPE_CHECKING, Json, clock, workspace
+from ..core import Json, clock, workspace
 from ..core.errors import UsageError, Withheld
 from ..core.walls import Caller
 from ..core.workspace import Workspace, is_in_git
 from . import (
-    FOLDERS,
+    CODING,
     OPENCLAW,
-    SIGNS,
+    OPENCLAW_SIGN,
     TURN_VARIABLE,
     WHY_OFF,
-    mode,
-    package,
+    Event,
+    Host,
+    openclaw,
     projects,
-    readable,
-    reading,
 )
 from .repository import Repository
-
-if TYPE_CHECKING:
-    from . import Event, Host
-
 
 # These act on the whole workspace, so no folder keeps them from running.
 _ANYWHERE = ("setup", "capture", "memcheck")
 _SHOWN_NOTHING = Caller(is_scripted=True)
+_OWN_WORKSPACE = "~/.mem-bridge"
+
+
+class LeftOut(Withheld):
+    """The folder has no memory, whoever stands in it."""
 
 
 def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
     """`wiring` names the hosts that are about to be wired, which bear on the default."""
     named = os.path.expanduser(chosen or os.environ.get(workspace.WORKSPACE_VARIABLE, ""))
-    given = named or hosts.turn_workspace()
+    given = named or _of_turn()
     around = "" if given else _enclosing()
     is_clone = bool(around) and _is_clone(around)
     root = given or ("" if is_clone else around) or _of_this_copy()
-    ws = Workspace(root or hosts.default_workspace(wiring or []))
+    ws = Workspace(root or _by_default(wiring or []))
     if is_clone and os.path.realpath(ws.root) != around:
         ws.notice(f"no host has its memory in {around}; to use that, give --workspace")
     if os.path.lexists(ws.root) and not os.path.isdir(ws.root):
         raise UsageError(f"the workspace {ws.root} is not a folder")
     found = hosts.readable(ws)
-    if not named and hosts.OPENCLAW in (wiring or []):
+    if not named and OPENCLAW in (wiring or []):
         # That host chooses its own workspace, and cannot join the one that the others began.
         owners = {host.name for host in found if not host.why_unowned}
-        if owners and hosts.OPENCLAW not in owners:
-            return open_workspace(hosts.package(hosts.OPENCLAW).default_workspace())
+        if owners and OPENCLAW not in owners:
+            return open_workspace(openclaw.default_workspace())
     for name in filter(None, (ws.settings["timezone"], *(host.zone for host in found))):
         if clock.use_zone(name):
             break
@@ -63,63 +63,9 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
     return ws
 
 
-def _enclosing() -> str:
-    try:
-        folder = os.getcwd()
-    except OSError:  # deleted under the shell
-        return ""
-    while not os.path.exists(f"{folder}/{workspace.SETTINGS}"):
-        if folder == os.path.dirname(folder):
-            return ""
-        folder = os.path.dirname(folder)
-    return folder
-
-
-def _is_clone(folder: str) -> bool:
-    """Anyone's repository can hold our settings. With a coding host wired, they prove nothing."""
-    wired = [hosts.package(name).default_workspace() for name in hosts.FOLDERS]
-    if not any(wired) or not is_in_git(folder):
-        return False
-    known = filter(None, [*wired, hosts.package(hosts.OPENCLAW).default_workspace()])
-    return folder not in map(os.path.realpath, known)
-
-
-def _of_this_copy() -> str:
-    """A link on PATH leads to the copy installed last, which says nothing of its caller."""
-    root = _installed_in()
-    if not root or not os.path.islink(sys.argv[0]):
-        return root
-    for host in hosts.readable(Workspace(root)):
-        others = host.other_workspaces().values() if not host.why_unowned else ()
-        if any(os.path.isdir(f"{folder}/{workspace.SKILL}") for folder in others):
-            if host.in_turn:
-                raise UsageError(
-                    "several agents have memory, and this folder is none of theirs; "
-                    f"give --workspace, or run mem-bridge setup --host {host.name}"
-                )
-            return hosts.package(host.name).default_workspace()
-    return root
-
-
-def _installed_in() -> str:
-    skills = os.path.dirname(workspace.skill_root())
-    owner = os.path.dirname(skills).removesuffix("/.agents")
-    if os.path.basename(skills) != "skills":
-        return ""
-    if os.path.exists(f"{owner}/{workspace.SETTINGS}") and owner != os.path.expanduser("~"):
-        return owner
-    # A host's folder and the home folder hold skills for every agent, and are nobody's workspace.
-    shared = (os.path.expanduser("~"), *(hosts.package(name).home() for name in hosts.NAMES))
-    return "" if owner in map(os.path.realpath, shared) else owner
-
-
-class LeftOut(Withheld):
-    """The folder has no memory, whoever stands in it."""
-
-
 def of_command(ws: Workspace, command: str) -> Caller:
     """Raise Withheld if whoever runs it may not use memory."""
-    if TURN_VARIABLE in os.environ and (why := package(OPENCLAW).why_refused(ws)):
+    if TURN_VARIABLE in os.environ and (why := openclaw.why_refused(ws)):
         raise Withheld(why)
     if command == "hook":  # its event says who runs it
         return Caller()
@@ -131,31 +77,10 @@ def of_command(ws: Workspace, command: str) -> Caller:
         return _SHOWN_NOTHING
 
 
-def _of_shell(ws: Workspace, command: str) -> Caller:
-    found: list[Caller] = []
-    for name in FOLDERS:
-        if not os.environ.get(SIGNS[name]):
-            continue
-        if host := reading(ws, name):
-            found.append(host.caller())
-        elif command != "setup" and (wired := package(name).turn_workspace()):
-            raise Withheld(f"{name} is wired to {wired}, and its turns reach no other workspace")
-    if mode() == "off":
-        raise Withheld(WHY_OFF)
-    if found:  # one host can run another; if either run is a script's, that one counts
-        return max(reversed(found), key=lambda caller: caller.is_scripted)
-    if (
-        SIGNS[OPENCLAW] in os.environ
-        or TURN_VARIABLE in os.environ
-        or command in ("setup", "capture")
-    ):
-        return Caller()
-    if projects.locate(ws, here()):  # no setting can leave out the home folder or the workspace
-        check_open(ws, here())
-    place = projects.locate(ws, here(), loose=False)
-    if place and command == "memcheck":  # looking at a repository makes no project of it
-        return Caller(projects.name_of(ws, place.folder), folder=place.folder)
-    return in_place(ws, place)
+def is_driven(ws: Workspace, name: str, folder: str) -> bool:
+    """Tell whether another host runs this one there, for callers whom only it knows."""
+    driven = [each for host in hosts.readable(ws) for each in host.drives(name)]
+    return bool(driven and folder) and os.path.realpath(folder) in map(os.path.realpath, driven)
 
 
 def check_open(ws: Workspace, *folders: str) -> None:
@@ -198,9 +123,103 @@ def here() -> str:
 
 def event(ws: Workspace, host: Host, payload: Json) -> Event:
     """Read what a host's hook sent, and who sent it."""
-    for each in readable(ws):
+    for each in hosts.readable(ws):
         each.in_turn = each is host
     found = host.event(payload)
-    if mode() == "off":
-        return type(found)(found.name, found.session, why_withheld=WHY_OFF, warning=found.warning)
+    if hosts.mode() == "off":
+        return Event(found.name, found.session, why_withheld=WHY_OFF, warning=found.warning)
     return found._replace(caller=walled(ws, found.caller))
+
+
+def _of_turn() -> str:
+    """Return the workspace of the agent whose turn started this command, if that is known."""
+    if os.environ.get(OPENCLAW_SIGN) and (root := openclaw.turn_workspace()):
+        return root
+    calling = (name for name, program in CODING.items() if program.is_calling())
+    return next(filter(None, map(_wired_workspace, calling)), "")
+
+
+def _wired_workspace(name: str) -> str:
+    """A coding host's turn gets this one, so that a cloned project cannot bring its own."""
+    root = CODING[name].default_workspace()
+    return root if root and not is_driven(Workspace(root), name, here()) else ""
+
+
+def _by_default(asked: list[str]) -> str:
+    """Return the workspace to use when nothing names one. `asked` are hosts about to be wired."""
+    others = [hosts.package(name) for name in (*asked, *CODING) if name != OPENCLAW]
+    wired = next(filter(None, (program.default_workspace() for program in others)), "")
+    if OPENCLAW in asked or (not asked and (openclaw.is_here() or not wired)):
+        return openclaw.default_workspace()
+    if wired or not os.path.isdir(openclaw.home()):
+        return wired or os.path.expanduser(_OWN_WORKSPACE)
+    return openclaw.default_workspace()
+
+
+def _enclosing() -> str:
+    if not (folder := here()):
+        return ""
+    while not os.path.exists(f"{folder}/{workspace.SETTINGS}"):
+        if folder == os.path.dirname(folder):
+            return ""
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _is_clone(folder: str) -> bool:
+    """Anyone's repository can hold our settings. With a coding host wired, they prove nothing."""
+    wired = [program.default_workspace() for program in CODING.values()]
+    if not any(wired) or not is_in_git(folder):
+        return False
+    known = filter(None, [*wired, openclaw.default_workspace()])
+    return folder not in map(os.path.realpath, known)
+
+
+def _of_this_copy() -> str:
+    """A link on PATH leads to the copy installed last, which says nothing of its caller."""
+    root = _installed_in()
+    if not root or not os.path.islink(sys.argv[0]):
+        return root
+    for host in hosts.readable(Workspace(root)):
+        others = host.other_workspaces().values() if not host.why_unowned else ()
+        if any(os.path.isdir(f"{folder}/{workspace.SKILL}") for folder in others):
+            if host.in_turn:
+                raise UsageError(
+                    "several agents have memory, and this folder is none of theirs; "
+                    f"give --workspace, or run mem-bridge setup --host {host.name}"
+                )
+            return openclaw.default_workspace()
+    return root
+
+
+def _installed_in() -> str:
+    skills = os.path.dirname(workspace.skill_root())
+    owner = os.path.dirname(skills).removesuffix("/.agents")
+    if os.path.basename(skills) != "skills":
+        return ""
+    if os.path.exists(f"{owner}/{workspace.SETTINGS}") and owner != os.path.expanduser("~"):
+        return owner
+    # A host's folder and the home folder hold skills for every agent, and are nobody's workspace.
+    shared = (os.path.expanduser("~"), *(hosts.package(name).home() for name in hosts.NAMES))
+    return "" if owner in map(os.path.realpath, shared) else owner
+
+
+def _of_shell(ws: Workspace, command: str) -> Caller:
+    found: list[Caller] = []
+    for name in (name for name, program in CODING.items() if program.is_calling()):
+        if host := hosts.reading(ws, name):
+            found.append(host.caller())
+        elif command != "setup" and (wired := _wired_workspace(name)):
+            raise Withheld(f"{name} is wired to {wired}, and its turns reach no other workspace")
+    if hosts.mode() == "off":
+        raise Withheld(WHY_OFF)
+    if found:  # one host can run another; if either run is a script's, that one counts
+        return max(reversed(found), key=lambda caller: caller.is_scripted)
+    if os.environ.keys() & {OPENCLAW_SIGN, TURN_VARIABLE} or command in ("setup", "capture"):
+        return Caller()
+    if projects.locate(ws, here()):  # no setting can leave out the home folder or the workspace
+        check_open(ws, here())
+    place = projects.locate(ws, here(), loose=False)
+    if place and command == "memcheck":  # looking at a repository makes no project of it
+        return Caller(projects.name_of(ws, place.folder), folder=place.folder)
+    return in_place(ws, place)

@@ -4,21 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import AbstractContextManager, nullcontext
 
-from ..core import TYPE_CHECKING, Json, files, jsonfile, workspace
+from ..core import Json, files, jsonfile, workspace
 from ..core.errors import Finding, warned
 from ..core.jsonfile import dig
 from ..core.walls import Caller
 from . import Event, projects, turns
-from .coding import CodingHost, Program
-from .coding_setup import PROGRAMS, SUBCOMMANDS, Wiring, list_at
-from .coding_turns import NOTHING, Record, Store, texts
-from .turns import ANSWER, PLAN
-
-if TYPE_CHECKING:
-    from .turns import Session
-
+from .coding import CodingHost
+from .turns import ANSWER, NOTHING, PLAN, Record, texts
 
 _ENTRYPOINT = "CLAUDE_CODE_ENTRYPOINT"
 _UNSURE = (
@@ -28,10 +21,10 @@ _UNSURE = (
 # A longer name of a project's folder is cut, and gets a hash.
 _SLUG_CHARS = 200
 
-INTERRUPT = "[Request interrupted by user"
+_INTERRUPT = "[Request interrupted by user"
 # No flag marks these: built-in commands, `!` commands, and the results of other agents.
 _MACHINE = (
-    INTERRUPT,
+    _INTERRUPT,
     "<command-name>",
     "<local-command-",
     "<bash-input>",
@@ -50,7 +43,10 @@ _WRITE, _NO_WRITE = "sandbox.filesystem.allowWrite", "sandbox.filesystem.denyWri
 
 
 class ClaudeCode(CodingHost):
-    program = Program(name="claude-code", title="Claude Code", command="claude")
+    name = "claude-code"
+    events = dict(CodingHost.events) | {"failure": "PostToolUseFailure"}
+    hooks_file, instruction_files = "settings.json", ("CLAUDE.md",)
+    rule_lists = (_ALLOW, _WRITE, _NO_WRITE)
 
     def stores(self) -> list[str]:
         """A subagent's transcript lies deeper, in a folder named for its session."""
@@ -60,9 +56,8 @@ class ClaudeCode(CodingHost):
         )
         return [path for path in paths if path.endswith(".jsonl")]
 
-    def sessions(self) -> AbstractContextManager[list[Session]]:
-        paths = {path: os.path.basename(path).removesuffix(".jsonl") for path in self.stores()}
-        return nullcontext(Store(self, paths, read).sessions())
+    def read(self, path: str, event: Json) -> Record:
+        return _record(event)
 
     def memory_folders(self) -> list[tuple[str, str]]:
         """Each project has one, unless a setting names another. A shared one is private."""
@@ -84,10 +79,8 @@ class ClaudeCode(CodingHost):
         return [(path, mark) for path, mark in owners.items() if os.path.isdir(path)]
 
     def days_kept(self) -> int:
-        days: int = dig(
-            jsonfile.load_cache(self.folder + "/settings.json"), "cleanupPeriodDays", 30
-        )
-        return days
+        settings = jsonfile.load_cache(self.folder + "/settings.json")
+        return int(dig(settings, "cleanupPeriodDays", 30))
 
     def event(self, payload: Json) -> Event:
         event = super().event(payload)
@@ -103,10 +96,10 @@ class ClaudeCode(CodingHost):
         """Editors and background sessions look headless too. Only their stored messages tell."""
         entrypoint = os.environ.get(_ENTRYPOINT, "")
         is_unattended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-        if entrypoint and not (is_headless(entrypoint) or is_unattended):
+        if entrypoint and not (_is_headless(entrypoint) or is_unattended):
             return False
         for event in turns.latest(transcript or "", "user"):
-            if (sign := read("", event).is_scripted) is not None:
+            if (sign := _record(event).is_scripted) is not None:
                 return sign or entrypoint not in ("", event.get("entrypoint"))
         return bool(entrypoint)
 
@@ -122,10 +115,18 @@ class ClaudeCode(CodingHost):
         return super().why_machine(payload, folder)
 
     def typed(self, prompt: str) -> str:
-        return typed(prompt)
+        return _typed(prompt)
 
-    def wiring(self) -> Wiring:
-        return ClaudeWiring(self)
+    def rules(self, commands: list[str], stored: Json) -> list[tuple[str, str]]:
+        wanted = [(_ALLOW, f"Bash({command} *)") for command in commands]
+        if dig(stored, "sandbox.enabled", False):
+            # The hooks run the skill's code outside the sandbox, so nothing inside may change it.
+            wanted += [(_WRITE, self.ws.root), (_NO_WRITE, self.ws.path("skills"))]
+        return wanted
+
+    def findings(self, stored: Json) -> list[Finding]:
+        fault = warned(f"disableAllHooks is set in {self.folder}/{self.hooks_file}", "unset it")
+        return [fault] if dig(stored, "disableAllHooks", False) else []
 
     def _memory_setting(self, path: str) -> str:
         """A folder that overlaps the workspace would give our own files another place."""
@@ -144,17 +145,15 @@ class ClaudeCode(CodingHost):
             files.append(path, lambda old: "" if line in old else "\n" + line)
 
 
-def is_headless(entrypoint: str) -> bool:
+find = ClaudeCode
+
+
+def _is_headless(entrypoint: str) -> bool:
     """A terminal is `cli`, and its own editors and app have names such as `claude-vscode`."""
     return entrypoint.startswith("sdk-") or entrypoint.endswith("github-action")
 
 
-find, _program = ClaudeCode, ClaudeCode.program
-home, is_here, why_refused = _program.home, _program.is_here, _program.why_refused
-default_workspace, turn_workspace = _program.default_workspace, _program.turn_workspace
-
-
-def typed(text: str) -> str:
+def _typed(text: str) -> str:
     text = text.strip()
     while tag := next((t for t in _ASIDES if text.startswith(f"<{t}>") and f"</{t}>" in text), ""):
         text = text.partition(f"</{tag}>")[2].strip()
@@ -167,7 +166,7 @@ def _inside(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
 
 
-def read(_path: str, event: Json) -> Record:
+def _record(event: Json) -> Record:
     kind = dig(event, "type", "")
     if kind == "relocated":  # by /cd
         return Record(folder=dig(event, "relocatedCwd", ""), moves=True)
@@ -193,7 +192,7 @@ def read(_path: str, event: Json) -> Record:
         if not record.text:
             return record
         # An editor that is built on the SDK marks what its person typed.
-        is_typed = "origin" in event or not is_headless(dig(event, "entrypoint", ""))
+        is_typed = "origin" in event or not _is_headless(dig(event, "entrypoint", ""))
         is_scripted = bool(event.get("entrypointInherited")) or not is_typed
         return record._replace(follows=follows, is_scripted=is_scripted)
     if kind == "assistant" and message.get("model") != "<synthetic>":
@@ -212,8 +211,8 @@ def _asked(record: Record, about: Json, content: Json) -> Record:
     if any(dig(block, "type", "") == "tool_result" for block in dig(about, "message.content", [])):
         return record
     blocks = texts(content)
-    said = "\n".join(filter(None, map(typed, blocks)))
-    is_withdrawn = any(block.startswith(INTERRUPT) for block in blocks)
+    said = "\n".join(filter(None, map(_typed, blocks)))
+    is_withdrawn = any(block.startswith(_INTERRUPT) for block in blocks)
     return record._replace(role="user", text=said, settles=is_withdrawn)
 
 
@@ -224,62 +223,3 @@ def _answers(result: Json) -> tuple[tuple[str, str], ...]:
         (question, "; ".join(filter(None, (str(answer), dig(notes.get(question), "notes", "")))))
         for question, answer in dig(result, "answers", {}).items()
     )
-
-
-class ClaudeWiring(Wiring):
-    hooks_file = "settings.json"
-    events = (*Wiring.events, "PostToolUseFailure")
-    instruction_files = ("CLAUDE.md",)
-
-    def lists(self) -> list[str]:
-        return [*super().lists(), _ALLOW, _WRITE, _NO_WRITE]
-
-    def permit(self) -> list[str]:
-        if not (missing := self._missing()):
-            return []
-        # Only what we added is ours to remove: the user may have had the same rule.
-        added = self._added()
-        self.remember(added=added + [list(pair) for pair in missing if list(pair) not in added])
-
-        def add(stored: Json) -> None:
-            for keys, value in missing:
-                list_at(stored, keys).append(value)
-
-        self.edit(add)
-        changed = ", ".join(dict.fromkeys(keys for keys, _ in missing))
-        return [f"Permission for our commands, all but setup ({changed}): {self.hooks_path}"]
-
-    def revoke(self) -> None:
-        def remove(stored: Json) -> None:
-            for keys, value in self._added():
-                if value in dig(stored, keys, []):
-                    list_at(stored, keys).remove(value)
-
-        self.edit(remove)
-        self.remember(added=[])
-
-    def next_steps(self, hooks_changed: bool) -> list[str]:
-        warnings = [f"Warning: {f.detail}. To do: {f.remedy}." for f in self.findings()]
-        return warnings + ["There is nothing to approve. Start a new session."] * hooks_changed
-
-    def findings(self) -> list[Finding]:
-        found = []
-        if dig(self.stored(), "disableAllHooks", False):
-            found.append(warned(f"disableAllHooks is set in {self.hooks_path}", "unset it"))
-        if missing := self._missing():
-            keys, value = missing[0]
-            found.append(warned(f"{keys} in {self.hooks_path} lacks {value}", self.remedy))
-        return found
-
-    def _missing(self) -> list[tuple[str, str]]:
-        """List the rules that are not there, each with the list that it belongs in."""
-        stored = self.stored()
-        commands = (*PROGRAMS, *(f"mem-bridge {name}" for name in SUBCOMMANDS))
-        wanted = [(_ALLOW, f"Bash({command} *)") for command in commands]
-        if dig(stored, "sandbox.enabled", False):
-            # The hooks run the skill's code outside the sandbox, so nothing inside may change it.
-            wanted += [(_WRITE, self.ws.root), (_NO_WRITE, self.ws.path("skills"))]
-        return [(keys, value) for keys, value in wanted if value not in dig(stored, keys, [])]
-
-    def _added(self) -> list[Json]:
-        return list(dig(self.host.record, "added", []))

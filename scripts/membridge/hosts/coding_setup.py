@@ -6,7 +6,6 @@ Each step leaves what is the user's as it was, in its order and layout.
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 import re
 import shlex
@@ -26,52 +25,29 @@ from .coding import CodingHost
 # The seconds after which a host goes on without us. Codex allows 3 at the end of a session.
 _SECONDS, _END_SECONDS = 10, 3
 # What the model may run unasked. `setup` edits the host's own settings, so it is not here.
-PROGRAMS = ("auto_log", "memory_search", "memcheck")
-SUBCOMMANDS = """
+_SUBCOMMANDS = """
     init-auto search get recall log decision remember task fact checkpoint resume review dream
     forget recover capture init daily summarize wrap quarter quarters mesh touch add-node link
     embed automations projects
 """.split()
+PERMITTED = ["auto_log", "memory_search", "memcheck", *(f"mem-bridge {n}" for n in _SUBCOMMANDS)]
+_SCRIPT = workspace.SKILL + "/scripts/mem-bridge"
 _OURS = r"/scripts/mem-bridge'? hook --host "
 
 
 class Wiring:
-    """A host names its files, and adds its own kind of permission."""
-
-    hooks_file = ""
-    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
-    # Where it looks for the user's instructions. It reads only the first that has any.
-    instruction_files: tuple[str, ...] = ()
-
     def __init__(self, host: CodingHost) -> None:
         self.host, self.ws, self.folder = host, host.ws, host.folder
-        self.hooks_path = f"{self.folder}/{self.hooks_file}"
+        self.hooks_path = f"{self.folder}/{host.hooks_file}"
+        self.events = list(host.events.values()) if host.hooks_file else []
+        self.lists = [*(f"hooks.{event}" for event in self.events), *host.rule_lists]
+        self.rule_files = host.rule_files(PERMITTED)
         self.skill_link = f"{self.folder}/{workspace.SKILL}"
-        paths = [f"{self.folder}/{name}" for name in self.instruction_files]
-        self.instructions = next((p for p in paths if files.read_text(p).strip()), paths[-1])
         self.remedy = f"run mem-bridge setup --host {host.name}"
 
-    def lists(self) -> list[str]:
-        """Name the lists in the hooks' file that set-up may add to."""
-        return [f"hooks.{event}" for event in self.events]
-
-    def permit(self) -> list[str]:
-        """Let our commands write to the workspace. Return what changed."""
-        raise NotImplementedError
-
-    def revoke(self) -> None:
-        raise NotImplementedError
-
-    def next_steps(self, hooks_changed: bool) -> list[str]:
-        raise NotImplementedError
-
-    def findings(self) -> list[Finding]:
-        """List what is wrong with the host's own part."""
-        raise NotImplementedError
-
     def vet(self) -> None:
-        stored = self.stored()
-        for keys in self.lists():
+        stored = self._stored()
+        for keys in self.lists:
             *parents, last = keys.split(".")
             value = stored
             for key in parents:
@@ -79,76 +55,140 @@ class Wiring:
             if not isinstance(value, dict) or not isinstance(value.get(last, []), list):
                 raise HostError(f"{self.hooks_path}: cannot add to {keys}; mend the file")
 
-    def install(self) -> list[str]:
+    def install(self, asked: bool) -> list[str]:
+        if not asked:
+            return self._renew()
         host, before = self.host, dig(self.host.record, "workspace", "")
-        self.vet()
         lines = []
         if before and not host.is_wired():
-            self.revoke()
+            self._revoke()
             lines.append(f"It used the memory in {before}, which stays there.")
         self._save_record()
         lines += self._link_skill()
-        if hooks_changed := self.edit(self._put_hooks):
-            lines.append(f"Hooks for {', '.join(self.events)}: {self.hooks_path}")
-        lines += self.put_block() + self.permit()
+        if hooks := self._put_hooks():
+            lines.append(f"Hooks for {', '.join(host.events.values())}: {hooks}")
+        lines += self._put_block() + self._permit()
         title = f"Wired {host.title}:" if lines else f"{host.title} is wired; nothing changed."
-        return [title, *(f"  {line}" for line in lines), *self.next_steps(hooks_changed)]
-
-    def renew(self) -> list[str]:
-        """Bring our hooks up to date, unless the person took them out."""
-        if places(self.stored()):
-            self._save_record()
-            if self.edit(self._put_hooks):
-                renewed = f"Renewed the hooks in {self.hooks_path}"
-                return [renewed, *self.put_block(), *self.next_steps(True)]
-        return self.put_block()
-
-    def put_block(self) -> list[str]:
-        text = workspace.template("coding-block.md").replace("{workspace}", self.ws.root)
-        is_new = edit_markdown.put_block(self.instructions, text)
-        return [f"A block of instructions: {self.instructions}"] * is_new
+        return [title, *(f"  {line}" for line in lines), *self._next_steps(bool(hooks))]
 
     def uninstall(self) -> list[str]:
+        host, made = self.host, self._made()
         self.vet()
-        self.revoke()
-        self.edit(_drop_hooks)
-        self.edit(self._drop_empty)
-        made = self._made()
-        for name in self.instruction_files:
+        steps = host.parting_steps(self._stored())
+        self._revoke()
+        self._edit(_drop_hooks)
+        self._edit(self._drop_empty)
+        for name in host.instruction_files:
             edit_markdown.remove_block(f"{self.folder}/{name}", keep_empty=name not in made)
         if self._is_linked():
             os.unlink(self.skill_link)
-        if self.hooks_file in made and not self.stored():
+        if host.hooks_file in made and not self._stored():
             files.remove(self.hooks_path)
-        files.remove(f"{self.folder}/{RECORD}")
-        for name in ("skills", "rules", ""):
+        for name in (*host.hook_files(), RECORD):
+            files.remove(f"{self.folder}/{name}")
+        for name in self._folders():
             with contextlib.suppress(OSError):  # something else is in it
-                if f"{name}/" in made:
+                if name in made:
                     os.rmdir(f"{self.folder}/{name}")
         what = "skill, hooks, instructions and permission"
-        return [f"Unwired {self.host.title}: our {what} are out of {self.folder}."]
+        return [f"Unwired {host.title}: our {what} are out of {self.folder}.", *steps]
 
-    def check(self) -> Finding:
-        host = self.host
-        if absent := [event for event in self.events if event not in places(self.stored())]:
+    def checks(self) -> dict[str, Callable[[], Finding]]:
+        return {"hook": self._check}
+
+    def _renew(self) -> list[str]:
+        """Bring our hooks up to date, unless the person took them out."""
+        own = (f"{self.folder}/{name}" for name in self.host.hook_files())
+        if our_hooks(self._stored()) or any(map(os.path.exists, own)):
+            self._save_record()
+            if hooks := self._put_hooks():
+                renewed = f"Renewed the hooks in {hooks}"
+                return [renewed, *self._put_block(), *self._next_steps(True)]
+        return self._put_block()
+
+    def _check(self) -> Finding:
+        if absent := [event for event in self.events if event not in our_hooks(self._stored())]:
             return failed(f"{self.hooks_path} lacks our hook for {', '.join(absent)}", self.remedy)
-        starts = check_launcher(self.ws, dig(host.record, "python", ""), self.remedy)
-        found = [starts._replace(detail=f"{host.title}: {starts.detail}"), *self.findings()]
+        starts = check_launcher(self.ws, dig(self.host.record, "python", ""), self.remedy)
+        found = [starts._replace(detail=f"{self.host.title}: {starts.detail}"), *self._faults()]
         if not os.path.exists(self.skill_link + "/SKILL.md"):
             found.append(warned(f"there is no skill at {self.skill_link}", self.remedy))
-        if edit_markdown.BEGIN not in files.read_text(self.instructions):
-            found.append(warned(f"{self.instructions} lacks our block", self.remedy))
+        if edit_markdown.BEGIN not in files.read_text(self._instructions()):
+            found.append(warned(f"{self._instructions()} lacks our block", self.remedy))
         return worst(found)
 
-    def stored(self) -> Json:
-        """Return what the hooks' file holds."""
-        return jsonfile.parse(files.read_text(self.hooks_path).strip() or "{}", self.hooks_path)
+    def _faults(self) -> list[Finding]:
+        found = self.host.findings(self._stored())
+        for keys, value in self._missing_rules()[:1]:
+            found.append(warned(f"{keys} in {self.hooks_path} lacks {value}", self.remedy))
+        for name, text in (self.host.hook_files() | self.rule_files).items():
+            if files.read_text(f"{self.folder}/{name}") != text:
+                found.append(warned(f"{self.folder}/{name} is missing or outdated", self.remedy))
+        return found
 
-    def edit(self, change: Callable[[Json], object]) -> bool:
+    def _next_steps(self, hooks_changed: bool) -> list[str]:
+        return self.host.next_steps(self._faults(), self._stored(), hooks_changed)
+
+    def _instructions(self) -> str:
+        paths = [f"{self.folder}/{name}" for name in self.host.instruction_files]
+        return next((path for path in paths if files.read_text(path).strip()), paths[-1])
+
+    def _put_block(self) -> list[str]:
+        text = workspace.template("coding-block.md").replace("{workspace}", self.ws.root)
+        is_new = edit_markdown.put_block(self._instructions(), text)
+        return [f"A block of instructions: {self._instructions()}"] * is_new
+
+    def _permit(self) -> list[str]:
+        said = "Permission for our commands, all but setup"
+        lines = [f"{said}, to leave the sandbox: {path}" for path in self._write(self.rule_files)]
+        if not (missing := self._missing_rules()):
+            return lines
+        # Only what we added is ours to remove: the user may have had the same rule.
+        added = dig(self.host.record, "added", [])
+        self._remember(added=added + [list(pair) for pair in missing if list(pair) not in added])
+
+        def add(stored: Json) -> None:
+            for keys, value in missing:
+                _list_at(stored, keys).append(value)
+
+        self._edit(add)
+        changed = ", ".join(dict.fromkeys(keys for keys, _ in missing))
+        return [*lines, f"{said} ({changed}): {self.hooks_path}"]
+
+    def _revoke(self) -> None:
+        def remove(stored: Json) -> None:
+            for keys, value in dig(self.host.record, "added", []):
+                if value in dig(stored, keys, []):
+                    _list_at(stored, keys).remove(value)
+
+        self._edit(remove)
+        self._remember(added=[])
+        for name in self.rule_files:
+            files.remove(f"{self.folder}/{name}")
+
+    def _missing_rules(self) -> list[tuple[str, str]]:
+        stored = self._stored()
+        wanted = self.host.rules(PERMITTED, stored)
+        return [(keys, value) for keys, value in wanted if value not in dig(stored, keys, [])]
+
+    def _write(self, texts: dict[str, str]) -> list[str]:
+        """Write files of our own. Return the paths of those that changed."""
+        paths = {f"{self.folder}/{name}": text for name, text in texts.items()}
+        changed = [path for path, text in paths.items() if files.read_text(path) != text]
+        for path in changed:
+            files.write(path, paths[path].encode())
+        return changed
+
+    def _stored(self) -> Json:
+        """Return what the hooks' file holds."""
+        text = self.host.hooks_file and files.read_text(self.hooks_path).strip()
+        return jsonfile.parse(text or "{}", self.hooks_path)
+
+    def _edit(self, change: Callable[[Json], object]) -> bool:
         """Change the hooks' file in place. Return whether that made a difference."""
-        changed = self.stored()
+        changed = self._stored()
         change(changed)
-        if changed == self.stored():
+        if changed == self._stored():
             return False
         if os.path.exists(self.hooks_path):
             files.rewrite(self.hooks_path, lambda text: text if text.strip() else "{}\n")
@@ -157,8 +197,8 @@ class Wiring:
 
     def _save_record(self) -> None:
         """Note what is not there yet before anything is added, so that all of it can go again."""
-        host, stored = self.host, self.stored()
-        paths = ("/", "skills/", "rules/", self.hooks_file, *self.instruction_files)
+        host, stored = self.host, self._stored()
+        paths = filter(None, (*self._folders(), host.hooks_file, *host.instruction_files))
         made = [path for path in paths if not os.path.lexists(f"{self.folder}/{path}")]
         made += [keys for keys in self._containers() if dig(stored, keys, None) is None]
         # Another Python would change the hooks' command, and Codex would ask for approval again.
@@ -168,18 +208,23 @@ class Wiring:
         if not host.is_wired():
             host.since_ms = round(self.ws.now.timestamp() * 1000)
         made = sorted({*self._made(), *made})
-        self.remember(workspace=self.ws.root, python=python, since_ms=host.since_ms, made=made)
+        self._remember(workspace=self.ws.root, python=python, since_ms=host.since_ms, made=made)
 
-    def remember(self, **more: Json) -> None:
+    def _remember(self, **more: Json) -> None:
         self.host.record |= more
         files.write(f"{self.folder}/{RECORD}", jsonfile.dumps(self.host.record).encode())
+
+    def _folders(self) -> list[str]:
+        """Name the folders that set-up may make, the host's own last."""
+        names = (workspace.SKILL, *self.host.hook_files(), *self.rule_files, "")
+        return [os.path.dirname(name) + "/" for name in names]
 
     def _made(self) -> list[str]:
         return list(map(str, dig(self.host.record, "made", [])))
 
     def _containers(self) -> list[str]:
         """Name each of our lists and the objects around it, the innermost first."""
-        split = [keys.split(".") for keys in self.lists()]
+        split = [keys.split(".") for keys in self.lists]
         found = {".".join(keys[: n + 1]) for keys in split for n in range(len(keys))}
         return sorted(found, reverse=True)
 
@@ -189,14 +234,18 @@ class Wiring:
                 parent, _, last = keys.rpartition(".")
                 del (dig(stored, parent, {}) if parent else stored)[last]
 
-    def _put_hooks(self, stored: Json) -> None:
+    def _put_hooks(self) -> str:
+        """Return the files that changed, if any."""
+        changed = [self.hooks_path] * self._edit(self._add_hooks)
+        return ", ".join(changed + self._write(self.host.hook_files()))
+
+    def _add_hooks(self, stored: Json) -> None:
         """A hook of ours is renewed where it stands, and a new one goes last."""
-        python = self.host.record["python"]
-        found = places(stored)
+        found = our_hooks(stored)
         for event in self.events:
-            command = hook_command(self.ws, python, self.host.name, event == "SessionStart")
-            seconds = _END_SECONDS if event == "SessionEnd" else _SECONDS
-            groups = list_at(stored, f"hooks.{event}")
+            command = hook_command(self.host, event)
+            seconds = _END_SECONDS if event == self.host.events.get("end") else _SECONDS
+            groups = _list_at(stored, f"hooks.{event}")
             if event in found:
                 group, index = found[event]
                 groups[group]["hooks"][index]["command"] = command
@@ -221,7 +270,7 @@ class Wiring:
         return os.path.islink(link) and os.readlink(link).endswith("/" + workspace.SKILL)
 
 
-def places(stored: Json) -> dict[str, tuple[int, int]]:
+def our_hooks(stored: Json) -> dict[str, tuple[int, int]]:
     """Map each event to the number of the group that has our hook, and its number in there."""
     return {
         event: (number, index)
@@ -232,7 +281,31 @@ def places(stored: Json) -> dict[str, tuple[int, int]]:
     }
 
 
-def list_at(stored: Json, keys: str) -> list[Json]:
+def hook_command(host: CodingHost, event: str) -> str:
+    """Return a shell line that outlives its Python, and works on a machine with another home."""
+    run = shlex.quote('exec "$(command -v "$0" || command -v python3)" -S "$@"')
+    python, script = dig(host.record, "python", ""), host.ws.path(_SCRIPT)
+    words = f"{_quoted(python)} {_quoted(script)} hook --host {host.name}"
+    # A hook that exits with 2, as Python does if the script is gone, would block every prompt.
+    told = f"mem-bridge is off on this machine: run its install.sh --host {host.name}"
+    is_start = event == host.events["start"]
+    otherwise = "echo " + shlex.quote(host.to_json(line=told)) if is_start else "true"
+    return f"sh -c {run} {words} --workspace {_quoted(host.ws.root)} || {otherwise}"
+
+
+def check_launcher(ws: Workspace, python: str, remedy: str) -> Finding:
+    """A hook that cannot start leaves no trace of its own, so try it."""
+    command = [shutil.which(python) or "python3", "-S", ws.path(_SCRIPT), "--version"]
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return failed(f"the Python that the hooks run, {python}, does not start", remedy)
+    if not done.stdout.startswith(b"mem-bridge "):
+        return failed(f"the hooks cannot run {ws.path(workspace.SKILL)}", remedy)
+    return passed("on")
+
+
+def _list_at(stored: Json, keys: str) -> list[Json]:
     """Return the list under dotted keys, making it if need be."""
     *parents, last = keys.split(".")
     for key in parents:
@@ -242,7 +315,7 @@ def list_at(stored: Json, keys: str) -> list[Json]:
 
 
 def _drop_hooks(stored: Json) -> None:
-    while found := places(stored):
+    while found := our_hooks(stored):
         for event, (group, index) in found.items():
             groups = stored["hooks"][event]
             del groups[group]["hooks"][index]
@@ -250,32 +323,6 @@ def _drop_hooks(stored: Json) -> None:
                 del groups[group]
 
 
-def script(ws: Workspace) -> str:
-    return ws.path(workspace.SKILL + "/scripts/mem-bridge")
-
-
-def hook_command(ws: Workspace, python: str, host: str, is_start: bool) -> str:
-    """Return a shell line that outlives its Python, and works on a machine with another home."""
-    run = shlex.quote('exec "$(command -v "$0" || command -v python3)" -S "$@"')
-    words = f"{_quoted(python)} {_quoted(script(ws))} hook --host {host}"
-    # A hook that exits with 2, as Python does if the script is gone, would block every prompt.
-    told = f"mem-bridge is off on this machine: run its install.sh --host {host}"
-    otherwise = "echo " + shlex.quote(json.dumps({"systemMessage": told})) if is_start else "true"
-    return f"sh -c {run} {words} --workspace {_quoted(ws.root)} || {otherwise}"
-
-
 def _quoted(path: str) -> str:
     home = os.path.expanduser("~") + "/"
     return "~/" + shlex.quote(path[len(home) :]) if path.startswith(home) else shlex.quote(path)
-
-
-def check_launcher(ws: Workspace, python: str, remedy: str) -> Finding:
-    """A hook that cannot start leaves no trace of its own, so try it."""
-    command = [shutil.which(python) or "python3", "-S", script(ws), "--version"]
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
-        return failed(f"the Python that the hooks run, {python}, does not start", remedy)
-    if not done.stdout.startswith(b"mem-bridge "):
-        return failed(f"the hooks cannot run {ws.path(workspace.SKILL)}", remedy)
-    return passed("on")

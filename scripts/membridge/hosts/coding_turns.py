@@ -10,39 +10,24 @@ from functools import cache, partial
 from ..core import Json, NamedTuple, clock
 from ..core.entry import SCRIPTED
 from ..core.errors import HostError
-from ..core.jsonfile import dig
 from ..core.text import digest, tidy, unquoted
 from . import turns
-from .coding import FULL, OFF, PRIVATE, CodingHost
-from .turns import PASTE_TAG, PLAN, Cursor, Session, Turn
+from .turns import (
+    FULL,
+    NOTHING,
+    OFF,
+    PASTE_TAG,
+    PLAN,
+    PRIVATE,
+    Cursor,
+    Modes,
+    Record,
+    Session,
+    Turn,
+)
 
 _MACHINE = "machine"
 _BRANCHES = 30
-
-
-class Record(NamedTuple):
-    """What one line of a transcript means to us."""
-
-    role: str = ""
-    text: str = ""
-    id: str = ""
-    kinds: tuple[str, ...] = ()
-    folder: str = ""  # where the shell is from here on
-    moves: bool = False  # the session itself has gone to that folder
-    parent: str = ""  # is in the names of the files whose context this one goes on from
-    settles: bool = False  # no message is waiting for a reply any more
-    compacts: bool = False
-    copies: bool | None = None  # whether the speech from here on repeats another file's
-    is_scripted: bool | None = None  # whether a program speaks from here on, and not a person
-    is_machine: bool = False  # no person speaks anywhere in this file
-    questions: tuple[tuple[str, str], ...] = ()  # a dialog's, each after its id
-    answers: tuple[tuple[str, str], ...] = ()  # each after its question, or the id of that
-    follows: str = ""  # what a message comes after. A second one there takes the first back
-    rewinds_ms: int = 0  # what was said since then is taken back
-    closes: bool = False  # the person left, so a message that nothing followed was taken back
-
-
-NOTHING = Record()
 
 
 class _Progress(NamedTuple):
@@ -64,10 +49,14 @@ class Store:
     """`paths` maps each file to its session's id. No file is opened until its turns are wanted."""
 
     def __init__(
-        self, host: CodingHost, paths: dict[str, str], read: Callable[[str, Json], Record]
+        self,
+        paths: dict[str, str],
+        modes: Modes,
+        read: Callable[[str, Json], Record],
+        project_of: Callable[[str, str], str | None],
     ) -> None:
-        self._modes, self._paths, self._read = host.modes, paths, read
-        self._project_of = cache(host.project_of)
+        self._modes, self._paths, self._read = modes, paths, read
+        self._project_of = cache(project_of)
         self._sessions: dict[str, Session] = {}
         self._hidden: dict[str, dict[str, int]] = {}
         for path, key in paths.items():
@@ -76,6 +65,7 @@ class Store:
             except FileNotFoundError:  # archived or cleaned up just now
                 continue
             name, size, updated = os.path.basename(path), info.st_size, info.st_mtime * 1e3
+            name = name if key in name else f"{key}.{name}"  # it must tell sessions apart
             turns = partial(self._turns, path)
             self._sessions[path] = Session(
                 name, key, str(info.st_ino), size, turns, updated, file=path
@@ -130,13 +120,6 @@ class Store:
                 t.event: t.ms for t in turns if cursor.is_private or t.ms >= off_ms
             }
         return self._hidden[path]
-
-
-def texts(content: Json) -> list[str]:
-    """Return the text of a message, which is one string or a list of blocks."""
-    if not isinstance(content, list):
-        return [content] if isinstance(content, str) else []
-    return [dig(block, "text", "") for block in content if dig(block, "type", "").lower() == "text"]
 
 
 def _turn(

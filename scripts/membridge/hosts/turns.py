@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -20,6 +19,10 @@ PRIVATE_TAG = r"(?i:<\s?private\s?>)"
 # A tag in these is not the person's own. One that is never closed hides no tag.
 _QUOTED = r"(?s)<pasted_content.*?(?=</?pasted_content)|```.*?```|~~~.*?~~~|(?<!\w)`[^`\n]+`"
 
+OFF, FULL, PRIVATE = "off", "full", "private"
+# For each session and such a mode, the time from which the session's turns are its own. Those
+# before it were copied from another session, which the mode does not concern.
+Modes = dict[tuple[str, str], int]
 # Each event and the position after it. An event is None when it cannot be read.
 Events = Iterator[tuple[Json, int]]
 _OPENING_LINES, _BLOCK_BYTES = 50, 256 * 1024
@@ -68,6 +71,31 @@ class Turn(NamedTuple):
         if self.group:
             return f"[group] {name or 'someone'}"
         return f"[other sender] {name or 'User'}" if self.sender else name or "User"
+
+
+class Record(NamedTuple):
+    """What one line of a coding host's transcript means to us."""
+
+    role: str = ""
+    text: str = ""
+    id: str = ""
+    kinds: tuple[str, ...] = ()
+    folder: str = ""  # where the shell is from here on
+    moves: bool = False  # the session itself has gone to that folder
+    parent: str = ""  # is in the names of the files whose context this one goes on from
+    settles: bool = False  # no message is waiting for a reply any more
+    compacts: bool = False
+    copies: bool | None = None  # whether the speech from here on repeats another file's
+    is_scripted: bool | None = None  # whether a program speaks from here on, and not a person
+    is_machine: bool = False  # no person speaks anywhere in this file
+    questions: tuple[tuple[str, str], ...] = ()  # a dialog's, each after its id
+    answers: tuple[tuple[str, str], ...] = ()  # each after its question, or the id of that
+    follows: str = ""  # what a message comes after. A second one there takes the first back
+    rewinds_ms: int = 0  # what was said since then is taken back
+    closes: bool = False  # the person left, so a message that nothing followed was taken back
+
+
+NOTHING = Record()
 
 
 class Cursor:
@@ -160,6 +188,13 @@ def events(path: str, position: int) -> Events:
             yield event, position
 
 
+def texts(content: Json) -> list[str]:
+    """Return the text of a message, which is one string or a list of blocks."""
+    if not isinstance(content, list):
+        return [content] if isinstance(content, str) else []
+    return [dig(block, "text", "") for block in content if dig(block, "type", "").lower() == "text"]
+
+
 def parsed(line: bytes) -> Json:
     return record(files.decode(_bounded(line)))
 
@@ -237,6 +272,8 @@ def unknown(path: str) -> HostError:
 
 def decompress(blob: bytes) -> bytes | None:
     """Return None if there is no decoder, or the data is damaged."""
+    import importlib
+
     try:
         module = importlib.import_module("compression.zstd")  # Python 3.14
     except ImportError:

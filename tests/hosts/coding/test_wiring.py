@@ -123,7 +123,7 @@ def test_instructions_that_two_hosts_share_stay_for_the_second(box):
 
 
 def test_every_command_is_allowed_but_those_that_wire():
-    allowed = {*coding_setup.PROGRAMS, *coding_setup.SUBCOMMANDS}
+    allowed = {command.split()[-1] for command in coding_setup.PERMITTED}
     assert {*table.COMMANDS, *table.SYNONYMS} ^ allowed == {"setup", "hook"}
 
 

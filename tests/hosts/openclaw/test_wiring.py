@@ -102,24 +102,6 @@ def test_a_plain_install_edits_no_config_and_names_the_command(box, host, file):
     assert "setup --host openclaw" in box.out("setup") and file.read_text() == original
 
 
-@pytest.mark.parametrize("others", [{}, {"mine": {"enabled": True}}])
-@pytest.mark.parametrize("flag", ["--host=openclaw", "--json", "--uninstall"])
-def test_the_older_hook_goes_however_its_entry_is_laid_out(box, host, file, others, flag):
-    entries = {"mem-bridge": {"enabled": True}}
-    added = ['\n      "enabled": true,', f'\n  "hooks": {json.dumps({"internal": entries})},']
-    registry = {"agents": {"main": {"workspace": str(box.root)}}, "added": added}
-    box.write("../hooks/mem-bridge/workspaces.json", registry)
-    file.write_text(
-        json.dumps({"hooks": {"internal": {"entries": others | entries, "enabled": True}}})
-    )
-    box.run("setup", flag)
-    assert values(file).get("hooks") == (
-        {"internal": {"entries": others, "enabled": True}} if others else None
-    )
-    assert ("plugins" in values(file)) == (flag != "--uninstall")
-    assert not (box.state / "hooks/mem-bridge").exists()
-
-
 @pytest.mark.parametrize("order", [1, -1])
 def test_two_agents_keep_to_their_own_memory(box, host, file, order):
     file.write_text("{agents: {entries: {main: {cwd: '~/proj', default: true}, work: {}}}}")

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from ...core import TYPE_CHECKING, Json
 from ...core.errors import HostError, UsageError
 from ...core.jsonfile import dig, record
 from ...core.workspace import Workspace
-from .. import TURN_VARIABLE, Event, Host, Job, Limits, Run, named
+from .. import OPENCLAW, OPENCLAW_SIGN, TURN_VARIABLE, Event, Host, Job, Limits, Run, named
 from ..turns import without_private
 from . import config
-from .config import Config, Database, config_path, expand, load, user_home
+from .config import Config, config_path, expand, load, user_home
 
 if TYPE_CHECKING:
-    from ...core.errors import Finding
     from ..turns import Session, Turn
 
 
@@ -25,7 +22,7 @@ _SETTLED = ("memory", "MEMORY.md")
 
 
 class OpenClaw(Host):
-    name = "openclaw"
+    name, wiring = OPENCLAW, "openclaw.wiring"
     loads = tuple(
         f"{stem}.md"
         for stem in "AGENTS SOUL IDENTITY USER TOOLS HEARTBEAT BOOTSTRAP MEMORY".split()
@@ -48,18 +45,12 @@ class OpenClaw(Host):
         self.limits = Limits(most, min(most, Host.limits.user), total)
         self.scope = f"{state} {self.config.agent}"
         self.path = tuple(expand(str(p)) for p in self.config.get("tools.exec.pathPrepend", []))
-        self.in_turn = os.environ.get("OPENCLAW_SHELL") == "exec"
+        self.in_turn = os.environ.get(OPENCLAW_SIGN) == "exec"
 
-    @contextmanager
-    def sessions(self) -> Iterator[list[Session]]:
+    def list_sessions(self) -> list[Session]:
         from . import turns
 
-        found = turns.jsonl_sessions(self.config)
-        if not os.path.exists(self.config.database):
-            yield found
-            return
-        with Database(self.config.database) as db:
-            yield found + turns.sqlite_sessions(db, self.config)
+        return turns.sessions(self.config)
 
     def stores(self) -> list[str]:
         from . import turns
@@ -133,43 +124,7 @@ class OpenClaw(Host):
         return not (self.why_unowned or skips or any(map(os.path.lexists, used)))
 
     def is_wired(self) -> bool:
-        from . import wiring
-
-        return bool(wiring.registration(self.config, wiring.PLUGIN))
-
-    def wire(self, asked: bool) -> list[str]:
-        from . import wiring
-
-        asked = asked or bool(wiring.registration(self.config, wiring.OLD_HOOK))
-        if not asked and not self.is_wired():
-            return []
-        wiring.install(self.ws, self.config)
-        lines = [f"The OpenClaw plugin is in {wiring.folder(self.config, wiring.PLUGIN)}."]
-        if asked and (added := wiring.switch_on(self.config)):
-            lines.append(f"Added to {self.config.path}: {', '.join(added)}.")
-        if wiring.remove_old_hook(self.config):
-            lines.append("It replaces the older hook.")
-        if why := wiring.switched_off(self.config):
-            lines.append(f"Warning: it will not run while {why}.")
-        lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in wiring.privacy(self.config)]
-        return [*lines, "If the gateway is running, restart it."]
-
-    def unwire(self) -> list[str]:
-        from . import wiring
-
-        was_wired = self.is_wired()
-        wiring.uninstall(self.config)
-        wiring.remove_old_hook(self.config)
-        return [f"Unwired OpenClaw's agent {self.config.agent}."] if was_wired else []
-
-    def checks(self) -> dict[str, Callable[[], Finding]]:
-        from . import wiring
-
-        return {
-            "heartbeat": lambda: wiring.heartbeat(self.ws, self.config),
-            "capture": lambda: wiring.store(self.config),
-            "hook": lambda: wiring.hook(self.ws, self.config),
-        }
+        return self.config.agent in dig(self.config.registry(), "agents", {})
 
     def other_workspaces(self) -> dict[str, str]:
         agents = (agent for agent in self.config.agents if agent != self.config.agent)

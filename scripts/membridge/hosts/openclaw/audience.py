@@ -219,8 +219,8 @@ def _allowed(config: Config, channel: str) -> set[str]:
 
 def _paired(config: Config) -> list[tuple[str, str]]:
     if os.path.exists(config.state_database):
-        with Database(config.state_database) as db:
-            return db.rows_if_present(_PAIRED, f"SELECT channel_key, entry FROM {_PAIRED}")
+        db = Database(config.state_database)
+        return db.rows_if_present(_PAIRED, f"SELECT channel_key, entry FROM {_PAIRED}")
     folder = config.state + "/credentials"
     return [
         (name.partition("-")[0], str(sender))

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import sqlite3
 
-from ...core import Json, files
+from ...core import Json, files, jsonfile
 from ...core.errors import Fault, HostError, reason
 from ...core.jsonfile import dig
-from ...formats import edit_json
 
 _GATED_SINCE = [2026, 4, 23]
 _read: dict[str, tuple[str, Json]] = {}
@@ -131,6 +129,14 @@ class Config:
         return os.path.exists(self.state_database) or not os.path.exists(self.store)
 
     @property
+    def plugin(self) -> str:
+        return self.state + "/extensions/mem-bridge"
+
+    def registry(self) -> dict[str, Json]:
+        """Return our plugin's record, which has the workspace and Python of each wired agent."""
+        return jsonfile.load_cache(self.plugin + "/workspaces.json")
+
+    @property
     def state_database(self) -> str:
         return self.state + "/state/openclaw.sqlite"
 
@@ -156,6 +162,8 @@ def agent_of(key: str) -> str:
 
 
 def _include(path: str, depth: int) -> Json:
+    from ...formats import edit_json
+
     try:
         if depth > 10:
             raise ValueError("$include goes round in a circle")
@@ -224,23 +232,23 @@ class Database:
     """Opened in place: a copy or `immutable=1` would miss what a crash left in the WAL."""
 
     def __init__(self, path: str) -> None:
+        import sqlite3
+        import weakref
+
         self.path = path
         quoted = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
         try:
             self._connection = sqlite3.connect(f"file:{quoted}?mode=ro", timeout=1, uri=True)
         except sqlite3.Error as error:
             raise HostError(f"cannot open {path}: {error}") from None
+        weakref.finalize(self, self._connection.close)  # once no session reads from it
         self._connection.text_factory = lambda data: data.decode("utf-8", "replace")
         if sqlite3.sqlite_version_info < (3, 37):  # lets it read past STRICT in the schema
             self.rows("PRAGMA writable_schema=ON")
 
-    def __enter__(self) -> Database:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._connection.close()
-
     def rows(self, sql: str, *values: object) -> list[Json]:
+        import sqlite3
+
         try:
             return self._connection.execute(sql, values).fetchall()
         except sqlite3.Error as error:
@@ -253,3 +261,7 @@ class Database:
         """Query a table that only adds detail, and that a release may lack."""
         present = self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", table)
         return self.rows(sql, *values) if present else []
+
+
+def rows_if_present(path: str, table: str, sql: str) -> list[Json]:
+    return Database(path).rows_if_present(table, sql) if os.path.exists(path) else []

@@ -32,7 +32,9 @@ def session_of(config: Config, name: str) -> str:
 def runs(config: Config, day: str) -> list[Run]:
     by_id = {job.id: job for job in jobs(config)}
     if os.path.exists(config.state_database):
-        rows = _query(config, "SELECT started_at_ms, job_id, status FROM cron_run_receipts")
+        rows = Database(config.state_database).rows(
+            "SELECT started_at_ms, job_id, status FROM cron_run_receipts"
+        )
     else:
         logs = [files.read_text(f"{config.state}/cron/runs/{name}.jsonl") for name in by_id]
         lines = [record(line) or {} for log in logs for line in log.split("\n")]
@@ -65,7 +67,9 @@ def edit(config: Config, job: Job, text: str) -> None:
 
 def _stored(config: Config) -> list[Json]:
     if os.path.exists(config.state_database):
-        rows = _query(config, "SELECT job_json, declaration_key FROM cron_jobs ORDER BY sort_order")
+        rows = Database(config.state_database).rows(
+            "SELECT job_json, declaration_key FROM cron_jobs ORDER BY sort_order"
+        )
         return [(record(text) or {}) | {"declarationKey": key} for text, key in rows]
     path = config.state + "/cron/jobs.json"
     stored = dig(jsonfile.load(path, {"jobs": []}), "jobs", None)
@@ -85,11 +89,6 @@ def _job(stored: Json) -> Job:
         fires=clock.parse(dig(stored, "schedule.at", None)),
         is_event=dig(stored, "payload.kind", "") == "systemEvent",
     )
-
-
-def _query(config: Config, sql: str) -> list[Json]:
-    with Database(config.state_database) as db:
-        return db.rows(sql)
 
 
 def _is_hosts_own(job: Json) -> bool:

@@ -14,7 +14,7 @@ from ...core.jsonfile import dig, record
 from ...core.text import tidy, unquoted
 from ..turns import Cursor, Events, Session, Turn, decompress, events, unknown
 from . import audience
-from .config import Config, Database, agent_id, agent_of
+from .config import Config, Database, agent_id, agent_of, rows_if_present
 
 _SYSTEM_LINES = re.compile(r"(?:System(?: \(untrusted\))?: \[\d{4}-.*\n(?:System\b.*\n)*\s*)+")
 _METADATA = re.compile(r"[A-Z][\w ]{0,60}\(untrusted[^)\n]*\):\n```json\n(.*?)\n```\s*", re.S)
@@ -204,7 +204,12 @@ def paths(config: Config) -> list[str]:
     ]
 
 
-def jsonl_sessions(config: Config) -> list[Session]:
+def sessions(config: Config) -> list[Session]:
+    has_database = os.path.exists(config.database)
+    return _in_files(config) + (_in_database(config) if has_database else [])
+
+
+def _in_files(config: Config) -> list[Session]:
     if not (listed := paths(config)):
         return []
     known = {}
@@ -235,7 +240,8 @@ def jsonl_sessions(config: Config) -> list[Session]:
     return found
 
 
-def sqlite_sessions(db: Database, config: Config) -> list[Session]:
+def _in_database(config: Config) -> list[Session]:
+    db = Database(config.database)
     rows = db.rows(_SESSIONS)
     successors = {row[5]: row[0] for row in rows}
     cold = dict(db.rows_if_present(_COLD, f"SELECT session_id, last_seq FROM {_COLD}"))
@@ -331,24 +337,21 @@ def _archive(
 def queued(config: Config) -> list[Turn]:
     """List the messages that the host has accepted but not yet put in a transcript."""
     found = []
-    for key, name, ms, message in _rows(config.database, "session_pending_inputs", _PENDING):
+    for key, name, ms, message in rows_if_present(
+        config.database, "session_pending_inputs", _PENDING
+    ):
         if _is_read(config, key):
             text = tidy(content(record(message)))
             group = audience.session_kind(key) == audience.GROUP
             found.append(Turn(key, name, ms, "user", text, ms, group))
-    for lane, name, ms, payload in _rows(config.state_database, "channel_ingress_events", _INGRESS):
+    for lane, name, ms, payload in rows_if_present(
+        config.state_database, "channel_ingress_events", _INGRESS
+    ):
         if _route(config, lane) == config.agent:
             update = record(payload)
             group = dig(update, "update.message.chat.type", "private") != "private"
             found.append(Turn(lane, str(name), ms, "user", tidy(_text(update)), ms, group))
     return [turn for turn in found if turn.text]
-
-
-def _rows(path: str, table: str, sql: str) -> list[Json]:
-    if not os.path.exists(path):
-        return []
-    with Database(path) as db:
-        return db.rows_if_present(table, sql)
 
 
 def _route(config: Config, lane: str) -> str:

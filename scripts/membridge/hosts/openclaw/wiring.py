@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from functools import partial
 
 from ...core import Json, clock, files, jsonfile, workspace
@@ -13,109 +14,96 @@ from ...core.jsonfile import dig
 from ...core.workspace import Workspace
 from ...formats import edit_json
 from .. import coding_setup
-from . import audience, turns
+from . import OpenClaw, audience, turns
 from .config import Config
 
 Keys = tuple[str, ...]
 
-NAME = "mem-bridge"
-PLUGIN, OLD_HOOK = "extensions", "hooks"
-ENTRY = ("plugins", "entries", NAME)
-_ALLOWED = ("plugins", "allow", NAME)
-_ENABLED = (*ENTRY, "enabled")
-_INJECTION = (*ENTRY, "hooks", "allowPromptInjection")
-_ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
-_HOOK_ENTRY = ("hooks", "internal", "entries", NAME)
+_NAME = "mem-bridge"
+_ENTRY = ("plugins", "entries", _NAME)
+_ALLOWED = ("plugins", "allow", _NAME)
+_ENABLED = (*_ENTRY, "enabled")
+_INJECTION = (*_ENTRY, "hooks", "allowPromptInjection")
+_ACCESS = (*_ENTRY, "hooks", "allowConversationAccess")
 
 _SETUP = "run mem-bridge setup --host openclaw"
 _FAULT_SECONDS = 24 * 3600
 
 
-def folder(config: Config, kind: str) -> str:
-    return f"{config.state}/{kind}/{NAME}"
+class Wiring:
+    def __init__(self, host: OpenClaw) -> None:
+        self.host, self.ws, self.config = host, host.ws, host.config
+
+    def vet(self) -> None:
+        """Its config has been read already."""
+
+    def install(self, asked: bool) -> list[str]:
+        config, registry = self.config, self.config.registry()
+        if not asked and not self.host.is_wired():
+            return []
+        for name in ("openclaw.plugin.json", "index.mjs"):
+            files.write(f"{config.plugin}/{name}", workspace.template("plugin/" + name).encode())
+        agents = registry.setdefault("agents", {})
+        agents[config.agent] = {"workspace": self.ws.root, "python": sys.executable}
+        # How much of the entry's path is the user's own, and so stays when the entry goes.
+        registry.setdefault("kept", sum(_get(config, _ENTRY[:n]) is not None for n in (1, 2)))
+        _save(config, registry)
+        lines = [f"The OpenClaw plugin is in {config.plugin}."]
+        if asked and (added := _switch_on(config)):
+            lines.append(f"Added to {config.path}: {', '.join(added)}.")
+        if why := _switched_off(config):
+            lines.append(f"Warning: it will not run while {why}.")
+        lines += [f"Warning: {each.detail}. To do: {each.remedy}." for each in _privacy(config)]
+        return [*lines, "If the gateway is running, restart it."]
+
+    def uninstall(self) -> list[str]:
+        """The last agent to leave takes the folder, and our part of the config."""
+        config, registry = self.config, self.config.registry()
+        if not dig(registry, "agents", {}).pop(config.agent, None):
+            return []
+        if registry["agents"]:
+            _save(config, registry)
+        else:
+            allowed = config.get("plugins.allow", [])
+            if _NAME in allowed and allowed[1:]:  # an empty list would let every plugin in
+                _remove(config, _ALLOWED, 2)
+            _remove(config, _ENTRY, dig(registry, "kept", 0))
+            shutil.rmtree(config.plugin)
+        return [f"Unwired OpenClaw's agent {config.agent}."]
+
+    def checks(self) -> dict[str, Callable[[], Finding]]:
+        return {
+            "heartbeat": partial(_check_heartbeat, self.ws, self.config),
+            "capture": partial(_check_store, self.config),
+            "hook": partial(_check_plugin, self.ws, self.config),
+        }
 
 
-def registration(config: Config, kind: str) -> Json:
-    """Return the workspace and the Python that are used for this agent, if it is wired."""
-    return dig(_registry(config, kind), "agents", {}).get(config.agent)
-
-
-def install(ws: Workspace, config: Config) -> None:
-    for name in ("openclaw.plugin.json", "index.mjs"):
-        files.write(
-            f"{folder(config, PLUGIN)}/{name}", workspace.template("plugin/" + name).encode()
-        )
-    registry = _registry(config, PLUGIN)
-    registry.setdefault("agents", {})[config.agent] = {
-        "workspace": ws.root,
-        "python": sys.executable,
-    }
-    # How much of the entry's path is the user's own, and so stays when the entry goes.
-    registry.setdefault("kept", sum(_get(config, ENTRY[:n]) is not None for n in (1, 2)))
-    _save(config, PLUGIN, registry)
-
-
-def missing(config: Config) -> list[Keys]:
+def _missing(config: Config) -> list[Keys]:
     """List the switches that the config lacks, and our name if a list must have it."""
     wanted = [_ENABLED, _ACCESS] if config.gates_conversations else [_ENABLED]
     found: list[Keys] = [keys for keys in wanted if _get(config, keys) is None]
     allowed = config.get("plugins.allow", [])
-    return [*found, _ALLOWED] if allowed and NAME not in allowed else found
+    return [*found, _ALLOWED] if allowed and _NAME not in allowed else found
 
 
-def switched_off(config: Config) -> str:
+def _switched_off(config: Config) -> str:
     """Name the user's own setting that stops the plugin, if there is one."""
     for keys in (("plugins", "enabled"), _ENABLED, _ACCESS, _INJECTION):
         if _get(config, keys) is False:
             return f"{'.'.join(keys)} is false"
-    return f"plugins.deny lists {NAME}" if NAME in config.get("plugins.deny", []) else ""
+    return f"plugins.deny lists {_NAME}" if _NAME in config.get("plugins.deny", []) else ""
 
 
-def switch_on(config: Config) -> list[str]:
+def _switch_on(config: Config) -> list[str]:
     """Return the settings that were added. Each file is written once, as the host watches it."""
     by_file: dict[str, list[Keys]] = {}
-    for keys in missing(config):
+    for keys in _missing(config):
         path, within = _holder(config.path, keys)
         by_file.setdefault(path, []).append(within)
     for path, wanted in by_file.items():
         files.rewrite(path, partial(_added, path, wanted))
-    return [".".join(keys).removesuffix("." + NAME) for keys in missing(config)]
-
-
-def uninstall(config: Config) -> None:
-    """The last agent to leave takes the folder, and our part of the config."""
-    if registry := _leave(config, PLUGIN):
-        allowed = config.get("plugins.allow", [])
-        if NAME in allowed and allowed[1:]:  # an empty list would let every plugin in
-            _remove(config, _ALLOWED, 2)
-        _remove(config, ENTRY, dig(registry, "kept", 0))
-        shutil.rmtree(folder(config, PLUGIN))
-
-
-def remove_old_hook(config: Config) -> bool:
-    """Take this agent off the hook that earlier releases installed. Return whether it was on."""
-    was_on = bool(registration(config, OLD_HOOK))
-    if registry := _leave(config, OLD_HOOK):
-        # The pieces of text that were added: the master switch if it was missing, then the entry.
-        if added := dig(registry, "added", []):
-            kept = next((n for n, key in enumerate(_HOOK_ENTRY) if f'"{key}"' in added[-1]), 3)
-            # With no entry left, the master switch alone would turn every other hook on.
-            if added[1:] and not config.get("hooks.internal.entries", {}).keys() - {NAME}:
-                _remove(config, (*_HOOK_ENTRY[:2], "enabled"), 2)
-            _remove(config, _HOOK_ENTRY, kept)
-        shutil.rmtree(folder(config, OLD_HOOK))
-    return was_on
-
-
-def _leave(config: Config, kind: str) -> Json:
-    """Strike this agent off. If it is the last, return the registry for the caller to clear up."""
-    registry = _registry(config, kind)
-    if dig(registry, "agents", {}).pop(config.agent, None) is None:
-        return None
-    if not registry["agents"]:
-        return registry
-    _save(config, kind, registry)
-    return None
+    return [".".join(keys).removesuffix("." + _NAME) for keys in _missing(config)]
 
 
 def _added(path: str, wanted: list[Keys], text: str) -> str:
@@ -124,8 +112,8 @@ def _added(path: str, wanted: list[Keys], text: str) -> str:
     for keys in wanted:
         parent = values
         for depth, key in enumerate(keys):
-            if isinstance(parent, list) and keys[depth:] == (NAME,):
-                parent.append(NAME)
+            if isinstance(parent, list) and keys[depth:] == (_NAME,):
+                parent.append(_NAME)
             elif isinstance(parent, dict):
                 parent = parent.setdefault(key, {} if keys[depth + 1 :] else True)
             else:
@@ -170,15 +158,11 @@ def _get(config: Config, keys: Keys) -> Json:
     return config.get(".".join(keys), None)
 
 
-def _registry(config: Config, kind: str) -> dict[str, Json]:
-    return jsonfile.load_cache(folder(config, kind) + "/workspaces.json")
+def _save(config: Config, registry: dict[str, Json]) -> None:
+    files.write(config.plugin + "/workspaces.json", jsonfile.dumps(registry).encode())
 
 
-def _save(config: Config, kind: str, registry: dict[str, Json]) -> None:
-    files.write(folder(config, kind) + "/workspaces.json", jsonfile.dumps(registry).encode())
-
-
-def heartbeat(ws: Workspace, config: Config) -> Finding:
+def _check_heartbeat(ws: Workspace, config: Config) -> Finding:
     if os.path.exists(config.state_database) or not os.path.isdir(config.sessions):
         return passed("no host here uses HEARTBEAT.md")
     if os.path.isfile(ws.path("HEARTBEAT.md")):
@@ -186,7 +170,7 @@ def heartbeat(ws: Workspace, config: Config) -> Finding:
     return warned("this host reads HEARTBEAT.md, which is missing", "create it")
 
 
-def store(config: Config) -> Finding:
+def _check_store(config: Config) -> Finding:
     name = config.agent
     if os.path.exists(config.database) or turns.paths(config):
         return passed(f"agent {name}")
@@ -198,17 +182,16 @@ def store(config: Config) -> Finding:
     )
 
 
-def hook(ws: Workspace, config: Config) -> Finding:
-    registered = registration(config, PLUGIN)
+def _check_plugin(ws: Workspace, config: Config) -> Finding:
+    registered = dig(config.registry(), "agents", {}).get(config.agent)
     if not registered:
         return passed("not installed; mem-bridge setup --host openclaw adds it")
-    if why := switched_off(config):
+    if why := _switched_off(config):
         return warned(f"the plugin is off, because {why}", "change that in openclaw.json")
-    program = folder(config, PLUGIN) + "/index.mjs"
-    if missing(config) or not os.path.isfile(program):
+    if _missing(config) or not os.path.isfile(config.plugin + "/index.mjs"):
         return warned("the plugin is not fully installed", _SETUP)
     starts = coding_setup.check_launcher(ws, dig(registered, "python", ""), _SETUP)
-    return worst([starts, *_faults(ws), *privacy(config)])
+    return worst([starts, *_faults(ws), *_privacy(config)])
 
 
 def _faults(ws: Workspace) -> list[Finding]:
@@ -221,7 +204,7 @@ def _faults(ws: Workspace) -> list[Finding]:
     return [warned(detail, "if the machine was not just busy, " + _SETUP)]
 
 
-def privacy(config: Config) -> list[Finding]:
+def _privacy(config: Config) -> list[Finding]:
     """Say where the owner is not recognised, and where others share the owner's session."""
     found = [
         warned(
