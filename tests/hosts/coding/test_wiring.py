@@ -198,7 +198,7 @@ def test_memcheck_says_that_codexs_hooks_are_switched_off(box, text, is_off):
 
 def test_the_hooks_outlive_the_python_that_set_up_saw(box, agent):
     agent.wire()
-    box.write("MEMORY.md", "- Marisol is allergic to cashews\n")
+    box.run("auto_log", "Marisol is allergic to cashews", "--everywhere", "--pin")
     hooks = agent.folder / agent.hooks_file
     assert sys.executable in hooks.read_text()
     hooks.write_text(hooks.read_text().replace(sys.executable, "/gone/python3.9"))
@@ -219,7 +219,7 @@ def test_settings_that_are_synced_to_another_home_say_once_what_to_run(box, agen
     assert "run mem-bridge setup" in other.installed_hook("SessionStart", source="startup").stdout
     assert other.installed_hook("UserPromptSubmit", prompt="Is the oven fixed?").stdout == ""
     other.wire()
-    other.box.write("MEMORY.md", "- Marisol is allergic to cashews\n")
+    other.box.run("auto_log", "Marisol is allergic to cashews", "--everywhere", "--pin")
     assert "cashews" in other.installed_hook("SessionStart", source="startup").stdout
 
 
