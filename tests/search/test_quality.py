@@ -39,6 +39,11 @@ GAP = ["Cy: hm", "Di: so", "Cy: ah"]
 # What is favoured, the query, and two conversations that differ in just that.
 CHATS = {
     "the speaker": ("Ana kayak", ["Ana: Bob kayak aaaa"], ["Bob: Ana kayak bbbb"]),
+    "a person who takes part": (
+        "Ana kayak paddle",
+        ["Ana: hm", "Bob: kayak aaaa", "Bob: kayak paddle"],
+        ["Cy: hm", "Bob: kayak bbbb", "Bob: kayak paddle"],
+    ),
     "a word in its question": (
         "kayak paddle",
         ["Bob: paddle?", "Ana: kayak aaaa"],

@@ -213,10 +213,13 @@ def _turns(turns: list[Entry], query: Query, weights: list[float], usual: float)
         _shares(found[i - 1]) if i and _is_answer(turns[i - 1], turn) else {}
         for i, turn in enumerate(turns)
     ]
+    # Among many people's conversations a name is rare, but it picks out their talk, not one turn.
+    present = dict.fromkeys(query.counts(" ".join({turn.speaker for turn in turns})), ASKED)
     scores = []
     for turn, own, question in zip(turns, found, asked):
         counts = dict(own)
         _add(counts, question, ASKED)
+        counts = counts and present | counts
         scores.append(_bm25(counts, weights, relative_length(len(turn.text), usual)))
     # The sense of a short turn lies in those around it. Long ones stand alone.
     topic = TOPIC if usual <= PASSAGE else 0
