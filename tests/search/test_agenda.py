@@ -224,3 +224,14 @@ def test_an_old_log_is_still_read_for_a_far_day(box, note, day):
     assert box.texts("--on", day) == [note.partition("\n")[0]]
     [line] = box.out("init-auto").partition("## Due")[2].partition("##")[0].splitlines()[1:]
     assert day in line and note[:3] in line
+
+
+def test_an_old_log_gives_each_whole_entry_that_names_the_day(box):
+    box.now = "2026-01-10 09:00"
+    ferry, vet = "Trip\n\nThe ferry leaves on 21 May\nTake the tent", "Vet on May 21st"
+    texts = ferry, "Bought 21 eggs", "Choir on 22 May", vet
+    addresses = [box.out("auto_log", text).split()[0] for text in texts]
+    box.now = "2026-05-20 12:00"
+    hits = box.search("--on", "tomorrow")["hits"]
+    found = {f"{hit['path']}:{hit['line']}": hit["text"] for hit in hits}
+    assert found == {addresses[0]: ferry, addresses[3]: vet}

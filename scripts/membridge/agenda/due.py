@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from functools import cache
+from itertools import groupby
 
-from ..core import Json, NamedTuple, clock, files
+from ..core import Json, NamedTuple, clock, files, masking
 from ..core.entry import Entry, Source, timing
 from ..core.text import digest
 from ..core.workspace import Workspace
@@ -26,8 +27,9 @@ _OPEN_BOX, _CLOSED = "[ ]", ("[x]", "[X]", "[-]")
 _CLAUSE_END = r"[,;，、]| [-–—→] "
 # How many days ahead words can reach: "tomorrow", "Friday week" and "in ten weeks".
 _DAYS, _WEEKS, _MONTHS = 2, 14, 92
-# A line with one of these is read however old it is.
-_SIGNS = r"[0-9](?:[-./]\d|st|nd|rd|th)", "月", r"\[[ x]\]", "task added", "task waiting"
+# A line with one of these is read however old it is. Each digit is searched for as a 0.
+_SIGNS = rb"0(?:[-./]0|st|nd|rd|th)", "月".encode(), rb"\[[ x]\]", rb"k(?<=task) (?:added|waiting)"
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _YEAR, _YEAR_UNIT = frozenset(range(1, 13)), 4
 
 
@@ -207,49 +209,52 @@ def _candidates(ws: Workspace, source: Source, first: str, months: frozenset[int
     if source.parse:
         return markdown.read(ws, source)
     data = passages.searchable(ws, source)
-    text = files.from_utf8(data)
     # Folding is slow too, and dashes, quotes and emoji need none.
-    others = set(data.translate(None, bytes(range(128))).decode(errors="ignore"))
-    letters = "".join(filter(folding.is_letter, others))
-    text = folding.fold(text) if letters else text.lower()
-    written = source.date or max(re.findall(r"20\d\d-\d\d-\d\d", text), default="")
+    letters = "".join(filter(folding.is_letter, set(masking.beyond_ascii(data))))
+    low = folding.fold(files.from_utf8(data)).encode() if letters else data.lower()
+    written = source.date or max(re.findall(rb"20\d\d-\d\d-\d\d", low), default=b"").decode()
     age = clock.days_between(written, first) if clock.leading_day(written) else _MONTHS + 1
     if age <= _DAYS:
         return markdown.read(ws, source)
 
-    languages = words.possible("a" + folding.fold(letters))
-    needles = {word for each in languages for word in _reaching(each, age, months)}
-    patterns = [f"{word}(?<![a-z]{word})(?![a-z])" for word in needles if word in text]
-    start = len(title) if text.startswith(title := f"# {source.date}\n") else 0
-    found = (each for it in (*_SIGNS, *patterns) for each in re.compile(it).finditer(text, start))
-    lines = text.split("\n")
-    ends = list(accumulate(len(line) + 1 for line in lines))
-    numbers = sorted({bisect_right(ends, each.start()) for each in found})
-    if not numbers:
+    languages = tuple(words.possible("a" + folding.fold(letters)))
+    cues = _SIGNS + _cues(languages, months, age <= _WEEKS, age <= _MONTHS)
+    starts = masking.lines_having(low.translate(_ZEROS), cues)
+    starts = [at for at in starts if at or not low.startswith(f"# {source.date}\n".encode())]
+    if not starts:
         return []
-    # A heading speaks for all that is under it.
-    has_heading = any(lines[n].startswith("#") for n in numbers)
-    return [
-        entry
-        for entry in markdown.read(ws, source)
-        if has_heading
-        or bisect_left(numbers, entry.line - 1) < bisect_left(numbers, entry.end_line)
-    ]
+    if any(low.startswith(b"#", at) for at in starts):  # a heading speaks for all that is under it
+        return markdown.read(ws, source)
+    numbers = masking.line_numbers(low, starts)
+    if not passages.is_only_logged(source, data):
+        entries = markdown.read(ws, source)
+        return [
+            e for e in entries if bisect_left(numbers, e.line) < bisect_right(numbers, e.end_line)
+        ]
+    lines = files.from_utf8(data).split("\n")
+    tops = [n for n, line in enumerate(lines) if line[:1] == "-"] + [len(lines)]
+    spans = [tops[i - 1 : i + 1] for i in sorted({bisect_left(tops, n) for n in numbers}) if i]
+    return [e for top, end in spans for e in markdown.parse_lines(source, lines[top:end], top + 1)]
 
 
-def _reaching(language: Language, age: int, months: frozenset[int]) -> list[str]:
-    """Return the words with which a note of some age can name a day in some months."""
-    groups = [group for n, group in enumerate(language.months.split(), 1) if n in months]
-    if language is words.ENGLISH:  # "Today is Ivy's birthday"
-        groups += language.yearly.split()
-    if age <= _MONTHS:
-        groups += [group for n, group in enumerate(language.units.split()) if n != _YEAR_UNIT]
-    if age <= _WEEKS:
-        groups += language.weekdays.split()
-    found = ",".join(groups).replace("_", " ").split(",")
+@cache
+def _cues(
+    languages: tuple[Language, ...], months: frozenset[int], by_weekday: bool, by_unit: bool
+) -> tuple[bytes, ...]:
+    """Return patterns for the words with which a note can name a day in some months."""
+    groups = words.ENGLISH.yearly.split()  # "Today is Ivy's birthday"
+    for each in languages:
+        groups += [group for n, group in enumerate(each.months.split(), 1) if n in months]
+        groups += [group for n, group in enumerate(each.units.split()) if n != _YEAR_UNIT] * by_unit
+        groups += each.weekdays.split() * by_weekday
     # In English one day or week is common, and reaches no day that far.
-    common = ("day", *("week", "weekend") * (age > _WEEKS))
-    return [word for word in found if word and word not in common]
+    common = {"day"} if by_weekday else {"day", "week", "weekend"}
+    found = sorted(set(",".join(groups).replace("_", " ").split(",")) - common)
+    # Each pattern costs a pass, so those words share one that start with the same letter.
+    return tuple(
+        f"{letter}(?<![a-z]{letter})(?:{'|'.join(word[1:] for word in same)})(?![a-z])".encode()
+        for letter, same in groupby(found, lambda word: word[0])
+    )
 
 
 def _is_news(entry: Entry) -> bool:

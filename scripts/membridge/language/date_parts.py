@@ -28,7 +28,8 @@ _LINK = " "
 _ENDS = MONTH + NUMBER + YEAR + DIGITS + WEEKDAY  # of a range
 _DAY_NAME = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs?)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
 _TOKEN = (
-    r"\d{4}-\d\d(?:-\d\d)?(?![\d-])"
+    r"[a-z]+(?= )"  # most words, and none of the forms below
+    r"|\d{4}-\d\d(?:-\d\d)?(?![\d-])"
     # Hyphens part the words of 23-25 May and of 22-May-2026.
     r"|\d\d?(?:st|nd|rd|th)?(?=-\d\d?(?:st|nd|rd|th)?\b(?![-./:]\w)|-[A-Za-z]{3,9}-\d\d)"
     r"|(?<=\d-)[A-Za-z]{3,9}(?=-\d\d)"
@@ -101,7 +102,8 @@ def parts(text: str, languages: list[Language]) -> list[Part]:
     """Return a part for each word or phrase. Words that only link the others are left out."""
     known, openings = _vocabulary(tuple(languages))
     tokens = list(re.finditer(_pattern(tuple(languages)), text))
-    said = [folding.fold(token[0]) for token in tokens]
+    fold = str.lower if text.isascii() else folding.fold
+    said = [fold(token[0]) for token in tokens]
     found: list[Part] = []
     i = 0
     while i < len(said):
