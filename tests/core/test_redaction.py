@@ -173,6 +173,9 @@ Het wachtwoord van de router is «hunter22»
 La password del router è «hunter22»
 Chiave API: «a8f3k29dk3»
 mdp : «hunter22»
+AUTH_TOKEN = "«super_secret_token»"
+user.token = "«a8f3k29dk3»"
+'password' => '«horse|battery8»',
 usuario: sam, clave: «hunter22»
 WLAN-Schlüssel: «hunter22»
 Токен: «a8f3k29dk3»
@@ -180,6 +183,12 @@ WLAN-Schlüssel: «hunter22»
 APIキー：«a8f3k29dk3»
 """
 ORDINARY = r"""
+const token = req.headers.authorization?.split(' ')[1];
+'password' => 'required|min:8|confirmed',
+PREF_AUTH_TOKEN = "auth_token"
+"jsonwebtoken": "^9.0.2"
+git config --global user.signingkey 3AA5C34371567BD2
+user.signingkey=4aee18f83afdeb23
 docker run -u app:group1 -p 8080:80 nginx
 unzip -p taxes.zip notes2.txt
 zip -r a.zip src && mkdir -p build

@@ -70,12 +70,15 @@ _LABEL = (
     "(?! -)|kennwort|contrase[ñn]a|palavra-passe|mot de passe|m(?<![a-z]m)dp|wachtwoord|hasło|şifre"
     "|парол[ья]|密[码碼]|口令|パスワード|비밀번호|parola d.ordine|identified by(?= ['\"]))"
     "|(?P<key>(?:ключ|clave|clé|chi?ave)(?: d[ea])? (?:api|wi-?fi)|密钥|secret(?<=_secret)"
-    "|(?:api|access|private|secret|account|encryption|signing|wi-?fi|wpa2?|wlan)[ _-]?"
+    "|(?:api|access|private|secret|account|encryption|(?<!user\\.)signing|wi-?fi|wpa2?|wlan)[ _-]?"
     "(?:key|ключ|キー|schlüssel|sleutel))|(?P<token>secret|token|токен|令牌|トークン)"
     "|(?P<pass>pass(?<![a-z]pass)|clave)|(?P<weak>key|ключ|auth|sig|signature|login))(?![a-z])"
 )
 _KINDS = ("password", "key", "token", "pass", "weak")
-_NOT_SECRET = r"(?:primary|foreign|sort|partition|cache|pub\w*|page|next|idempotency|:\d+:)\W?_?$"
+_NOT_SECRET = (
+    r"(?:primary|foreign|sort|partition|cache|pub\w*|page|next|idempotency|user\.signing|:\d+:)"
+    r"\W?_?$"
+)
 _OWNER = (
     r"( ?\([^()\n]{1,40}\)|(?: (?:for|of|on|at|to|für|vom|zum|de[ls]?|dell[ao]|d[aiou]|para|pour"
     r"""|per|voor|van|для|от|к))(?: [^\s:=|]{1,40}){1,6}?| wi-?fi| admin)?(?:\\?["'`*\]]){0,3}"""
@@ -161,6 +164,7 @@ _PLACEHOLDER = (
     r"|(?:[A-Za-z]{1,12}[_-]){0,3}[*xX•.…_-]{2,}|[\w-]{0,16}(?:\.\.\.|…|\*\*\*)|\w+://.*"
     r"|[$#]?(?:\{\{.*\}\}|\{[A-Za-z_.!]+\})|\$\([a-z]+ .*|<[A-Za-z_ -]+>|\[[A-Z_ ]+\]"
     r"|(?i:true|false|null|none|nil|undefined|\$?(?:pass(?:word|wd)?|pwd?|secret|token)|1password"
+    r"|(?:required|nullable|sometimes)\|.*"  # the rules of a form's field
     r"|(?:env|file):.*|[a-z_-]+[_-]here|your[_-].*|!secret|!vault|\d\d\+"
     r"|(?:~|\.\.?|/\w+)/[\w./-]+|[\w/.-]+\.(?:md|txt|json|env|kdbx|ya?ml|pem))|[A-Z]+(?:_[A-Z\d]+)+"
 )
@@ -172,13 +176,13 @@ _CODE = (
     rf"(?!(?!{_TYPE})(?:[A-Z]?[a-z]+\W\d\d|\w+\W\d{{4}}))(?:{_TYPE}|await|new|&?\[u8.*?\]"
     rf"|{_VARIABLE}(?:\({_ARGUMENTS}(?:\)|[{{\[,]$)|\($|\[{_ARGUMENTS}\]|<[\w ,<>\[\]]+>)"
     r"|\$?\{\{ .*\}\}|\$\([a-z]+ .*\)|<%.*%>|[({<\[][A-Za-z][\w.'-]*[:,]? .*[)}>\]]"
-    rf"""|\[[\w ]+\]\(.*\)|[{{\[]+ ?"\w+"[:,\]].*)(?={_CLOSE}|[.,][a-z_]{{2}})"""
+    rf"""|\[[\w ]+\]\(.*\)|[{{\[]+ ?"\w+"[:,\]].*)(?={_CLOSE}|[.,][a-z_]{{2}}|\[\d\])"""
 )
 _IN_CODE = r"(?:\b(?:const|let|var) |self\.|this\.)\w+ ?[:=] ?$|\w\([^)]*$"
 # Addresses, dates, amounts, tickets, and the names of products and standards.
 _NAME = (
     r"(?i)[\w.+-]+@[\w.-]+\.[a-z]{2,}|[\w/.-]+\.(?:com|org)|(?-i:[A-Z]{2,10}-\d{1,5}(?:-[a-z]+)?)"
-    r"|\d{1,4}([./-])\d\d?\1\d{1,4}|v?\d+(?:[.,:]\d+)+|\d+-[a-z-]+|\d+(?:k|ms?|st|nd|rd|th)"
+    r"|\d{1,4}([./-])\d\d?\1\d{1,4}|[v^~]?\d+(?:[.,:]\d+)+|\d+-[a-z-]+|\d+(?:k|ms?|st|nd|rd|th)"
     r"|(?:oauth|base|sha|aes|rsa|argon|pbkdf|wpa|erc|bep|secp|ed|utf|latin|[herx]s?)"
     r"-?\d{0,5}(?:id|k1|url|-[a-z]+)?|[a-z_]+_id\d?|[a-z_]+(?:\??[./][a-z_]+)+!?"
 )
@@ -346,6 +350,8 @@ def _after_sign(text: str, label: re.Match[str], sign: re.Match[str], least: int
         least = JUMBLED if least > NAME else MIXED if is_lookup else WORD
         return [s.span(2) for s in literals if " " not in s[2] and _looks(s[2]) >= least]
     if (not is_quoted or text[start - 1] == "`") and _is_variable(value, _before(text, start)):
+        return []
+    if "_" in value and f"{before.lower()}{label[0]}".endswith(value):  # a setting's own name
         return []
     if kind in ("password", "key"):
         is_caption = is_quoted and re.fullmatch(r"(?i)[a-z ]+ (?:password|key)[a-z ]*\W?", value)
