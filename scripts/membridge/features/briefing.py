@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cache
 from itertools import chain, islice
 from math import inf
 
@@ -25,12 +26,14 @@ from ..memory import boards, catalog, daily, pins, prose, turns
 from ..memory.ledger import Ledger
 from ..memory.records import DECISIONS, decision_sources, topic_of
 from . import handover, outline
-from .outline import Section
-
-_DECISIONS = 5
+from .outline import Section, Spot
 
 Filter = Callable[[Entry], bool]
+# Where a day's log is, its notes, and its groups of entries that repeat each other.
+Day = tuple[str, list[Entry], list[list[Entry]]]
 
+_HOW = "Log with auto_log; look things up with memory_search."
+_DECISIONS = 5
 _DAYS = 7
 _CHARS = 200
 _UNDECLARED, _UNDECLARED_SECONDS = 30, 5
@@ -50,10 +53,12 @@ def compose(
         return ""
     sources = catalog.sources(ws, caller.folder)
     known = Ledger(ws)
-    coming, unread = _coming(ws, sources, known)
-    due = [each for each in coming if walls.allows(caller, each.entry, walls.BRIEFING)]
+    last = clock.shift(ws.today, _DAYS)
+    found, unread = due.upcoming(ws, sources, last, known)  # it also reads the corrections
+    coming = {(each.entry.place, each.entry.identity): each for each in found}.values()
+    agenda = [each for each in coming if walls.allows(caller, each.entry, walls.BRIEFING)]
     pinned = [line for line in _pins(ws, caller, known) if not days.ended(line, ws.today)]
-    listed = {entry.identity for entry in (*pinned, *(each.entry for each in due))}
+    listed = {entry.identity for entry in (*pinned, *(each.entry for each in agenda))}
 
     def is_wanted(entry: Entry) -> bool:
         is_over = entry.is_forgotten or days.ended(entry, ws.today) or prose.is_taken_out(ws, entry)
@@ -65,8 +70,8 @@ def compose(
     sections = [
         *_rules(pinned),
         *handover.sections(ws, caller, latest, session, in_turn),
-        *_agenda(ws, caller, due, unread),
-        *_tasks(ws, caller, known, due),
+        *_agenda(ws, caller, agenda, unread, last),
+        *_tasks(ws, caller, known, agenda),
         _decisions(ws, caller, is_wanted),
         *_activity(ws, caller, sources, is_wanted),
         *_files(ws, is_wanted),
@@ -76,9 +81,7 @@ def compose(
     if caller.project:
         title += f", in project {clip(label(ws, caller.project), 60)}"
     if not any(section.items for section in sections):
-        title += (
-            f"\n{_why_empty(ws, sources)} Log with auto_log; look things up with memory_search."
-        )
+        title += f"\n{_why_empty(ws, sources)} {_HOW}"
     if withheld := _withheld(ws, caller, [each.entry for each in coming]):
         title += f"\n{withheld} pinned or due in private; --in private, only if the user asks."
     room = int(ws.settings["briefing_chars"]) - len(quote("briefing", "")) - 1
@@ -90,6 +93,32 @@ def compose(
     if review and review[0].items[0] in text:
         handover.note_request(ws, caller, latest)
     return text
+
+
+def undeclared(ws: Workspace, caller: Caller) -> list[str]:
+    """List the standing logged notes whose words seem to repeat or end, for a model to declare."""
+    deadline = time.monotonic() + _UNDECLARED_SECONDS
+    notes: list[Entry] = []
+    unread: list[str] = []
+    for log in filter(daily.is_diary, daily.sources(ws)):
+        if time.monotonic() < deadline:
+            own = (entry for entry in reversed(markdown.read(ws, log)) if ECHO not in entry.marks)
+            notes += [e for e in own if days.seems_to_repeat(e) or days.seems_to_end(e, ws.today)]
+        elif not unread:
+            unread = [f"  The logs of {log.date} and before were not looked at."]
+    known = Ledger.load(ws) if notes else Ledger(ws)
+    lines = [
+        f"  {note.address} ({note.date}) {clip(note.shown, _CHARS)}"
+        for note, copies, chain in known.statements(walls.visible(caller, notes))
+        if chain is None and not any(timing(each.marks) for each in (note, *copies))
+    ]
+    more = [f"  {len(lines) - _UNDECLARED} older ones are not shown."] * bool(lines[_UNDECLARED:])
+    title = (
+        "These notes seem to repeat or end, which is not read from their words. For one that does, "
+        "give the flags that apply: auto_log 'THE SAME WORDS' --replaces PATH:LINE "
+        f"--due DAY --every {days.STEPS} --until DAY"
+    )
+    return [title, *lines[:_UNDECLARED], *more, *unread] if lines else []
 
 
 def _withheld(ws: Workspace, caller: Caller, due: list[Entry]) -> int:
@@ -139,7 +168,7 @@ def _decisions(ws: Workspace, caller: Caller, is_wanted: Filter) -> Section:
                 records.append(record)
         if len(records) >= _DECISIONS:
             break
-    listed = filter(is_wanted, boards.context_board(ws).items("decisions"))
+    listed = filter(is_wanted, boards.listed_decisions(ws))
     distinct = {entry.identity: entry for entry in (*listed, *records)}
     newest = sorted(distinct.values(), key=lambda entry: entry.order, reverse=True)[:_DECISIONS]
     lines = [
@@ -153,14 +182,9 @@ def _files(ws: Workspace, is_wanted: Filter) -> list[Section]:
     found = hosts.readable(ws)
     readers = [host for host in found if host.in_turn] or [h for h in found if not h.why_unowned]
     loaded = {name for host in readers for name in host.loads}
-    kept = [
-        s
-        for s in prose.longterm_sources(ws)
-        if s.path in prose.LONGTERM_NAMES and s.path not in loaded
-    ]
-    current = [
-        source for source in boards.working_sources(ws) if source.path.endswith("CURRENT.md")
-    ]
+    unloaded = set(prose.LONGTERM_NAMES) - loaded
+    kept = [source for source in prose.longterm_sources(ws) if source.path in unloaded]
+    current = [each for each in boards.working_sources(ws) if each.path.endswith("CURRENT.md")]
     return [_file(ws, source, is_wanted) for source in (*kept, *current)]
 
 
@@ -169,32 +193,22 @@ def _file(ws: Workspace, source: Source, is_wanted: Filter) -> Section:
     entries = list(filter(is_wanted, markdown.read(ws, source)))
     pinned = [entry for entry in reversed(entries) if SOURCE in entry.text]
     entries = pinned + [entry for entry in entries if SOURCE not in entry.text]
-    return Section(
-        os.path.basename(source.path),
-        source.path,
-        [outline.shortened(e, e.text.rpartition(SOURCE)[0] or e.shown) for e in entries],
-        spots=[
-            outline.Spot((e.path, e.line), clip(e.headings[-1], 80) if e.headings[1:] else "")
-            for e in entries
-        ],
-        is_standing=True,
-    )
-
-
-def _coming(ws: Workspace, sources: list[Source], known: Ledger) -> tuple[list[Due], list[Source]]:
-    """List what is due soon or overdue, and the files left unread. Put corrections in `known`."""
-    found, unread = due.upcoming(ws, sources, clock.shift(ws.today, _DAYS), known)
-    return list({(each.entry.place, each.entry.identity): each for each in found}.values()), unread
+    lines = [outline.shortened(e, e.text.rpartition(SOURCE)[0] or e.shown) for e in entries]
+    spots = [
+        Spot((e.path, e.line), clip(e.headings[-1], 80) if e.headings[1:] else "") for e in entries
+    ]
+    return Section(os.path.basename(source.path), source.path, lines, 0, spots, is_standing=True)
 
 
 def _agenda(
-    ws: Workspace, caller: Caller, listed: list[Due], unread: list[Source]
+    ws: Workspace, caller: Caller, listed: list[Due], unread: list[Source], last: str
 ) -> list[Section]:
-    last = clock.shift(ws.today, _DAYS)
     under: dict[object, list[Due]] = {}
     for each in listed:
-        under.setdefault(_item(ws, each), []).append(each)
-    lines = [(same[0].day, _line(same)) for same in under.values()] + _reminders(ws, caller, last)
+        under.setdefault(_agenda_item(ws, each), []).append(each)
+    lines = [(same[0].day, _due_line(same)) for same in under.values()] + _reminders(
+        ws, caller, last
+    )
     lines.sort(key=lambda line: line[0])
     coming = [text for day, text in lines if day >= ws.today]
     search = f"memory_search --since today --until {last}"
@@ -207,7 +221,7 @@ def _agenda(
     ]
 
 
-def _item(ws: Workspace, due: Due) -> object:
+def _agenda_item(ws: Workspace, due: Due) -> object:
     """A dated heading is one item, however much stands under it. So is a note of paragraphs."""
     entry = due.entry
     if entry.subject and days.told(entry) and not entry.is_open_task and entry.layer.prose:
@@ -225,15 +239,14 @@ def _reminders(ws: Workspace, caller: Caller, last: str) -> list[tuple[str, str]
                 day = f"{job.fires:%Y-%m-%d}" if job.enabled and job.fires else ""
                 personal = Entry(Source(ws, "", boards.WORKING), 0, 0, job.text)
                 if ws.today <= day <= last and walls.allows(caller, personal, walls.BRIEFING):
+                    when = f"{days.with_weekday(day)} {job.fires:%H:%M}"
                     said = clip(f"{job.name}: {job.text}", _CHARS)
-                    found.append(
-                        (day, f"{days.with_weekday(day)} {job.fires:%H:%M} reminder: {said}")
-                    )
+                    found.append((day, f"{when} reminder: {said}"))
     return found
 
 
-def _line(same: list[Due]) -> str:
-    """The place lets the reader check a date that was worked out from words."""
+def _due_line(same: list[Due]) -> str:
+    """The address lets the reader check a date that was worked out from words."""
     day, entry, later = min(same, key=lambda each: each.entry.line)
     said = f"{entry.subject} — {entry.shown}" if entry.subject else entry.shown
     if same[1:]:
@@ -242,48 +255,14 @@ def _line(same: list[Due]) -> str:
     return f"{when}: {outline.shortened(entry, said, _CHARS)} ({entry.address})"
 
 
-def undeclared(ws: Workspace, caller: Caller) -> list[str]:
-    """List the standing logged notes whose words seem to repeat or end, for a model to declare."""
-    deadline = time.monotonic() + _UNDECLARED_SECONDS
-    notes: list[Entry] = []
-    unread: list[str] = []
-    for log in filter(daily.is_diary, daily.sources(ws)):
-        if time.monotonic() < deadline:
-            notes += [e for e in reversed(markdown.read(ws, log)) if _seems_timed(e, ws.today)]
-        elif not unread:
-            unread = [f"  The logs of {log.date} and before were not looked at."]
-    known = Ledger.load(ws) if notes else Ledger(ws)
-    lines = [
-        f"  {note.address} ({note.date}) {clip(note.shown, _CHARS)}"
-        for note, copies, chain in known.statements(walls.visible(caller, notes))
-        if chain is None and not any(timing(each.marks) for each in (note, *copies))
-    ]
-    more = [f"  {len(lines) - _UNDECLARED} older ones are not shown."] * bool(lines[_UNDECLARED:])
-    title = (
-        "These notes seem to repeat or end, which is not read from their words. For one that does, "
-        "give the flags that apply: auto_log 'THE SAME WORDS' --replaces PATH:LINE "
-        f"--due DAY --every {days.STEPS} --until DAY"
-    )
-    return [title, *lines[:_UNDECLARED], *more, *unread] if lines else []
-
-
-def _seems_timed(note: Entry, today: str) -> bool:
-    if ECHO in note.marks:
-        return False
-    return days.seems_to_repeat(note) or days.seems_to_end(note, today)
-
-
-def _tasks(
-    ws: Workspace, caller: Caller, known: Ledger, listed: Sequence[Due] = ()
-) -> list[Section]:
+def _tasks(ws: Workspace, caller: Caller, known: Ledger, listed: list[Due]) -> list[Section]:
     """Lay out the open tasks that are not `listed` as due already, this project's list first."""
-    places = {each.entry.address for each in listed}
+    addresses = {each.entry.address for each in listed}
+    lists = boards.every_list(ws, caller.folder)
     found = []
-    for source in sorted(
-        boards.every_list(ws, caller.folder), key=lambda each: each.project != caller.project
-    ):
+    for source in sorted(lists, key=lambda each: each.project != caller.project):
         items = walls.visible(caller, boards.open_in(ws, [source]), walls.BRIEFING)
-        items = [item for item in items if item.address not in places and known.stands(item)]
+        items = [item for item in items if item.address not in addresses and known.stands(item)]
         pending = [outline.line(ws, caller, item, "") for item in items if item.state == "pending"]
         current = [outline.line(ws, caller, item, "") for item in items if item.state != "pending"]
         if source.layer is boards.WORKING:
@@ -302,61 +281,52 @@ def _activity(
     logs = [source for source in sources if source.layer is daily.LAYER]
     logs = [source for source in logs if daily.is_diary(source)] or logs
     today = walls.visible(caller, daily.entries(ws, logs, ws.today), walls.BRIEFING)
-    earlier = list(islice(days := daily.earlier_days(ws, caller, logs, walls.BRIEFING), 1))
-    lived = (day for day in chain(earlier, islice(days, _DAYS_TRIED)) if _apart(day)[0])
-    last = next(chain(lived, earlier), [])
+    earlier = map(_apart, daily.earlier_days(ws, caller, logs, walls.BRIEFING))
+    latest = next(earlier, _apart([]))
+    # A day of nothing but routines is not the last active one.
+    last = next((day for day in chain([latest], islice(earlier, _DAYS_TRIED)) if day[1]), latest)
     return [
-        _day(ws, caller, "Today", today, is_wanted),
+        _day(ws, caller, "Today", _apart(today), is_wanted),
         _day(ws, caller, "Last active day", last, is_wanted),
     ]
 
 
-def _day(
-    ws: Workspace, caller: Caller, title: str, entries: list[Entry], is_wanted: Filter
-) -> Section:
+def _day(ws: Workspace, caller: Caller, title: str, day: Day, is_wanted: Filter) -> Section:
     """Keep the latest notes, and one line for each routine."""
-    notes, routines = _apart(entries)
-    notes = [
-        e for e in notes if not (markdown.ECHO in e.marks and e.text.startswith(_SHOWN_ELSEWHERE))
-    ]
+    path, notes, routines = day
+    notes = [e for e in notes if not (ECHO in e.marks and e.text.startswith(_SHOWN_ELSEWHERE))]
     distinct = {note.identity: note for note in notes}.values()
     notes = sorted(filter(is_wanted, distinct), key=lambda note: note.order, reverse=True)
     chosen = {note: "" if note.subject else note.time for note in notes[:_ENTRIES]}
     for same in (same for same in routines if is_wanted(same[-1])):
         chosen[same[-1]] = f"{len(same)} entries like:"
-    return Section(
-        title,
-        entries[-1].path if entries else "",
-        [outline.line(ws, caller, entry, prefix) for entry, prefix in chosen.items()],
-        len(notes[_ENTRIES:]),
-        [outline.Spot((entry.path, entry.line), clip(entry.subject, 80)) for entry in chosen],
-    )
+    lines = [outline.line(ws, caller, entry, prefix) for entry, prefix in chosen.items()]
+    spots = [Spot((entry.path, entry.line), clip(entry.subject, 80)) for entry in chosen]
+    return Section(title, path, lines, len(notes[_ENTRIES:]), spots)
 
 
-def _apart(entries: list[Entry]) -> tuple[list[Entry], list[list[Entry]]]:
-    """Return a day's notes, and its groups of entries that repeat each other."""
-    headings: dict[str, set[tuple[str, str]]] = {}
+def _apart(entries: list[Entry]) -> Day:
+    """Part a day's notes from its routines."""
+    headings: dict[tuple[str, ...], set[tuple[str, str]]] = {}
     for entry in entries:
         headings.setdefault(_shape(entry.subject), set()).add((entry.subject, entry.time))
-    groups: dict[str, list[Entry]] = {}
+    groups: dict[tuple[str, ...], list[Entry]] = {}
+    by_opening: dict[str, list[tuple[str, ...]]] = {}  # a routine's entries open alike, too
     for entry in entries:
         # What stands under "09:00 Heartbeat" is a routine's, though its words vary.
         is_section = entry.subject and len(headings[_shape(entry.subject)]) >= _ROUTINE
         shape = _shape(entry.subject if is_section else entry.text[:300])
-        if shape not in groups:
-            opening = shape.partition(" ")[0] + " "  # a routine's entries open alike, too
-            recent = [other for other in groups if other.startswith(opening)][: -4 * _ENTRIES : -1]
-            shape = next((other for other in recent if _is_alike(shape, other)), shape)
+        if shape not in groups and shape[1:]:
+            others = by_opening.setdefault(shape[0], [])
+            recent = others[: -4 * _ENTRIES : -1] if shape[2:] else []
+            shape = next((each for each in recent if words.overlap(shape, each) >= _ALIKE), shape)
+            others += [shape] * (shape not in groups)
         groups.setdefault(shape, []).append(entry)
     routines = [same for same in groups.values() if len(same) >= _ROUTINE]
     repeated = set(chain(*routines))
-    return [entry for entry in entries if entry not in repeated], routines
+    return entries[-1].path if entries else "", [e for e in entries if e not in repeated], routines
 
 
-def _shape(text: str) -> str:
-    return " ".join(folding.words(re.sub(r"(?i)\d+(?: ?[ap]m\b)?", "", text)))
-
-
-def _is_alike(shape: str, other: str) -> bool:
-    first, second = shape.split(), other.split()
-    return len(first) > 2 and words.overlap(first, second) >= _ALIKE
+@cache
+def _shape(text: str) -> tuple[str, ...]:
+    return tuple(folding.words(re.sub(r"(?i)\d+(?: ?[ap]m\b)?", "", text)))

@@ -14,19 +14,8 @@ from ..formats import markdown
 from ..hosts.projects import label
 from ..hosts.turns import short_name
 from ..language import words
-from ..memory import boards, daily, journals, records
-from ..memory.turns import (
-    PAUSE_SECONDS,
-    Conversation,
-    is_held,
-    is_request,
-    last_of_substance,
-    opening,
-    seconds,
-    sources,
-    spoken_turns,
-    words_of,
-)
+from ..memory import boards, daily, journals, records, turns
+from ..memory.turns import PAUSE_SECONDS, Conversation, seconds, words_of
 from ..search import unasked
 from .outline import ITEM_CHARS, Section
 
@@ -38,6 +27,7 @@ _IN_PROGRESS_MS = 5 * 60_000
 _PAGE_CHARS, _MESSAGE_CHARS = 8000, 500
 # The briefing asks for a review at this many conversations.
 ENOUGH = 5
+_ASKED, _GIVEN = "review-asked", "pending"
 
 
 def sections(
@@ -49,18 +39,18 @@ def sections(
     for conversation in latest:
         unanswered = [turn for turn in conversation if waiting.intersection(turn.marked("turn"))]
         lost += [turn for turn in unanswered[-2:] if current not in turn.marked("turn")]
-        turns = [turn for turn in conversation if turn not in unanswered]
-        if not all(words.only_steers(words_of(turn)) for turn in turns):  # as a greeting does
-            shown.append(turns)
-    shown.sort(key=lambda turns: not own or turns[0].session != short_name(own))
+        answered = [turn for turn in conversation if turn not in unanswered]
+        if not all(words.only_steers(words_of(turn)) for turn in answered):  # as a greeting does
+            shown.append(answered)
+    shown.sort(key=lambda each: not own or each[0].session != short_name(own))
     del shown[_SHOWN:]
 
     saved, others = _checkpoints(ws, caller, shown)
     items = []
-    for i, turns in enumerate(shown):
-        first, ending = opening(turns), [] if i else _ending(turns)
+    for i, conversation in enumerate(shown):
+        first, ending = turns.opening(conversation), [] if i else _ending(conversation)
         began = "" if first in ending else f" Began: {clip(words_of(first), _OPENING_CHARS)}"
-        lines = [f"{(ending or [first])[0].address} (until {turns[-1].when}){began}"]
+        lines = [f"{(ending or [first])[0].address} (until {conversation[-1].when}){began}"]
         lines += _quoted(ending)
         if i in saved:
             lines.append(f"Checkpoint, {saved[i]['age']}: {_context(ws, caller, saved[i])}")
@@ -95,22 +85,81 @@ def closed_since(ws: Workspace, caller: Caller, checkpoint: Json) -> str:
     return ""
 
 
-def _ending(turns: Conversation) -> Conversation:
+def review_page(ws: Workspace, caller: Caller) -> tuple[list[Entry], int]:
+    """Return the first messages that fit, and how many are left. `finish` marks just these."""
+    waiting, size = _unreviewed(ws, caller), 0
+    given = []
+    for turn in waiting:
+        size += len(review_line(ws, turn)) + 1
+        if size > _PAGE_CHARS:
+            break
+        given.append(turn)
+    if given:
+        with ws.trying("what was given was not noted"):
+            _note_keys(ws, _keys_path(ws, caller, _GIVEN), given)
+    return given, len(waiting) - len(given)
+
+
+def finish_review(ws: Workspace, caller: Caller) -> int:
+    """Mark the last page as read. What was said since it was given has not been."""
+    if keys := journals.review_keys(path := _keys_path(ws, caller, _GIVEN)):
+        journals.mark_reviewed(ws, keys)
+        files.remove(path)
+    return len(keys)
+
+
+def own_words(turn: Entry) -> str:
+    """What was pasted is not the person's own."""
+    return clip(unasked.split_pastes(words_of(turn))[0], _MESSAGE_CHARS)
+
+
+def review_line(ws: Workspace, turn: Entry) -> str:
+    about = f"{turn.when}, project {label(ws, turn.project)}" if turn.project else turn.when
+    return f"{turn.address} ({about}) {own_words(turn)}"
+
+
+def review_request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> list[Section]:
+    """Ask for a review if none of the latest conversations has had one, or been asked about."""
+    latest = latest[:ENOUGH]
+    if len(latest) < ENOUGH or caller.is_scripted:
+        return []
+    began = min(conversation[0].when for conversation in latest)
+    keys = {journals.review_key(turn) for conversation in latest for turn in conversation}
+    known = {*journals.review_keys(_keys_path(ws, caller, _ASKED)), *journals.reviewed(ws)}
+    if began < clock.shift(ws.today, -journals.REVIEW_DAYS) or keys & known:
+        return []
+    logs = [source for source in daily.sources(ws) if source.date >= began[:10]]
+    notes = (note for log in logs for note in daily.entries(ws, [log], log.date))
+    is_noted = any(note.project == caller.project for note in notes)
+    state = "are not reviewed" if is_noted else "left no note"
+    said = (
+        f"The last {count(ENOUGH, 'conversation')} {state}. When there is time, "
+        "run mem-bridge review --pending, and log what should last."
+    )
+    return [Section("Review", "Review", [said])]
+
+
+def note_request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> None:
+    with ws.trying("the request for a review was not noted"):
+        _note_keys(ws, _keys_path(ws, caller, _ASKED), [each[0] for each in latest])
+
+
+def _ending(conversation: Conversation) -> Conversation:
     """Go back to the request that drew the last reply of substance."""
-    reply, spoken = last_of_substance(turns), spoken_turns(turns)
+    reply, spoken = turns.last_of_substance(conversation), turns.spoken_turns(conversation)
     before = spoken[: spoken.index(reply)] if reply else spoken
-    requests = [i for i, turn in enumerate(before) if is_request(turn)]
+    requests = [i for i, turn in enumerate(before) if turns.is_request(turn)]
     return spoken[requests[-1] if requests else 0 :]
 
 
 def _quoted(ending: Conversation) -> list[str]:
     """Of a long ending, keep the request, the reply of substance and the last words."""
-    reply = last_of_substance(ending)
+    reply = turns.last_of_substance(ending)
     kept = {*ending[:1], reply, *ending[2 - _TURNS :]}
     lines = []
     for is_kept, run in groupby(ending, kept.__contains__):
-        turns = [ends(turn.text, _REPLY_CHARS if turn is reply else ITEM_CHARS) for turn in run]
-        lines += turns if is_kept else [f"({count(len(turns), 'turn')} left out)"]
+        said = [ends(turn.text, _REPLY_CHARS if turn is reply else ITEM_CHARS) for turn in run]
+        lines += said if is_kept else [f"({count(len(said), 'turn')} left out)"]
     return lines
 
 
@@ -165,9 +214,9 @@ def _unreviewed(ws: Workspace, caller: Caller) -> list[Entry]:
     """Return the unreviewed messages that say something, oldest first."""
     first, read = clock.shift(ws.today, -journals.REVIEW_DAYS), journals.reviewed(ws)
     found = []
-    for source in reversed(sources(ws)):
+    for source in reversed(turns.sources(ws)):
         for turn in markdown.read(ws, source) if source.date >= first else ():
-            is_persons = turn.speaker != "Agent" and is_held(turn)
+            is_persons = turn.speaker != "Agent" and turns.is_held(turn)
             # As in a briefing: a project's words must not become personal notes.
             is_here = is_persons and walls.allows(caller, turn, walls.BRIEFING)
             if is_here and journals.review_key(turn) not in read:
@@ -175,77 +224,10 @@ def _unreviewed(ws: Workspace, caller: Caller) -> list[Entry]:
     return [turn for turn in found if not words.only_steers(own_words(turn))]
 
 
-def review_page(ws: Workspace, caller: Caller) -> tuple[list[Entry], int]:
-    """Return the first messages that fit, and how many are left. `finish` marks just these."""
-    waiting, size = _unreviewed(ws, caller), 0
-    given = []
-    for turn in waiting:
-        size += len(review_line(ws, turn)) + 1
-        if size > _PAGE_CHARS:
-            break
-        given.append(turn)
-    if given:
-        with ws.trying("what was given was not noted"):
-            ws.writing()
-            jsonfile.save_cache(
-                _given_path(ws, caller), {"messages": list(map(journals.review_key, given))}
-            )
-    return given, len(waiting) - len(given)
+def _keys_path(ws: Workspace, caller: Caller, kind: str) -> str:
+    return ws.cache(f"{kind}-{digest(caller.project)}.json")
 
 
-def finish_review(ws: Workspace, caller: Caller) -> int:
-    """Mark the last page as read. What was said since it was given has not been."""
-    keys = jsonfile.dig(jsonfile.load_cache(_given_path(ws, caller)), "messages", [])
-    if keys:
-        journals.mark_reviewed(ws, keys)
-        files.remove(_given_path(ws, caller))
-    return len(keys)
-
-
-def own_words(turn: Entry) -> str:
-    """What was pasted is not the person's own."""
-    return clip(unasked.split_pastes(words_of(turn))[0], _MESSAGE_CHARS)
-
-
-def review_line(ws: Workspace, turn: Entry) -> str:
-    about = f"{turn.when}, project {label(ws, turn.project)}" if turn.project else turn.when
-    return f"{turn.address} ({about}) {own_words(turn)}"
-
-
-def review_request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> list[Section]:
-    """Ask for a review if none of the latest conversations has had one, or been asked about."""
-    latest = latest[:ENOUGH]
-    if len(latest) < ENOUGH or caller.is_scripted:
-        return []
-    began = min(conversation[0].when for conversation in latest)
-    keys = {journals.review_key(turn) for conversation in latest for turn in conversation}
-    asked = jsonfile.dig(jsonfile.load_cache(_asked_path(ws, caller)), "messages", [])
-    if began < clock.shift(ws.today, -journals.REVIEW_DAYS) or keys & {
-        *map(str, asked),
-        *journals.reviewed(ws),
-    }:
-        return []
-    logs = [source for source in daily.sources(ws) if source.date >= began[:10]]
-    notes = (note for log in logs for note in daily.entries(ws, [log], log.date))
-    is_noted = any(note.project == caller.project for note in notes)
-    state = "are not reviewed" if is_noted else "left no note"
-    said = (
-        f"The last {count(ENOUGH, 'conversation')} {state}. When there is time, "
-        "run mem-bridge review --pending, and log what should last."
-    )
-    return [Section("Review", "Review", [said])]
-
-
-def note_request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> None:
-    with ws.trying("the request for a review was not noted"):
-        ws.writing()
-        keys = [journals.review_key(conversation[0]) for conversation in latest]
-        jsonfile.save_cache(_asked_path(ws, caller), {"messages": keys})
-
-
-def _asked_path(ws: Workspace, caller: Caller) -> str:
-    return ws.cache(f"review-asked-{digest(caller.project)}.json")
-
-
-def _given_path(ws: Workspace, caller: Caller) -> str:
-    return ws.cache(f"pending-{digest(caller.project)}.json")
+def _note_keys(ws: Workspace, path: str, messages: list[Entry]) -> None:
+    ws.writing()
+    jsonfile.save_cache(path, {"messages": list(map(journals.review_key, messages))})

@@ -76,16 +76,16 @@ def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) ->
     earlier = records.on_topic(ws, topic, places, listed)
     known = Ledger.load(ws) if earlier else Ledger(ws)
     standing = [record for record in earlier if known.stands(record)]
-    seen = {source.path.rpartition("/")[2] for source in listed}
+    seen = {source.path for source in listed}
     with ws.writing():
-        if meanwhile := records.decision_sources(ws, without=seen):
+        if meanwhile := [each for each in records.decision_sources(ws) if each.path not in seen]:
             known.read(daily.since(ws, min(source.date for source in meanwhile)))
             standing += records.on_topic(ws, topic, places, meanwhile)
             standing = [record for record in standing if known.stands(record)]
         confirmed = [r for r in standing if named and r.text == f"{topic} — {note.text}"]
         confirmed = [record for record in confirmed if _keeps_its_days(record, note)]
-        record = (
-            confirmed[0] if confirmed else records.save_decision(ws, topic, note.text, note.marks)
+        record = next(iter(confirmed), None) or records.save_decision(
+            ws, topic, note.text, note.marks
         )
         old = named if keep or confirmed else named + standing
         # Going back to an earlier decision leaves two records of it; one is enough to name.
@@ -98,24 +98,20 @@ def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) ->
 def list_decision(ws: Workspace, record: Entry) -> None:
     """Make a record its topic's node in the mesh, and list it as recent."""
     node, file = f"decision-{records.topic_of(record)}", record.path.rpartition("/")[2]
+    topic = "".join(record.headings[:1])
     with ws.trying("saved, but not in the mesh"):
-        records.put_node(
-            ws, node, record.place, type="decision", file=file, note="".join(record.headings[:1])
-        )
+        records.put_node(ws, node, record.place, type="decision", file=file, note=topic)
     with ws.trying("saved, but not in CONTEXT.md"):
         boards.add_decision(ws, record)
 
 
 def remember(ws: Workspace, caller: Caller, topic: str, note: Note) -> Saved:
-    named = note.replaces
     source = prose.topic_source(ws, topic, place_of(note.marks))
-    confirmed = _remembered(ws, source, note.text) if named else None
+    confirmed = _remembered(ws, source, note) if note.replaces else None
     with ws.writing():
-        confirmed = confirmed if confirmed and _keeps_its_days(confirmed, note) else None
         entry = confirmed or prose.remember(ws, source, topic, note.text, note.marks)
-        return Saved(
-            entry, echo(ws, caller, "Note", f"{topic} — {note.text}", note.marks, named).replaced
-        )
+        logged = echo(ws, caller, "Note", f"{topic} — {note.text}", note.marks, note.replaces)
+    return Saved(entry, logged.replaced)
 
 
 def add_fact(ws: Workspace, caller: Caller, entity: str, note: Note, category: str) -> Saved:
@@ -176,9 +172,7 @@ def _log(
     ws: Workspace, caller: Caller, text: str, marks: tuple[str, ...], old: list[Entry]
 ) -> Saved:
     draft = Entry(daily.source(ws, ws.today), 0, 0, text, marks=marks)
-    replaced = [
-        entry for entry in old if (entry.identity, entry.place) != (draft.identity, draft.place)
-    ]
+    replaced = [e for e in old if (e.identity, e.place) != (draft.identity, draft.place)]
     if not replaced:
         return Saved(daily.log(ws, text, marks), [])
     with ws.writing():
@@ -203,10 +197,7 @@ def _drop_tasks(ws: Workspace, caller: Caller, source: Source, replaced: list[En
             board.remove(outdated(board.entries()))
 
     for task in outdated(markdown.read(ws, source)):
-        if source.layer is boards.WORKING:
-            boards.edit_working(ws, source, change)
-        else:
-            boards.edit_tasks(ws, source, change)
+        boards.edit(ws, source, change)
         task.text = task.text.removeprefix(UNTICKED)
         marks = dict.fromkeys((*task.marks, *boards.step_marks(source)))
         echo(ws, caller, "Task dropped", task.statement, tuple(marks), [])
@@ -235,13 +226,13 @@ def _keeps_its_days(record: Entry, note: Note) -> bool:
     return timing(note.marks) in ((), timing(record.marks))
 
 
-def _remembered(ws: Workspace, source: Source, text: str) -> Entry | None:
+def _remembered(ws: Workspace, source: Source, note: Note) -> Entry | None:
     """Find today's note of that text, which is being sent again to confirm a hint."""
-    wanted = [entry.text for entry in markdown.parse(source, markdown.contained(text))]
+    wanted = [entry.text for entry in markdown.parse(source, markdown.contained(note.text))]
     today = [entry for entry in markdown.read(ws, source) if entry.date == ws.today]
     for i, first in enumerate(today):
         paragraphs = today[i : i + len(wanted)]
         if wanted and [entry.text for entry in paragraphs] == wanted:
-            first.text, first.end_line = text, paragraphs[-1].end_line
-            return first
+            first.text, first.end_line = note.text, paragraphs[-1].end_line
+            return first if _keeps_its_days(first, note) else None
     return None

@@ -11,15 +11,14 @@ from ..agenda import days
 from ..core import Json, clock, files, jsonfile, walls
 from ..core.entry import PINNED, PRIVATE, Entry, Source
 from ..core.errors import Fault, describe
-from ..core.text import clip, count, gap
+from ..core.text import clip, count, digest, gap
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import words
 from ..language.words import overlap, stems
-from ..memory import boards, catalog, daily, facts, journals, ledger, pins, prose
+from ..memory import boards, catalog, daily, facts, journals, ledger, pins, prose, turns
 from ..memory.ledger import Ledger
-from ..memory.turns import FOLDER, gather, is_held, is_request, reply_to, sources, words_of
 from .notes import rivals
 from .outline import Section, Spot
 
@@ -56,141 +55,29 @@ _JUNK = (
 
 
 def material(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
-    known, logs = Ledger.load(ws), daily.sources(ws)
+    logs = daily.sources(ws)
+    known = Ledger(ws).read(logs)
     notes = walls.shown(ws, caller, daily.entries(ws, logs, day))
     durable = _read(ws, caller, prose.longterm_sources(ws))
     promotable = [each for each in dream_candidates(ws, caller, known) if not each.failures]
+    standing = [note for note in notes if known.stands(note) and not note.is_forgotten]
+    unconfirmed = _unconfirmed(ws, caller, day, notes, known)
+    unlogged = _unlogged(ws, caller, day, notes)
+    runs, tasks = _runs(ws, caller, day), _tasks(ws, caller, day, logs)
+    conflicts, prunable = _conflicts(ws, caller), over_budget(ws) + _prunable(durable, known)
+    dreams = [f"{each.entry.address} {each.entry.statement}" for each in promotable]
     return {
-        "entries": _entries(day, [e for e in notes if known.stands(e) and not e.is_forgotten]),
+        "entries": _entries(day, standing),
         "unconfirmed": Section(
-            "May outdate an earlier note",
-            "if so, auto_log it with --replaces",
-            _unconfirmed(ws, caller, day, notes, known),
+            "May outdate an earlier note", "if so, auto_log it with --replaces", unconfirmed
         ),
-        "unlogged": _section(
-            "Said but not noted",
-            f"{FOLDER}/{day}.md",
-            _unlogged(ws, caller, day, notes),
-        ),
-        "runs": _section("Automation runs", "mem-bridge automations", _runs(ws, caller, day)),
-        "tasks": _section("Open tasks", "mem-bridge task list", _tasks(ws, caller, day, logs)),
-        "conflicts": Section(
-            "Facts that may conflict", "mem-bridge fact list", _conflicts(ws, caller)
-        ),
-        "prune": _section(
-            "Over budget, or to prune", "memcheck", over_budget(ws) + _prunable(durable, known)
-        ),
-        "dreams": _section(
-            "Ready to be pinned",
-            "mem-bridge dream --apply",
-            [f"{each.entry.address} {each.entry.statement}" for each in promotable],
-        ),
+        "unlogged": _section("Said but not noted", f"{turns.FOLDER}/{day}.md", unlogged),
+        "runs": _section("Automation runs", "mem-bridge automations", runs),
+        "tasks": _section("Open tasks", "mem-bridge task list", tasks),
+        "conflicts": Section("Facts that may conflict", "mem-bridge fact list", conflicts),
+        "prune": _section("Over budget, or to prune", "memcheck", prunable),
+        "dreams": _section("Ready to be pinned", "mem-bridge dream --apply", dreams),
     }
-
-
-def _read(ws: Workspace, caller: Caller, sources: list[Source]) -> list[Entry]:
-    return walls.visible(
-        caller, (entry for source in sources for entry in markdown.read(ws, source))
-    )
-
-
-def _section(title: str, where: str, items: list[str]) -> Section:
-    return Section(title, where, [clip(item, _CHARS) for item in items])
-
-
-def _entries(day: str, notes: list[Entry]) -> Section:
-    once = {(note.identity, note.text): note for note in notes}  # a hint is confirmed by a repeat
-    notes = sorted(once.values(), key=lambda note: (note.path, note.line))
-    said = [f"{note.time} {note.shown}" for note in notes]
-    spots = [Spot((note.path, note.line), clip(note.subject, 80)) for note in notes]
-    return _section("Entries", f"memory_search --on {day}", said)._replace(spots=spots)
-
-
-def _unconfirmed(
-    ws: Workspace, caller: Caller, day: str, notes: list[Entry], known: Ledger
-) -> list[str]:
-    """List each note of a day with what it resembled, if both still stand."""
-    pairs = journals.hints_of(ws, day)
-    named = {key.partition(":")[0] for pair in pairs for key in pair}
-    sources = (
-        [s for s in catalog.sources(ws, caller.folder) if journals.file_key(s.path) in named]
-        if pairs
-        else []
-    )
-    by_key = {journals.hint_key(e): e for e in _read(ws, caller, sources)}
-    echoes = {note.digest: note for note in notes}  # a long note is whole only in the log
-    found = []
-    for new_key, old_key in pairs:
-        new, old = by_key.get(new_key) or echoes.get(new_key.partition(":")[2]), by_key.get(old_key)
-        if new and old and known.stands(new) and known.stands(old):
-            found.append(
-                f"{new.address} {clip(new.statement, 120)} / earlier: "
-                f"{old.address} {clip(old.statement, 120)}"
-            )
-    return found
-
-
-def _unlogged(ws: Workspace, caller: Caller, day: str, notes: list[Entry]) -> list[str]:
-    """List the requests whose words no note of that day shares."""
-    turns = _read(ws, caller, [s for s in sources(ws) if s.date == day])
-    noted = [stems(note.statement) for note in notes] if turns else []
-    found = []
-    for talk in reversed(gather(filter(is_held, turns))):
-        for turn in filter(is_request, talk):
-            said = set(stems(turn.gist))
-            is_new = len(said) > 1 and all(overlap(said, note) < _NOTED for note in noted)
-            if is_new and not words.only_steers(words_of(turn)):
-                reply = reply_to(turn, talk)
-                found.append(f"{turn.time} {clip(turn.text, 140)} {reply.text if reply else ''}")
-    return found
-
-
-def _runs(ws: Workspace, caller: Caller, day: str) -> list[str]:
-    if not walls.opens(caller, PRIVATE):
-        return []
-    try:
-        runs = [run for host in hosts.find(ws) if not host.why_unowned for run in host.runs(day)]
-    except (Fault, OSError) as error:
-        return [f"unknown: {describe(error)}"]
-    return [f"{time} {job.name}: {status}" for time, job, status in runs]
-
-
-def _tasks(ws: Workspace, caller: Caller, day: str, logs: list[Source]) -> list[str]:
-    """A task has stalled when the last week's notes hardly mention it. Those come first."""
-    items = walls.visible(caller, boards.open_in(ws, boards.every_list(ws, caller.folder)))
-    days = [clock.shift(day, -n) for n in range(STALLED_DAYS)] if items else []
-    noted = [set(stems(e.statement)) for each in days for e in daily.entries(ws, logs, each)]
-    found = []
-    for item in items:
-        words = set(stems(item.text.partition("\n")[0]))
-        is_backlog = item.layer is boards.TASK and item.state == "pending"  # it is meant to wait
-        stalled = not (is_backlog or any(len(words & note) > _NOTED * len(words) for note in noted))
-        about = item.state.replace("_", " ") + f", stalled for {STALLED_DAYS}+ days" * stalled
-        found.append((not stalled, is_backlog, f"{item.address} ({about}) {item.statement}"))
-    return [line for *_, line in sorted(found, key=lambda task: task[:2])]
-
-
-def _conflicts(ws: Workspace, caller: Caller) -> list[str]:
-    found = []
-    for source in (each for each in facts.sources(ws) if each.parse):
-        active = [fact for fact in _read(ws, caller, [source]) if not fact.replaced][
-            -_MOST_COMPARED:
-        ]
-        said = {fact: f"{facts.name_of(fact)} {clip(fact.text, 90)}" for fact in active}
-        for i, fact in enumerate(active):
-            found += [f"{said[fact]} / {said[other]}" for other in rivals(fact, active[i + 1 :])]
-    return found
-
-
-def _prunable(entries: list[Entry], known: Ledger) -> list[str]:
-    found = []
-    first: dict[str, Entry] = {}
-    for entry in entries:
-        if not known.stands(entry):
-            found.append(f"{entry.address} was replaced: {entry.statement}")
-        elif first.setdefault(entry.identity, entry) is not entry:
-            found.append(f"{entry.address} repeats {first[entry.identity].address}: {entry.text}")
-    return found
 
 
 def over_budget(ws: Workspace) -> list[str]:
@@ -234,9 +121,7 @@ class Candidate:
             ("recalls", self.recalls, gates["min_recalls"]),
             ("distinct queries", self.queries, gates["min_queries"]),
         )
-        self.failures = [
-            f"{name} {value:g} < {gate:g}" for name, value, gate in measured if value < gate
-        ]
+        self.failures = [f"{name} {n:g} < {gate:g}" for name, n, gate in measured if n < gate]
         self.promoted = False
 
     @property
@@ -248,8 +133,9 @@ class Candidate:
 def dream_candidates(ws: Workspace, caller: Caller, known: Ledger | None = None) -> list[Candidate]:
     """Stage the recalled notes worth keeping (light phase), and score them (deep phase)."""
     uses = journals.recalls_by_entry(ws)
-    logs = daily.sources(ws)
-    known = known or Ledger.load(ws)
+    if not uses:
+        return []
+    logs, known = daily.sources(ws), known or Ledger.load(ws)
     notes = []
     for day in sorted({use["date"] for each in uses.values() for use in each}):
         notes += walls.shown(ws, caller, daily.entries(ws, logs, day))
@@ -280,25 +166,21 @@ def promote(ws: Workspace, caller: Caller) -> list[Candidate]:
         known.read([log for log in daily.sources(ws) if log.date == ws.today])
         found = [each for each in found if each.failures or _is_still_there(ws, each.entry, known)]
 
-        report = [
-            _reported(e, "in place of an outdated line") for e in pins.refresh(ws, caller, known)
-        ]
-        for each in found:
-            if not each.failures:
-                try:
-                    pins.add(ws, each.entry)
-                    each.promoted = True
-                    report.append(_reported(each.entry, f"score {each.score:.2f}"))
-                except Fault as error:
-                    each.failures.append(str(error))
+        heirs = pins.refresh(ws, caller, known)
+        report = [_reported(heir, "in place of an outdated line") for heir in heirs]
+        for each in (candidate for candidate in found if not candidate.failures):
+            try:
+                pins.add(ws, each.entry)
+                each.promoted = True
+                report.append(_reported(each.entry, f"score {each.score:.2f}"))
+            except Fault as error:
+                each.failures.append(str(error))
         if report:
             section = f"\n## {ws.today} {ws.time} (mem-bridge)\n"
             section += markdown.item(f"Looked at {count(len(found), 'candidate')}")
             section += "".join(report)
-            files.append(
-                ws.path(prose.DREAMS),
-                lambda old: (gap(old, 1) if old else "# Dreams\n") + section,
-            )
+            path = ws.path(prose.DREAMS)
+            files.append(path, lambda old: (gap(old, 1) if old else "# Dreams\n") + section)
     _credit_facts(ws)
     return found
 
@@ -309,6 +191,104 @@ def was_promoted(dreams: str, note: Entry) -> bool:
         if markdown.item(f"Promoted: {clip(said, _REPORTED_CHARS)} (").rstrip() in dreams:
             return True
     return PINNED in note.marks
+
+
+def _read(ws: Workspace, caller: Caller, sources: list[Source]) -> list[Entry]:
+    return walls.visible(caller, (e for source in sources for e in markdown.read(ws, source)))
+
+
+def _section(title: str, where: str, items: list[str]) -> Section:
+    return Section(title, where, [clip(item, _CHARS) for item in items])
+
+
+def _entries(day: str, notes: list[Entry]) -> Section:
+    once = {(note.identity, note.text): note for note in notes}  # a hint is confirmed by a repeat
+    notes = sorted(once.values(), key=lambda note: (note.path, note.line))
+    said = [f"{note.time} {note.shown}" for note in notes]
+    spots = [Spot((note.path, note.line), clip(note.subject, 80)) for note in notes]
+    return _section("Entries", f"memory_search --on {day}", said)._replace(spots=spots)
+
+
+def _unconfirmed(
+    ws: Workspace, caller: Caller, day: str, notes: list[Entry], known: Ledger
+) -> list[str]:
+    """List each note of a day with what it resembled, if both still stand."""
+    pairs = journals.hints_of(ws, day)
+    named = {key.partition(":")[0] for pair in pairs for key in pair}
+    listed = catalog.sources(ws, caller.folder) if pairs else []
+    sources = [source for source in listed if digest(source.path) in named]
+    by_key = {journals.hint_key(e): e for e in _read(ws, caller, sources)}
+    echoes = {note.digest: note for note in notes}  # a long note is whole only in the log
+    found = []
+    for new_key, old_key in pairs:
+        new, old = by_key.get(new_key) or echoes.get(new_key.partition(":")[2]), by_key.get(old_key)
+        if new and old and known.stands(new) and known.stands(old):
+            found.append(
+                f"{new.address} {clip(new.statement, 120)} / earlier: "
+                f"{old.address} {clip(old.statement, 120)}"
+            )
+    return found
+
+
+def _unlogged(ws: Workspace, caller: Caller, day: str, notes: list[Entry]) -> list[str]:
+    """List the requests whose words no note of that day shares."""
+    spoken = _read(ws, caller, [s for s in turns.sources(ws) if s.date == day])
+    noted = [stems(note.statement) for note in notes] if spoken else []
+    found = []
+    for talk in reversed(turns.gather(filter(turns.is_held, spoken))):
+        for turn in filter(turns.is_request, talk):
+            said = set(stems(turn.gist))
+            is_new = len(said) > 1 and all(overlap(said, note) < _NOTED for note in noted)
+            if is_new and not words.only_steers(turns.words_of(turn)):
+                reply = turns.reply_to(turn, talk)
+                found.append(f"{turn.time} {clip(turn.text, 140)} {reply.text if reply else ''}")
+    return found
+
+
+def _runs(ws: Workspace, caller: Caller, day: str) -> list[str]:
+    if not walls.opens(caller, PRIVATE):
+        return []
+    try:
+        runs = [run for host in hosts.find(ws) if not host.why_unowned for run in host.runs(day)]
+    except (Fault, OSError) as error:
+        return [f"unknown: {describe(error)}"]
+    return [f"{time} {job.name}: {status}" for time, job, status in runs]
+
+
+def _tasks(ws: Workspace, caller: Caller, day: str, logs: list[Source]) -> list[str]:
+    """A task has stalled when the last week's notes hardly mention it. Those come first."""
+    items = walls.visible(caller, boards.open_in(ws, boards.every_list(ws, caller.folder)))
+    days = [clock.shift(day, -n) for n in range(STALLED_DAYS)] if items else []
+    noted = [set(stems(e.statement)) for each in days for e in daily.entries(ws, logs, each)]
+    found = []
+    for item in items:
+        words = set(stems(item.text.partition("\n")[0]))
+        is_backlog = item.layer is boards.TASK and item.state == "pending"  # it is meant to wait
+        stalled = not (is_backlog or any(len(words & note) > _NOTED * len(words) for note in noted))
+        about = item.state.replace("_", " ") + f", stalled for {STALLED_DAYS}+ days" * stalled
+        found.append((not stalled, is_backlog, f"{item.address} ({about}) {item.statement}"))
+    return [line for *_, line in sorted(found, key=lambda task: task[:2])]
+
+
+def _conflicts(ws: Workspace, caller: Caller) -> list[str]:
+    found = []
+    for source in (each for each in facts.sources(ws) if each.parse):
+        active = [e for e in _read(ws, caller, [source]) if not e.replaced][-_MOST_COMPARED:]
+        said = {fact: f"{facts.name_of(fact)} {clip(fact.text, 90)}" for fact in active}
+        for i, fact in enumerate(active):
+            found += [f"{said[fact]} / {said[other]}" for other in rivals(fact, active[i + 1 :])]
+    return found
+
+
+def _prunable(entries: list[Entry], known: Ledger) -> list[str]:
+    found = []
+    first: dict[str, Entry] = {}
+    for entry in entries:
+        if not known.stands(entry):
+            found.append(f"{entry.address} was replaced: {entry.statement}")
+        elif first.setdefault(entry.identity, entry) is not entry:
+            found.append(f"{entry.address} repeats {first[entry.identity].address}: {entry.text}")
+    return found
 
 
 def _reported(note: Entry, why: str) -> str:
@@ -324,12 +304,8 @@ def _is_still_there(ws: Workspace, note: Entry, known: Ledger) -> bool:
 def _is_in(lines: list[Entry], note: Entry) -> bool:
     """Someone may have reworded a note's line, or written all its words in a longer one."""
     wanted = set(stems(f"{note.subject.rpartition(' / ')[2]} {note.gist}"))
-    for line in lines:
-        if ledger.same(line, note) or prose.citation(line) == note.address:
-            return True
-        if wanted <= set(stems(line.statement)):
-            return True
-    return False
+    is_cited = any(ledger.same(e, note) or prose.citation(e) == note.address for e in lines)
+    return is_cited or any(wanted <= set(stems(line.statement)) for line in lines)
 
 
 def _is_note(entry: Entry) -> bool:

@@ -59,13 +59,12 @@ def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]
         if not entries:
             return "", []
         day, standing = entries[0].date, known.standing(entries)
-        extracts = [_extract(entry) for entry in standing[-_RECAP_ENTRIES:]]
         own = [entry for entry in standing if not entry.project]  # today.md is private
         if own and not caller.project:
-            kept = [_extract(entry) for entry in own[-_RECAP_ENTRIES:]]
+            kept = _extracts(own)
             title = f"{day} ({len(kept)} of {len(own)} entries in {own[0].path})"
             fresh.put_recap(ws, "wrap" if of_today else "recap", title, kept)
-        return day, extracts
+        return day, _extracts(standing)
 
 
 def _drop_ended_pins(ws: Workspace) -> None:
@@ -81,5 +80,6 @@ def _log_start(ws: Workspace) -> None:
         daily.log(ws, "Session started.", (markdown.START,))
 
 
-def _extract(entry: Entry) -> str:
-    return clip(f"{entry.time} {entry.statement}", 200).replace("<!--", "<\\!--")
+def _extracts(entries: list[Entry]) -> list[str]:
+    latest = entries[-_RECAP_ENTRIES:]
+    return [clip(f"{e.time} {e.statement}", 200).replace("<!--", "<\\!--") for e in latest]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ..core import files, walls
 from ..core.entry import (
@@ -26,26 +26,8 @@ from ..formats.edit_markdown import OPEN, UNTICKED, Board, Checklist, Layout
 from ..hosts.projects import check_reach
 from ..language import folding
 from ..language.words import stems
-from ..memory import daily
-from ..memory.boards import (
-    CLOSED,
-    FOLDER_TASKS,
-    OPENED,
-    TASK,
-    WORKING,
-    WORKING_LAYOUT,
-    checklists,
-    edit_tasks,
-    edit_working,
-    every_list,
-    folder_list,
-    is_step,
-    open_in,
-    place_list,
-    step_marks,
-    task_lists,
-    working_sources,
-)
+from ..memory import boards, daily
+from ..memory.boards import CLOSED, FOLDER_TASKS, OPENED, TASK, WORKING, is_step
 from . import notes
 from .notes import Note, Saved
 
@@ -63,12 +45,12 @@ STEPS = {
 def lists(ws: Workspace, caller: Caller, folder: str) -> list[Source]:
     """Return the lists that a command works on."""
     if folder:
-        source = folder_list(ws, folder)
+        source = boards.folder_list(ws, folder)
         check_reach(ws, caller, source.file.removesuffix("/" + FOLDER_TASKS))
         return [source]
-    found = [*task_lists(working_sources(ws)), *checklists(ws)]
+    found = [*boards.task_lists(boards.working_sources(ws)), *boards.checklists(ws)]
     if caller.folder and os.path.exists(f"{caller.folder}/{FOLDER_TASKS}"):
-        found.append(folder_list(ws, caller.folder))
+        found.append(boards.folder_list(ws, caller.folder))
     return found
 
 
@@ -85,16 +67,18 @@ def move(
 
     with ws.writing():
         sources = lists(ws, caller, folder)
-        home = sources[0] if folder else place_list(ws, place_of(note.marks))
+        home = sources[0] if folder else boards.place_list(ws, place_of(note.marks))
         files.read_text(home.file)  # a list that cannot be read is not an empty one
-        items = walls.visible(caller, open_in(ws, sources))
+        items = walls.visible(caller, boards.open_in(ws, sources))
         if action == "add":  # another project's task of the same name is another task
             items = [item for item in items if item.layer is TASK or is_here(item)]
         old = _choose(items, action, note.text)
         source = next((each for each in sources if old and each.path == old.path), home)
         text = _reworded(old, action, note.text) if old else note.text
         if old and text != _bare(old):
-            named += _steps(ws, logs, old)
+            # The log's latest steps with the old wording are outdated too.
+            steps = ([e for e in day if is_step(e, old)] for day in _recent_days(ws, logs))
+            named += next(filter(None, steps), [])
         step = Note(text, _marks(source, old, note), [])
         if old and source.layer is WORKING and STEPS[action][0] in OPEN:
             source = _rehoused(ws, source, old)
@@ -108,8 +92,8 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
         return
     text = step.text.partition(": ")[2]
     marks = tuple(mark for mark in step.marks if not mark.startswith(_OF_A_STEP))
-    source = place_list(ws, step.place)
-    for each in every_list(ws, caller.folder):
+    source = boards.place_list(ws, step.place)
+    for each in boards.every_list(ws, caller.folder):
         if any(item.state and is_step(step, item) for item in markdown.read(ws, each)) or (
             each.project and each.project == step.project and text.startswith(each.name + " — ")
         ):
@@ -129,13 +113,13 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
             board.remove(listed[:1])
             board.add("in_progress", text, marks)
 
-    _edit(ws, source, change)
+    boards.edit(ws, source, change)
 
 
 def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: list[str]) -> str:
     """Where joined versions of a list disagree on a task, go by its last step in the log."""
-    boards = [Board(source, layout, version) for version in versions]
-    listed = [{(item.state, item.identity) for item in each.items(*OPEN)} for each in boards]
+    sides = [Board(source, layout, version) for version in versions]
+    listed = [{(item.state, item.identity) for item in each.items(*OPEN)} for each in sides]
     agreed = set.intersection(*listed)
     labels = {f"Task {label}": state for state, label in STEPS.values()}
     recent = (entry for day in _recent_days(ws, daily.sources(ws)) for entry in reversed(day))
@@ -161,14 +145,14 @@ def _rehoused(ws: Workspace, source: Source, task: Entry) -> Source:
     """Earlier releases kept a project's tasks in CONTEXT.md. One that changes moves out."""
     if not task.project or source.project:
         return source
-    home = place_list(ws, task.place)
+    home = boards.place_list(ws, task.place)
 
     def listed(board: Board) -> list[Entry]:
         return [item for item in board.items(*OPEN) if item.identity == task.identity]
 
-    if not listed(Board(home, WORKING_LAYOUT, ws.read(home.file))):
-        edit_working(ws, home, lambda new: new.add(task.state, task.text, task.marks))
-    edit_working(ws, source, lambda old: old.remove(listed(old)))
+    if not listed(boards.board(home, ws.read(home.file))):
+        boards.edit(ws, home, lambda new: new.add(task.state, task.text, task.marks))
+    boards.edit(ws, source, lambda old: old.remove(listed(old)))
     return home
 
 
@@ -207,27 +191,20 @@ def _step(
     def clear(board: Board) -> None:
         board.remove([item for item in board.entries() if item.text == ticked][:1])
 
-    _edit(ws, source, change)
+    boards.edit(ws, source, change)
     subject = old.subject if old else source.name
     said = f"{subject} — {new.text}" if subject else new.text
-    marks = tuple(dict.fromkeys(new.marks + step_marks(source)))
+    marks = tuple(dict.fromkeys(new.marks + boards.step_marks(source)))
     logged = notes.echo(ws, caller, f"Task {label}", said, marks, replaced)
     if not (state in OPEN or is_archived):
         with ws.trying("saved, but still listed as ticked off"):
-            _edit(ws, source, clear)
+            boards.edit(ws, source, clear)
     return logged
-
-
-def _edit(ws: Workspace, source: Source, change: Callable[[Board], None]) -> None:
-    if source.layer is WORKING:
-        edit_working(ws, source, change)
-    else:
-        edit_tasks(ws, source, change)
 
 
 def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
     """A task stays in the place where it began, and keeps its other marks unless given new."""
-    marks = without_place(note.marks) if old or step_marks(source) else note.marks
+    marks = without_place(note.marks) if old or boards.step_marks(source) else note.marks
     if old:  # a line that a person added to a place's list has no mark
         is_ours = source.layer is WORKING
         kept = tuple(mark for mark in old.marks if not mark.startswith(TIMING))
@@ -267,23 +244,12 @@ def _choose(items: list[Entry], action: str, words: str) -> Entry | None:
     said = {item: _plain(_bare(item)) for item in found}
     opening = [item for item in found if said[item].startswith(name)]
     found = opening or [item for item in found if name in said[item]] or found
+    asked = repr(clip(words, 60))
     if found[1:]:
-        raise UsageError(
-            f"{clip(words, 60)!r} fits several tasks; add words to choose: {_list(found)}"
-        )
+        raise UsageError(f"{asked} fits several tasks; add words to choose: {_titles(found)}")
     if not found and action != "wait":
-        raise NoRecord(
-            f"no open task has the words {clip(words, 60)!r}; open: {_list(items) or 'none'}"
-        )
+        raise NoRecord(f"no open task has the words {asked}; open: {_titles(items) or 'none'}")
     return found[0] if found else None
-
-
-def _steps(ws: Workspace, logs: list[Source], item: Entry) -> list[Entry]:
-    """Find where the log has a task's old wording."""
-    for day in _recent_days(ws, logs):
-        if found := [entry for entry in day if is_step(entry, item)]:
-            return found
-    return []
 
 
 def _recent_days(ws: Workspace, logs: list[Source]) -> Iterator[list[Entry]]:
@@ -308,5 +274,5 @@ def _stems(text: str) -> set[str]:
     return set(stems(text) or folding.words(text))
 
 
-def _list(items: list[Entry]) -> str:
+def _titles(items: list[Entry]) -> str:
     return " | ".join(clip(_title(item), 80) for item in items[:10])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from ..core import Json, clock, files, workspace
 from ..core.entry import LISTED, PRIVATE, Entry, Layer, Source, file_of, names, place_named
@@ -49,70 +50,82 @@ OPENED, CLOSED = ("Task added: ", "Task waiting: "), ("Task done: ", "Task dropp
 def working_sources(ws: Workspace) -> list[Source]:
     own = ("CONTEXT.md", "CURRENT.md")
     found = workspace.with_twins(ws.path("memory"), *own) + workspace.with_twins(ws.root, *own)
-    listed = [_tasks(ws, name) for name in names(ws, PLACE_TASKS, ".md")]
-    return [Source(ws, path, WORKING, _working_entries) for path in found] + listed
+    listed = [_place_source(ws, name) for name in names(ws, PLACE_TASKS, ".md")]
+    return [Source(ws, path, WORKING, _entries) for path in found] + listed
 
 
 def place_list(ws: Workspace, place: str) -> Source:
     """Return the file that a place's new tasks go to."""
-    return _tasks(ws, file_of("", place)) if place else working_file(ws, "CONTEXT.md")
+    return _place_source(ws, file_of("", place)) if place else working_file(ws, "CONTEXT.md")
 
 
 def working_file(ws: Workspace, name: str) -> Source:
     """Return the file that people keep, in memory/ or the root, or else the one to create."""
     kept = (source for source in working_sources(ws) if source.path.endswith(name))
-    return next(kept, Source(ws, ws.path("memory/" + name), WORKING, _working_entries))
+    return next(kept, Source(ws, ws.path("memory/" + name), WORKING, _entries))
 
 
-def context_board(ws: Workspace) -> Board:
-    source = working_file(ws, "CONTEXT.md")
-    return Board(source, WORKING_LAYOUT, ws.read(source.file))
+def board(source: Source, text: str) -> Board:
+    if source.layer is WORKING:
+        return Board(source, WORKING_LAYOUT, text)
+    is_projects = os.path.dirname(source.file).endswith("/.claude")
+    return Board(source, TASK_LAYOUT, text) if is_projects else Checklist(source, TASK_LAYOUT, text)
 
 
-def edit_working(ws: Workspace, source: Source, change: Callable[[Board], object]) -> None:
-    """Past discussions leave first, because the new stamp would redate them."""
-    empty = "# Tasks\n" if source.path.startswith(PLACE_TASKS) else workspace.template("CONTEXT.md")
+def listed_decisions(ws: Workspace) -> list[Entry]:
+    source = place_list(ws, PRIVATE)
+    return board(source, ws.read(source.file)).items("decisions")
+
+
+def edit(ws: Workspace, source: Source, change: Callable[[Board], object]) -> None:
+    """Change a list. One in a project's folder is also registered for search."""
+    empty = "# Tasks\n"
+    if source.layer is TASK:
+        empty += "".join(f"\n## {title}\n" for title, _ in TASK_LAYOUT.values())
+    elif not source.path.startswith(PLACE_TASKS):
+        empty = workspace.template("CONTEXT.md")
 
     def changed(text: str) -> str:
-        context = Board(source, WORKING_LAYOUT, text or empty)
-        _age_out(ws, context, _past_discussions(ws, context))
-        change(context)
-        if context.text == text:
-            return text
-        return re.sub(_UPDATED, lambda old: f"{old[1]}{ws.today} {ws.time}", context.text, count=1)
+        tasks = board(source, text or empty)
+        _age_out_discussions(ws, tasks)  # first, because the new stamp would redate them
+        change(tasks)
+        if tasks.text == text or source.layer is TASK:
+            return tasks.text
+        return re.sub(_UPDATED, lambda old: f"{old[1]}{ws.today} {ws.time}", tasks.text, count=1)
 
     with ws.writing():
+        folder = source.file.removesuffix("/" + FOLDER_TASKS)
+        if folder != source.file and folder not in map(ws.path, ws.settings["projects"]):
+            edit_json.update(ws.path(workspace.SETTINGS), {}, partial(_register, ws, folder))
         files.rewrite(source.file, changed)
 
 
 def tidy_context(ws: Workspace) -> None:
     """Create CONTEXT.md if it is missing, and move what is old to the log."""
-    edit_working(
-        ws,
-        place_list(ws, PRIVATE),
-        lambda context: _age_out(ws, context, _old_decisions(ws, context)),
-    )
+    edit(ws, place_list(ws, PRIVATE), partial(_age_out_decisions, ws))
 
 
 def add_decision(ws: Workspace, decision: Entry) -> None:
     """List a private decision as recent, once."""
 
     def change(context: Board) -> None:
-        context.remove(_listed(context, [decision]))
+        context.remove(_copies(context.items("decisions"), [decision]))
         context.add("decisions", f"{decision.date}: {decision.text}", top=True)
-        _age_out(ws, context, _old_decisions(ws, context))
+        _age_out_decisions(ws, context)
 
     if not decision.place:
-        edit_working(ws, place_list(ws, PRIVATE), change)
+        edit(ws, place_list(ws, PRIVATE), change)
 
 
 def drop_decisions(ws: Workspace, replaced: list[Entry]) -> None:
     """Stop listing decisions whose records were replaced."""
     records = [entry for entry in replaced if entry.layer is not WORKING]
-    if _listed(context_board(ws), records):
-        edit_working(
-            ws, place_list(ws, PRIVATE), lambda context: context.remove(_listed(context, records))
-        )
+
+    def change(context: Board) -> None:
+        context.remove(_copies(context.items("decisions"), records))
+
+    if _copies(listed_decisions(ws), records):
+        edit(ws, place_list(ws, PRIVATE), change)
 
 
 def stamped_once(text: str) -> str:
@@ -126,51 +139,6 @@ def stamped_once(text: str) -> str:
     return re.sub(rf"(?m){line}\s*{line}", latest, text, count=1)
 
 
-def _tasks(ws: Workspace, name: str) -> Source:
-    return Source(
-        ws, ws.path(f"{PLACE_TASKS}/{name}"), WORKING, _working_entries, place=place_named(name)
-    )
-
-
-def _listed(context: Board, decisions: list[Entry]) -> list[Entry]:
-    said = {(entry.project, entry.gist) for entry in decisions}
-    return [item for item in context.items("decisions") if (item.project, item.gist) in said]
-
-
-def _working_entries(source: Source, text: str) -> list[Entry]:
-    entries = Board(source, WORKING_LAYOUT, text).entries()
-    return [entry for entry in entries if not re.fullmatch(_UPDATED + "[*_]*", entry.text)]
-
-
-def _updated(ws: Workspace, context: Board) -> str:
-    stamp = re.search(_UPDATED, context.text)
-    if day := clock.leading_day(stamp[2] if stamp else ""):
-        return day
-    file = context.source.file
-    return clock.at(os.path.getmtime(file)).date().isoformat() if os.path.exists(file) else ws.today
-
-
-def _past_discussions(ws: Workspace, context: Board) -> list[Entry]:
-    items = context.items("discussions")
-    for item in items:
-        item.date = item.date or _updated(ws, context)
-    return [item for item in items if item.date < ws.today]
-
-
-def _old_decisions(ws: Workspace, context: Board) -> list[Entry]:
-    """One without a date has no known age, so it stays until someone removes it."""
-    dated = [item for item in context.items("decisions") if item.date]
-    dated.sort(key=lambda item: item.date, reverse=True)
-    cutoff = clock.shift(ws.today, -DECISION_DAYS)
-    return [item for n, item in enumerate(dated) if n >= DECISION_COUNT or item.date < cutoff]
-
-
-def _age_out(ws: Workspace, context: Board, items: list[Entry]) -> None:
-    for day in {item.date for item in items}:
-        daily.adopt(ws, day, [item for item in items if item.date == day])
-    context.remove(items)
-
-
 def task_sources(ws: Workspace, own: str = "") -> list[Source]:
     """`own` is the folder of the caller's project, which may be anywhere."""
     near = _subfolders(ws.root)
@@ -182,8 +150,7 @@ def task_sources(ws: Workspace, own: str = "") -> list[Source]:
             for path in workspace.with_twins(*os.path.split(f"{folder}/{FOLDER_TASKS}")):
                 found.append(_folder_source(ws, folder, path))
         if os.path.lexists(idea := folder + "/IDEA.md"):
-            name, project = _names(ws, folder)
-            found.append(Source(ws, idea, prose.TOPIC, name=name, place=project))
+            found.append(_folder_source(ws, folder, idea, prose.TOPIC))
     return found
 
 
@@ -194,7 +161,7 @@ def checklists(ws: Workspace) -> list[Source]:
         for name in sorted(names(ws, folder, ".md")):
             if name.lower() in LIST_NAMES:
                 path = ws.path(os.path.join(folder, name))
-                found.append(Source(ws, path, TASK, _task_entries, name=name[:-3]))
+                found.append(Source(ws, path, TASK, _entries, name=name[:-3]))
     return found
 
 
@@ -215,63 +182,6 @@ def step_marks(source: Source) -> tuple[str, ...]:
     """Return the marks with which the log tells of a task in a list."""
     is_projects = source.project and source.layer is TASK
     return (*markdown.mark("project", source.project), LISTED) if is_projects else ()
-
-
-def _task_board(source: Source, text: str) -> Board:
-    is_projects = os.path.dirname(source.file).endswith("/.claude")
-    return Board(source, TASK_LAYOUT, text) if is_projects else Checklist(source, TASK_LAYOUT, text)
-
-
-def edit_tasks(ws: Workspace, source: Source, change: Callable[[Board], object]) -> None:
-    """Change a task list. A project's is also registered for search."""
-
-    def changed(text: str) -> str:
-        empty = "# Tasks\n" + "".join(f"\n## {title}\n" for title, _ in TASK_LAYOUT.values())
-        tasks = _task_board(source, text or empty)
-        change(tasks)
-        return tasks.text
-
-    with ws.writing():
-        folder = source.file.removesuffix("/" + FOLDER_TASKS)
-        if folder != source.file and folder not in map(ws.path, ws.settings["projects"]):
-            name = ws.relative(folder)
-            edit_json.update(
-                ws.path(workspace.SETTINGS), {}, lambda stored: _register(stored, name)
-            )
-        files.rewrite(source.file, changed)
-
-
-def _folder_source(ws: Workspace, folder: str, path: str) -> Source:
-    name, project = _names(ws, folder)
-    return Source(ws, path, TASK, _task_entries, name=name, place=project)
-
-
-def _task_entries(source: Source, text: str) -> list[Entry]:
-    return _task_board(source, text).entries()
-
-
-def _names(ws: Workspace, folder: str) -> tuple[str, str]:
-    """Return a folder's own name, and that of its project. The workspace is no project."""
-    if folder == ws.root:
-        return "", ""
-    name = os.path.basename(folder)
-    return name, name_of(ws, folder) or plain_name(folder)
-
-
-def _register(stored: Json, name: str) -> None:
-    listed = stored.get("projects") or [] if isinstance(stored, dict) else None
-    if not isinstance(listed, list):
-        raise UnreadableFile(workspace.SETTINGS, "projects must be a list; mend it")
-    stored["projects"] = [*listed, name]
-
-
-def _subfolders(folder: str) -> list[str]:
-    try:
-        with os.scandir(folder) as children:
-            visible = (c for c in children if c.name[0] != "." and c.name not in _NOT_PROJECTS)
-            return sorted(child.path for child in visible if child.is_dir())
-    except OSError:  # not a place where we keep anything
-        return []
 
 
 def task_lists(sources: Iterable[Source]) -> list[Source]:
@@ -301,3 +211,65 @@ def is_step(step: Entry, task: Entry) -> bool:
 def wording(entry: Entry) -> str:
     said = entry.gist.removeprefix("[-] ")
     return f"{entry.subject.lower()} — {said}" if entry.subject else said
+
+
+def _place_source(ws: Workspace, name: str) -> Source:
+    return Source(ws, ws.path(f"{PLACE_TASKS}/{name}"), WORKING, _entries, place=place_named(name))
+
+
+def _copies(items: list[Entry], decisions: list[Entry]) -> list[Entry]:
+    said = {(entry.project, entry.gist) for entry in decisions}
+    return [item for item in items if (item.project, item.gist) in said]
+
+
+def _entries(source: Source, text: str) -> list[Entry]:
+    found = board(source, text).entries()
+    return [e for e in found if e.layer is TASK or not re.fullmatch(_UPDATED + "[*_]*", e.text)]
+
+
+def _age_out_discussions(ws: Workspace, context: Board) -> None:
+    """One without a date is as old as the file's stamp, or else as its last change."""
+    items = context.items("discussions")
+    for item in (each for each in items if not each.date):
+        stamp = re.search(_UPDATED, context.text)
+        saved = clock.day_and_time(os.path.getmtime(context.source.file))[0]
+        item.date = clock.leading_day(stamp[2] if stamp else "") or saved
+    _age_out(ws, context, [item for item in items if item.date < ws.today])
+
+
+def _age_out_decisions(ws: Workspace, context: Board) -> None:
+    """One without a date has no known age, so it stays until someone removes it."""
+    dated = [item for item in context.items("decisions") if item.date]
+    dated.sort(key=lambda item: item.date, reverse=True)
+    cutoff = clock.shift(ws.today, -DECISION_DAYS)
+    old = [item for n, item in enumerate(dated) if n >= DECISION_COUNT or item.date < cutoff]
+    _age_out(ws, context, old)
+
+
+def _age_out(ws: Workspace, context: Board, items: list[Entry]) -> None:
+    for day in {item.date for item in items}:
+        daily.adopt(ws, day, [item for item in items if item.date == day])
+    context.remove(items)
+
+
+def _folder_source(ws: Workspace, folder: str, path: str, layer: Layer = TASK) -> Source:
+    """The workspace's own folder is no project."""
+    name = "" if folder == ws.root else os.path.basename(folder)
+    project = name and (name_of(ws, folder) or plain_name(folder))
+    return Source(ws, path, layer, _entries if layer is TASK else None, name=name, place=project)
+
+
+def _register(ws: Workspace, folder: str, stored: Json) -> None:
+    listed = stored.get("projects") or [] if isinstance(stored, dict) else None
+    if not isinstance(listed, list):
+        raise UnreadableFile(workspace.SETTINGS, "projects must be a list; mend it")
+    stored["projects"] = [*listed, ws.relative(folder)]
+
+
+def _subfolders(folder: str) -> list[str]:
+    try:
+        with os.scandir(folder) as children:
+            visible = (c for c in children if c.name[0] != "." and c.name not in _NOT_PROJECTS)
+            return sorted(child.path for child in visible if child.is_dir())
+    except OSError:  # we keep nothing in such a folder
+        return []

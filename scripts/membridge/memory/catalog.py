@@ -6,37 +6,31 @@ import os
 from collections.abc import Callable
 
 from .. import hosts
-from ..core import TYPE_CHECKING
 from ..core.entry import COPY, Entry, Layer, Source
 from ..core.errors import HostError, UsageError
 from ..core.workspace import Workspace
 from ..formats import markdown
 from . import boards, daily, facts, fresh, prose, records, turns
 
-if TYPE_CHECKING:
-    from ..hosts import Host
-
-
 AUTOMATION = Layer("automation", records=True)
 
 
 def _automation_sources(ws: Workspace) -> list[Source]:
+    def jobs(source: Source, _: str) -> list[Entry]:
+        found = []
+        for job in (job for host in owners for job in host.jobs()):
+            text = f"{job.name} ({job.schedule}{'' if job.enabled else ', disabled'}): {job.text}"
+            when = f"{job.created:%Y-%m-%d %H:%M}".split() if job.created else ["", ""]
+            found.append(Entry(source, 1, 1, text, when[0], when[1]))
+            found[-1].path = f"automation/{job.id}"
+        return found
+
     try:
-        found = [host for host in hosts.find(ws) if not host.why_unowned]
+        owners = [host for host in hosts.find(ws) if not host.why_unowned]
     except HostError as error:
         ws.skip(AUTOMATION.name, error)
         return []
-    return [Source(ws, "", AUTOMATION, lambda source, _: _jobs(source, found))] if found else []
-
-
-def _jobs(source: Source, owners: list[Host]) -> list[Entry]:
-    found = []
-    for job in (job for host in owners for job in host.jobs()):
-        text = f"{job.name} ({job.schedule}{'' if job.enabled else ', disabled'}): {job.text}"
-        when = f"{job.created:%Y-%m-%d %H:%M}".split() if job.created else ["", ""]
-        found.append(Entry(source, 1, 1, text, when[0], when[1]))
-        found[-1].path = f"automation/{job.id}"
-    return found
+    return [Source(ws, "", AUTOMATION, jobs)] if owners else []
 
 
 # Of several copies of a statement, the one in the earliest layer is the original.

@@ -6,7 +6,7 @@ import os
 import re
 
 from ..core import clock, walls
-from ..core.entry import PINNED, Entry, Source, carried, place_marks
+from ..core.entry import PINNED, SOURCE, Entry, Source, carried, place_marks
 from ..core.errors import UsageError
 from ..core.walls import Caller
 from ..core.workspace import Workspace
@@ -37,8 +37,7 @@ def entry_at(ws: Workspace, caller: Caller, address: str) -> Entry:
 
 
 def targets(ws: Workspace, caller: Caller, addresses: list[str]) -> tuple[list[Entry], list[Entry]]:
-    """Return the entries at some addresses, with what has already corrected them, and then the
-    latest form of each."""
+    """Return the entries at some addresses with their corrections, and the latest form of each."""
     found, latest = [], []
     known = Ledger.load(ws) if addresses else Ledger(ws)
     for entry in (entry_at(ws, caller, address) for address in addresses):
@@ -53,7 +52,7 @@ def targets(ws: Workspace, caller: Caller, addresses: list[str]) -> tuple[list[E
 def log(
     ws: Workspace, caller: Caller, text: str, marks: tuple[str, ...], replaced: list[Entry]
 ) -> Entry:
-    """Log a note in the place of some entries. It is pinned if one of them was."""
+    """Log a note that replaces some entries. It is pinned if one of them was."""
     with ws.writing():
         loaded = _loaded(ws, replaced)
         is_pin = bool(pins.lines_of(loaded, replaced)) or any(map(prose.is_projects, loaded))
@@ -82,21 +81,34 @@ def marks_for(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
     return tuple(f"replaces:{name}" for name in names)
 
 
+def follow(ws: Workspace) -> None:
+    """Bring a pin and its note to one wording. Hosts load pins themselves, so this is written."""
+    for home in prose.longterm_sources(ws):
+        data = ws.read_utf8(home.file)
+        cited = re.findall(_LINE, data) if SOURCE.encode() in data else []
+        if not all(_is_logged(ws, words, os.fsdecode(path)) for words, path in cited):
+            with ws.trying("an edit to a pin was not followed"):
+                for _ in cited:  # each one that is settled moves the lines
+                    if not _edited(ws, home):
+                        break
+                    with ws.writing():
+                        if pair := _edited(ws, home):  # unless another process was first
+                            _settle(ws, *pair)
+
+
 def _name_what_is_left(ws: Workspace, caller: Caller, replaced: list[Entry], new: Entry) -> None:
     """We rewrite no line that someone else wrote or reworded."""
-    places = {entry.address for entry in replaced}
+    addresses = {entry.address for entry in replaced}
     left = [entry for entry in replaced if entry.layer.in_view and entry.layer != prose.LONGTERM]
     left += [line for line in _loaded(ws, replaced) if line.path in prose.LONGTERM_NAMES]
-    left += [e for e in markdown.read(ws, prose.home(ws)) if prose.citation(e) in places]
+    left += [e for e in markdown.read(ws, prose.home(ws)) if prose.citation(e) in addresses]
     for entry in walls.visible(caller, (e for e in left if prose.citation(e) != new.address)):
         ws.notice(f"the host still loads {entry.address} on every turn; edit that line too")
 
 
 def _loaded(ws: Workspace, replaced: list[Entry]) -> list[Entry]:
     """Return the lines of the long-term files that say the same as some entries."""
-    sources = [
-        source for source in prose.longterm_sources(ws) if source.path in prose.LONGTERM_NAMES
-    ]
+    sources = [each for each in prose.longterm_sources(ws) if each.path in prose.LONGTERM_NAMES]
     sources += [prose.home(ws, name) for name in {e.place for e in replaced} if name]
     lines = [line for source in sources for line in markdown.read(ws, source)]
     found = set(pins.lines_of(lines, replaced))
@@ -105,21 +117,6 @@ def _loaded(ws: Workspace, replaced: list[Entry]) -> list[Entry]:
             # A line with no subject may be about something else than a note that has one.
             found.update(e for e in group if not old.subject or ledger.same(e, old))
     return [line for line in lines if line in found]
-
-
-# An edit made by hand wins over the copies that we made of those words. A log's entry that has
-# copies is sealed. Whichever side no longer fits the seal was edited.
-
-
-def follow(ws: Workspace) -> None:
-    """Bring a pin and its note to one wording. Hosts load pins themselves, so this is written."""
-    for home in prose.longterm_sources(ws):
-        cited = re.findall(_LINE, ws.read_utf8(home.file))
-        if not all(_is_logged(ws, words, os.fsdecode(path)) for words, path in cited):
-            with ws.trying("an edit to a pin was not followed"):
-                for _ in cited:  # each one that is settled moves the lines
-                    if not (_edited(ws, home) and _settle(ws, home)):
-                        break
 
 
 def _is_logged(ws: Workspace, words: bytes, path: str) -> bool:
@@ -144,26 +141,19 @@ def _edited(ws: Workspace, home: Source) -> tuple[Entry, Entry] | None:
     return None
 
 
-def _settle(ws: Workspace, home: Source) -> bool:
-    with ws.writing():
-        if not (pair := _edited(ws, home)):  # another process was first
-            return False
-        line, note = pair
-        words = pins.said(line)
-        if _is_logs_edit(ws, note, line, words):
-            daily.reseal(ws, note)
-            stale = [e for h in prose.homes(ws, note.place) for e in markdown.read(ws, h)]
-            pins.replace(ws, [e for e in stale if e.text == line.text], [note])
-        else:
-            marks = (*carried(note.marks), *place_marks(note.place), PINNED)
-            new = daily.log(ws, words, marks + marks_for(ws, [note]))
-            pins.replace(ws, [note, line], [new])
-    return True
-
-
-def _is_logs_edit(ws: Workspace, note: Entry, line: Entry, words: str) -> bool:
+def _settle(ws: Workspace, line: Entry, note: Entry) -> None:
+    """An edit made by hand wins over our copy. If the line still fits the seal, the log has it."""
+    words = pins.said(line)
     if daily.is_sealed(note):
         forms = (words, words.partition(" — ")[2])  # a line may start with its subject
-        return any(daily.fits(note, form) for form in forms)
-    # Earlier releases sealed few entries, so the file that was saved last has the edit.
-    return os.path.getmtime(ws.path(note.path)) > os.path.getmtime(ws.path(line.path))
+        is_logs_edit = any(daily.fits(note, form) for form in forms)
+    else:  # earlier releases sealed few entries, so the file that was saved last has the edit
+        is_logs_edit = os.path.getmtime(ws.path(note.path)) > os.path.getmtime(ws.path(line.path))
+    if is_logs_edit:
+        daily.reseal(ws, note)
+        stale = [e for home in prose.homes(ws, note.place) for e in markdown.read(ws, home)]
+        pins.replace(ws, [e for e in stale if e.text == line.text], [note])
+    else:
+        marks = (*carried(note.marks), *place_marks(note.place), PINNED)
+        new = daily.log(ws, words, marks + marks_for(ws, [note]))
+        pins.replace(ws, [note, line], [new])

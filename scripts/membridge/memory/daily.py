@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import groupby
 
 from ..core import clock, files, walls, workspace
@@ -57,6 +58,7 @@ def sources(ws: Workspace) -> list[Source]:
     return sorted(found, key=lambda source: source.date, reverse=True)
 
 
+@cache  # the notes on topics are told from the logs by the same question
 def dated(path: str, is_top: bool) -> tuple[str, str]:
     """Return the day of which a file is the log, or nothing, and the words after it in its name.
 
@@ -73,8 +75,18 @@ def dated(path: str, is_top: bool) -> tuple[str, str]:
     day, rest = date_parts.split_day(name)
     if not day and name[-7:-3].isdigit():
         day, rest = date_parts.spelled_day(name[:-3]), name[-3:]
-    is_log = day and rest.lower().endswith(".md") and (is_top or not _slug(rest))
-    return (day, _slug(rest)) if is_log else ("", "")
+    has_words = rest[:1] in "-_ " and rest[1:2].isalpha()  # as in 2026-05-11-lease-call.md
+    about = rest[1:-3].replace("-", " ") if has_words else ""
+    is_log = day and rest.lower().endswith(".md") and (is_top or not about)
+    return (day, about) if is_log else ("", "")
+
+
+def in_folder(
+    ws: Workspace, folder: str, layer: Layer, parse: Callable[[Source, str], list[Entry]] | None
+) -> list[Source]:
+    """List another layer's files, whose names start with their day, newest first."""
+    top, listed = ws.path(folder), names(ws, folder, ".md")
+    return [Source(ws, f"{top}/{name}", layer, parse, clock.leading_day(name)) for name in listed]
 
 
 def is_diary(log: Source) -> bool:
@@ -127,21 +139,25 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
         today = source(ws, ws.today, place_of(marks))
         # Of two machines' last lines that are the same, git keeps one.
         if (marks and ws.is_in_git) or PINNED in marks or markdown.ECHO in marks:
-            marks += (_seal(ws.time, one_line(text)),)
+            marks += (seal(ws.time, one_line(text)),)
         added = markdown.item(text, ws.time, marks)
-        lines = [0]
+        entry = Entry(today, 0, 0, text, ws.today, ws.time, (), marks)
 
         def addition(old: str) -> str:
             gap = markdown.separator(old, ws.today)
-            lines[0] = old.count("\n") + gap.count("\n") + 1
+            entry.line = old.count("\n") + gap.count("\n") + 1
+            entry.end_line = entry.line + added.count("\n") - 1
             return gap + added
 
         files.append(today.file, addition)
-        end = lines[0] + added.count("\n") - 1
-        entry = Entry(today, lines[0], end, text, ws.today, ws.time, (), marks)
         if markdown.START not in marks and not entry.project:
             _copy_to_latest(ws, entry)
     return entry
+
+
+def seal(time: str, text: str) -> str:
+    """Return the mark by which an entry's words are known to be the ones that were logged."""
+    return _SEAL + digest(time + text)[:4]
 
 
 def is_sealed(entry: Entry) -> bool:
@@ -150,7 +166,7 @@ def is_sealed(entry: Entry) -> bool:
 
 def fits(entry: Entry, text: str) -> bool:
     """Tell whether a text is what was logged as a sealed entry. The release sealed it unjoined."""
-    return any(_seal(entry.time, form) in entry.marks for form in (one_line(text), text))
+    return any(seal(entry.time, form) in entry.marks for form in (one_line(text), text))
 
 
 def reseal(ws: Workspace, entry: Entry) -> None:
@@ -158,8 +174,8 @@ def reseal(ws: Workspace, entry: Entry) -> None:
 
     def change(text: str) -> str:
         lines = text.split("\n")
-        seal = _seal(entry.time, one_line(entry.text))
-        lines[entry.end_line - 1] = re.sub(_SEAL + r"\w+", seal, lines[entry.end_line - 1])
+        mark = seal(entry.time, one_line(entry.text))
+        lines[entry.end_line - 1] = re.sub(_SEAL + r"\w+", mark, lines[entry.end_line - 1])
         return "\n".join(lines)
 
     files.rewrite(ws.path(entry.path), change)
@@ -188,18 +204,9 @@ def _adopt(ws: Workspace, target: Source, notes: list[Entry]) -> None:
     files.append(target.file, addition)
 
 
-def _seal(time: str, text: str) -> str:
-    return _SEAL + digest(time + text)[:4]
-
-
 def _sources_at(ws: Workspace, path: str, is_top: bool) -> list[Source]:
     day, words = dated(path, is_top)
     return [Source(ws, path, LAYER, None, day, words)] if day else []
-
-
-def _slug(rest: str) -> str:
-    """Return the words after the day in a name such as 2026-05-11-lease-call.md."""
-    return rest[1:-3].replace("-", " ") if rest[:1] in "-_ " and rest[1:2].isalpha() else ""
 
 
 def _copy_to_latest(ws: Workspace, entry: Entry) -> None:

@@ -28,14 +28,13 @@ _HALF_LIFE_DAYS = 30
 
 
 def sources(ws: Workspace) -> list[Source]:
-    found = []
-    for kind in KINDS:
-        for path in files.walk(
-            ws.path("life/" + kind), lambda path: "/." in path[len(ws.root) :], ws.skip
-        ):
-            if workspace.is_among(os.path.basename(path), ("summary.md", "items.json")):
-                found.append(_source(ws, path))
-    return found
+    top = len(ws.root)
+    return [
+        _source(ws, path)
+        for kind in KINDS
+        for path in files.walk(ws.path("life/" + kind), lambda p: "/." in p[top:], ws.skip)
+        if workspace.is_among(os.path.basename(path), ("summary.md", "items.json"))
+    ]
 
 
 def entity_of(source: Source) -> str:
@@ -81,10 +80,6 @@ def summary(ws: Workspace, entity: str) -> str:
     return files.read_text(ws.path(f"life/{entity}/summary.md")).strip()
 
 
-def is_active(record: Json) -> bool:
-    return str(record.get("status")).lower() != "superseded" and not record.get("supersededBy")
-
-
 def importance(record: Json, today: str) -> float:
     """Rises with use, and halves with each month of disuse."""
     used = _when(record.get("lastAccessed") or record.get("timestamp"))[0]
@@ -99,7 +94,7 @@ def entries(ws: Workspace, entity: str) -> list[Entry]:
 
 
 def name_of(fact: Entry) -> str:
-    """Return what `--replaces` takes for a fact: its id, or its place if it has none."""
+    """Return what `--replaces` takes for a fact: its id, or its address if it has none."""
     return (fact.marked("id") or [fact.address])[0]
 
 
@@ -116,12 +111,12 @@ def add(
         known = entries(ws, entity)
         old = list(dict.fromkeys(_replaceable(known, name, entity) for name in names))
         here = (i for i, fact in enumerate(known) if fact.place == place_of(marks))
-        twins = (i for i in here if stored[i].get("fact") == text and is_active(stored[i]))
+        twins = (i for i in here if stored[i].get("fact") == text and _is_active(stored[i]))
         new = next((i for i in twins if i not in old), len(stored))
         if new == len(stored):
             inherited = stored[old[0]].get("category") if old else None
             stored.append(_record(ws, text, category or inherited or "general"))
-        stored[new]["id"] = stored[new].get("id") or next_id(stored, os.path.basename(entity))
+        stored[new]["id"] = stored[new].get("id") or _next_id(stored, os.path.basename(entity))
         if any(mark.startswith(DUE) for mark in marks):  # new days take the place of all the old
             stored[new] = {k: v for k, v in stored[new].items() if k not in ("every", "until")}
         stored[new].update(edit_json.as_members(marks))
@@ -130,7 +125,7 @@ def add(
         positions[:] = [new, *old]
 
     with ws.writing():
-        _update(ws, entity, change)
+        _update(ws, items_source(ws, entity), change)
         _register(ws, entity)
         found = entries(ws, entity)
     return found[positions[0]], [found[i] for i in positions[1:]]
@@ -177,7 +172,7 @@ def joined(
         kept = found.setdefault(name, dict(record))
         holders.setdefault(str(record.get("id")), []).append(kept)
         kept.update({key: value for key, value in record.items() if key not in kept})
-        if is_active(kept) and not is_active(record):
+        if _is_active(kept) and not _is_active(record):
             kept.update(status="superseded", supersededBy=record.get("supersededBy"))
         if _uses(record) > _uses(kept):
             kept.update({k: record[k] for k in ("accessCount", "lastAccessed") if k in record})
@@ -185,7 +180,7 @@ def joined(
     newest, entity = stored, os.path.basename(entity_of(source))
     for record in (each for each in stored if each.get("id") not in (None, "")):
         if str(record["id"]) in taken:
-            record["id"], newest = next_id(newest, entity), [record]
+            record["id"], newest = _next_id(newest, entity), [record]
         taken.add(str(record["id"]))
     for record in (each for each in stored if each.get("supersededBy")):
         meant = {entry.identity for entry in corrections([_entry(source, 0, 0, record)])}
@@ -201,15 +196,18 @@ def joined(
 def count_uses(ws: Workspace, source: Source, uses: dict[str, tuple[int, str]]) -> None:
     """Add to the use counts. `uses` gives, for each digest, how many and the day of the last."""
 
-    def change(value: Json) -> None:
-        for record in _records(value, source.path)[1]:
+    def change(stored: list[Json]) -> None:
+        for record in stored:
             if use := uses.get(_entry(source, 0, 0, record).digest):
                 record["accessCount"] = _uses(record) + use[0]
                 record["lastAccessed"] = max(str(record.get("lastAccessed") or ""), use[1])
 
     if uses:
-        with ws.writing():
-            edit_json.update(source.file, [], change)
+        _update(ws, source, change)
+
+
+def _is_active(record: Json) -> bool:
+    return str(record.get("status")).lower() != "superseded" and not record.get("supersededBy")
 
 
 def _source(ws: Workspace, path: str) -> Source:
@@ -234,12 +232,12 @@ def _set(ws: Workspace, fact: Entry, **members: Json) -> None:
     """Change a fact's record. It is known by what it says, since ids may be missing or shared."""
     source = _source(ws, ws.path(fact.path))
 
-    def change(value: Json) -> None:
-        for record in _records(value, source.path)[1]:
+    def change(stored: list[Json]) -> None:
+        for record in stored:
             if _entry(source, 0, 0, record).digest == fact.digest:
                 record.update(members)
 
-    edit_json.update(source.file, [], change)
+    _update(ws, source, change)
 
 
 def _uses(record: Json) -> int:
@@ -247,8 +245,7 @@ def _uses(record: Json) -> int:
     return int(count) if count.isdecimal() else 0
 
 
-def _update(ws: Workspace, entity: str, change: Callable[[list[Json]], None]) -> None:
-    source = items_source(ws, entity)
+def _update(ws: Workspace, source: Source, change: Callable[[list[Json]], None]) -> None:
     with ws.writing():
         edit_json.update(source.file, [], lambda value: change(_records(value, source.path)[1]))
 
@@ -274,7 +271,7 @@ def _replaceable(known: list[Entry], name: str, entity: str) -> int:
     return active[0]
 
 
-def next_id(stored: list[Json], name: str) -> str:
+def _next_id(stored: list[Json], name: str) -> str:
     names = " ".join(f"{record.get('id')} {record.get('supersededBy')}" for record in stored)
     numbers = [int(number) for number in re.findall(r"-(\d{1,9})(?= |$)", names)]
     return f"{name}-{max(numbers, default=0) + 1:03}"
@@ -314,17 +311,15 @@ def _all_entries(source: Source, text: str) -> list[Entry]:
 def _when(stamp: Json) -> tuple[str, str]:
     """Return the day and time of a stamp, which may have been typed by hand."""
     day, time = clock.day_and_time(stamp)
-    return day or date_parts.split_day(str(stamp))[0] or date_parts.spelled_day(
-        str(stamp).strip()
-    ), time
+    day = day or date_parts.split_day(str(stamp))[0] or date_parts.spelled_day(str(stamp).strip())
+    return day, time
 
 
 def _entry(source: Source, line: int, end: int, record: Json) -> Entry:
     said = _said(record)
-    when = _when(record.get("timestamp"))
     marks = (f"id:{record['id']}",) if record.get("id") not in (None, "") else ()
-    entry = Entry(source, line, end, said, *when, (source.name,), marks)
+    entry = Entry(source, line, end, said, *_when(record.get("timestamp")), (source.name,), marks)
     entry.marks += edit_json.as_marks(record)
     entry.subject = "" if source.name.lower() in said.lower() else source.name
-    entry.replaced = not is_active(record)
+    entry.replaced = not _is_active(record)
     return entry

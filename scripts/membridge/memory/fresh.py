@@ -11,21 +11,19 @@ from ..core.entry import Entry, Layer, Source, names
 from ..core.text import gap, newline
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..language import dates
 from . import daily
 
 LAYER = Layer("fresh", recaps=True)
 FOLDER = "memory/fresh"
 SLOTS = ("today", "yesterday", "2-days-ago", "3-days-ago", "4-days-ago")
 _OPEN, _CLOSE = "<!-- mem-bridge:{} -->", "<!-- /mem-bridge:{} -->"
-_DAY_NAME = rf"(?i)\b(?:today|yesterday|\d days ago|{dates.WEEKDAYS.replace(' ', '|')})\b"
+_DAY_NAME = r"(?i)\b(?:(?:to|yester|mon|tues|wednes|thurs|fri|satur|sun)day|\d days ago)\b"
 _GENERATED = ("> Recap", "> - ")
 
 
 def sources(ws: Workspace) -> list[Source]:
-    return [
-        Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, _notes) for name in names(ws, FOLDER, ".md")
-    ]
+    listed = names(ws, FOLDER, ".md")
+    return [Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, _notes) for name in listed]
 
 
 def path(ws: Workspace, slot: int) -> str:
@@ -87,7 +85,7 @@ def put_recap(ws: Workspace, kind: str, title: str, extracts: list[str]) -> bool
 
 
 def _title(day: str) -> str:
-    return f"# {day} ({dates.WEEKDAYS.split()[date.fromisoformat(day).weekday()].title()})\n"
+    return f"# {day} ({date.fromisoformat(day):%A})\n"
 
 
 def _day(ws: Workspace, slot: int) -> str:
@@ -95,7 +93,7 @@ def _day(ws: Workspace, slot: int) -> str:
     file = path(ws, slot)
     if day := heading_day(files.read_text(file)):
         return day
-    day = clock.shift(min(clock.at(os.path.getmtime(file)).date().isoformat(), ws.today), -slot)
+    day = clock.shift(min(clock.day_and_time(os.path.getmtime(file))[0], ws.today), -slot)
 
     def titled(text: str) -> str:
         lines = text.split("\n")
@@ -140,19 +138,16 @@ def _remarks(source: Source, text: str, notes: list[Entry]) -> list[Entry]:
 
 def _read_title(lines: list[str]) -> tuple[int, str, str]:
     """Return the first heading's index, its date if it has one, and its other words."""
-    headings = (
-        i
-        for i in range(markdown.front_matter_length(lines), len(lines))
-        if markdown.heading(lines[i])
-    )
-    index = next(headings, -1)
+    body = range(markdown.front_matter_length(lines), len(lines))
+    index = next((i for i in body if markdown.heading(lines[i])), -1)
     title = lines[index][:200] if index >= 0 else ""
     if (day := clock.leading_day(title[2:])) and title.strip() == _title(day).strip():
         return index, day, ""  # our own, which spares every search the grammar of dates
+    from ..language import dates
+
     for found in dates.mentions(title, date(2000, 1, 1)):
-        before, after = (
-            re.sub(_DAY_NAME, "", part) for part in (title[: found.start], title[found.end :])
-        )
+        before = re.sub(_DAY_NAME, "", title[: found.start])
+        after = re.sub(_DAY_NAME, "", title[found.end :])
         is_day = found.first == found.last and re.search(r"\d{4}", title[found.start : found.end])
         if is_day and not re.search(r"\w", before):
             return index, found.first, (after + lines[index][200:]).strip(" \r()—–-:,")

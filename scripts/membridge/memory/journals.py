@@ -8,9 +8,9 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 
 from .. import __version__
 from ..core import Json, NamedTuple, clock, files, jsonfile, workspace
@@ -24,29 +24,19 @@ from ..hosts import Event, Host
 from ..hosts.turns import Cursor, short_name
 from . import forgotten
 
-CURSORS = "capture"
-
+CURSORS, INJECTIONS, HINTS = "capture", "injections", "hints"
+# When the first file is full it becomes the second, which bounds the log.
+RECALLS, _RECALL_BYTES = ("recalls.jsonl", "recalls-older.jsonl"), 512 * 1024
+# Each review is a file of its own, so two machines never conflict.
+REVIEWS = "memory/reviews"
 _PAUSES = "bridge-pauses.jsonl"
 EVERY_HOST = ""
-
+RESET = "reset"
+DAYS_KEPT, _HINT_DAYS = 7, 30
+# Older messages are no longer offered for review, so older marks can go.
+REVIEW_DAYS = 30
 # No host lets a hook run for longer.
 _RUNNING_SECONDS = 15
-
-INJECTIONS = "injections"
-DAYS_KEPT = 7
-RESET = "reset"
-
-# When the first file is full it becomes the second, which bounds the log.
-RECALLS = ("recalls.jsonl", "recalls-older.jsonl")
-_FILE_BYTES = 512 * 1024
-
-HINTS = "hints"
-_HINT_DAYS = 30
-
-REVIEWS = "memory/reviews"
-# Older messages are no longer offered, so older marks can go.
-REVIEW_DAYS = 30
-
 # Some disks keep a file's time to two seconds, and a second edit within them would not show.
 _SETTLED_SECONDS = 2
 
@@ -70,31 +60,16 @@ def latest(ws: Workspace, host: Host, key: str, conversation: str = "") -> Curso
     own = (
         Cursor(each)
         for name, each in _stored_cursors(ws, host).items()
-        if jsonfile.dig(each, "key", "") == key and name.startswith(conversation)
+        if dig(each, "key", "") == key and name.startswith(conversation)
     )
     return max(own, key=lambda cursor: cursor.active_ms, default=Cursor())
-
-
-def _stored_cursors(ws: Workspace, host: Host) -> dict[str, Json]:
-    stored = jsonfile.load_cache(_cursors_path(ws, host))
-    return jsonfile.dig(stored, "sessions", {}) if stored.get("scope") == _scope(host) else {}
-
-
-def _cursors_path(ws: Workspace, host: Host) -> str:
-    folder = f"-{digest(host.moved_to)}" if host.moved_to else ""  # people keep several profiles
-    return ws.cache(f"{CURSORS}-{host.name}{folder}.json")
-
-
-def _scope(host: Host) -> str:
-    return f"{host.scope} {host.ws.settings['capture']}"
 
 
 def pauses(ws: Workspace, host: str) -> list[tuple[float, float]]:
     """Return the first and last millisecond of each. One that goes on has no end."""
     paths = workspace.with_twins(ws.path("memory"), _PAUSES)
-    rows = [record(line) for path in paths for line in ws.read(path).split("\n")]
     found: dict[float, float] = {}
-    for row in (row for row in rows if row and dig(row, "host", "") == host):
+    for row in (row for row in _rows(ws, paths) if dig(row, "host", "") == host):
         first = dig(row, "first_ms", 0)
         found[first] = min(found.get(first, math.inf), dig(row, "last_ms", 0) or math.inf)
     return list(found.items())
@@ -108,9 +83,7 @@ def switch_pause(ws: Workspace, host: str, ms: float) -> None:
     """End the pause that goes on, or else begin one."""
     begun = [first for first, last in pauses(ws, host) if last == math.inf]
     rows = [{"host": host, "first_ms": first, "last_ms": round(ms)} for first in begun]
-    lines = "".join(
-        json.dumps(row) + "\n" for row in rows or [{"host": host, "first_ms": round(ms)}]
-    )
+    lines = _lines(rows or [{"host": host, "first_ms": round(ms)}])
     with ws.writing():
         files.append(ws.path(f"memory/{_PAUSES}"), lambda _: lines)
 
@@ -136,22 +109,15 @@ def note_outcome(ws: Workspace, host: Host, event: Event, error: str, began: int
     # An event that could be read shows that the faults of getting here are over.
     stored = jsonfile.load_cache(_outcomes_path(ws, host))
     stored.pop("input", None)
-    outcome = {"at": f"{ws.today} {ws.time}", "error": error, "withheld": event.why_withheld}
+    at = f"{ws.today} {ws.time}"
+    stored[event.name] = {"at": at, "error": error, "withheld": event.why_withheld, "began": began}
     with ws.trying("the hook's outcome was not noted"):
-        jsonfile.save_cache(
-            _outcomes_path(ws, host), stored | {event.name: outcome | {"began": began}}
-        )
-
-
-def _outcomes_path(ws: Workspace, host: Host) -> str:
-    return ws.cache(f"hook-{host.name}.json")
-
-
-# What the hooks put before the model, in one file for each day of each session. It keeps recall
-# from repeating itself and a briefing from changing, and shows the owner both.
+        jsonfile.save_cache(_outcomes_path(ws, host), stored)
 
 
 class Injection(NamedTuple):
+    """What a hook put before the model. It keeps recall from repeating itself."""
+
     kind: str  # briefing, recall or reminder; or RESET, when the context starts afresh
     text: str = ""
     why: str = ""  # a line for each recalled entry
@@ -168,74 +134,38 @@ def tokens(text: str) -> int:
 
 
 def note_injection(ws: Workspace, caller: Caller, session: str, injection: Injection) -> None:
-    """One short append needs no lock."""
     if not injection.text and injection.kind != RESET:
         return
     row = injection._replace(at=f"{ws.today} {ws.now:%H:%M:%S}", project=caller.project)
     row = row._replace(tokens=tokens(row.text), ignored=_ignored(ws))
-    files.make_folder(ws.cache(INJECTIONS))
-    path = ws.cache(f"{INJECTIONS}/{ws.today}-{short_name(session)}.jsonl")
-    with open(os.open(path, files.APPEND, 0o600), "wb") as log:
-        log.write(_injection_line(row))
-    first = clock.shift(ws.today, -DAYS_KEPT)
-    for name in files.names(ws.cache(INJECTIONS)):
-        if name < first:
-            files.remove(ws.cache(f"{INJECTIONS}/{name}"))
+    folder = ws.cache(INJECTIONS)
+    _append(f"{folder}/{ws.today}-{short_name(session)}.jsonl", _lines([row._asdict()]))
+    for path in _paths(folder):
+        if os.path.basename(path) < clock.shift(ws.today, -DAYS_KEPT):
+            files.remove(path)
 
 
 def injected(ws: Workspace, session: str) -> list[Injection]:
     """Return what a session was given since its context last started afresh."""
     found: list[Injection] = []
-    for path in _injection_paths(ws, f"-{short_name(session)}.jsonl"):
-        for row in _injections(ws, path):
-            found = [] if row.kind == RESET else [*found, row]
+    for row in _injections(ws, _paths(ws.cache(INJECTIONS), f"-{short_name(session)}.jsonl")):
+        found = [] if row.kind == RESET else [*found, row]
     return found
 
 
 def recent_injections(ws: Workspace) -> list[Injection]:
     """Return what all sessions were given in the last week, oldest first."""
     first = clock.shift(ws.today, 1 - DAYS_KEPT)
-    rows = [row for path in _injection_paths(ws) for row in _injections(ws, path)]
+    rows = _injections(ws, _paths(ws.cache(INJECTIONS), ".jsonl"))
     return sorted((row for row in rows if row.tokens and row.at >= first), key=lambda row: row.at)
 
 
 def drop_injections(ws: Workspace) -> None:
     """Remove the words, since some of them are to be forgotten. The counts stay."""
-    for path in _injection_paths(ws):
-        files.write(
-            path,
-            b"".join(_injection_line(_wordless(row)) for row in _injections(ws, path)),
-            durable=False,
-        )
+    for path in _paths(ws.cache(INJECTIONS), ".jsonl"):
+        rows = (_wordless(row)._asdict() for row in _injections(ws, [path]))
+        files.write(path, _lines(rows).encode("utf-8", "replace"), durable=False)
     files.remove(ws.cache("briefings.json"))  # where earlier releases kept briefings
-
-
-def _injection_paths(ws: Workspace, suffix: str = ".jsonl") -> list[str]:
-    names = files.names(ws.cache(INJECTIONS))
-    return [ws.cache(f"{INJECTIONS}/{name}") for name in names if name.endswith(suffix)]
-
-
-def _injections(ws: Workspace, path: str) -> list[Injection]:
-    """A torn line costs only itself. Older words may have been forgotten or ignored since."""
-    blank = Injection("")._asdict()
-    rows = [
-        Injection(**{name: dig(row, name, default) for name, default in blank.items()})
-        for row in filter(None, map(record, ws.read(path).split("\n")))
-    ]
-    current = _ignored(ws)
-    return [row if row.ignored == current else _wordless(row) for row in rows]
-
-
-def _wordless(row: Injection) -> Injection:
-    return row._replace(text="", why="", period="")
-
-
-def _ignored(ws: Workspace) -> str:
-    return digest(str(ws.settings["ignored_projects"]) + "".join(forgotten.names(ws)))
-
-
-def _injection_line(row: Injection) -> bytes:
-    return json.dumps(row._asdict(), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
 
 
 def note_recall(ws: Workspace, terms: list[str], hits: list[tuple[Entry, float]]) -> None:
@@ -249,10 +179,9 @@ def note_recall(ws: Workspace, terms: list[str], hits: list[tuple[Entry, float]]
     }
     try:
         files.make_ignored_folder(ws.path(CACHE))
-        with open(os.open(ws.cache(RECALLS[0]), files.APPEND, 0o600), "wb") as log:
-            log.write(json.dumps(row, separators=(",", ":")).encode() + b"\n")
-            if log.tell() > _FILE_BYTES:
-                os.replace(ws.cache(RECALLS[0]), ws.cache(RECALLS[1]))
+        _append(ws.cache(RECALLS[0]), _lines([row]))
+        if os.path.getsize(ws.cache(RECALLS[0])) > _RECALL_BYTES:
+            os.replace(ws.cache(RECALLS[0]), ws.cache(RECALLS[1]))
     except OSError:
         return
 
@@ -260,62 +189,31 @@ def note_recall(ws: Workspace, terms: list[str], hits: list[tuple[Entry, float]]
 def recalls_by_entry(ws: Workspace) -> dict[str, list[Json]]:
     """Return each entry's recalls, by digest: their time, query, relevance and the entry's date."""
     found: dict[str, list[Json]] = {}
-    for name in reversed(RECALLS):
-        for row in _recalls(ws.cache(name)):
+    for row in _rows(ws, map(ws.cache, reversed(RECALLS))):
+        try:
+            search = {"at": float(row["at"]), "query": str(row["query"])}
             for entry, date, relevance in row["hits"]:
-                recall = {
-                    "at": row["at"],
-                    "query": row["query"],
-                    "relevance": relevance,
-                    "date": date,
-                }
-                found.setdefault(entry, []).append(recall)
+                recall = search | {"relevance": float(relevance), "date": str(date)}
+                found.setdefault(str(entry), []).append(recall)
+        except (ValueError, KeyError, TypeError):  # a damaged row costs only itself
+            continue
     return found
 
 
 def drop_recalls(ws: Workspace, digests: set[str]) -> None:
-    for path in map(ws.cache, RECALLS):
-        rows = _recalls(path)
-        kept = [row for row in rows if not any(hit[0] in digests for hit in row["hits"])]
-        if len(kept) < len(rows):
-            files.write(path, "".join(json.dumps(row) + "\n" for row in kept).encode())
-
-
-def _recalls(path: str) -> list[Json]:
-    """A torn or unreadable line costs only itself."""
-    try:
-        lines = files.read_text(path).split("\n")
-    except (Fault, OSError):
-        return []
-    rows = []
-    for line in lines:
-        try:
-            row = json.loads(line)
-            hits = [[str(entry), str(date), float(score)] for entry, date, score in row["hits"]]
-            rows.append({"at": float(row["at"]), "query": str(row["query"]), "hits": hits})
-        except (ValueError, KeyError, TypeError, RecursionError):
-            continue
-    return rows
-
-
-def file_key(path: str) -> str:
-    return digest(path)
+    _drop_lines(ws, map(ws.cache, RECALLS), digests)
 
 
 def hint_key(entry: Entry) -> str:
     """Name an entry and its file."""
-    return f"{file_key(entry.path)}:{entry.digest}"
+    return f"{digest(entry.path)}:{entry.digest}"
 
 
 def note_hints(ws: Workspace, note: Entry, earlier: list[Entry]) -> None:
-    if not earlier:
-        return
-    folder = ws.cache(HINTS)
-    files.make_folder(folder)
-    with open(os.open(f"{folder}/{ws.today}.txt", files.APPEND, 0o600), "w") as log:
-        log.write("".join(f"{hint_key(note)} {hint_key(old)}\n" for old in earlier))
-    for name in files.names(folder)[:-_HINT_DAYS]:
-        files.remove(f"{folder}/{name}")
+    if lines := "".join(f"{hint_key(note)} {hint_key(old)}\n" for old in earlier):
+        _append(ws.cache(f"{HINTS}/{ws.today}.txt"), lines)
+        for path in _paths(ws.cache(HINTS))[:-_HINT_DAYS]:
+            files.remove(path)
 
 
 def hints_of(ws: Workspace, day: str) -> list[tuple[str, str]]:
@@ -325,16 +223,7 @@ def hints_of(ws: Workspace, day: str) -> list[tuple[str, str]]:
 
 
 def drop_hints(ws: Workspace, digests: set[str]) -> None:
-    def without(text: str) -> str:
-        lines = text.splitlines(keepends=True)
-        return "".join(x for x in lines if digests.isdisjoint(x.replace(":", " ").split()))
-
-    for name in files.names(ws.cache(HINTS)):
-        files.rewrite(ws.cache(f"{HINTS}/{name}"), without)
-
-
-# memory/reviews/: which of the person's messages were reviewed, as digests of their ids. Each
-# review is a file of its own, so two machines never conflict.
+    _drop_lines(ws, _paths(ws.cache(HINTS)), digests)
 
 
 def review_key(turn: Entry) -> str:
@@ -342,11 +231,12 @@ def review_key(turn: Entry) -> str:
 
 
 def reviewed(ws: Workspace) -> set[str]:
-    found: set[str] = set()
-    for name in files.names(ws.path(REVIEWS)):
-        stored = jsonfile.load_cache(ws.path(f"{REVIEWS}/{name}"))
-        found.update(map(str, jsonfile.dig(stored, "messages", [])))
-    return found
+    """Return the keys of the person's messages that were reviewed."""
+    return {key for path in _paths(ws.path(REVIEWS)) for key in review_keys(path)}
+
+
+def review_keys(path: str) -> list[str]:
+    return list(map(str, dig(jsonfile.load_cache(path), "messages", [])))
 
 
 def mark_reviewed(ws: Workspace, keys: list[str]) -> None:
@@ -354,13 +244,9 @@ def mark_reviewed(ws: Workspace, keys: list[str]) -> None:
     oldest = clock.shift(ws.today, -REVIEW_DAYS - 1)
     with ws.writing():
         files.create(ws.path(f"{REVIEWS}/{name}"), jsonfile.dumps({"messages": keys}))
-        for old in files.names(ws.path(REVIEWS)):
-            if old.endswith(".json") and "" < clock.leading_day(old) < oldest:
-                files.remove(ws.path(f"{REVIEWS}/{old}"))
-
-
-# A disposable record of what was worked out from each file, so that an unchanged one is not read. A
-# summary must hold none of its file's words: `forget` does not look here.
+        for path in _paths(ws.path(REVIEWS), ".json"):
+            if "" < clock.leading_day(os.path.basename(path)) < oldest:
+                files.remove(path)
 
 
 def summaries(
@@ -372,41 +258,103 @@ def summaries(
 ) -> dict[Source, Json]:
     """Return each file's summary. New ones are made in order, and left out once time is up.
 
-    A summary need only hold from the day on which it is made.
+    They are kept in a disposable record, so that an unchanged file is not read. A summary need only
+    hold from the day on which it is made, and must hold no words: `forget` does not look here.
     """
     stored = jsonfile.load_cache(ws.cache(name))
-    is_usable = stored.get("version") == __version__ and jsonfile.dig(stored, "day", "") <= ws.today
-    old = jsonfile.dig(stored, "files", {}) if is_usable else {}
-    deadline = time.monotonic() + seconds
+    old = dig(stored, "files", {})
+    if stored.get("seal") != _seal(old) or dig(stored, "day", "") > ws.today:
+        old = {}
+    deadline, now = time.monotonic() + seconds, time.time()
     found, new = {}, {}
     for source in sources:
-        # A file's name may be the user's words.
-        key, stamp = digest(source.path), _stamp(source.file)
-        row = jsonfile.dig(old, key, {})
-        if stamp and row.get("seal") == _seal(stamp, row.get("summary")):
-            found[source], new[key] = row["summary"], row
+        key, stamp = digest(source.path), _stamp(source.file, now)  # a name may be the user's words
+        if key in old and old[key]["stamp"] == stamp:
+            found[source], new[key] = old[key]["summary"], old[key]
         elif time.monotonic() < deadline:
-            found[source] = summary = summarize(source)
+            found[source] = summarize(source)
             if stamp and source.path not in ws.skipped:
-                new[key] = {"seal": _seal(stamp, summary), "summary": summary}
+                new[key] = {"stamp": stamp, "summary": found[source]}
     if new != old and os.path.isdir(ws.path(CACHE)):
-        with suppress(Fault, OSError):  # a read-only workspace is only slower
-            record = {"version": __version__, "day": ws.today, "files": new}
-            jsonfile.save_cache(ws.cache(name), record)
+        try:
+            jsonfile.save_cache(ws.cache(name), {"seal": _seal(new), "day": ws.today, "files": new})
+        except (Fault, OSError):  # a read-only workspace is only slower
+            return found
     return found
 
 
-def _stamp(path: str) -> str:
+def _stored_cursors(ws: Workspace, host: Host) -> dict[str, Json]:
+    stored = jsonfile.load_cache(_cursors_path(ws, host))
+    return dig(stored, "sessions", {}) if stored.get("scope") == _scope(host) else {}
+
+
+def _cursors_path(ws: Workspace, host: Host) -> str:
+    folder = f"-{digest(host.moved_to)}" if host.moved_to else ""  # people keep several profiles
+    return ws.cache(f"{CURSORS}-{host.name}{folder}.json")
+
+
+def _scope(host: Host) -> str:
+    return f"{host.scope} {host.ws.settings['capture']}"
+
+
+def _outcomes_path(ws: Workspace, host: Host) -> str:
+    return ws.cache(f"hook-{host.name}.json")
+
+
+def _injections(ws: Workspace, paths: list[str]) -> list[Injection]:
+    """Older words may have been forgotten or ignored since."""
+    blank, current = Injection("")._asdict(), paths and _ignored(ws)
+    rows = [Injection(**{k: dig(row, k, v) for k, v in blank.items()}) for row in _rows(ws, paths)]
+    return [row if row.ignored == current else _wordless(row) for row in rows]
+
+
+def _wordless(row: Injection) -> Injection:
+    return row._replace(text="", why="", period="")
+
+
+def _ignored(ws: Workspace) -> str:
+    return digest(str(ws.settings["ignored_projects"]) + "".join(forgotten.names(ws)))
+
+
+def _stamp(path: str, now: float) -> str:
     """Return what changes whenever a file does, or nothing if that cannot be relied on."""
     try:
         status = os.stat(path)
     except OSError:
         return ""
-    if abs(time.time() - status.st_mtime) < _SETTLED_SECONDS:
+    if abs(now - status.st_mtime) < _SETTLED_SECONDS:
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def _seal(stamp: str, summary: Json) -> str:
-    """It covers the summary too, so that a damaged one is made again."""
-    return digest(stamp + json.dumps(summary))
+def _seal(rows: Json) -> str:
+    """A record that is damaged, or of another version, is made again."""
+    return digest(__version__ + json.dumps(rows))
+
+
+def _paths(folder: str, suffix: str = "") -> list[str]:
+    return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(suffix)]
+
+
+def _rows(ws: Workspace, paths: Iterable[str]) -> list[Json]:
+    """Read JSON Lines. A torn line costs only itself."""
+    return [row for path in paths for row in map(record, ws.read(path).split("\n")) if row]
+
+
+def _lines(rows: Iterable[Json]) -> str:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def _append(path: str, lines: str) -> None:
+    """One short append needs no lock."""
+    files.make_folder(os.path.dirname(path))
+    with open(os.open(path, files.APPEND, 0o600), "wb") as log:
+        log.write(lines.encode("utf-8", "replace"))
+
+
+def _drop_lines(ws: Workspace, paths: Iterable[str], digests: set[str]) -> None:
+    for path in paths:
+        lines = ws.read(path).splitlines(keepends=True)
+        kept = [line for line in lines if digests.isdisjoint(re.findall(r"\w+", line))]
+        if kept != lines:
+            files.write(path, "".join(kept).encode())

@@ -1,17 +1,17 @@
 """Which entries are one statement, and which statements stand.
 
-Two entries are the same if they have one `key`, or if we wrote one as a copy of the other. A
+Two entries are the same if they have one identity, or if we wrote one as a copy of the other. A
 correction is a log entry with `replaces:` marks, which name the old statement. A mark holds
 whatever the clocks said. Only noting the statement again makes it stand again.
 """
 
 from __future__ import annotations
 
-import os
 import re
+from functools import cache
 
 from ..core import NamedTuple
-from ..core.entry import PINNED, PRIVATE, SOURCE, Entry, Source
+from ..core.entry import PINNED, PRIVATE, Entry, Source
 from ..core.text import digest, one_line
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -36,7 +36,7 @@ _RECORDS = {
 
 
 def same(a: Entry, b: Entry) -> bool:
-    return key(a) == key(b) or is_copy(a, b) or is_copy(b, a)
+    return a.identity == b.identity or is_copy(a, b) or is_copy(b, a)
 
 
 def key(entry: Entry) -> str:
@@ -55,9 +55,8 @@ def is_copy(copy: Entry, original: Entry) -> bool:
     if copy.date != original.date:
         return False
     if ECHO in copy.marks:
-        return (
-            original.layer.echoed and original.time in ("", copy.time) and _is_echo(copy, original)
-        )
+        is_at_once = original.time in ("", copy.time)
+        return original.layer.echoed and is_at_once and _is_echo(copy, original)
     if copy.layer is boards.WORKING:  # a recent decision
         return original.layer.echoed and copy.identity == original.identity
     is_checkpoint = copy.layer is original.layer and copy.layer.one_per_file  # and its history
@@ -75,7 +74,7 @@ def gather(entries: list[Entry]) -> list[list[Entry]]:
     by_day: dict[str, dict[Entry, str]] = {}
     under_subjects: dict[str, set[str]] = {}
     for entry in entries:
-        name = key(entry)
+        name = entry.identity
         groups.setdefault(name, []).append(entry)
         by_day.setdefault(entry.date, {})[entry] = name
         if entry.subject and not (entry.layer.records or entry.layer.tasks or entry.project):
@@ -88,19 +87,13 @@ def gather(entries: list[Entry]) -> list[list[Entry]]:
 
     # A pin or an echo may be worded differently from the entry that it was made from.
     for name, group in list(groups.items()):
-        copy = max(group, key=originality)
+        copy = max(group, key=_originality)
         if ECHO in copy.marks or prose.citation(copy):
             for original, other in by_day[copy.date].items():
                 if other != name and other in groups and is_copy(copy, original):
                     groups[other] += groups.pop(name)
                     break
-    return [sorted(group, key=originality, reverse=True) for group in groups.values()]
-
-
-def originality(entry: Entry) -> tuple[bool, int, bool, bool, tuple[str, str, int]]:
-    """Of the entries of a statement, the one for which this is greatest is shown."""
-    usual = "conflict" not in entry.path, entry.path.endswith("/latest.json")
-    return not entry.replaced, -_LAYER_ORDER[entry.layer], *usual, entry.order
+    return [sorted(group, key=_originality, reverse=True) for group in groups.values()]
 
 
 def any_day(entry: Entry) -> str:
@@ -111,30 +104,6 @@ def any_day(entry: Entry) -> str:
 def names(entry: Entry) -> set[str]:
     """Return all by which a mark may name an entry."""
     return {any_day(entry), *entry.digests}
-
-
-def _is_pin(line: Entry, note: Entry) -> bool:
-    """A correction's pin starts with the subject of the note that it replaced."""
-    if line.identity == note.identity:
-        return True
-    if line.project not in ("", note.project):
-        return False
-    cited = prose.citation(line)
-    has_moved = PINNED in note.marks and cited.startswith(note.path)  # as after a merge
-    said = line.text.rpartition(SOURCE)[0]
-    return (cited == note.address or has_moved) and f" — {said}".endswith(
-        f" — {one_line(note.text)}"
-    )
-
-
-def _is_echo(echo: Entry, record: Entry) -> bool:
-    """The echo of a topic note holds all its paragraphs, each of which is an entry."""
-    if echo.identity == record.identity:
-        return True
-    if echo.text.endswith("...") and record.identity.startswith(echo.identity):  # MeshMorize's
-        return True
-    topic = record.subject.rpartition(" / ")[2].lower()
-    return record.layer.prose and record.gist in echo.gist and topic in echo.gist
 
 
 def is_extract(entries: list[Entry], text: str) -> bool:
@@ -152,11 +121,6 @@ def is_extract(entries: list[Entry], text: str) -> bool:
     return False
 
 
-# The one way from entries to the statements that stand. A correction is a log entry with
-# `replaces:` marks, which name the old statement. A mark holds whatever the clocks said. Only
-# noting the statement again makes it stand again.
-
-
 class Statement(NamedTuple):
     entry: Entry  # the original, which is the one to show
     copies: list[Entry]
@@ -171,11 +135,7 @@ class Ledger:
         self._logs: dict[str, dict[str, Source]] = {}  # by the names that their marks hold
         self._parsed: dict[str, list[Entry]] = {}  # by file
         self._corrections: dict[str, dict[str, list[Entry]]] = {}  # by file, then by name
-        self._echoes: dict[str, dict[str, dict[int, str]]] = {}  # gists by file, time and line
-        self._next: dict[Entry, Entry | None] = {}
-        self._sources: dict[str, list[Source]] = {}  # by how their echoes start
-        self._edits: dict[tuple[str, str], dict[str, Entry]] = {}  # by day and place
-        self._records: dict[Entry, Entry] = {}  # by their echoes
+        self._start_afresh()
 
     @classmethod
     def load(cls, ws: Workspace) -> Ledger:
@@ -188,11 +148,7 @@ class Ledger:
             self._parsed.pop(source.file, None)
             self._corrections.pop(source.file, None)
             self.note(source, self._ws.read_utf8(source.file))
-        self._sources.clear()
-        self._edits.clear()
-        self._records.clear()
-        self._echoes.clear()
-        self._next.clear()
+        self._start_afresh()
         return self
 
     def note(self, source: Source, data: bytes) -> None:
@@ -229,15 +185,13 @@ class Ledger:
     def successors(self, copies: list[Entry]) -> list[Entry] | None:
         """Return what replaced a statement, oldest first, or None if it still stands.
 
-        The list is empty if it was withdrawn with nothing in its place.
+        The list is empty if it was withdrawn with no successor.
         """
         passed: dict[Entry, None] = {}
         step = self._successor(copies)
         while step and step not in passed:  # a circle can be made by hand
             passed[step] = None
-            if step not in self._next:
-                self._next[step] = self._successor([step])
-            step = self._next[step]
+            step = self._next(step)
         steps = list(passed)
         if any(entry.replaced for entry in copies):
             return steps
@@ -261,6 +215,14 @@ class Ledger:
         notes = [entry for entry in copies if not entry.layer.conversation]
         return [each for each in found if not any(self._is_after(note, each) for note in notes)]
 
+    def _start_afresh(self) -> None:
+        """Drop all that was worked out from more than one file."""
+        self._next = cache(lambda step: self._successor([step]))
+        self._sources = cache(lambda label: _RECORDS[label](self._ws))
+        self._edits = cache(self._find_edits)
+        self._record = cache(self._find_record)
+        self._echoes = cache(self._find_echoes)
+
     def _successor(self, copies: list[Entry]) -> Entry | None:
         found = [entry.successor for entry in copies if entry.successor] or self.marking(copies)
         return found[0] if found else self._edited(copies)
@@ -268,20 +230,16 @@ class Ledger:
     def _edited(self, copies: list[Entry]) -> Entry | None:
         """Of a record and its echo, return the one that someone edited, if these are the other."""
         for entry in copies:
-            if entry.date and (ECHO in entry.marks or entry.layer.echoed or entry.layer.tasks):
-                key = entry.date, entry.place
-                if key not in self._edits:
-                    self._edits[key] = self._edits_of(*key)
-                if newer := self._edits[key].get(entry.identity):
-                    return newer
+            is_paired = ECHO in entry.marks or entry.layer.echoed or entry.layer.tasks
+            edits = self._edits(entry.date, entry.place) if is_paired and entry.date else {}
+            if edits and (newer := edits.get(entry.identity)):
+                return newer
         return None
 
-    def _edits_of(self, day: str, place: str) -> dict[str, Entry]:
+    def _find_edits(self, day: str, place: str) -> dict[str, Entry]:
         """Pair the echoes and records of a day that have lost each other. Map old words to new."""
         logs = {log.file: log for log in (daily.source(self._ws, day, p) for p in (place, PRIVATE))}
-        logged = (
-            e for log in logs.values() if os.path.exists(log.file) for e in self._entries(log)
-        )
+        logged = (entry for log in logs.values() for entry in self._entries(log))
         echoes = [entry for entry in logged if ECHO in entry.marks and entry.place == place]
         found = {}
         for label in _RECORDS:
@@ -303,45 +261,45 @@ class Ledger:
 
     def _is_after(self, entry: Entry, correction: Entry) -> bool:
         """Tell whether an entry was written after a correction of its statement."""
-        if entry.date < correction.date:
-            return False
-        if entry.date > correction.date:
-            # Unless the clock went back: then the mark names the day, once for each copy in it.
-            named = sum(name in entry.digests for name in correction.marked("replaces"))
-            return not named or (entry.layer.log and self._count_above(entry, entry.line) >= named)
-        if entry.path == correction.path:
-            if entry.line < correction.line:
-                return False
-            # A note that was moved to the end of its day's log keeps its earlier time, or none.
-            is_repeat = bool(entry.time and self._count_above(entry, correction.line))
-            return entry.time >= correction.time or is_repeat
-        # A pin has no time but its note's.
+        if entry.date != correction.date:
+            return entry.date > correction.date and not self._is_named_ahead(entry, correction)
+        if entry.path != correction.path:
+            return self._is_later_in_another_file(entry, correction)
+        # A note that was moved to the end of its day's log keeps its earlier time, or none.
+        return entry.line >= correction.line and (
+            entry.time >= correction.time
+            or bool(entry.time and self._count_above(entry, correction.line))
+        )
+
+    def _is_named_ahead(self, entry: Entry, correction: Entry) -> bool:
+        """After the clock went back, a mark names a later day, once for each copy in it."""
+        named = sum(name in entry.digests for name in correction.marked("replaces"))
+        return named > 0 and not (entry.layer.log and self._count_above(entry, entry.line) >= named)
+
+    def _is_later_in_another_file(self, entry: Entry, correction: Entry) -> bool:
         if not entry.layer.log and (note := prose.cited_note(self._ws, entry)):
-            return self._is_after(note, correction)
-        if entry.layer.echoed:  # its echo has a place in the correction's log
-            gist, echoes = entry.gist, self._echoes_in(correction).get(entry.time, {})
-            return any(gist in said for line, said in echoes.items() if line > correction.line)
-        if entry.time <= correction.time:
-            return False
-        if entry.digest not in correction.marked("replaces"):
-            return True
+            return self._is_after(note, correction)  # a pin has no time but its note's
+        if entry.layer.echoed:  # its echo has a line in the correction's log
+            echoes = self._echoes(correction.path, correction.date).get(entry.time, {})
+            return any(entry.gist in said for n, said in echoes.items() if n > correction.line)
+        if entry.time <= correction.time or entry.digest not in correction.marked("replaces"):
+            return entry.time > correction.time
         # The mark names this day's words. In another place's log, they may have been noted twice.
-        logged = self._log(entry) + self._log(correction) if entry.layer.log else []
-        others = (e for e in logged if e is not correction and e.time < entry.time)
-        return any(other.identity == entry.identity for other in others)
+        logs = (entry, correction) if entry.layer.log else ()
+        logged = (e for log in logs for e in self._log(log.path, log.date) if e is not correction)
+        return any(e.time < entry.time and e.identity == entry.identity for e in logged)
 
     def _count_above(self, entry: Entry, line: int) -> int:
         """Count the repeats of an entry that its log has above a line."""
-        identity = entry.identity
-        return sum(each.line < line and each.identity == identity for each in self._log(entry))
+        identity, logged = entry.identity, self._log(entry.path, entry.date)
+        return sum(each.line < line and each.identity == identity for each in logged)
 
-    def _echoes_in(self, entry: Entry) -> dict[str, dict[int, str]]:
-        if entry.path not in self._echoes:
-            found = self._echoes[entry.path] = {}
-            for echo in self._log(entry):
-                if ECHO in echo.marks:
-                    found.setdefault(echo.time, {})[echo.line] = echo.gist
-        return self._echoes[entry.path]
+    def _find_echoes(self, path: str, day: str) -> dict[str, dict[int, str]]:
+        """Return the gists of a log's echoes, by time and line."""
+        found: dict[str, dict[int, str]] = {}
+        for echo in (entry for entry in self._log(path, day) if ECHO in entry.marks):
+            found.setdefault(echo.time, {})[echo.line] = echo.gist
+        return found
 
     def _corrections_in(self, log: Source) -> dict[str, list[Entry]]:
         if log.file not in self._corrections:
@@ -351,32 +309,52 @@ class Ledger:
                     found.setdefault(name, []).append(entry)
         return self._corrections[log.file]
 
-    def _record(self, entry: Entry) -> Entry:
+    def _find_record(self, entry: Entry) -> Entry:
         """A decision's mark is on its echo in the log, but the record is what to show."""
-        if entry not in self._records:
-            records = self._records_of("Decision: ", entry.date) if ECHO in entry.marks else []
-            identity = entry.identity
-            self._records[entry] = next((r for r in records if r.identity == identity), entry)
-        return self._records[entry]
+        stored = self._records_of("Decision: ", entry.date) if ECHO in entry.marks else []
+        identity = entry.identity
+        return next((record for record in stored if record.identity == identity), entry)
 
     def _records_of(self, label: str, day: str) -> list[Entry]:
         """Return what our commands stored in a layer on a day."""
-        if label not in self._sources:
-            self._sources[label] = _RECORDS[label](self._ws)
-        ours = (
-            s for s in self._sources[label] if s.layer is not prose.TOPIC or s.path.count("/") == 1
-        )
+        listed = self._sources(label)
+        ours = (s for s in listed if s.layer is not prose.TOPIC or s.path.count("/") == 1)
         read = (self._entries(source) for source in ours if source.date in ("", day))
         return [entry for entries in read for entry in entries if entry.date == day]
 
-    def _log(self, entry: Entry) -> list[Entry]:
-        file = self._ws.path(entry.path)
-        return self._entries(Source(self._ws, file, entry.layer, date=entry.date))
+    def _log(self, path: str, day: str) -> list[Entry]:
+        return self._entries(Source(self._ws, self._ws.path(path), daily.LAYER, date=day))
 
     def _entries(self, source: Source) -> list[Entry]:
         if source.file not in self._parsed:
             self._parsed[source.file] = markdown.read(self._ws, source)
         return self._parsed[source.file]
+
+
+def _originality(entry: Entry) -> tuple[bool, int, bool, bool, tuple[str, str, int]]:
+    """Of the entries of a statement, the one for which this is greatest is shown."""
+    usual = "conflict" not in entry.path, entry.path.endswith("/latest.json")
+    return not entry.replaced, -_LAYER_ORDER[entry.layer], *usual, entry.order
+
+
+def _is_pin(line: Entry, note: Entry) -> bool:
+    if line.identity == note.identity:
+        return True
+    if line.project not in ("", note.project):
+        return False
+    cited = prose.citation(line)
+    has_moved = PINNED in note.marks and cited.startswith(note.path)  # as after a merge
+    return (cited == note.address or has_moved) and prose.has_words_of(line, note)
+
+
+def _is_echo(echo: Entry, record: Entry) -> bool:
+    """The echo of a topic note holds all its paragraphs, each of which is an entry."""
+    if echo.identity == record.identity:
+        return True
+    if echo.text.endswith("...") and record.identity.startswith(echo.identity):  # MeshMorize's
+        return True
+    topic = record.subject.rpartition(" / ")[2].lower()
+    return record.layer.prose and record.gist in echo.gist and topic in echo.gist
 
 
 def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:

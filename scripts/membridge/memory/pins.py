@@ -16,7 +16,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import edit_markdown, markdown
 from ..language import folding
-from . import ledger, prose
+from . import daily, ledger, prose
 from .ledger import Ledger
 
 _SECTION = "Promoted from daily notes"
@@ -25,14 +25,10 @@ _CITATION_CHARS = 120  # at most, with the heading above a first line
 
 def of_places(ws: Workspace, places: Container[str], known: Ledger) -> list[Entry]:
     """Return the lines of some places that still stand: the newest pin first, promotions last."""
-    listed = [
-        source for source in prose.longterm_sources(ws) if source.parse and source.place in places
-    ]
+    listed = [each for each in prose.longterm_sources(ws) if each.parse and each.place in places]
     standing = known.standing([line for source in listed for line in markdown.read(ws, source)])
     notes = {line: original(ws, line) for line in reversed(standing)}
-    pinned = {
-        line: note for line, note in notes.items() if not (note and prose.is_taken_out(ws, note))
-    }
+    pinned = {e: note for e, note in notes.items() if not (note and prose.is_taken_out(ws, note))}
     promoted = {line for line, note in pinned.items() if note and PINNED not in note.marks}
     return sorted(pinned, key=promoted.__contains__)
 
@@ -56,7 +52,7 @@ def add(ws: Workspace, note: Entry) -> list[Entry]:
                 if timing(note.marks) not in ((), timing(held[0].marks)):
                     _swap(ws, home, [note], [note])
             else:
-                alike = [line for line in lines if _has_words_of(ws, line, note)]
+                alike = [line for line in lines if _is_reworded(ws, line, note)]
                 files.rewrite(home.file, partial(_with_line, home, note, alike))
                 taken += alike
     return taken[:1]
@@ -73,31 +69,8 @@ def check_room(ws: Workspace, place: str, text: str) -> None:
             raise Fault(_full(home))
 
 
-def _has_words_of(ws: Workspace, line: Entry, note: Entry) -> bool:
-    if set(folding.words(said(line))) != set(folding.words(note.statement)):
-        return False
-    earlier = original(ws, line)
-    return earlier is not None and earlier.place == note.place
-
-
-def _with_line(home: Source, note: Entry, alike: list[Entry], text: str) -> str:
-    item = _item(note, "")
-    if outdated := [
-        line for line in markdown.parse(home, text) if line.text in [e.text for e in alike]
-    ]:
-        new = _spliced(text, outdated, item)
-    elif home.parse:
-        new = _listed(text, item)
-    else:
-        old = text or workspace.template(prose.MEMORY)
-        new = edit_markdown.add_item(old, lambda title: title == _SECTION, _SECTION, item)
-    if prose.host_length(new) > errors.HOST_FILE_CHARS:
-        raise Fault(_full(home))
-    return new
-
-
 def replace(ws: Workspace, old: list[Entry], new: list[Entry]) -> None:
-    """Take out the lines of some notes, and give lines to others: in their place, if it can be."""
+    """Take out the lines of some notes, and give lines to others, where those stood if it can."""
     places = {PRIVATE, *(note.place for note in old)}
     with ws.writing():
         for home in (prose.home(ws, place) for place in places):
@@ -113,9 +86,7 @@ def refresh(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
     """Follow the corrections that the lines missed, such as another machine's. Return them."""
     move_home(ws)
     heirs = []
-    for place in {source.place for source in prose.longterm_sources(ws) if source.parse} | {
-        PRIVATE
-    }:
+    for place in {PRIVATE, *(each.place for each in prose.longterm_sources(ws) if each.parse)}:
         for line in markdown.read(ws, prose.home(ws, place)):
             note = original(ws, line)
             if not note:
@@ -130,25 +101,19 @@ def refresh(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
     return walls.visible(caller, heirs)
 
 
-def move_home(ws: Workspace) -> list[Entry]:
+def move_home(ws: Workspace) -> None:
     """Move the projects' lines that earlier releases put in MEMORY.md to their own files."""
     memory = prose.home(ws)
 
-    def strays(text: str) -> list[Entry]:
-        return [line for line in prose.with_projects(ws, memory, text) if line.project]
-
     def without_them(text: str) -> str:
-        lines = strays(text)
+        lines = _strays(ws, memory, text)
         for line in lines:  # first, so that a crash leaves two lines rather than none
             _rehouse(ws, line)
         return edit_markdown.remove_items(text, lines)
 
-    text = ws.read(memory.file)
-    found = strays(text) if SOURCE in text else []
-    if found:
+    if _strays(ws, memory, ws.read(memory.file)):
         with ws.writing():
             files.rewrite(memory.file, without_them)
-    return found
 
 
 def original(ws: Workspace, line: Entry) -> Entry | None:
@@ -161,6 +126,28 @@ def lines_of(lines: list[Entry], notes: list[Entry]) -> list[Entry]:
     """Return those lines that we wrote for any of some notes."""
     ours = filter(prose.citation, lines)
     return [line for line in ours if any(ledger.same(line, note) for note in notes)]
+
+
+def _is_reworded(ws: Workspace, line: Entry, note: Entry) -> bool:
+    if set(folding.words(said(line))) != set(folding.words(note.statement)):
+        return False
+    earlier = original(ws, line)
+    return earlier is not None and earlier.place == note.place
+
+
+def _with_line(home: Source, note: Entry, alike: list[Entry], text: str) -> str:
+    item = _item(note, "")
+    taken = {line.text for line in alike}
+    if outdated := [line for line in markdown.parse(home, text) if line.text in taken]:
+        new = _spliced(text, outdated, item)
+    elif home.parse:
+        new = _listed(text, item)
+    else:
+        old = text or workspace.template(prose.MEMORY)
+        new = edit_markdown.add_item(old, lambda title: title == _SECTION, _SECTION, item)
+    if prose.host_length(new) > errors.HOST_FILE_CHARS:
+        raise Fault(_full(home))
+    return new
 
 
 def _swap(ws: Workspace, home: Source, old: list[Entry], new: list[Entry]) -> None:
@@ -189,7 +176,7 @@ def _rehouse(ws: Workspace, line: Entry) -> None:
 
 
 def _listed(text: str, item: str) -> str:
-    """Add an item at the end of a project's file, so that the places that a model has seen hold."""
+    """Add an item at the end of a project's file, so that addresses a model has seen hold."""
     return text + (gap(text, 1) + item).replace("\n", newline(text))
 
 
@@ -213,7 +200,7 @@ def _item(note: Entry, subject: str) -> str:
 
 
 def _spliced(text: str, lines: list[Entry], items: str) -> str:
-    """Put some items in the place of the first line, and take out the others."""
+    """Put some items where the first line is, and take out the others."""
     rows = text.split("\n")
     for line in reversed(lines):
         added = items.replace("\n", newline(text)).split("\n")[:-1] if line is lines[0] else []
@@ -223,3 +210,17 @@ def _spliced(text: str, lines: list[Entry], items: str) -> str:
 
 def _full(home: Source) -> str:
     return f"{home.path} would pass the 20,000 characters that can be kept in view; prune it"
+
+
+def _strays(ws: Workspace, memory: Source, text: str) -> list[Entry]:
+    """Return the lines of MEMORY.md that are a project's, such as `shop — Never push`."""
+    lines = markdown.parse(memory, text) if SOURCE in text else []
+    for line in (each for each in lines if " — " in each.text and prose.citation(each)):
+        start = line.text.partition(" — ")[0]
+        if note := prose.cited_note(ws, line):
+            line.owner = note.project
+        elif " " not in start:  # its log was moved or deleted
+            mark = f" project:{start} ".encode()
+            if any(mark in ws.read_utf8(log.file) for log in daily.sources(ws)):
+                line.owner = start
+    return [line for line in lines if line.project]

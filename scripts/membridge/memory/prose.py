@@ -49,7 +49,7 @@ def longterm_sources(ws: Workspace) -> list[Source]:
     found = [Source(ws, path, LONGTERM) for path in workspace.with_twins(ws.root, *LONGTERM_NAMES)]
     for name in names(ws, PINS, ".md"):
         path = ws.path(f"{PINS}/{name}")
-        found.append(Source(ws, path, LONGTERM, marked_entries, place=place_named(name)))
+        found.append(Source(ws, path, LONGTERM, _marked_entries, place=place_named(name)))
     return found
 
 
@@ -58,7 +58,7 @@ def home(ws: Workspace, place: str = PRIVATE) -> Source:
     if not place:
         return Source(ws, ws.path(MEMORY), LONGTERM)
     path = ws.path(f"{PINS}/{file_of('', place)}")
-    return Source(ws, path, LONGTERM, marked_entries, place=place)
+    return Source(ws, path, LONGTERM, _marked_entries, place=place)
 
 
 def homes(ws: Workspace, place: str) -> list[Source]:
@@ -68,31 +68,6 @@ def homes(ws: Workspace, place: str) -> list[Source]:
 
 def is_projects(line: Entry) -> bool:
     return line.path.startswith(PINS + "/")
-
-
-def marked_entries(source: Source, text: str) -> list[Entry]:
-    """Parse a project's file. The mark keeps a correction from reaching other projects' lines."""
-    entries = markdown.parse(source, text)
-    for entry in entries:
-        if not entry.marked("project"):
-            entry.marks += markdown.mark("project", source.project)
-    return entries
-
-
-def with_projects(ws: Workspace, source: Source, text: str) -> list[Entry]:
-    """Parse MEMORY.md, in which earlier releases put a project's pins as `shop — Never push`."""
-    lines = markdown.parse(source, text)
-    for line in lines:
-        start, dash, _ = line.text.partition(" — ")
-        if not (dash and citation(line)):
-            continue
-        if note := cited_note(ws, line):
-            line.owner = note.project
-        elif " " not in start:  # its log was moved or deleted
-            mark = f" project:{start} ".encode()
-            if any(mark in ws.read_utf8(log.file) for log in daily.sources(ws)):
-                line.owner = start
-    return lines
 
 
 def is_taken_out(ws: Workspace, note: Entry) -> bool:
@@ -110,26 +85,26 @@ def host_length(text: str) -> int:
 
 
 def citation(line: Entry) -> str:
-    """Return the place that a line names as its source, if it does."""
-    _, cited, place = line.text.rpartition(SOURCE)
-    return place[:-1] if cited and re.fullmatch(r".+:\d+\)", place) else ""
+    """Return the address that a line names as its source, if it does."""
+    _, cited, address = line.text.rpartition(SOURCE)
+    return address[:-1] if cited and re.fullmatch(r".+:\d+\)", address) else ""
+
+
+def has_words_of(line: Entry, note: Entry) -> bool:
+    """A correction's pin starts with the subject of the note that it replaced."""
+    return f" — {line.text.rpartition(SOURCE)[0]}".endswith(f" — {one_line(note.text)}")
 
 
 def cited_note(ws: Workspace, line: Entry) -> Entry | None:
     """Return the log entry that a line cites. It is known by its words, since lines may move."""
-    place = citation(line)
-    if not place:
+    if not (address := citation(line)):
         return None
-    logs = [Source(ws, ws.path(place.rpartition(":")[0]), daily.LAYER, date=line.date)]
-    if joined := workspace.twin_of(logs[0].file):
-        logs.append(Source(ws, joined, daily.LAYER, date=line.date))
-    notes = [
-        note for log in logs if log.path.startswith("memory/") for note in markdown.read(ws, log)
-    ]
-    notes.sort(key=lambda note: note.address != place)
-    said = f" — {line.text.rpartition(SOURCE)[0]}"
-    worded = [note for note in notes if said.endswith(f" — {one_line(note.text)}")]
-    return next(iter(worded or [note for note in notes if note.address == place]), None)
+    file = ws.path(address.rpartition(":")[0])
+    paths = filter(None, (file, workspace.twin_of(file)))  # a twin may have been joined since
+    logs = [Source(ws, path, daily.LAYER, date=line.date) for path in paths]
+    notes = [e for log in logs if log.path.startswith("memory/") for e in markdown.read(ws, log)]
+    cited = [note for note in notes if note.address == address]
+    return next(iter([note for note in cited + notes if has_words_of(line, note)] or cited), None)
 
 
 def recite(ws: Workspace, path: str, before: str, after: str) -> None:
@@ -179,12 +154,6 @@ def remove_block(ws: Workspace) -> None:
     files.remove(ws.path(AWAITED))
 
 
-def _rule_entries(source: Source, text: str) -> list[Entry]:
-    ours = block_lines(text)
-    lines = ["" if n in ours else line for n, line in enumerate(text.split("\n"), 1)]
-    return markdown.parse_lines(source, lines, 1)
-
-
 def topic_sources(ws: Workspace) -> list[Source]:
     memory = ws.path("memory")
     others = {f"{memory}/{name}" for name in (*daily.OTHER_FOLDERS, *_FILES)}
@@ -192,7 +161,7 @@ def topic_sources(ws: Workspace) -> list[Source]:
 
     def skip(path: str) -> bool:
         folder, _, name = path.rpartition("/")
-        if path.startswith(memory + "/") and daily.dated(path, is_top=folder == memory)[0]:
+        if path.startswith(memory + "/") and daily.dated(path, folder == memory)[0]:
             return True
         return daily.is_unread(path) or path in others or name.startswith(_COPIES)
 
@@ -214,37 +183,47 @@ def topic_sources(ws: Workspace) -> list[Source]:
 
 
 def topic_source(ws: Workspace, topic: str, place: str) -> Source:
-    return _topic_source(ws, ws.path("memory/" + _file_name(ws, topic, place)))
+    """Return the file that a place's notes on a topic go to."""
+    slug = folding.slug(topic, fallback="topic-" + digest(topic)[:6])
+    if slug in _RESERVED or daily.dated(slug + ".md", True)[0]:
+        slug = "topic-" + slug
+    # A sync tool may have changed the name's case or Unicode form.
+    private = [] if place else [name for name in names(ws, "memory", ".md") if "." not in name[:-3]]
+    same = (name for name in private if folding.slug(name[:-3], "") == slug)
+    return _topic_source(ws, ws.path("memory/" + min(same, default=file_of(slug, place))))
 
 
 def remember(ws: Workspace, source: Source, topic: str, text: str, marks: tuple[str, ...]) -> Entry:
     """Append a dated note to a topic's file."""
     heading = f"## {topic[0].upper()}{topic[1:]} ({ws.today} {ws.time})"
-    lines = [0]
+    entry = Entry(source, 0, 0, text, ws.today, ws.time, (topic,), marks, topic)
 
     def addition(old: str) -> str:
-        lines[0] = (old + gap(old)).count("\n") + 2
+        entry.line = (old + gap(old)).count("\n") + 2
+        entry.end_line = entry.line + text.count("\n") + bool(marks)
         return f"{gap(old)}{heading}\n{markdown.contained(text)}\n{markdown.comment(marks)}"
 
     with ws.writing():
         files.append(source.file, addition)
-    end = lines[0] + text.count("\n") + bool(marks)
-    return Entry(source, lines[0], end, text, ws.today, ws.time, (topic,), marks, topic)
+    return entry
+
+
+def _marked_entries(source: Source, text: str) -> list[Entry]:
+    """Parse a project's file. The mark keeps a correction from reaching other projects' lines."""
+    entries = markdown.parse(source, text)
+    for entry in entries:
+        if not entry.marked("project"):
+            entry.marks += markdown.mark("project", source.project)
+    return entries
+
+
+def _rule_entries(source: Source, text: str) -> list[Entry]:
+    ours = block_lines(text)
+    lines = ["" if n in ours else line for n, line in enumerate(text.split("\n"), 1)]
+    return markdown.parse_lines(source, lines, 1)
 
 
 def _topic_source(ws: Workspace, path: str, project: str = "") -> Source:
     day, rest = date_parts.split_day(os.path.basename(path))
     name = rest.partition(".")[0].replace("-", " ").strip()
     return Source(ws, path, TOPIC, None, day, name, project)
-
-
-def _file_name(ws: Workspace, topic: str, place: str) -> str:
-    slug = folding.slug(topic, fallback="topic-" + digest(topic)[:6])
-    if slug in _RESERVED or daily.dated(slug + ".md", is_top=True)[0]:
-        slug = "topic-" + slug
-    if place:
-        return file_of(slug, place)
-    # A sync tool may have changed the name's case or Unicode form.
-    private = (name for name in names(ws, "memory", ".md") if "." not in name[:-3])
-    same = (name for name in private if folding.slug(name[:-3], "") == slug)
-    return min(same, default=slug + ".md")

@@ -16,6 +16,7 @@ from ..core.workspace import Workspace
 from ..formats import edit_json, edit_markdown, markdown
 from ..hosts.turns import short_name
 from ..language import folding
+from . import daily
 
 DECISION = Layer("decision", echoed=True, one_per_file=True, named=True)
 DECISIONS = "memory/decisions"
@@ -28,20 +29,23 @@ QUARTER = Layer("quarter", echoed=True)
 QUARTERS = "memory/quarters"
 _QUARTER_NAMES = ("Night", "Morning", "Afternoon", "Evening")
 
-
-_MEMBERS = "nodes edges id type file note source target relation label createdAt updatedAt lastSeen"
 MESH_PATH = "memory/mesh.json"
 EMPTY_MESH: Json = {"nodes": [], "edges": []}
+_MEMBERS = (
+    "nodes edges id type file note source target relation label createdAt updatedAt lastSeen "
+    "touched last_updated project everywhere"
+)
 
 
-def decision_sources(ws: Workspace, without: Container[str] = ()) -> list[Source]:
-    """List the records, or only those whose file names are new."""
-    listed = (name for name in names(ws, DECISIONS, ".md") if name not in without)
-    return [_decision_source(ws, ws.path(f"{DECISIONS}/{name}")) for name in listed]
+def _said(record: Json) -> str:
+    return edge_text(record) if "source" in record and "target" in record else node_text(record)
 
 
-def slug(topic: str) -> str:
-    return folding.slug(topic, fallback=digest(topic)[:6])
+MESH = Layer("mesh", records=True, members=_MEMBERS, describe=_said)
+
+
+def decision_sources(ws: Workspace) -> list[Source]:
+    return daily.in_folder(ws, DECISIONS, DECISION, _decision_entries)
 
 
 def save_decision(ws: Workspace, topic: str, body: str, marks: tuple[str, ...]) -> Entry:
@@ -49,9 +53,9 @@ def save_decision(ws: Workspace, topic: str, body: str, marks: tuple[str, ...]) 
     body = re.sub(r"(?m)^<{7} ", r"\\\g<0>", body) if "<<<" in body else body  # not a conflict
     text = f"{header}\n---\n\n{body}\n"
     with ws.writing():
-        file = files.unused(ws.path(f"{DECISIONS}/{ws.today}-{slug(topic)}"), ".md")
+        file = files.unused(ws.path(f"{DECISIONS}/{ws.today}-{_slug(topic)}"), ".md")
         files.create(file, text)
-    return _decision_entries(_decision_source(ws, file), text)[0]
+    return _decision_entries(Source(ws, file, DECISION, date=ws.today), text)[0]
 
 
 def on_topic(
@@ -59,11 +63,11 @@ def on_topic(
 ) -> list[Entry]:
     """Each place has a "Database" of its own."""
     records = (found[0] for source in listed if (found := markdown.read(ws, source)))
-    return [each for each in records if topic_of(each) == slug(topic) and each.place in places]
+    return [each for each in records if topic_of(each) == _slug(topic) and each.place in places]
 
 
 def topic_of(record: Entry) -> str:
-    return slug(record.headings[0]) if record.headings else record.path
+    return _slug(record.headings[0]) if record.headings else record.path
 
 
 def named_topic(source: Source) -> str:
@@ -72,45 +76,11 @@ def named_topic(source: Source) -> str:
     return re.sub(r"_\d+$", "", name).strip("-")
 
 
-def _decision_source(ws: Workspace, file: str) -> Source:
-    return Source(ws, file, DECISION, _decision_entries, clock.leading_day(file.rpartition("/")[2]))
-
-
-def _decision_entries(source: Source, text: str) -> list[Entry]:
-    """A record is a title, a dated header, a rule and the body. Anything else is plain Markdown."""
-    lines = [line.rstrip("\r") for line in text.split("\n")]
-    if "\n<<<<<<< " in text:  # two machines' records, until memcheck parts them
-        lines = ["" if line[:7] in ("<" * 7, "|" * 7, "=" * 7, ">" * 7) else line for line in lines]
-    top = markdown.front_matter_length(lines)
-    rules = [i for i, line in enumerate(lines) if line.rstrip() == "---" and i >= top]
-    header = "\n".join(lines[top : rules[0]]).strip() if rules else ""
-    title = re.match(r"(?i)# \W*Decision: *(.*\S)", header)
-    if not title:
-        return markdown.parse(source, text)
-    time = re.search(r"\*\*Date:\*\* [\d-]{10} (\d\d:\d\d)", header)
-    # MeshMorize closes the body with a rule and a Context section. In ours it runs to the end.
-    end = rules[-1] if rules[1:] and not time else len(lines)
-    body = [i for i in range(rules[0] + 1, end) if lines[i].strip()] or [rules[0]]
-    said = f"{title[1]} — " + "\n".join(lines[body[0] : body[-1] + 1]).strip()
-    at = time[1] if time else ""
-    comment = re.search(r"(?m)^<!-- (.*) -->$", header)
-    marks = tuple(comment[1].split()) if comment else ()
-    record = Entry(source, body[0] + 1, body[-1] + 1, said, source.date, at, (title[1],), marks)
-    rest = markdown.parse_lines(source, lines[end:], end + 1)
-    return [record, *(entry for entry in rest if not re.fullmatch(r"[_*]?\(.*\)[_*]?", entry.text))]
-
-
 def checkpoint_sources(ws: Workspace) -> list[Source]:
     """latest.json comes first, then the history from new to old."""
-    listed = sorted(
-        names(ws, CHECKPOINTS, ".json"),
-        key=lambda name: (name == "latest.json", name[:1].isdigit()),
-        reverse=True,
-    )
-    return [
-        Source(ws, ws.path(f"{CHECKPOINTS}/{name}"), CHECKPOINT, _checkpoint_entries)
-        for name in listed
-    ]
+    folder, listed = ws.path(CHECKPOINTS), names(ws, CHECKPOINTS, ".json")
+    listed.sort(key=lambda name: (name == "latest.json", name[:1].isdigit()), reverse=True)
+    return [Source(ws, f"{folder}/{name}", CHECKPOINT, _checkpoint_entries) for name in listed]
 
 
 def save_checkpoint(
@@ -169,35 +139,8 @@ def latest_checkpoint(ws: Workspace, caller: Caller) -> Json:
     return next((each for each in chain([newest], here) if each.get("session") == own), newest)
 
 
-def _checked_checkpoint(record: Json, path: str) -> Json:
-    if not isinstance(record, dict) or not isinstance(record.get("context"), str):
-        raise UnreadableFile(path, "not a checkpoint: it has no context")
-    return record
-
-
-def _is_restart(record: Json) -> bool:
-    """MeshMorize saved a checkpoint of its own at every start."""
-    timed = re.match(r".{0,40}\d\d:\d\d UTC", record["context"])
-    return record.get("active_node") == "memory-system" and bool(timed)
-
-
-def _checkpoint_entries(source: Source, text: str) -> list[Entry]:
-    record = _checked_checkpoint(jsonfile.parse(text, source.path), source.path)
-    if _is_restart(record):
-        return []
-    when = clock.day_and_time(record.get("timestamp"))
-    node = (str(record["active_node"]),) if record.get("active_node") else ()
-    end = text.rstrip().count("\n") + 1
-    return [Entry(source, 1, end, record["context"], *when, node, edit_json.as_marks(record))]
-
-
 def quarter_sources(ws: Workspace) -> list[Source]:
-    return [
-        Source(
-            ws, ws.path(f"{QUARTERS}/{name}"), QUARTER, _quarter_entries, clock.leading_day(name)
-        )
-        for name in names(ws, QUARTERS, ".md")
-    ]
+    return daily.in_folder(ws, QUARTERS, QUARTER, _quarter_entries)
 
 
 def save_quarter(ws: Workspace, number: int, text: str, marks: tuple[str, ...], once: bool) -> str:
@@ -205,7 +148,7 @@ def save_quarter(ws: Workspace, number: int, text: str, marks: tuple[str, ...], 
     path = f"{QUARTERS}/{file_of(ws.today, place_of(marks))}"
     title = f"Q{number} ({6 * number - 6:02}:00-{6 * number:02}:00) — {_QUARTER_NAMES[number - 1]}"
     # Of two machines' lines of marks that are the same, git would keep one.
-    own = (f"kind:id@{digest(ws.time + text)[:4]}",) if marks and ws.is_in_git else ()
+    own = (daily.seal(ws.time, text),) if marks and ws.is_in_git else ()
     item = markdown.item(text, ws.time, marks + own)
 
     def change(old: str) -> str:
@@ -223,35 +166,6 @@ def save_quarter(ws: Workspace, number: int, text: str, marks: tuple[str, ...], 
 
 def quarter_of(entry: Entry) -> int:
     return next(filter(None, map(_number, entry.headings)), 0)
-
-
-def _number(heading: str) -> int:
-    match = re.search(r"(?i)\bQ([1-4])\b", heading)
-    return int(match[1]) if match else 0
-
-
-def _quarter_entries(source: Source, text: str) -> list[Entry]:
-    """MeshMorize puts a line with the time above each summary."""
-    found, time = [], ""
-    for entry in markdown.parse(source, text):
-        if stamp := re.match(r"\*\*\w+ at:\*\* (\d\d:\d\d).*\n?", entry.text):
-            time, entry.text = stamp[1], entry.text[stamp.end() :]
-        entry.time, entry.subject = entry.time or time, ""
-        if entry.text:
-            found.append(entry)
-    return found
-
-
-def _said(record: Json) -> str:
-    return edge_text(record) if "source" in record and "target" in record else node_text(record)
-
-
-MESH = Layer(
-    "mesh",
-    records=True,
-    members=f"{_MEMBERS} touched last_updated project everywhere",
-    describe=_said,
-)
 
 
 def mesh_sources(ws: Workspace) -> list[Source]:
@@ -275,9 +189,7 @@ def visible_mesh(ws: Workspace, caller: Caller) -> Json:
     }
 
     def is_allowed(record: Json) -> bool:
-        entry = Entry(
-            source, 0, 0, _said(record), *last_seen(record), (), edit_json.as_marks(record)
-        )
+        entry = _mesh_entry(source, 0, 0, record)
         entry.owner = owners.get(str(record.get("file")), "")  # older nodes have no project
         return walls.allows(caller, entry)
 
@@ -286,7 +198,7 @@ def visible_mesh(ws: Workspace, caller: Caller) -> Json:
 
 def put_node(ws: Workspace, name: str, place: str, **fields: str) -> Json:
     """Create a node or mark it as seen, and set the fields that are given."""
-    return _update_mesh(ws, lambda mesh: _put(mesh, name, place, fields, _stamp(ws)))
+    return _update_mesh(ws, lambda mesh: _put(ws, mesh, name, place, fields))
 
 
 def drop_nodes(ws: Workspace, file: str) -> None:
@@ -306,12 +218,9 @@ def drop_nodes(ws: Workspace, file: str) -> None:
 def link(ws: Workspace, source: str, relation: str, target: str, label: str, place: str) -> Json:
     def change(mesh: Json) -> Json:
         for name in (source, target):
-            _put(mesh, name, place, {}, _stamp(ws))
+            _put(ws, mesh, name, place, {})
         ends = {"source": source, "target": target, "relation": relation}
-        edge = _find(mesh["edges"], ends, place)
-        if edge is None:
-            edge = ends | {"label": "", "createdAt": _stamp(ws)} | _owned(place)
-            mesh["edges"].append(edge)
+        edge = _find_or_add(mesh["edges"], ends, place, {"label": "", "createdAt": _stamp(ws)})
         edge["label"] = label or edge.get("label", "")
         return edge
 
@@ -355,6 +264,90 @@ def edge_text(edge: Json) -> str:
     return f"{edge.get('source')} {edge.get('relation')} {edge.get('target')}{label}"
 
 
+def all_entries(source: Source, text: str) -> list[Entry]:
+    mesh = jsonfile.parse(text, source.path)
+    links: dict[tuple[str, str], list[str]] = {}
+    for edge in _checked_mesh(mesh)["edges"]:
+        for end in ("source", "target"):
+            node = str(edge.get(end)), place_of(edit_json.as_marks(edge))
+            links.setdefault(node, []).append("link:" + edge_text(edge))
+    found = []
+    for key in (each for each in EMPTY_MESH if each in mesh):
+        for line, end_line, record in edit_json.records(text, key):
+            entry = _mesh_entry(source, line, end_line, record)
+            node = str(record.get("id")), place_of(entry.marks)
+            entry.marks = (*links.get(node, ()), *entry.marks)
+            found.append(entry)
+    return found
+
+
+def _slug(topic: str) -> str:
+    return folding.slug(topic, fallback=digest(topic)[:6])
+
+
+def _decision_entries(source: Source, text: str) -> list[Entry]:
+    """A record is a title, a dated header, a rule and the body. Anything else is plain Markdown."""
+    lines = [line.rstrip("\r") for line in text.split("\n")]
+    if "\n<<<<<<< " in text:  # two machines' records, until memcheck parts them
+        lines = ["" if line[:7] in ("<" * 7, "|" * 7, "=" * 7, ">" * 7) else line for line in lines]
+    top = markdown.front_matter_length(lines)
+    rules = [i for i, line in enumerate(lines) if line.rstrip() == "---" and i >= top]
+    header = "\n".join(lines[top : rules[0]]).strip() if rules else ""
+    title = re.match(r"(?i)# \W*Decision: *(.*\S)", header)
+    if not title:
+        return markdown.parse(source, text)
+    time = re.search(r"\*\*Date:\*\* [\d-]{10} (\d\d:\d\d)", header)
+    # MeshMorize closes the body with a rule and a Context section. In ours it runs to the end.
+    end = rules[-1] if rules[1:] and not time else len(lines)
+    body = [i for i in range(rules[0] + 1, end) if lines[i].strip()] or [rules[0]]
+    said = f"{title[1]} — " + "\n".join(lines[body[0] : body[-1] + 1]).strip()
+    at = time[1] if time else ""
+    comment = re.search(r"(?m)^<!-- (.*) -->$", header)
+    marks = tuple(comment[1].split()) if comment else ()
+    record = Entry(source, body[0] + 1, body[-1] + 1, said, source.date, at, (title[1],), marks)
+    rest = markdown.parse_lines(source, lines[end:], end + 1)
+    return [record, *(entry for entry in rest if not re.fullmatch(r"[_*]?\(.*\)[_*]?", entry.text))]
+
+
+def _checked_checkpoint(record: Json, path: str) -> Json:
+    if not isinstance(record, dict) or not isinstance(record.get("context"), str):
+        raise UnreadableFile(path, "not a checkpoint: it has no context")
+    return record
+
+
+def _is_restart(record: Json) -> bool:
+    """MeshMorize saved a checkpoint of its own at every start."""
+    timed = re.match(r".{0,40}\d\d:\d\d UTC", record["context"])
+    return record.get("active_node") == "memory-system" and bool(timed)
+
+
+def _checkpoint_entries(source: Source, text: str) -> list[Entry]:
+    record = _checked_checkpoint(jsonfile.parse(text, source.path), source.path)
+    if _is_restart(record):
+        return []
+    when = clock.day_and_time(record.get("timestamp"))
+    node = (str(record["active_node"]),) if record.get("active_node") else ()
+    end = text.rstrip().count("\n") + 1
+    return [Entry(source, 1, end, record["context"], *when, node, edit_json.as_marks(record))]
+
+
+def _number(heading: str) -> int:
+    match = re.search(r"(?i)\bQ([1-4])\b", heading)
+    return int(match[1]) if match else 0
+
+
+def _quarter_entries(source: Source, text: str) -> list[Entry]:
+    """MeshMorize puts a line with the time above each summary."""
+    found, time = [], ""
+    for entry in markdown.parse(source, text):
+        if stamp := re.match(r"\*\*\w+ at:\*\* (\d\d:\d\d).*\n?", entry.text):
+            time, entry.text = stamp[1], entry.text[stamp.end() :]
+        entry.time, entry.subject = entry.time or time, ""
+        if entry.text:
+            found.append(entry)
+    return found
+
+
 def _stamp(ws: Workspace) -> str:
     return ws.now.isoformat(timespec="seconds")
 
@@ -372,24 +365,20 @@ def _update_mesh(ws: Workspace, change: Callable[[Json], Json]) -> Json:
     return results[-1]
 
 
-def _find(records: list[Json], members: dict[str, str], place: str) -> Json:
-    own = (record for record in records if place_of(edit_json.as_marks(record)) == place)
-    return next((record for record in own if members.items() <= record.items()), None)
+def _find_or_add(records: list[Json], key: dict[str, str], place: str, new: Json) -> Json:
+    """Each place has its own node or edge of a name, so that its words never land in another's."""
+    for record in records:
+        if place_of(edit_json.as_marks(record)) == place and key.items() <= record.items():
+            return record
+    records.append(key | new | edit_json.as_members(place_marks(place)))
+    return records[-1]
 
 
-def _owned(place: str) -> dict[str, Json]:
-    return edit_json.as_members(place_marks(place))
-
-
-def _put(mesh: Json, name: str, place: str, fields: dict[str, str], stamp: str) -> Json:
-    """Each place has its own node of a name, so that its words never land in another's."""
-    node = _find(mesh["nodes"], {"id": name}, place)
-    if node is None:
-        node = {"id": name, "type": "concept", "file": None, "note": "", "createdAt": stamp}
-        node |= _owned(place)
-        mesh["nodes"].append(node)
+def _put(ws: Workspace, mesh: Json, name: str, place: str, fields: dict[str, str]) -> Json:
+    new = {"type": "concept", "file": None, "note": "", "createdAt": _stamp(ws)}
+    node = _find_or_add(mesh["nodes"], {"id": name}, place, new)
     node.update({key: value for key, value in fields.items() if value})
-    node.update(lastSeen=stamp, updatedAt=stamp)
+    node.update(lastSeen=_stamp(ws), updatedAt=_stamp(ws))
     return node
 
 
@@ -398,33 +387,16 @@ def _checked_mesh(mesh: Json) -> Json:
         lists = [mesh.get(key, []) for key in EMPTY_MESH]
         if all(isinstance(x, list) and all(isinstance(r, dict) for r in x) for x in lists):
             return mesh | dict(zip(EMPTY_MESH, lists))
-    raise UnreadableFile(
-        MESH_PATH, "nodes and edges must be lists of objects; mend it or see memcheck"
-    )
+    why = "nodes and edges must be lists of objects; mend it or see memcheck"
+    raise UnreadableFile(MESH_PATH, why)
 
 
 def _mesh_entries(source: Source, text: str) -> list[Entry]:
     """The node that `decision` makes only repeats its record, until it is linked."""
-    found = all_entries(source, text)
-    return [
-        e for e in found if e.marked("link") or not re.match(r"decision-\S* \(decision\)", e.text)
-    ]
+    found, ours = all_entries(source, text), r"decision-\S* \(decision\)"
+    return [entry for entry in found if entry.marked("link") or not re.match(ours, entry.text)]
 
 
-def all_entries(source: Source, text: str) -> list[Entry]:
-    mesh = jsonfile.parse(text, source.path)
-    links: dict[tuple[str, str], list[str]] = {}
-    for edge in _checked_mesh(mesh)["edges"]:
-        for end in ("source", "target"):
-            node = str(edge.get(end)), place_of(edit_json.as_marks(edge))
-            links.setdefault(node, []).append("link:" + edge_text(edge))
-    found = []
-    for key in EMPTY_MESH:
-        for line, end_line, record in edit_json.records(text, key) if key in mesh else []:
-            name = str(record.get("id"))
-            marks = tuple(links.get((name, place_of(edit_json.as_marks(record))), ()))
-            marks += edit_json.as_marks(record)
-            found.append(
-                Entry(source, line, end_line, _said(record), *last_seen(record), (), marks)
-            )
-    return found
+def _mesh_entry(source: Source, line: int, end: int, record: Json) -> Entry:
+    marks = edit_json.as_marks(record)
+    return Entry(source, line, end, _said(record), *last_seen(record), (), marks)

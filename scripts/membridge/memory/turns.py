@@ -10,22 +10,13 @@ from collections.abc import Iterable
 from itertools import groupby, takewhile
 
 from ..core import clock, files, masking, walls
-from ..core.entry import (
-    FORGOTTEN,
-    SCRIPTED,
-    SESSION,
-    WITHDRAWN,
-    Entry,
-    Layer,
-    Source,
-    file_of,
-    names,
-)
+from ..core.entry import FORGOTTEN, SCRIPTED, SESSION, WITHDRAWN, Entry, Layer, Source, file_of
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..hosts.turns import ANSWER, PLAN, Turn, short_name
 from ..language import words
+from . import daily
 
 LAYER = Layer("transcript", appended=True, conversation=True)
 FOLDER = "memory-transcripts"
@@ -42,15 +33,8 @@ _SUBSTANCE = 8
 Conversation = list[Entry]
 
 
-# memory-transcripts/: captured turns, verbatim, in a file for each day and place. They sit outside
-# memory/ because the host indexes, trusts and promotes any Markdown in there.
-
-
 def sources(ws: Workspace) -> list[Source]:
-    return [
-        Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, date=clock.leading_day(name))
-        for name in names(ws, FOLDER, ".md")
-    ]
+    return daily.in_folder(ws, FOLDER, LAYER, None)
 
 
 def is_outside(entry: Entry) -> bool:
@@ -97,34 +81,6 @@ def latest_ms(ws: Workspace) -> int:
 def entry(ws: Workspace, turn: Turn) -> Entry:
     """Return a turn as it would be stored, but for its words."""
     return Entry(Source(ws, "", LAYER), 0, 0, "", marks=markdown.mark("project", turn.project))
-
-
-def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
-    # After a change of time zone, a turn may already be in the day before or after.
-    days, folder = [clock.shift(day, n) for n in (-1, 0, 1)], ws.path(FOLDER)
-    around = (files.read_text(f"{folder}/{n}") for n in files.names(folder) if n[:10] in days)
-    known = {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) ", text)}
-    new = {turn.mark: turn for turn in turns if turn.mark not in known}.values()
-    for project in dict.fromkeys(turn.project for turn in new):
-        files.make_ignored_folder(folder)
-        items = "".join(_item(turn) for turn in new if turn.project == project)
-        _append(f"{folder}/{file_of(day, project)}", day, items)
-    return len(new)
-
-
-def _append(path: str, day: str, items: str) -> None:
-    files.append(path, lambda old: markdown.separator(old, day) + items)
-
-
-def _item(turn: Turn) -> str:
-    text = f"{turn.speaker}: {masking.mask(turn.text)}"
-    marks = (
-        f"turn:{turn.mark}",
-        SESSION + short_name(turn.session),
-        *turn.kinds,
-        *markdown.mark("project", turn.project),
-    )
-    return markdown.item(text, clock.day_and_time(turn.ms)[1], marks)
 
 
 def gather(turns: Iterable[Entry]) -> list[Conversation]:
@@ -174,9 +130,8 @@ def around(ws: Workspace, caller: Caller, turn: Entry) -> Conversation:
 def opening(conversation: Conversation) -> Entry:
     """Return the first request that is about something."""
     requests = (turn for turn in conversation if not is_reply(turn) or PLAN in turn.marks)
-    return next(
-        (turn for turn in requests if not words.only_steers(words_of(turn))), conversation[0]
-    )
+    telling = (turn for turn in requests if not words.only_steers(words_of(turn)))
+    return next(telling, conversation[0])
 
 
 def spoken_turns(conversation: Conversation) -> Conversation:
@@ -245,6 +200,30 @@ def may_be_here(caller: Caller, data: bytes, use: str) -> bool:
     marked = re.findall(rb" project:(\S+) -->", data)
     places = {*marked, b""} if data.count(b"\n- ") > len(marked) or not marked else set(marked)
     return any(walls.opens(caller, place.decode(errors="replace"), use) for place in places)
+
+
+def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
+    # After a change of time zone, a turn may already be in the day before or after.
+    days, folder = [clock.shift(day, n) for n in (-1, 0, 1)], ws.path(FOLDER)
+    around = (files.read_text(f"{folder}/{n}") for n in files.names(folder) if n[:10] in days)
+    known = {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) ", text)}
+    new = {turn.mark: turn for turn in turns if turn.mark not in known}.values()
+    for project in dict.fromkeys(turn.project for turn in new):
+        files.make_ignored_folder(folder)
+        items = "".join(_item(turn) for turn in new if turn.project == project)
+        _append(f"{folder}/{file_of(day, project)}", day, items)
+    return len(new)
+
+
+def _append(path: str, day: str, items: str) -> None:
+    files.append(path, lambda old: markdown.separator(old, day) + items)
+
+
+def _item(turn: Turn) -> str:
+    text = f"{turn.speaker}: {masking.mask(turn.text)}"
+    marks = (f"turn:{turn.mark}", SESSION + short_name(turn.session), *turn.kinds)
+    marks += markdown.mark("project", turn.project)
+    return markdown.item(text, clock.day_and_time(turn.ms)[1], marks)
 
 
 def _is_void(turn: Entry) -> bool:
