@@ -354,7 +354,8 @@ def _is_echo(echo: Entry, record: Entry) -> bool:
     if echo.text.endswith("...") and record.identity.startswith(echo.identity):  # MeshMorize's
         return True
     topic = record.subject.rpartition(" / ")[2].lower()
-    return record.layer.prose and record.gist in echo.gist and topic in echo.gist
+    said = record.gist.rstrip("`~ ")  # we close a fence that the writer left open
+    return record.layer.prose and said in echo.gist and topic in echo.gist
 
 
 def _is_meant(name: str, entry: Entry, correction: Entry) -> bool:
