@@ -84,7 +84,7 @@ def test_a_promotion_follows_its_corrections_and_keeps_its_subject(promoted, pla
 
 
 @pytest.mark.parametrize(
-    "edit", ["", "- The flat's bond was 900", f"- Bond: 900 (source: {FLAT}:2)"]
+    "edit", ["", "- The flat's bond was 900", f"- The bond is settled (source: {FLAT}:2)"]
 )
 def test_a_line_that_was_edited_or_deleted_does_not_return(promoted, edit):
     box = promoted

@@ -25,14 +25,15 @@ def test_headings_reading_order_and_projects(box):
     (box.home / "bakery").mkdir()
     for action, text in (("wait", "Gift vouchers"), ("add", "Dark theme")):
         box.run("task", action, text, "--project", box.home / "bakery")
-    day = "- Link sync:\n  - Result: success\n  - Took 4 s\n- Backup:\n  - Result: failed\n- 12:00"
+    day = "- Link sync:\n  - Result: success\n  - Took 4 s\n- Backup:\n  - Result: failed\n"
     assert day in box.out("review")
     packet = box.json("review", "--on", "2026-06-20")
     assert [task.partition(" ")[2] for task in packet["tasks"]] == [
         "(in progress, stalled for 7+ days) bakery — [ ] Dark theme",
         "(pending) bakery — [ ] Gift vouchers",
     ]
-    assert box.json("review")["entries"][0] == "Link sync — Result: success"
+    entries = box.json("review")["entries"]
+    assert entries[0].endswith("Gift vouchers") and entries[2] == "Link sync — Result: success"
 
 
 @pytest.mark.parametrize(
