@@ -155,3 +155,16 @@ def test_forgetting_the_step_that_closed_a_task_opens_it_again(box):
     number = next(n for n, line in enumerate(lines, 1) if "Task done" in line)
     box.run("forget", "--entry", f"memory/2026-05-20.md:{number}", "--apply")
     assert "Descale the kettle" in box.out("task", "list")
+
+
+def test_a_note_or_task_that_is_due_is_listed_with_its_day(box):
+    box.run("auto_log", "Sees the dentist", "--due", "2026-06-12")
+    box.run("task", "add", "Pay the rent", "--due", "2026-06-01", "--every", "month")
+    box.run("task", "add", "Sweep the yard")
+    dentist, rent = "(due Fri 2026-06-12) Sees the dentist", "(due Mon 2026-06-01) Pay the rent"
+    assert f"- {rent}\n- Sweep the yard" in box.out("task", "list")
+    for text in (box.out("init-auto"), box.out("review")):
+        assert dentist in text and rent in text
+    box.now = "2026-06-13 09:00"
+    assert "(due Wed 2026-07-01) Pay the rent" in box.out("task", "list")
+    assert "(was due Fri 2026-06-12) Sees the dentist" in box.out("review", "--on", "2026-05-20")

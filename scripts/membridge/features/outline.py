@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
+from ..agenda import days
 from ..core import NamedTuple
 from ..core.entry import PINNED, Entry
 from ..core.text import clip
@@ -56,6 +57,28 @@ def fit(title: str, sections: list[Section], limit: int) -> str:
     return _render(title, sections, shown)[: max(limit, 0)]
 
 
+def line(ws: Workspace, caller: Caller, entry: Entry, prefix: str) -> str:
+    is_other = entry.project and not caller.is_in(entry.project)
+    project = f"[{label(ws, entry.project)}]" if is_other else ""
+    columns = f"(under {clip(entry.columns, 80)})" if entry.columns else ""
+    return shortened(entry, f"{prefix} {project} {with_day(ws, entry, entry.shown)} {columns}")
+
+
+def with_day(ws: Workspace, entry: Entry, text: str) -> str:
+    """Put the next day of a --due before a text, or else the last. A reader sees no marks."""
+    series = days.told(entry)
+    if coming := days.falling(series, ws.today, days.FOREVER, 1):
+        return f"(due {days.with_weekday(coming[0])}) {text}"
+    past = days.falling(series, "", ws.today, sys.maxsize)
+    return f"(was due {days.with_weekday(past[-1])}) {text}" if past else text
+
+
+def shortened(entry: Entry, text: str, limit: int = ITEM_CHARS) -> str:
+    """Make one line of what is said of an entry. A rule stays whole: its end may be a condition."""
+    is_rule = entry.occasions or PINNED in entry.marks or entry.layer.in_view
+    return clip(text, sys.maxsize if is_rule and not entry.state else limit)
+
+
 def _render(title: str, sections: list[Section], shown: list[list[int]]) -> str:
     lines = [title]
     left_out: dict[str, int] = {}
@@ -84,16 +107,3 @@ def _lines(section: Section, chosen: list[int]) -> list[str]:
         heading = spot.heading
         lines.append(f"{'  ' * bool(heading)}- {item}")
     return lines
-
-
-def line(ws: Workspace, caller: Caller, entry: Entry, prefix: str) -> str:
-    is_other = entry.project and not caller.is_in(entry.project)
-    project = f"[{label(ws, entry.project)}]" if is_other else ""
-    columns = f"(under {clip(entry.columns, 80)})" if entry.columns else ""
-    return shortened(entry, f"{prefix} {project} {entry.shown} {columns}")
-
-
-def shortened(entry: Entry, text: str, limit: int = ITEM_CHARS) -> str:
-    """Make one line of what is said of an entry. A rule stays whole: its end may be a condition."""
-    is_rule = entry.occasions or PINNED in entry.marks or entry.layer.in_view
-    return clip(text, sys.maxsize if is_rule and not entry.state else limit)

@@ -20,7 +20,7 @@ from ..language.words import overlap, stems
 from ..memory import boards, catalog, daily, facts, journals, ledger, pins, prose, turns
 from ..memory.ledger import Ledger
 from .notes import rivals
-from .outline import Section, Spot
+from .outline import Section, Spot, with_day
 
 STALLED_DAYS = 7
 _NOTED = 0.5
@@ -67,7 +67,7 @@ def material(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
     conflicts, prunable = _conflicts(ws, caller), over_budget(ws) + _prunable(durable, known)
     dreams = [f"{each.entry.address} {each.entry.statement}" for each in promotable]
     return {
-        "entries": _entries(day, standing),
+        "entries": _entries(ws, day, standing),
         "unconfirmed": Section(
             "May outdate an earlier note", "if so, auto_log it with --replaces", unconfirmed
         ),
@@ -201,10 +201,10 @@ def _section(title: str, where: str, items: list[str]) -> Section:
     return Section(title, where, [clip(item, _CHARS) for item in items])
 
 
-def _entries(day: str, notes: list[Entry]) -> Section:
+def _entries(ws: Workspace, day: str, notes: list[Entry]) -> Section:
     once = {(note.identity, note.text): note for note in notes}  # a hint is confirmed by a repeat
     notes = sorted(once.values(), key=lambda note: (note.path, note.line))
-    said = [f"{note.time} {note.shown}" for note in notes]
+    said = [f"{note.time} {with_day(ws, note, note.shown)}" for note in notes]
     spots = [Spot((note.path, note.line), clip(note.subject, 80)) for note in notes]
     return _section("Entries", f"memory_search --on {day}", said)._replace(spots=spots)
 
@@ -266,7 +266,8 @@ def _tasks(ws: Workspace, caller: Caller, day: str, logs: list[Source]) -> list[
         is_backlog = item.layer is boards.TASK and item.state == "pending"  # it is meant to wait
         stalled = not (is_backlog or any(len(words & note) > _NOTED * len(words) for note in noted))
         about = item.state.replace("_", " ") + f", stalled for {STALLED_DAYS}+ days" * stalled
-        found.append((not stalled, is_backlog, f"{item.address} ({about}) {item.statement}"))
+        said = with_day(ws, item, item.statement)
+        found.append((not stalled, is_backlog, f"{item.address} ({about}) {said}"))
     return [line for *_, line in sorted(found, key=lambda task: task[:2])]
 
 
