@@ -177,3 +177,23 @@ def test_setup_lists_the_notes_to_declare_until_they_are(box):
     box.run("auto_log", stay, "--replaces", "memory/2026-03-02.md:4", "--until", "2026-03-20")
     assert listed() == [] and agenda(box)[0].startswith("Thu 2026-05-21: Choir")
     assert "ENDED on 2026-03-20" in box.out("memory_search", "Lisbon")
+
+
+@pytest.mark.parametrize(
+    ("flags", "ending"),
+    [
+        ("--every=week|--until=2026-12-20", "Thu 2026-06-18, …, last Thu 2026-12-17 ("),
+        ("--every=year|--until=9999-05-20", "Tue 2030-05-21, …, last Thu 9998-05-21 ("),
+        ("--every=week|--until=2026-06-20", "Thu 2026-06-18 ("),
+        ("--every=week", "Thu 2026-06-18, … ("),
+    ],
+)
+def test_the_reply_gives_the_last_day_of_a_series_that_ends(box, flags, ending):
+    assert ending in box.out("auto_log", "Choir", "--due", "thursday", *flags.split("|"))
+
+
+def test_next_friday_is_the_same_day_in_a_flag_a_note_and_a_search(box):
+    box.now = "2026-05-21 12:00"
+    assert "Due: Fri 2026-05-22 (" in box.out("auto_log", "Vet", "--due", "next friday")
+    assert box.json("auto_log", "Dentist next Friday")["due"] == ["2026-05-22"]
+    assert sorted(on(box, "next friday")) == ["Dentist next Friday", "Vet"]

@@ -20,6 +20,7 @@ from ..language.dates import Mention, Period
 _AHEAD_OF_TENSE, _BEHIND_TENSE = 120, 21
 _LONGEST = 4000
 _STEP = r"day|weekday|week|month|year|[1-9]\d?-weeks"
+_LONGEST_STEP = 99 * 7  # in days
 STEPS = "day|weekday|week|month|year|'N weeks'"
 FOREVER = "9999-12-31"
 
@@ -152,6 +153,16 @@ def falling(series: Sequence[Series], first: str, last: str, most: int) -> list[
     """Return the earliest days of a period on which any of some series falls."""
     found = {day for each in series for day in islice(each.within(first, last), most)}
     return sorted(found)[:most]
+
+
+def final(series: Sequence[Series]) -> str:
+    """Return the last day on which any of some series falls, if they all end."""
+    end = max(each.last for each in series)
+    if end == FOREVER:
+        return ""
+    return max(
+        falling(series, clock.shift(end, -_LONGEST_STEP), end, _LONGEST_STEP + 1), default=""
+    )
 
 
 def day_within(entry: Entry, periods: Sequence[Period], today: str) -> str:

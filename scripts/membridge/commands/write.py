@@ -99,7 +99,9 @@ def _days(note: Entry, today: str) -> tuple[list[str], list[str]]:
     """Return a note's next days, and the lines by which its writer can put them right."""
     series, terms = commitments(note, today), days.terms(note)
     due = days.falling(series, today, days.FOREVER, _NEXT_DAYS + 1)
-    listed = ", ".join(map(days.with_weekday, due[:_NEXT_DAYS])) + ", …" * bool(due[_NEXT_DAYS:])
+    listed = ", ".join(map(days.with_weekday, due[:_NEXT_DAYS]))
+    if due[_NEXT_DAYS:]:
+        listed += f", …, last {days.with_weekday(end)}" if (end := days.final(series)) else ", …"
     lines = []
     if days.told(note):
         lines.append(f"Due: {listed or 'no day to come'} ({terms}).")
