@@ -10,9 +10,9 @@ from ..core.entry import COPY, EVERYWHERE, PRIVATE, Entry, Source
 from ..core.errors import UsageError
 from ..core.text import clip, count
 from ..core.workspace import Workspace
-from ..features import forget_entry
-from ..features.forget import Preview, Reach, apply, as_parsed, elsewhere, find, named, seen
-from ..features.phrase import Phrase
+from ..features import forget_entry, forget_phrase
+from ..features.forget import Preview
+from ..features.forget_phrase import Phrase, Reach, as_parsed, find, in_other_files, named, seen
 from ..formats import markdown
 from ..hosts.projects import Claim, amend, family, label, load, marks_of, plain_name, taken_names
 from ..memory import catalog, prose
@@ -35,19 +35,32 @@ def forget(call: Call) -> Result:
         progress("")
 
 
+def projects(call: Call) -> Result:
+    if call.caller.is_scripted:
+        raise UsageError("a scripted run has only its project's memory; use a terminal")
+    action, names = call.text(0, 1), [call.name(n) for n in range(1, len(call.words))]
+    actions = {("rename", 2): _rename, ("merge", 2): _merge, ("split", 1): _split}
+    if call.words and (action, len(names)) not in actions:
+        raise UsageError("give rename OLD NEW, merge FROM INTO, split NAME, or nothing for a list")
+    done = actions[action, len(names)](call.ws, names) if call.words else ""
+    listed = _listed(call)
+    text = done or "\n".join(map(_line, listed)) or "There are no projects yet."
+    return Result(text, {"projects": listed})
+
+
 def _phrase(call: Call) -> Result:
     ws, phrase, applies = call.ws, Phrase(call.text(0)), call.has("apply")
     caller = call.caller._replace(forgotten=())  # what is hidden is still to be removed
     preview = Preview(ws, caller, " ".join(phrase.words))
     reach = Reach(ws, caller, phrase, preview if applies else None)
     found = after = find(reach, [], progress)
-    others, names = elsewhere(ws, phrase, progress), named(reach, found)
+    others, names = in_other_files(reach, found, progress), named(reach, found)
     if applies:
         with ws.writing():
             found = find(reach, found, progress)
             gone = [entry for each in found for entry in each.gone]
             _confirm(call, len(gone))
-            apply(reach, found, progress)
+            forget_phrase.apply(reach, found, progress)
             preview.close()
         # What has moved up, or has been renamed, is named where it is now.
         after = find(reach, found, progress)
@@ -73,12 +86,9 @@ def _phrase(call: Call) -> Result:
 
 def _entry(call: Call) -> Result:
     if call.values("entry")[1:]:
-        raise UsageError("--entry takes one place, since the lines below it move up")
+        raise UsageError("--entry takes one address, since the lines below it move up")
     ws, caller, address = call.ws, call.caller, call.values("entry")[0]
-    plan, preview = (
-        forget_entry.plan(ws, caller, address, progress),
-        Preview(ws, caller, address),
-    )
+    plan, preview = forget_entry.plan(ws, caller, address, progress), Preview(ws, caller, address)
     gone = plan.copies + plan.extracts
     if call.has("apply"):
         if not preview.covers(plan.copies[0]):
@@ -109,9 +119,8 @@ def _report(
 ) -> Result:
     """Once applied, the words are not printed again: the host would store them."""
     applied = call.has("apply")
-    total = (
-        f"{count(len(gone), 'entry', 'entries')} in {count(len({e.path for e in gone}), 'file')}"
-    )
+    paths = {entry.path for entry in gone}
+    total = f"{count(len(gone), 'entry', 'entries')} in {count(len(paths), 'file')}"
     shown = [] if applied else gone
 
     def is_mute(entry: Entry) -> bool:
@@ -119,7 +128,9 @@ def _report(
 
     def line(entry: Entry) -> str:
         address = "(a copy in a private file)" if _is_private_copy(call, entry) else entry.address
-        return address if is_mute(entry) else f"{address} {_words(entry)}".rstrip()
+        subject = f"{entry.subject} — " if entry.subject and entry.layer.searched else ""
+        words = "" if is_mute(entry) else clip(subject + entry.shown, 120)
+        return f"{address} {words}".rstrip()
 
     def as_json(entry: Entry) -> Json:
         where = {"path": "", "line": 0, "end_line": 0} if _is_private_copy(call, entry) else {}
@@ -144,30 +155,11 @@ def _report(
     return Result("\n".join(lines), data)
 
 
-def _words(entry: Entry) -> str:
-    subject = f"{entry.subject} — " if entry.subject and entry.layer.searched else ""
-    return clip(subject + entry.shown, 120)
-
-
 def _is_private_copy(call: Call, entry: Entry) -> bool:
     """A model opens the files that it is told of, so a project is told of none of these."""
     is_copy = entry.layer.recaps or not entry.layer.searched or entry.path == prose.MEMORY
-    return is_copy and not walls.opens(
-        call.caller, Source(call.ws, call.ws.path(entry.path), COPY).place
-    )
-
-
-def projects(call: Call) -> Result:
-    if call.caller.is_scripted:
-        raise UsageError("a scripted run has only its project's memory; use a terminal")
-    action, names = call.text(0, 1), [call.name(n) for n in range(1, len(call.words))]
-    actions = {("rename", 2): _rename, ("merge", 2): _merge, ("split", 1): _split}
-    if call.words and (action, len(names)) not in actions:
-        raise UsageError("give rename OLD NEW, merge FROM INTO, split NAME, or nothing for a list")
-    done = actions[action, len(names)](call.ws, names) if call.words else ""
-    listed = _listed(call)
-    text = done or "\n".join(map(_line, listed)) or "There are no projects yet."
-    return Result(text, {"projects": listed})
+    ws, caller = call.ws, call.caller
+    return is_copy and not walls.opens(caller, Source(ws, ws.path(entry.path), COPY).place)
 
 
 def _rename(ws: Workspace, names: list[str]) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import partial
 
 from ..core import NamedTuple, walls
@@ -15,11 +14,12 @@ from ..core.workspace import Workspace
 from ..formats import erase, markdown
 from ..memory import catalog, corrections, daily, facts, pins, prose, records
 from ..memory.ledger import Ledger, is_copy, is_extract, key, names
-from . import forget, notes, phrase, review, tasks
+from . import forget, notes, review, tasks
+from .forget import Progress
 
 
 class Plan(NamedTuple):
-    sources: list[Source]
+    sources: list[Source]  # the files that have its words
     copies: list[Entry]  # the entry, its record or echo, and its lines in MEMORY.md and CONTEXT.md
     extracts: list[Entry]
     left: list[Entry]  # the same statement, written at another time or by someone else
@@ -28,8 +28,8 @@ class Plan(NamedTuple):
     successor: Entry | None  # what has since corrected it, and takes over what it replaced
 
 
-def plan(ws: Workspace, caller: Caller, place: str, progress: Callable[[str], None]) -> Plan:
-    entry, known = corrections.entry_at(ws, caller, place), Ledger.load(ws)
+def plan(ws: Workspace, caller: Caller, address: str, progress: Progress) -> Plan:
+    entry, known = corrections.entry_at(ws, caller, address), Ledger.load(ws)
     holding = _holding(ws, entry)
     if all(source.path != entry.path for source in holding):
         raise UsageError(f"{entry.path} is only read, and never edited; change it yourself")
@@ -38,8 +38,8 @@ def plan(ws: Workspace, caller: Caller, place: str, progress: Callable[[str], No
     # A pin for everywhere is copied to MEMORY.md.
     said = [e for e in said if walls.opens(caller, e.place) or prose.citation(e)]
     going = _with_copies(ws, entry, said, known)
-    places, keys = {each.address for each in going}, set(map(key, going))
-    left = [each for each in said if key(each) in keys and each.address not in places]
+    addresses, keys = {each.address for each in going}, set(map(key, going))
+    left = [each for each in said if key(each) in keys and each.address not in addresses]
 
     extracts, owners = [], {"", *(each.place for each in going)}
     for source in holding:
@@ -53,21 +53,14 @@ def plan(ws: Workspace, caller: Caller, place: str, progress: Callable[[str], No
     replaced = _replaced(ws, going, known, progress)
     revived: dict[str, Entry] = {}
     for old in [] if successor else replaced:
-        if all(correction.address in places for correction in known.marking([old])):
+        if all(correction.address in addresses for correction in known.marking([old])):
             revived.setdefault(key(old), old)
-
-    touched = {each.path for each in going + extracts}
-    sources = [source for source in holding if source.path in touched]
-    return Plan(sources, going, extracts, left, replaced, list(revived.values()), successor)
+    return Plan(holding, going, extracts, left, replaced, list(revived.values()), successor)
 
 
 def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
-    """The log goes last: until then, a second run finds what a first one left."""
     gone = plan.copies + plan.extracts
-    changes: dict[Source, forget.Change] = {
-        source: partial(_without, [entry for entry in gone if entry.path == source.path])
-        for source in sorted(plan.sources, key=lambda source: source.layer.log)
-    }
+    changes = forget.changes_for(plan.sources, gone)
     forget.drop_traces(ws, gone)
     revived = set(map(key, plan.revived))
     back = [entry for entry in plan.replaced if key(entry) in revived]
@@ -84,8 +77,7 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
         if record.layer.log and len(plan.copies) == 1:  # a step alone, and not its task
             tasks.reopen(ws, caller, record)
     forget.record(ws, gone, changes)
-    for source, change in changes.items():
-        forget.edit(ws, source, change)
+    forget.edit(ws, changes)
 
 
 def _holding(ws: Workspace, entry: Entry) -> list[Source]:
@@ -97,7 +89,7 @@ def _holding(ws: Workspace, entry: Entry) -> list[Source]:
         return all(word in text for word in words)
 
     return [
-        s for s in phrase.our_files(ws) if s.path.endswith((entry.path, ".json")) or has_words(s)
+        s for s in forget.our_files(ws) if s.path.endswith((entry.path, ".json")) or has_words(s)
     ]
 
 
@@ -107,12 +99,12 @@ def _with_copies(ws: Workspace, entry: Entry, said: list[Entry], known: Ledger) 
     if note := pins.original(ws, entry):
         found.append(note)
     for each in found:  # it grows: from an echo to its record, and on to the record's copies
-        places = {known_copy.address for known_copy in found}
+        addresses = {known_copy.address for known_copy in found}
         for other in said:
             # A task's steps go with it, but it does not go with one step.
             is_record = other.layer.echoed and is_copy(each, other)
             is_made_with_it = is_record or is_copy(other, each) or _confirms(other, each, known)
-            if is_made_with_it and other.address not in places:
+            if is_made_with_it and other.address not in addresses:
                 found.append(other)
     return found
 
@@ -124,12 +116,10 @@ def _confirms(a: Entry, b: Entry, known: Ledger) -> bool:
     return a.digest == b.digest and known.marking([a]) == known.marking([b])
 
 
-def _replaced(
-    ws: Workspace, copies: list[Entry], known: Ledger, progress: Callable[[str], None]
-) -> list[Entry]:
+def _replaced(ws: Workspace, copies: list[Entry], known: Ledger, progress: Progress) -> list[Entry]:
     """Find the entries that some marks name. Most are recent, so the logs are read backwards."""
     wanted = {name for entry in copies for name in entry.marked("replaces")}
-    places = {entry.address for entry in copies}
+    addresses = {entry.address for entry in copies}
     sources = [s for s in catalog.sources(ws) if s.file and (wanted or s.layer.records)]
     sources = [source for source in sources if not source.layer.conversation]
     found: list[Entry] = []
@@ -142,8 +132,8 @@ def _replaced(
         progress(f"Looking for what it replaced in {printable(source.path)}")
         for entry in markdown.read(ws, source):
             named = names(entry) & wanted
-            is_linked = entry.successor is not None and entry.successor.address in places
-            if (named or is_linked) and entry.address not in places:
+            is_linked = entry.successor is not None and entry.successor.address in addresses
+            if (named or is_linked) and entry.address not in addresses:
                 found.append(entry)
                 missing -= named
     # One that has been stated again since holds already.
@@ -166,18 +156,5 @@ def _hand_over(ws: Workspace, plan: Plan, successor: Entry) -> None:
         return erase.rewritten(text, edits)
 
     if marks and successor.date:
-        forget.edit(ws, daily.source(ws, successor.date), change)
-
-
-def _without(entries: list[Entry], source: Source, text: str) -> str | None:
-    """Find the entries again by their words, since lines may have moved."""
-    if not source.layer.searched or source.layer.recaps:
-        said, places = {e.text for e in entries}, {e.place for e in entries}
-        return forget.erase(source, text, said.__contains__, lambda e: e.place in places).text
-    parsed = (source.parse or markdown.parse)(source, text)
-    found: list[Entry] = []
-    for entry in entries:
-        same = [e for e in parsed if (e.when, e.statement) == (entry.when, entry.statement)]
-        same = [each for each in same if each.place == entry.place]
-        found += sorted(set(same) - set(found), key=lambda e: abs(e.line - entry.line))[:1]
-    return forget.without(source, text, parsed, found)
+        source = daily.source(ws, successor.date)
+        forget.edit(ws, {source: partial(change, source)})

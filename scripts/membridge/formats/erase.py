@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..core import Json, NamedTuple, jsonfile
 from ..core.entry import FORGOTTEN, Entry, Source, place_marks, place_of
@@ -18,10 +18,6 @@ _COMMENT = r"<!-- ((?:(?:replaces|turn|kind|also|when|project):\S* )+)-->\s*$"
 # The marks that hold a user's words. One of a project is left over only if its entries are gone.
 _WORDED = ("also:", "when:", "project:")
 
-Test = Callable[[str], bool]
-# Asked once of each thing that holds the phrase, with its place set: may it go?
-Leave = Callable[[Entry], bool]
-
 # A phrase here costs the label, not the record.
 _LABELS = ("category", "type", "relation", "also", "when")
 # With such a value, these members are not a note's own words.
@@ -30,18 +26,19 @@ _BOOKKEEPING = (
 ).split()
 _STATE_OR_TIME = r"(?i)active|superseded|[\d :.+TZ-]*"
 
+Test = Callable[[str], bool]
+# Asked once of each thing that holds the phrase, with its place set: may it go?
+May = Callable[[Entry], bool]
+
 
 class Erased(NamedTuple):
     text: str | None  # None if the file goes
     entries: list[Entry]
 
 
-def from_text(
-    source: Source, text: str, holds: Test, may: Leave, suspects: list[int] | None = None
-) -> Erased:
+def from_text(source: Source, text: str, holds: Test, may: May, suspects: Sequence[int]) -> Erased:
     """Remove what says the phrase or stands under it. Only the `suspects` lines can hold it."""
     lines = text.split("\n")
-    numbers = range(1, len(lines) + 1) if suspects is None else suspects
     parsed = _parsed(source, text, lines, holds, suspects)
     entries = [part for entry in parsed for part in _parts(source, entry, lines, holds)]
     subjects = {subject for subject in {entry.subject for entry in entries} if holds(subject)}
@@ -51,7 +48,7 @@ def from_text(
     doomed, covered = _covered(list(edits)), _covered(entries)
     spared = _covered([entry for entry in found if entry not in edits])
     taken = sorted(covered)
-    for number in numbers:
+    for number in suspects:
         line = lines[number - 1].rstrip("\r")
         if number in doomed or number in spared:
             continue
@@ -78,46 +75,99 @@ def from_text(
                 doomed.update(_covered([trace]))
             else:  # what was logged there stands alone
                 edits[trace] = f"{'#' * level} {FORGOTTEN}"
-    return Erased(
-        rewritten(text, with_owners(entries, edits)), sorted(edits, key=lambda entry: entry.line)
-    )
+    return Erased(rewritten(text, edits, entries), sorted(edits, key=lambda entry: entry.line))
 
 
-def with_owners(entries: list[Entry], edits: dict[Entry, str]) -> dict[Entry, str]:
-    """Keep a place's mark when the paragraph that bears it goes, and earlier ones stay."""
-    owned = {(e.headings, e.when, e.owner) for e in entries if e.owner and e not in edits}
-    return {
-        e: said or markdown.comment(place_marks(e.owner))
-        if place_of(e.marks)
-        and (e.headings, e.when, e.owner) in owned
-        and e.subject
-        and not e.layer.in_view
-        else said
-        for e, said in edits.items()
-    }
-
-
-def rewritten(text: str, edits: dict[Entry, str]) -> str:
-    """Put a text, or nothing, in the place of each entry."""
+def rewritten(text: str, edits: dict[Entry, str], parsed: Sequence[Entry] = ()) -> str:
+    """Put a text, or nothing, where each entry was. `parsed` has the ones that stay, too."""
+    if not edits:
+        return text
+    owned = {(e.headings, e.when, e.owner) for e in parsed if e.owner and e not in edits}
     lines, ending = text.split("\n"), newline(text)[:-1]
     found, done = [], 0
     for entry in sorted(edits, key=lambda entry: entry.line):
         found += lines[done : entry.line - 1]
-        if said := edits[entry]:
+        said = edits[entry]
+        # A place's mark stays when the paragraph that bears it goes, and earlier ones do not.
+        is_needed = (entry.headings, entry.when, entry.owner) in owned and place_of(entry.marks)
+        if is_needed and entry.subject and not entry.layer.in_view:
+            said = said or markdown.comment(place_marks(entry.owner))
+        if said:
             found += (each + ending for each in said.rstrip("\n").split("\n"))
         done = max(done, entry.end_line)
     return "\n".join(found + (lines[done:] or [""]))
 
 
+def from_json(source: Source, text: str, holds: Test, may: May) -> Erased:
+    """Remove each item of a list, and each other member, that holds the phrase."""
+    if (sides := edit_markdown.sides(text))[1:]:  # each is JSON, and its records have their places
+        ours, theirs = (from_json(source, side, holds, may) for side in sides)
+        if both := ours.entries + theirs.entries:
+            text = edit_markdown.conflict(ours.text or "", theirs.text or "")
+        return Erased(text, both)
+    own = source.layer.members.split()
+    own += edit_json.MARKS if own else ()
+    is_subject = bool(source.name) and holds(source.name)
+
+    def has_phrase(member: Member) -> bool:
+        if member.key is None:
+            return is_subject or any(map(holds, _words(member.value)))
+        if member.key not in own and holds(member.key):
+            return True
+        if isinstance(member.value, (dict, list)) or _is_bookkeeping(member.key, member.value):
+            return False
+        return any(map(holds, _words(member.value)))
+
+    try:
+        whole = jsonfile.parse(text, source.path)
+    except UnreadableFile:  # damaged, so it is cleaned line by line
+        return from_text(source, text, holds, may, range(1, text.count("\n") + 2))
+    gone: list[Entry] = []
+    record_end, record_place, spared_end, line, counted = 0, "", 0, 1, 0
+
+    def goes(member: Member) -> bool:
+        """Members come in the text's order, each record before its own."""
+        nonlocal record_end, record_place, spared_end, line, counted
+        if member.start >= record_end and member.key is None:
+            record_end, record_place = member.end, place_of(edit_json.as_marks(member.value))
+        if member.start < spared_end or not has_phrase(member):
+            return False
+        line, counted = line + text.count("\n", counted, member.start), member.start
+        said = max(_words(member.value), key=lambda s: (" " in s, len(s)), default="")
+        last = line + text.count("\n", member.start, member.end)
+        entry = Entry(source, line, last, f"{member.key}: {said}" if member.key else said)
+        place = record_place if member.start < record_end else place_of(edit_json.as_marks(whole))
+        entry.owner = place or entry.owner
+        if may(entry):
+            gone.append(entry)
+        else:
+            spared_end = member.end
+        return spared_end != member.end
+
+    return Erased(edit_json.without(text, goes)[0], gone)
+
+
+def without_records(source: Source, text: str, gone: list[Entry]) -> str | None:
+    """Remove the records that some entries were read from. Several may share a line."""
+    describe = source.layer.describe
+
+    def goes(member: Member) -> bool:
+        is_record = member.key is None and isinstance(member.value, dict)
+        lines = [e.line for e in gone if is_record and describe(member.value) == e.text]
+        return bool(lines) and text.count("\n", 0, member.start) + 1 in lines
+
+    return edit_json.without(text, goes)[0]
+
+
 def _parsed(
-    source: Source, text: str, lines: list[str], holds: Test, suspects: list[int] | None
+    source: Source, text: str, lines: list[str], holds: Test, suspects: Sequence[int]
 ) -> list[Entry]:
     """In a log with no sections, only the entries around the suspect lines need parsing."""
     if ".md" not in source.path.lower().rpartition("/")[2]:
         return []
     is_log = source.layer.appended and not (source.parse or source.name)
     has_sections = any(text.find(c[1], 1) > 0 and c in text for c in ("\n#", "\n<"))
-    if suspects is None or not is_log or has_sections or holds(lines[0]):
+    if not is_log or has_sections or holds(lines[0]):
         return (source.parse or markdown.parse)(source, text)
     found, end = [], 0
     for number in suspects:
@@ -187,71 +237,6 @@ def _unescaped(line: str) -> str:
     """In damaged JSON and in JSON Lines, escapes would hide words."""
     escapes = r'(?:\\u[0-9a-fA-F]{4}|\\[nrt"])+'
     return re.sub(escapes, lambda run: json.loads(f'"{run[0]}"'), line).strip()
-
-
-def from_json(source: Source, text: str, holds: Test, may: Leave) -> Erased:
-    """Remove each item of a list, and each other member, that holds the phrase."""
-    if (sides := edit_markdown.sides(text))[1:]:  # each is JSON, and its records have their places
-        ours, theirs = (from_json(source, side, holds, may) for side in sides)
-        both = ours.entries + theirs.entries
-        return Erased(
-            edit_markdown.conflict(ours.text or "", theirs.text or "") if both else text, both
-        )
-    own = source.layer.members.split()
-    own += edit_json.MARKS if own else ()
-    is_subject = bool(source.name) and holds(source.name)
-
-    def has_phrase(member: Member) -> bool:
-        if member.key is None:
-            return is_subject or any(map(holds, _words(member.value)))
-        if member.key not in own and holds(member.key):
-            return True
-        if isinstance(member.value, (dict, list)) or _is_bookkeeping(member.key, member.value):
-            return False
-        return any(map(holds, _words(member.value)))
-
-    try:
-        whole = jsonfile.parse(text, source.path)
-    except UnreadableFile:  # damaged, so it is cleaned line by line
-        return from_text(source, text, holds, may)
-    gone: list[Entry] = []
-    record_end, record_place, spared_end, line, counted = 0, "", 0, 1, 0
-
-    def goes(member: Member) -> bool:
-        """Members come in the text's order, each record before its own."""
-        nonlocal record_end, record_place, spared_end, line, counted
-        if member.start >= record_end and member.key is None:
-            record_end, record_place = member.end, _place(member.value)
-        if member.start < spared_end or not has_phrase(member):
-            return False
-        line, counted = line + text.count("\n", counted, member.start), member.start
-        said = max(_words(member.value), key=lambda s: (" " in s, len(s)), default="")
-        last = line + text.count("\n", member.start, member.end)
-        entry = Entry(source, line, last, f"{member.key}: {said}" if member.key else said)
-        entry.owner = (record_place if member.start < record_end else _place(whole)) or entry.owner
-        if may(entry):
-            gone.append(entry)
-        else:
-            spared_end = member.end
-        return spared_end != member.end
-
-    return Erased(edit_json.without(text, goes)[0], gone)
-
-
-def without_records(source: Source, text: str, gone: list[Entry]) -> str | None:
-    """Remove the records that some entries were read from. Several may share a line."""
-    describe = source.layer.describe
-
-    def goes(member: Member) -> bool:
-        is_record = member.key is None and isinstance(member.value, dict)
-        lines = [e.line for e in gone if is_record and describe(member.value) == e.text]
-        return bool(lines) and text.count("\n", 0, member.start) + 1 in lines
-
-    return edit_json.without(text, goes)[0]
-
-
-def _place(record: Json) -> str:
-    return place_of(edit_json.as_marks(record))
 
 
 def _is_bookkeeping(key: str, value: Json) -> bool:

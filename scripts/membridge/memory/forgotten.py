@@ -39,14 +39,9 @@ def names(ws: Workspace) -> list[str]:
     return [name for name in files.names(ws.path(FOLDER)) if name.endswith(".json")]
 
 
-def read(ws: Workspace, name: str) -> Json:
-    path = f"{FOLDER}/{name}"
-    return _checked([jsonfile.load(ws.path(path), None)], path)[0] | {"name": name}
-
-
 def load(ws: Workspace) -> list[Json]:
     """Return every record. Of the old file, each version that two machines left counts."""
-    found = [read(ws, name) for name in names(ws)]
+    found = [_read(ws, name) for name in names(ws)]
     for path in workspace.with_twins(*os.path.split(ws.path(FOLDER + ".json"))):
         for text in edit_markdown.sides(files.read_text(path)):
             old = _checked(jsonfile.dig(jsonfile.parse(text, path), "phrases", None), path)
@@ -64,10 +59,10 @@ def add(
     record = {
         "salt": salt,
         "until_ms": round(ws.now.timestamp() * 1000) + _GRACE_MS,
-        "digest": digest(salt, " ".join(phrase)) if phrase else "",
+        "digest": _salted(salt, " ".join(phrase)) if phrase else "",
         "words": len(phrase),
-        "places": None if places is None else sorted(digest(salt, place) for place in places),
-        "entries": sorted(digest(salt, key) for key in keys),
+        "places": None if places is None else sorted(_salted(salt, place) for place in places),
+        "entries": sorted(_salted(salt, key) for key in keys),
     }
     name = f"{ws.today}-{os.urandom(6).hex()}.json"
     with ws.writing():
@@ -109,36 +104,15 @@ def with_phrase(records: list[Json], place: str, text: str) -> list[Json]:
         record
         for record in records
         if record["words"]
-        and (record.get("places") is None or digest(record["salt"], place) in record["places"])
+        and (record.get("places") is None or _salted(record["salt"], place) in record["places"])
     ]
     # Older records were made without the signs.
     wordings = {tuple(words(text)), tuple(folding.words(text))} if records else set()
     held: set[str] = set()
     for salt, size in {(record["salt"], record["words"]) for record in records}:
         runs = {said[i : i + size] for said in wordings for i in range(len(said) - size + 1)}
-        held.update(digest(salt, " ".join(run)) for run in runs)
+        held.update(_salted(salt, " ".join(run)) for run in runs)
     return [record for record in records if record["digest"] in held]
-
-
-def digest(salt: str, text: str) -> str:
-    import hashlib
-
-    return hashlib.sha256(f"{salt} {text}".encode("utf-8", "replace")).hexdigest()
-
-
-def _mark_told(ws: Workspace, names: list[str]) -> None:
-    told = jsonfile.load_cache(ws.cache(_TOLD))
-    jsonfile.save_cache(ws.cache(_TOLD), told | dict.fromkeys(names, True))
-
-
-def _checked(records: Json, path: str) -> list[Json]:
-    if not isinstance(records, list) or not all(
-        isinstance(record, dict) and isinstance(record.get(key), kind)
-        for record in records
-        for key, kind in _FIELDS.items()
-    ):
-        raise UnreadableFile(path, "not a record of what was forgotten; restore it from a backup")
-    return records
 
 
 class Removed:
@@ -162,14 +136,14 @@ class Removed:
         return self.has(key(entry)) and self._is_merged(entry) and not self._is_noted_again(entry)
 
     def has(self, name: str) -> bool:
-        return any(digest(salt, name) in known for salt, known in self._digests.items())
+        return any(_salted(salt, name) in known for salt, known in self._digests.items())
 
     @cached_property
     def _digests(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
         for name in names(self._ws):
             try:
-                record = read(self._ws, name)
+                record = _read(self._ws, name)
                 known = found.setdefault(record["salt"], set())
                 known.update(map(str, jsonfile.dig(record, "entries", [])))
             except (Fault, OSError) as error:
@@ -214,9 +188,8 @@ def key(entry: Entry) -> str:
     if turn := entry.marked("turn"):
         return f"turn:{turn[0]}"
     when = entry.when
-    if entry.time and workspace.bare_name(entry.path).endswith(
-        ".json"
-    ):  # it was read in our own zone
+    # A JSON record's time was read in our own zone.
+    if entry.time and workspace.bare_name(entry.path).endswith(".json"):
         when = str(datetime.fromisoformat(when).timestamp())
     # A file's name is part of a subject, and its twin has another.
     named = re.findall(r"[^\W_]+", entry.path.lower()) if entry.subject else []
@@ -261,3 +234,29 @@ def _copy_key(entry: Entry) -> str:
 
 def _file(entry: Entry) -> str:
     return workspace.twin_of(entry.path) or entry.path
+
+
+def _read(ws: Workspace, name: str) -> Json:
+    path = f"{FOLDER}/{name}"
+    return _checked([jsonfile.load(ws.path(path), None)], path)[0] | {"name": name}
+
+
+def _salted(salt: str, text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(f"{salt} {text}".encode("utf-8", "replace")).hexdigest()
+
+
+def _mark_told(ws: Workspace, names: list[str]) -> None:
+    told = jsonfile.load_cache(ws.cache(_TOLD))
+    jsonfile.save_cache(ws.cache(_TOLD), told | dict.fromkeys(names, True))
+
+
+def _checked(records: Json, path: str) -> list[Json]:
+    if not isinstance(records, list) or not all(
+        isinstance(record, dict) and isinstance(record.get(key), kind)
+        for record in records
+        for key, kind in _FIELDS.items()
+    ):
+        raise UnreadableFile(path, "not a record of what was forgotten; restore it from a backup")
+    return records

@@ -13,8 +13,8 @@ from ..core.entry import COPY, Source
 from ..core.errors import UnreadableFile
 from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
-from ..features import forget, phrase, tasks
-from ..features.phrase import FOLDERS, KEPT, flat
+from ..features import forget, tasks
+from ..features.forget import FOLDERS, KEPT, flat
 from ..formats import edit_json, edit_markdown, markdown
 from ..memory import boards, catalog, daily, facts, forgotten, fresh, pins, prose
 from ..memory.ledger import Ledger
@@ -221,7 +221,7 @@ def _join(ws: Workspace, found: list[Conflict], known: Ledger) -> list[str]:
         with ws.trying("not joined"):
             done.append(_join_conflict(ws, conflict, known))
             known.read([conflict.source] * conflict.source.layer.log)
-    return done + [f"kept the earlier versions in {CACHE}/{phrase.KEPT}/"] * bool(done)
+    return done + [f"kept the earlier versions in {CACHE}/{KEPT}/"] * bool(done)
 
 
 def _rebuild_mesh(ws: Workspace) -> str:

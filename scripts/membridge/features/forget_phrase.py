@@ -1,0 +1,319 @@
+"""Find a phrase in the places that a caller reaches, remove it, and name what is left."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import partial
+
+from ..core import NamedTuple, clock, files, masking, walls
+from ..core.entry import COPY, EVERYWHERE, Entry, Source
+from ..core.errors import UsageError
+from ..core.text import one_line
+from ..core.walls import Caller
+from ..core.workspace import Workspace
+from ..formats import markdown, passages
+from ..formats.erase import Erased, May
+from ..hosts import projects
+from ..hosts.turns import short_name
+from ..language import folding
+from ..memory import catalog, daily, forgotten, prose
+from . import forget
+from .forget import FOLDERS, Preview, Progress
+
+# The letters in which the forms of a name differ: Kowalska, Анны.
+_ENDINGS = "aeiouyаеиийоуыьэюяіαεηιοςσ"
+_LONGEST_ENDING = 3
+# A word this long is seldom inside another by chance.
+_DISTINCT = 5
+_EXTRACT_CHARS = 40
+_LEAD_IN_CHARS = 200
+_MOST_REPLACED = 20  # with more kinds of letter to fold, a whole file is folded at once
+# The time before an entry, and the marks that are digests.
+_NOT_WORDS = r"^- \*\*[\d: -]+\*\*|\b(?:replaces|turn|kind):\S+|\b(?:also|when|project):"
+
+
+class Phrase:
+    def __init__(self, text: str) -> None:
+        self.words = forgotten.words(text)
+        runs = folding.runs(folding.fold(text))
+        if not runs:
+            raise UsageError("give a phrase with at least one letter or digit")
+        self._joined = f" {' '.join(self.words)} "
+        self._forms = [re.compile(_forms(run)) for run in runs]
+        longest = max(runs, key=len)
+        # Every form of the phrase has this in one line, even where it runs on to the next.
+        self.root = longest[0] if folding.is_unspaced(longest[0]) else _root(longest)
+        self._is_signed = self.words != folding.words(text)
+        # The texts that hold it, by how they start. A copy of one may be cut short.
+        self.holders: dict[str, set[str]] = {}
+
+    def holds(self, text: str) -> bool:
+        """Tell whether a text has the phrase as whole words, in any case, accent or punctuation."""
+        if self.root in folding.fold(text) and self._is_in(text):
+            return True
+        return bool(self.holders) and _is_cut(text) and self._is_extract(text)
+
+    def is_near(self, text: str) -> bool:
+        """Tell whether a text has a form of each of its words, in any order."""
+        if self._is_signed:
+            return self._is_in(text)
+        folded = folding.fold(text)
+        return all(form.search(folded) for form in self._forms)
+
+    def suspects(self, text: str) -> list[int]:
+        """Return the numbers of the lines that are worth a closer look."""
+        folded = _folded(text)
+        cues = [self.root.encode(), *[rb"\.\.\."] * bool(self.holders), *[rb"\\u"] * ("\\" in text)]
+        return masking.line_numbers(folded, masking.lines_having(folded, cues))
+
+    def _is_in(self, text: str) -> bool:
+        return self._joined in f" {' '.join(forgotten.words(text))} "
+
+    def _is_extract(self, text: str) -> bool:
+        """A copy that was cut short may hold only the start of the phrase."""
+        start = text[:-3] if text.endswith("...") else text.rpartition("…")[0]
+        start = one_line(start).rstrip(".…")
+        # A time or a subject may stand before it.
+        return any(
+            whole.startswith(start[i:])
+            for i in range(min(len(start) - _EXTRACT_CHARS + 1, _LEAD_IN_CHARS))
+            for whole in self.holders.get(start[i : i + _EXTRACT_CHARS], ())
+        )
+
+
+class Holding(NamedTuple):
+    """What one file holds of a phrase."""
+
+    source: Source
+    version: list[int]
+    gone: list[Entry]  # what erasing takes out
+    spared: list[Entry]  # what has the phrase, but is in another place or newer than the preview
+    left: list[Entry]  # the lines with a near form, which stay
+    has_copies: bool
+
+
+class Reach:
+    """Decides which of the entries with a phrase go."""
+
+    def __init__(self, ws: Workspace, caller: Caller, phrase: Phrase, preview: Preview | None):
+        self.ws, self.caller, self.phrase, self.preview = ws, caller, phrase, preview
+        self.originals: dict[str, Entry] = {}  # by the names that their copies give them
+        self._unignoring = caller._replace(ignored=(), forgotten=())
+        own = (caller.project, *caller.aliases, *[EVERYWHERE] * (not caller.is_scripted))
+        # None stands for all places, those that no machine has yet included.
+        is_walled = walls.hide_anything(self._unignoring)
+        self.places = list(filter(self.opens, caller.only or own)) if is_walled else None
+
+    def opens(self, place: str) -> bool:
+        """An ignored project is reached only by its name."""
+        is_named = place in self.caller.only or self.phrase.holds(place)
+        return walls.opens(self._unignoring if is_named else self.caller, place)
+
+    def holds(self, text: str) -> bool:
+        """A recap repeats a project's or a heading's notes without naming either."""
+        return self.phrase.holds(text) or forgotten.extract_of(text) in self.originals
+
+    def may(self, entry: Entry) -> bool:
+        """A copy goes with its original, and is in its place unless it names one."""
+        is_extract = entry.layer.recaps or not entry.layer.searched
+        name = forgotten.as_extract(entry) if is_extract else prose.citation(entry)
+        if original := self.originals.get(name):
+            entry.owner = entry.place or original.place
+        if not self.preview or self.preview.covers(original or entry):
+            return self.opens(entry.place)
+        # The talk about a preview has the phrase too, and is captured before the apply.
+        is_own = not self.caller.session or entry.session == short_name(self.caller.session)
+        is_request = entry.layer.conversation and entry.date == self.ws.today and is_own
+        return is_request and self.opens(entry.place)
+
+
+def find(reach: Reach, earlier: list[Holding], progress: Progress) -> list[Holding]:
+    """Look through our files, except those that have not changed since an `earlier` look."""
+    known = {each.source.file: each for each in earlier}
+    sources, found, reach.originals = forget.our_files(reach.ws), [], {}
+    for number, source in enumerate(sources):
+        progress(f"Reading file {number + 1:,} of {len(sources):,}")
+        old = known.get(source.file)
+        is_same = old and old.version == forget.file_version(source.file)
+        found.append(old if old and is_same else _examine(reach, source))
+    # Now that the originals are known, their copies can be. In doubt, a copy is the spared one's.
+    gone = [entry for each in found for entry in each.gone]
+    for entry in gone + [entry for each in found for entry in each.spared]:
+        if entry.layer.log:
+            reach.originals |= dict.fromkeys((entry.address, *forgotten.extracts(entry)), entry)
+    for text in (one_line(entry.text) for entry in gone):
+        reach.phrase.holders.setdefault(text[:_EXTRACT_CHARS], set()).add(text)
+    is_any = gone or reach.originals
+    return [_examine(reach, each.source) if is_any and each.has_copies else each for each in found]
+
+
+def in_other_files(reach: Reach, found: list[Holding], progress: Progress) -> list[Entry]:
+    """Return the lines and names with the phrase in the files that are not ours to edit."""
+    ws, phrase, ours = reach.ws, reach.phrase, {each.source.file for each in found}
+    tops, has_no_notes = set(map(ws.path, FOLDERS)), forget.has_no_notes(ws)
+
+    def is_beyond(path: str) -> bool:
+        """Links out of the workspace lead to someone else's files."""
+        return path in ours or has_no_notes(path) or (path not in tops and os.path.islink(path))
+
+    paths = list(filter(os.path.isfile, files.walk(ws.root, is_beyond, ws.skip)))
+    paths += (each.file for each in catalog.sources(ws) if each.file and each.file not in ours)
+    paths = list(dict.fromkeys(paths))
+    lines = []
+    for number, path in enumerate(paths, 1):
+        progress(f"Reading other file {number:,} of {len(paths):,}")
+        source, text = Source(ws, path, COPY), ws.read(path)
+        near = _near(source, text, phrase, phrase.suspects(text))
+        is_whole = phrase.is_near(source.path) or (near and "\0" in text)
+        if source.path not in ws.skipped:
+            lines += [Entry(source, 1, 1, "")] if is_whole else near
+    return lines
+
+
+def seen(ws: Workspace, caller: Caller, entries: list[Entry]) -> list[Entry]:
+    """Return those of some lines that `get` would show here."""
+    if not walls.hide_anything(caller):
+        return entries
+    paths = {entry.path for entry in entries}
+    lines = {
+        s.path: passages.visible_lines(ws, caller, s)
+        for s in catalog.sources(ws, caller.folder)
+        if s.path in paths
+    }
+    return [e for e in entries if any(lines.get(e.path, [])[e.line - 1 : e.line])]
+
+
+def named(reach: Reach, found: list[Holding]) -> list[str]:
+    """Return the files and folders, named by us, whose name holds the phrase. Deepest first.
+
+    One that holds anything of another place keeps its name.
+    """
+    names, kept = set(), set()
+    for source, _, gone, spared, *_ in found:
+        parts = source.path.split("/")
+        if not (source.layer.named and parts[0] in FOLDERS):
+            continue
+        ends = range(3, len(parts)) if source.layer.records else [len(parts)]
+        own = {"/".join(parts[:n]) for n in ends if reach.phrase.holds(_name(parts[n - 1])[1])}
+        if own and (not source.place or reach.phrase.holds(source.name)):
+            places = {entry.place for entry in gone + markdown.read(reach.ws, source)}
+            kept |= own if spared or not all(map(reach.opens, places)) else set()
+            names |= own if places or reach.opens(source.place) else set()
+    return sorted(names - kept, key=lambda path: (-path.count("/"), path))
+
+
+def as_parsed(ws: Workspace, finding: Holding) -> list[Entry]:
+    """Give JSON records as their layer reads them, with their dates and subjects."""
+    source, parsed = finding.source, dict[int, list[Entry]]()
+    for entry in markdown.read(ws, source) if finding.gone and source.layer.records else []:
+        parsed.setdefault(entry.line, []).append(entry)
+    return [
+        next((e for e in parsed.get(old.line, []) if old.text in e.text), old)
+        for old in finding.gone
+    ]
+
+
+def apply(reach: Reach, found: list[Holding], progress: Progress) -> None:
+    ws, phrase, names = reach.ws, reach.phrase, named(reach, found)
+
+    def change(source: Source, text: str) -> str | None:
+        return _erase(reach, source, text, reach.may, phrase.suspects(text)).text
+
+    gone = [entry for each in found for entry in each.gone]
+    changes: forget.Changes = {h.source: partial(change, h.source) for h in found if h.gone}
+    forget.record(ws, gone, changes, phrase.words, reach.places)
+    own = None if reach.places is None else (*reach.places, reach.caller.folder)
+    # A project's turns would come back under the name that it is given instead.
+    for name in projects.forget(ws, lambda x: phrase.holds(x) and (own is None or x in own)):
+        forgotten.add(ws, (), forgotten.words(name), None)
+    forget.drop_traces(ws, gone)
+    forget.edit(ws, changes, progress)
+    for source in (each.source for each in found if forget.is_disposable(ws, each.source)):
+        if forget.erase(source, ws.read(source.file), reach.holds).entries:
+            files.remove(source.file)
+    for path in filter(os.path.lexists, map(ws.path, names)):
+        day, _, suffix = _name(os.path.basename(path))
+        stem = f"{os.path.dirname(path)}/{day}{'-' * bool(day)}forgotten"
+        files.move(path, files.unused(stem, suffix))
+
+
+def _examine(reach: Reach, source: Source) -> Holding:
+    ws, phrase, version = reach.ws, reach.phrase, forget.file_version(source.file)
+    text = "" if forget.is_disposable(ws, source) else ws.read(source.file)
+    # In our own logs nothing is cut short. MeshMorize, which quoted its entries, did cut them.
+    has_copies = (not source.layer.appended or (">" in text and "\n>" in text)) and _is_cut(text)
+    suspects, is_recap = phrase.suspects(text), _is_recap(source)
+    if not (suspects or is_recap or any(map(phrase.holds, (source.name, source.project)))):
+        return Holding(source, version, [], [], [], has_copies)
+    spared: list[Entry] = []
+
+    def may(entry: Entry) -> bool:
+        goes = reach.may(entry)
+        spared.extend([] if goes else [entry])
+        return goes
+
+    after, gone = _erase(reach, source, text, may, suspects)
+    doomed = {n for entry in gone + spared for n in range(entry.line, entry.end_line + 1)}
+    if after is None:
+        suspects = []
+    elif gone and not spared and source.path.endswith(".json"):  # one line may hold many records
+        text, suspects, doomed = after, phrase.suspects(after), set()
+    doomed.update(forget.block_lines(source, text))
+    left = _near(source, text, phrase, [n for n in suspects if n not in doomed])
+    has_copies |= is_recap or source.layer.in_view
+    return Holding(source, version, gone, spared, left, has_copies)
+
+
+def _erase(reach: Reach, source: Source, text: str, may: May, suspects: list[int]) -> Erased:
+    if _is_recap(source):
+        return forget.erase(source, text, reach.holds, may)
+    return forget.erase(source, text, reach.phrase.holds, may, suspects)
+
+
+def _is_recap(source: Source) -> bool:
+    return source.layer.recaps or source.path.startswith((daily.LATEST[:-3], prose.DREAMS[:-3]))
+
+
+def _near(source: Source, text: str, phrase: Phrase, suspects: list[int]) -> list[Entry]:
+    lines = text.split("\n", suspects[-1]) if suspects else []
+    near = (n for n in suspects if phrase.is_near(re.sub(_NOT_WORDS, "", lines[n - 1])))
+    return [Entry(source, n, n, lines[n - 1].strip(), source.date) for n in near]
+
+
+def _name(file: str) -> tuple[str, str, str]:
+    """Split a name into its date, its words and its suffix."""
+    stem, suffix = (file[:-3], file[-3:]) if file.lower().endswith(".md") else (file, "")
+    day = clock.leading_day(stem)
+    return day, stem[len(day) :], suffix
+
+
+def _is_cut(text: str) -> bool:
+    return "…" in text or "..." in text
+
+
+def _folded(text: str) -> bytes:
+    """Fold a whole file. Most have few letters beyond ASCII, and those are replaced in bulk."""
+    data = text.encode()
+    rare = masking.beyond_ascii(data)
+    changed = {ord(char): plain for char in set(rare) if (plain := folding.plain(char)) != char}
+    if len(changed) > _MOST_REPLACED or folding.plain(rare) != rare.translate(changed):
+        return folding.fold(text).encode()
+    for code, plain in changed.items():
+        data = data.replace(chr(code).encode(), plain.encode())
+    return data.lower()
+
+
+def _root(word: str) -> str:
+    return word[: max(len(word.rstrip(_ENDINGS)), len(word) - 2, 3)]
+
+
+def _forms(word: str) -> str:
+    """Return the pattern of a word with another ending, or inside an address or a compound."""
+    if folding.is_unspaced(word[0]):
+        return re.escape(word)
+    ending = _LONGEST_ENDING if word[2:] and not word.isdigit() else 0
+    inflected = rf"(?<![^\W_]){re.escape(_root(word))}[^\W\d_]{{0,{ending}}}(?![^\W\d_])"
+    if word.isdigit():
+        inflected = rf"(?<!\d){word}(?!\d)"
+    return f"{re.escape(word)}|{inflected}" if len(word) >= _DISTINCT else inflected
