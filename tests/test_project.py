@@ -1,6 +1,7 @@
 """The shape of the package, and the examples in its manual."""
 
 import ast
+import graphlib
 import re
 import subprocess
 import sys
@@ -18,9 +19,9 @@ DOWNWARDS = """
 COMMAND = r"(?:mem-bridge|auto_log|memory_search|memcheck)\b"
 
 
-def imports(package=PACKAGE):
+def imports(package=PACKAGE, paths=None):
     """Yield each file's room, and the full name of each thing that it imports."""
-    for path in package.rglob("*.py"):
+    for path in paths or package.rglob("*.py"):
         home = ["membridge", *path.relative_to(package).parts[:-1]]
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import):
@@ -58,6 +59,46 @@ def test_the_guard_sees_nested_packages_and_every_form_of_import(tmp_path, line)
     (tmp_path / "search/nested").mkdir(parents=True)
     (tmp_path / "search/nested/module.py").write_text(line)
     assert len(upward(tmp_path)) == 1
+
+
+def circle(package=PACKAGE):
+    """Return some modules that import each other in a circle, if any do."""
+    paths = {}
+    for path in package.rglob("*.py"):
+        parts = path.relative_to(package).with_suffix("").parts
+        paths[".".join(["membridge", *parts]).removesuffix(".__init__")] = path
+    graph = {module: set() for module in paths}
+    for module, path in paths.items():
+        for _, name in imports(package, [path]):
+            prefixes = (".".join(name[:end]) for end in range(len(name), 0, -1))
+            graph[module].update([each for each in prefixes if each in paths][:1])
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return set(error.args[1])
+    return set()
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert circle() == set()
+
+
+@pytest.mark.parametrize(
+    ("line", "is_circle"),
+    [
+        ("import os", False),
+        ("from . import a", True),
+        ("import membridge.core.a", True),
+        ("def late():\n    from .a import name", True),
+        ("if TYPE_CHECKING:\n    from ..core.a import Name", True),
+    ],
+)
+def test_the_guard_sees_a_circle_in_every_form_of_import(tmp_path, line, is_circle):
+    (tmp_path / "core").mkdir()
+    for name, text in {"a": "from . import name", "__init__": "from . import b", "b": line}.items():
+        (tmp_path / f"core/{name}.py").write_text(text)
+    modules = {"membridge.core", "membridge.core.a", "membridge.core.b"}
+    assert circle(tmp_path) == (modules if is_circle else set())
 
 
 def test_no_other_room_imports_a_host():

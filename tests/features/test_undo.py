@@ -61,7 +61,8 @@ def test_a_pin_comes_back_with_its_note(box):
     box.run("auto_log", "Rent is 900", "--pin")
     box.run("auto_log", "Rent is 950", "--replaces", f"{LOG}:3")
     undo(box, "950")
-    assert f"Rent is 900 (source: {LOG}:3)" in box.read("MEMORY.md") and box.holding("950") == []
+    assert f"Rent is 900 (source: {LOG}:3)" in box.read("MEMORY.md")
+    assert box.holding("is 950") == []
 
 
 def test_the_same_words_from_another_day_or_person_stay(box):

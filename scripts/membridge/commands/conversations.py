@@ -7,25 +7,17 @@ import json
 import math
 import os
 import re
-import shlex
 import sys
 from datetime import date
 
 from .. import hosts
-from ..core import Json, clock, masking, walls
+from ..core import Json, NamedTuple, clock, masking, walls
 from ..core.entry import PRIVATE
 from ..core.errors import HostError, NoRecord, UsageError
 from ..core.jsonfile import dig
 from ..core.text import clip, count, indent
-from ..features.capture import (
-    is_on,
-    recovered,
-    run,
-    save_recovered,
-    still_queued,
-    unread_notice,
-    watch,
-)
+from ..core.workspace import Workspace
+from ..features import capture as capturing
 from ..features.hook import handle
 from ..hosts import Host, Job, turns
 from ..hosts.projects import label
@@ -34,14 +26,23 @@ from ..language import dates
 from ..language.words import stems
 from ..memory import daily
 from ..memory.turns import FOLDER
-from .main import Call, Result, progress, say
+from .main import Call, Result, progress, say, show_captured
 
 _CHARS, _TURN_CHARS = 8000, 2000
 _NO_HOST = "There is no host here, so there are no transcripts."
-
 _JOBS_SHOWN = 20
-
+_PART_OF_DAY = r"(?i)(morning|afternoon|evening|night)$"
+# A job that starts like this may mean its "yesterday" afresh on each run.
 _STANDING = r"(?i)\W*(?:summari[sz]e|review|list|report|recap|check|show|send|write|compile|what)\b"
+
+
+class Stale(NamedTuple):
+    """The relative dates in a job's text."""
+
+    words: list[str]
+    suggestion: str  # the text, with the dates counted from the job's creation
+    alternative: str  # counted from when a one-off job fires
+    standing: bool
 
 
 def recover(call: Call) -> Result:
@@ -49,24 +50,21 @@ def recover(call: Call) -> Result:
     first, last = _window(call)
     if not (found := hosts.owning(ws)):
         return Result(_NO_HOST, {"turns": [], "queued": [], "saved": 0}, 1)
-    turns = recovered(ws, call.caller, found, first, last, session)
-    queued = [
-        turn for turn in still_queued(ws, call.caller, found, turns) if first <= turn.ms <= last
-    ]
-    named, queued = _named(call, turns), _named(call, queued)
-    lines = _dialogue(call, named) or ["Nothing was said in that time. Try an earlier --since."]
+    turns = capturing.recovered(ws, call.caller, found, first, last, session)
+    queued = capturing.still_queued(ws, call.caller, found, turns)
+    queued = [turn for turn in queued if first <= turn.ms <= last]
+    lines = _dialogue(call, turns) or ["Nothing was said in that time. Try an earlier --since."]
     if queued:
-        lines += [
-            "Queued in the host, which will replay it (not saved):",
-            *map(_block, queued[-5:]),
-        ]
+        lines.append("Queued in the host, which will replay it (not saved):")
+        lines += [_block(ws, turn) for turn in queued[-5:]]
     saved = 0
     if call.has("save"):
-        saved = save_recovered(ws, turns)
+        saved = capturing.save_recovered(ws, turns)
         lines.append(f"Saved {count(saved, 'new turn')} to {FOLDER}/.")
+    as_json = functools.partial(_turn_json, ws)
     data = {
-        "turns": list(map(_turn_json, named)),
-        "queued": list(map(_turn_json, queued)),
+        "turns": list(map(as_json, turns)),
+        "queued": list(map(as_json, queued)),
         "saved": saved,
     }
     return Result("\n".join(lines), data, int(not turns and not queued))
@@ -80,9 +78,9 @@ def capture(call: Call) -> Result:
     if call.has("watch"):
         if since:
             raise UsageError("run capture --since once by itself, then capture --watch")
-        watch(ws, functools.cache(lambda fault: say(f"note: {fault}")))  # each fault once
+        capturing.watch(ws, functools.cache(lambda fault: say(f"note: {fault}")))  # each one once
         return Result("", data)
-    if not is_on(ws):
+    if not capturing.is_on(ws):
         return Result('Capture is off. Set "capture" to "private" in memory/bridge.json.', data)
     try:
         found = hosts.owning(ws)
@@ -91,76 +89,23 @@ def capture(call: Call) -> Result:
     if not found:
         return Result(_NO_HOST, data)
     try:
-        passes = [run(ws, host, math.inf, show_progress, since_ms) for host in found]
+        passes = [capturing.run(ws, host, math.inf, show_captured, since_ms) for host in found]
     finally:
         progress("")
     saved, unread = sum(done.saved for done in passes), sum(done.unread for done in passes)
     if unread:
-        ws.notice(unread_notice(unread))
+        ws.notice(capturing.unread_notice(unread))
     text = f"Captured {count(saved, 'new turn')} in {FOLDER}/."
     return Result(text, {"captured": saved, "unread": unread})
-
-
-def show_progress(saved: int) -> None:
-    progress(f"Captured {saved:,} turns")
-
-
-def _window(call: Call) -> tuple[float, float]:
-    now, since, until = call.ws.now, call.option("since"), call.option("until")
-    last = dates.moment(until, now, end=True).timestamp() if until else math.inf
-    default = 0 if call.has("session") else min(last, now.timestamp()) - 86400
-    first = dates.moment(since, now).timestamp() if since else default
-    if first > last:
-        raise UsageError("--since is after --until")
-    return first * 1000, last * 1000
-
-
-def _named(call: Call, turns: list[Turn]) -> list[Turn]:
-    return [turn._replace(project=turn.project and label(call.ws, turn.project)) for turn in turns]
-
-
-def _dialogue(call: Call, turns: list[Turn]) -> list[str]:
-    """The latest turns matter most, so the earliest are the ones left out."""
-    blocks: list[str] = []
-    size = 0
-    for turn in reversed(turns):
-        size += len(block := _block(turn)) + 1
-        if size > _CHARS:
-            kept = [
-                word
-                for flag in ("since", "session")
-                if call.has(flag)
-                for word in (f"--{flag}", call.option(flag))
-            ]
-            until = clock.at(turn.ms // 1000 + 1).strftime("%Y-%m-%dT%H:%M:%S")
-            more = shlex.join(["mem-bridge", "recover", *kept, "--until", until])
-            blocks.append(
-                f"{count(len(turns) - len(blocks), 'earlier turn')} left out; see {more} or --json"
-            )
-            break
-        blocks.append(block)
-    return blocks[::-1]
-
-
-def _block(turn: Turn) -> str:
-    text = masking.mask(turn.text)
-    if len(text) > _TURN_CHARS:
-        text = f"{text[:_TURN_CHARS]}… ({len(text) - _TURN_CHARS:,} more characters in --json)"
-    project = f" ({turn.project})" * bool(turn.project)
-    return f"{' '.join(clock.day_and_time(turn.ms))}{project} {turn.speaker}: {indent(text)}"
-
-
-def _turn_json(turn: Turn) -> Json:
-    time = clock.at(turn.ms / 1000).isoformat(timespec="milliseconds")
-    said = {"session": turn.session, "role": turn.role, "time": time, "text": turn.text}
-    return said | {"speaker": turn.speaker, "project": turn.project or None}
 
 
 def hook(call: Call) -> Result:
     ws, name = call.ws, call.option("host")
     if not name:
         raise UsageError("--host is missing; run install.sh again to replace an older hook")
-    payload = _piped()
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("hook --host reads the host's event, but nothing is piped to it")
+    payload = turns.parsed(sys.stdin.buffer.read())
     hosts.package(name)  # an unknown name is an error
     host = next((h for h in hosts.readable(ws) if h.name == name), None)
     if not host or host.why_unowned or not os.path.isdir(ws.root):
@@ -174,12 +119,6 @@ def hook(call: Call) -> Result:
     event, briefing, recall, line = handle(ws, host, payload)
     data = {"text": briefing, "recall": recall or "", "recalled": recall is not None}
     return Result(host.reply(event, "\n".join(filter(None, (briefing, recall))), line), data)
-
-
-def _piped() -> Json:
-    if sys.stdin is None or sys.stdin.isatty():
-        raise UsageError("hook --host reads the host's event, but nothing is piped to it")
-    return turns.parsed(sys.stdin.buffer.read())
 
 
 def automations(call: Call) -> Result:
@@ -197,6 +136,53 @@ def automations(call: Call) -> Result:
         lines.append(f"{count(len(jobs) - _JOBS_SHOWN, 'more job')}: add words, or use --json")
     data = {"jobs": [_job_json(job, stale) for job, stale in checked]}
     return Result("\n".join(lines) or "No such automations.", data, int(not jobs))
+
+
+def _window(call: Call) -> tuple[float, float]:
+    now, since, until = call.ws.now, call.option("since"), call.option("until")
+    last = dates.moment(until, now, end=True).timestamp() if until else math.inf
+    default = 0 if call.has("session") else min(last, now.timestamp()) - 86400
+    first = dates.moment(since, now).timestamp() if since else default
+    if first > last:
+        raise UsageError("--since is after --until")
+    return first * 1000, last * 1000
+
+
+def _dialogue(call: Call, turns: list[Turn]) -> list[str]:
+    """The latest turns matter most, so the earliest are the ones left out."""
+    import shlex
+
+    blocks: list[str] = []
+    size = 0
+    for turn in reversed(turns):
+        size += len(block := _block(call.ws, turn)) + 1
+        if size > _CHARS:
+            flags = filter(call.has, ("since", "session"))
+            kept = [word for flag in flags for word in (f"--{flag}", call.option(flag))]
+            until = clock.at(turn.ms // 1000 + 1).strftime("%Y-%m-%dT%H:%M:%S")
+            more = shlex.join(["mem-bridge", "recover", *kept, "--until", until])
+            earlier = count(len(turns) - len(blocks), "earlier turn")
+            blocks.append(f"{earlier} left out; see {more} or --json")
+            break
+        blocks.append(block)
+    return blocks[::-1]
+
+
+def _block(ws: Workspace, turn: Turn) -> str:
+    text = masking.mask(turn.text)
+    if len(text) > _TURN_CHARS:
+        text = f"{text[:_TURN_CHARS]}… ({len(text) - _TURN_CHARS:,} more characters in --json)"
+    project = f" ({label(ws, turn.project)})" if turn.project else ""
+    return f"{' '.join(clock.day_and_time(turn.ms))}{project} {turn.speaker}: {indent(text)}"
+
+
+def _turn_json(ws: Workspace, turn: Turn) -> Json:
+    time = clock.at(turn.ms / 1000).isoformat(timespec="milliseconds")
+    said = {"session": turn.session, "role": turn.role, "time": time, "text": turn.text}
+    return said | {
+        "speaker": turn.speaker,
+        "project": label(ws, turn.project) if turn.project else None,
+    }
 
 
 def _reword(call: Call, jobs: dict[Job, Host]) -> Result:
@@ -225,11 +211,8 @@ def _job_lines(job: Job, stale: Stale | None) -> list[str]:
         lines += [f"  Stale? {words} has two readings. From its creation: {meant}"]
         lines += [f"  From when it fires: {clip(stale.alternative, 400)}"]
         return [*lines, f"  Ask which is meant, then edit job {job.id} in the host"]
-    doubt = (
-        f"Stale? Is {words} meant afresh on each run? If not"
-        if stale.standing
-        else f"Stale: {words} meant"
-    )
+    question = f"Stale? Is {words} meant afresh on each run? If not"
+    doubt = question if stale.standing else f"Stale: {words} meant"
     return [*lines, f"  {doubt}: {meant}", f"  To reword it: mem-bridge automations --fix {job.id}"]
 
 
@@ -248,30 +231,19 @@ def _job_json(job: Job, stale: Stale | None) -> Json:
     }
 
 
-class Stale:
-    """`suggestion` counts from the job's creation, and `alternative` from a one-off's firing."""
-
-    def __init__(self, words: list[str], suggestion: str, alternative: str, standing: bool) -> None:
-        self.words, self.suggestion, self.alternative = words, suggestion, alternative
-        self.standing = standing
-
-
 def _staleness(job: Job, today: date) -> Stale | None:
     if job.created is None:
         return None
     created = job.created.date()
     read_on = job.fires.date() if job.fires else today
-    written, now = _relative(job.text, created), _relative(job.text, read_on)
+    readings = (dates.mentions(job.text, day) for day in (created, read_on))
+    written, now = ([each for each in found if each.relative] for found in readings)
     if all((a.first, a.last) == (b.first, b.last) for a, b in zip(written, now)):
         return None
     words = [job.text[mention.start : mention.end] for mention in written]
     alternative = _absolute(job.text, now) if job.fires else ""
     standing = not job.fires and bool(re.match(_STANDING, job.text))
     return Stale(words, _absolute(job.text, written), alternative, standing)
-
-
-def _relative(text: str, day: date) -> list[dates.Mention]:
-    return [mention for mention in dates.mentions(text, day) if mention.relative]
 
 
 def _absolute(text: str, mentions: list[dates.Mention]) -> str:
@@ -285,8 +257,6 @@ def _absolute(text: str, mentions: list[dates.Mention]) -> str:
             said = mention.first if bare else f"on {mention.first}"
         else:
             said = f"{'' if bare else 'from '}{mention.first} to {mention.last}"
-        part = re.search(
-            r"(?i)(morning|afternoon|evening|night)$", text[mention.start : mention.end]
-        )
+        part = re.search(_PART_OF_DAY, text[mention.start : mention.end])
         text = before + said + (f" ({part[1].lower()})" if part else "") + after
     return text

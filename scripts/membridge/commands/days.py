@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from ..core import clock, walls
+from ..core import Json, clock, walls
 from ..core.errors import UsageError
 from ..core.text import clip, count, indent, quote
 from ..features import briefing, capture, handover, hook, notes, outline, start
@@ -17,7 +17,6 @@ from .write import hinted, note
 
 _CATCH_UP_SECONDS = 2.0
 _CHARS = 4000
-
 _CANDIDATES = 12
 _REVIEW_CHARS = 6000
 _REVIEW_SECONDS = 5.0
@@ -56,17 +55,15 @@ def checkpoint(call: Call) -> Result:
 def resume(call: Call) -> Result:
     record = records.latest_checkpoint(call.ws, call.caller)
     if not record:
-        return Result(
-            "No checkpoint. Save one with mem-bridge checkpoint TEXT.", {"context": None}, 1
-        )
+        advice = "No checkpoint. Save one with mem-bridge checkpoint TEXT."
+        return Result(advice, {"context": None}, 1)
     when = " ".join(clock.day_and_time(record.get("timestamp"))).strip()
     node = f", node {record['active_node']}" if record.get("active_node") else ""
     context = record["context"]
     shown = indent(context) if len(context) <= _CHARS else clip(context, _CHARS)
     shown += handover.closed_since(call.ws, call.caller, record)
-    return Result(
-        f"Checkpoint of {when} ({record['age']}{node}) in {record['path']}\n  {shown}", record
-    )
+    title = f"Checkpoint of {when} ({record['age']}{node}) in {record['path']}"
+    return Result(f"{title}\n  {shown}", record)
 
 
 def quarter(call: Call) -> Result:
@@ -79,43 +76,22 @@ def list_quarters(call: Call) -> Result:
     days = number(call.text(0), "DAYS", 7, most=36_500)
     first = clock.shift(call.ws.today, 1 - days)
     listed = records.quarter_sources(call.ws)
-    by_day = [
-        (s, walls.shown(call.ws, call.caller, markdown.read(call.ws, s)))
-        for s in listed
-        if s.date >= first
-    ]
-    data = [e.as_json() | {"quarter": records.quarter_of(e)} for _, found in by_day for e in found]
+    sections, data = [], []
+    for source in (each for each in listed if each.date >= first):
+        found = walls.shown(call.ws, call.caller, markdown.read(call.ws, source))
+        lines = [clip(f"Q{records.quarter_of(e)} {e.time} {e.text}", 400) for e in found]
+        sections.append(outline.Section(source.date, source.path, lines))
+        data += [entry.as_json() | {"quarter": records.quarter_of(entry)} for entry in found]
     if not data:
         older = (s for s in listed if walls.visible(call.caller, markdown.read(call.ws, s)))
         latest = "".join(f" The latest is {source.path}." for source in islice(older, 1))
-        return Result(
-            f"No quarter summaries in the last {count(days, 'day')}.{latest}", {"quarters": []}, 1
-        )
-    sections = [
-        outline.Section(
-            s.date,
-            s.path,
-            [clip(f"Q{records.quarter_of(e)} {e.time} {e.text}", 400) for e in found],
-        )
-        for s, found in by_day
-    ]
+        text = f"No quarter summaries in the last {count(days, 'day')}.{latest}"
+        return Result(text, {"quarters": []}, 1)
     return Result(outline.fit(f"Quarters since {first}", sections, _CHARS), {"quarters": data})
 
 
-def _recap(call: Call, day: str, extracts: list[str]) -> Result:
-    is_private = not (call.caller.project or call.caller.is_scripted)
-    path = f"{fresh.FOLDER}/today.md" if is_private else None
-    lines = [f"Recap of {day}" + f" in {path}" * bool(path), *(f"- {line}" for line in extracts)]
-    text = "\n".join(lines) if day else "Nothing is logged, so there is no recap."
-    return Result(text, {"date": day or None, "path": path, "extracts": extracts})
-
-
 def dream(call: Call) -> Result:
-    found = (
-        promote(call.ws, call.caller)
-        if call.has("apply")
-        else dream_candidates(call.ws, call.caller)
-    )
+    found = (promote if call.has("apply") else dream_candidates)(call.ws, call.caller)
     passing = sum(not candidate.failures for candidate in found)
     outcome = "promoted to the pins" if call.has("apply") else "would be promoted by --apply"
     lines = [f"{count(len(found), 'candidate')}; {passing} {outcome}."]
@@ -151,8 +127,19 @@ def review(call: Call) -> Result:
     title = f"Review of {day}. Log what is missing, settle conflicts, close stalled tasks."
     if not any(section.items for section in sections.values()):
         title = f"Nothing to review for {day}."
-    data = {"date": day} | {key: _standing_alone(section) for key, section in sections.items()}
+    data: dict[str, Json] = {"date": day}
+    for key, section in sections.items():
+        headings = [spot.heading for spot in section.spots] or [""] * len(section.items)
+        data[key] = [f"{h} — {item}" if h else item for h, item in zip(headings, section.items)]
     return Result(outline.fit(title, list(sections.values()), _REVIEW_CHARS), data)
+
+
+def _recap(call: Call, day: str, extracts: list[str]) -> Result:
+    is_private = not (call.caller.project or call.caller.is_scripted)
+    path = f"{fresh.FOLDER}/today.md" if is_private else None
+    lines = [f"Recap of {day}" + f" in {path}" * bool(path), *(f"- {line}" for line in extracts)]
+    text = "\n".join(lines) if day else "Nothing is logged, so there is no recap."
+    return Result(text, {"date": day or None, "path": path, "extracts": extracts})
 
 
 def _pending(call: Call) -> Result:
@@ -161,10 +148,8 @@ def _pending(call: Call) -> Result:
         return Result(f"{count(marked, 'message')} marked as reviewed.", {"marked": marked})
     capture.catch_up(call.ws, _REVIEW_SECONDS)
     given, more = handover.review_page(call.ws, call.caller)
-    data = {
-        "messages": [t.as_json() | {"text": handover.own_words(t)} for t in given],
-        "more": more,
-    }
+    messages = [turn.as_json() | {"text": handover.own_words(turn)} for turn in given]
+    data = {"messages": messages, "more": more}
     if not given:
         return Result("Nothing is waiting for review.", data)
     rest = f" Then run --pending again: {count(more, 'more message waits', 'more messages wait')}."
@@ -174,8 +159,3 @@ def _pending(call: Call) -> Result:
     )
     lines = [handover.review_line(call.ws, turn) for turn in given]
     return Result(quote("recall", "\n".join(lines)) + "\n" + task, data)
-
-
-def _standing_alone(section: outline.Section) -> list[str]:
-    headings = [spot.heading for spot in section.spots] or [""] * len(section.items)
-    return [f"{h} — {item}" if h else item for h, item in zip(headings, section.items)]

@@ -22,7 +22,6 @@ from . import table
 from .table import COMMANDS, SYNONYMS, Options, title
 
 _NAME_CHARS = 200
-
 _MOST_SKIPS = 5
 
 
@@ -34,6 +33,8 @@ class Result:
 
 
 class Call:
+    """One run of a command: where, by whom, and with what."""
+
     def __init__(self, ws: Workspace, caller: Caller, words: list[str], options: Options) -> None:
         self.ws, self.caller, self.words, self.options = ws, caller, words, options
 
@@ -82,9 +83,8 @@ class Call:
         """Return a short one-line word to be stored, such as a topic."""
         name = one_line(self.note(index, index + 1, required))
         if len(name) > _NAME_CHARS:
-            raise UsageError(
-                f"a topic or name has at most {_NAME_CHARS} characters; shorten {name[:30]!r}…"
-            )
+            limit = f"a topic or name has at most {_NAME_CHARS} characters"
+            raise UsageError(f"{limit}; shorten {name[:30]!r}…")
         return name
 
     def masked(self, text: str) -> str:
@@ -98,9 +98,8 @@ def number(text: str, name: str, default: int, least: int = 1, most: int = 100_0
     if not text:
         return default
     if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
-        raise UsageError(
-            f"{name} must be a whole number from {least} to {most:,}, not {text[:30]!r}"
-        )
+        wanted = f"a whole number from {least} to {most:,}"
+        raise UsageError(f"{name} must be {wanted}, not {text[:30]!r}")
     return int(text)
 
 
@@ -108,6 +107,10 @@ def progress(text: str) -> None:
     """Show a passing line to a person at a terminal. Empty text clears it."""
     if sys.stderr.isatty():
         print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def show_captured(saved: int) -> None:
+    progress(f"Captured {saved:,} turns")
 
 
 def main(program: str) -> None:
@@ -125,7 +128,11 @@ def run(program: str, argv: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except (Fault, OSError) as error:
-        say(f"{program}: {describe(error)}{_remedy(error)}")
+        remedy = ""
+        if isinstance(error, OSError):
+            is_denied = error.errno in (errno.EROFS, errno.EPERM)  # by Linux's sandbox, or macOS's
+            remedy = f"; {(is_denied and hosts.sandbox_remedy()) or 'see memcheck'}"
+        say(f"{program}: {describe(error)}{remedy}")
         return 1 if isinstance(error, NoRecord) else 2
     except Exception as error:
         say(f"{program}: internal error ({type(error).__name__}: {error}); please report it")
@@ -137,16 +144,9 @@ def say(line: str) -> None:
     _write(2, printable(one_line(masking.mask(line))))
 
 
-def _remedy(error: Exception) -> str:
-    if not isinstance(error, OSError):
-        return ""
-    is_denied = error.errno in (errno.EROFS, errno.EPERM)  # by Linux's sandbox, and by macOS's
-    return f"; {(is_denied and hosts.sandbox_remedy()) or 'see memcheck'}"
-
-
 def _run(program: str, argv: list[str]) -> int:
     name = program
-    common: table.Options = {}
+    common: Options = {}
     if program == "mem-bridge":
         words, common = table.split_arguments(argv, "", stop_at_word=True)
         name, argv = words[0] if words else "", words[1:]
@@ -159,31 +159,28 @@ def _run(program: str, argv: list[str]) -> int:
         name = SYNONYMS.get(name, name)
         if name not in COMMANDS:
             raise UsageError(f"unknown command {name[:30]!r}; see mem-bridge --help")
-    target, usage = COMMANDS[name].function, COMMANDS[name].usage
-    words, options = table.split_arguments(argv, usage)
+    command = COMMANDS[name]
+    words, options = table.split_arguments(argv, command.usage)
     options = common | options
     if options.keys() & {"help", "version"}:
         return _explain(name, options)
-    table.check_arguments(words, usage, title(name))
-    wiring = options.get("host", [])
-    ws = open_workspace(options.get("workspace", [""])[-1], wiring)
-    is_write = COMMANDS[name].writes and not (name in ("task", "fact") and words[0] == "list")
+    table.check_arguments(words, command.usage, title(name))
+    ws = open_workspace(options.get("workspace", [""])[-1], options.get("host", []))
+    is_write = command.writes and words[0] not in command.reading
     caller = _widened(ws, of_command(ws, name), options, is_write)
     caller = forgotten.hidden_from(ws, caller)
     if is_write:
         forgotten.leave_minute(ws, caller)
     call = Call(ws, caller, words, options)
-    if name != "memcheck" or call.has("fix"):  # a check writes nothing
+    if name != "memcheck" or call.has("fix"):  # a check changes no memory
         corrections.follow(ws)
-    module, function = target.split(".")
-    result: Result = getattr(__import__(module, globals(), level=1, fromlist=[function]), function)(
-        call
-    )
+    module, function = command.function.split(".")
+    result: Result = getattr(__import__(module, globals(), level=1), function)(call)
     _report(call, result)
     return result.code
 
 
-def _widened(ws: Workspace, caller: Caller, options: table.Options, is_write: bool) -> Caller:
+def _widened(ws: Workspace, caller: Caller, options: Options, is_write: bool) -> Caller:
     """Apply the flags that name another place. A write's are for its note, and open no wall."""
     given = [flag for flag in ("everywhere", "private", "in") if flag in options]
     if not given:
@@ -202,7 +199,7 @@ def _widened(ws: Workspace, caller: Caller, options: table.Options, is_write: bo
     return caller._replace(crosses=True)
 
 
-def _explain(name: str, options: table.Options) -> int:
+def _explain(name: str, options: Options) -> int:
     if "version" in options and "help" not in options:
         _write(1, f"mem-bridge {__version__}")
     else:

@@ -12,7 +12,8 @@ PROGRAMS = ("auto_log", "memory_search", "memcheck")
 SYNONYMS = {"search": "memory_search", "daily": "init"}
 # What every command that writes a note takes.
 NOTE_FLAGS = "[--also WORDS]... [--when WORDS]... [--due DAY]... [--every STEP] [--until DAY]"
-
+# What a note takes that may correct another.
+_CORRECTING = f"{NOTE_FLAGS} [--replaces PATH:LINE]..."
 COMMON = "[--workspace DIR] [--everywhere] [--private] [--in NAME] [--json] [--help] [--version]"
 
 Options = dict[str, list[str]]
@@ -52,12 +53,13 @@ class Command(NamedTuple):
     summary: str
     example: str = ""  # its arguments
     writes: bool = False  # it stores the words that it is given, in some place
+    reading: tuple[str, ...] = ()  # the actions of such a command that only read
 
 
 COMMANDS = {
     "auto_log": Command(
         "write.auto_log",
-        f"TEXT [REPLY] {NOTE_FLAGS} [--replaces PATH:LINE]... [--pin]",
+        f"TEXT [REPLY] {_CORRECTING} [--pin]",
         "Log one note. --also: other words to find it by. --replaces: the entry that it corrects.",
         "'Moved the staging port to 9090' --also 'server test environment'",
         writes=True,
@@ -83,7 +85,7 @@ COMMANDS = {
     "wrap": Command("days.wrap", "", "Put a recap of today into today.md."),
     "checkpoint": Command(
         "days.checkpoint",
-        f"TEXT [NODE] {NOTE_FLAGS} [--replaces PATH:LINE]...",
+        f"TEXT [NODE] {_CORRECTING}",
         "Save where the work stands.",
         "'Importing the catalogue: row 412 is next'",
         writes=True,
@@ -91,7 +93,7 @@ COMMANDS = {
     "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
     "quarter": Command(
         "days.quarter",
-        f"1-4 TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]...",
+        f"1-4 TEXT... {_CORRECTING}",
         "Sum up a quarter of today.",
         "2 'Sorted the seed trays'",
         writes=True,
@@ -101,31 +103,32 @@ COMMANDS = {
     ),
     "log": Command(
         "write.log",
-        f"TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]... [--pin]",
+        f"TEXT... {_CORRECTING} [--pin]",
         "Add one entry to today's log.",
         "Moved the staging port to 9090",
         writes=True,
     ),
     "decision": Command(
         "write.decision",
-        f"TOPIC BODY... {NOTE_FLAGS} [--replaces PATH:LINE]... [--keep]",
+        f"TOPIC BODY... {_CORRECTING} [--keep]",
         "Record a decision. It replaces earlier ones on the topic, unless --keep.",
         "Database 'Postgres, for its JSON support'",
         writes=True,
     ),
     "remember": Command(
         "write.remember",
-        f"TOPIC TEXT... {NOTE_FLAGS} [--replaces PATH:LINE]...",
+        f"TOPIC TEXT... {_CORRECTING}",
         "Add a dated note to memory/<topic>.md.",
         "travel 'Prefers an aisle seat'",
         writes=True,
     ),
     "task": Command(
         "write.task",
-        f"add|wait|done|drop|list [TEXT...] {NOTE_FLAGS} [--replaces PATH:LINE]... [--project DIR]",
+        f"add|wait|done|drop|list [TEXT...] {_CORRECTING} [--project DIR]",
         "Keep the work in progress and pending, or a project's task list.",
         "add 'Renew the lease'",
         writes=True,
+        reading=("list",),
     ),
     "fact": Command(
         "write.fact",
@@ -133,6 +136,7 @@ COMMANDS = {
         "Keep facts about a person, project or thing, such as areas/people/sam.",
         "add areas/people/sam 'Sam lives at 4 Mill Lane'",
         writes=True,
+        reading=("list",),
     ),
     "mesh": Command(
         "write.show_mesh", "[N]", "Print the N nodes seen last, and their edges.", "10"
@@ -228,11 +232,8 @@ def title(name: str) -> str:
 
 def flags(usage: str) -> dict[str, bool]:
     """Map each flag in a usage to whether it takes a value."""
-    return {
-        word.strip("[]-"): word[-1] != "]"
-        for word in f"{usage} {COMMON}".split()
-        if word[:3] == "[--"
-    }
+    words = f"{usage} {COMMON}".split()
+    return {word.strip("[]-"): word[-1] != "]" for word in words if word[:3] == "[--"}
 
 
 def split_arguments(

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 import time
 
 from .. import hosts
+from ..core.entry import SHARED, carried
 from ..core.errors import FAIL, PASS, UsageError, worst
 from ..core.text import clip, count, printable
-from ..features import briefing, capture, start
+from ..core.walls import Caller
+from ..features import briefing, capture, notes, start
 from ..hosts import Host
-from ..search.meaning import Cache
-from ..search.vectors import Embedder
+from ..memory.journals import Injection
 from ..upkeep import checks, install, repair
-from . import conversations
-from .main import Call, Result, progress
+from .main import Call, Result, progress, show_captured
 
 _CATCH_UP_SECONDS = 5.0
-
 _CONNECT_SECONDS = 60
 _MOST_NAMED = 10
 
@@ -29,9 +29,8 @@ def setup(call: Call) -> Result:
     if call.has("uninstall"):
         lines = install.uninstall(ws, wanted)
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
-    new = [
-        h for n in wanted if n != hosts.OPENCLAW and (h := hosts.named(ws, n)) and not h.is_wired()
-    ]
+    coding = (hosts.named(ws, name) for name in wanted if name != hosts.OPENCLAW)
+    new = [host for host in coding if host and not host.is_wired()]
     lines = install.install(ws, wanted)
     findings = (checks.commands(ws), checks.workspace(ws))
     lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in findings if f.status != PASS]
@@ -44,78 +43,37 @@ def setup(call: Call) -> Result:
     return Result("\n".join([*lines, text]), data)
 
 
-def _history(call: Call, host: Host) -> list[str]:
-    """Tell of the conversations from before set-up. At a terminal, offer to import them."""
-    if not (news := install.history(call.ws, host)):
-        return []
-    if not _can_ask(call):
-        return [f"{news} To import them: mem-bridge capture --since 2000-01-01"]
-    if not _ask(f"{news} Import them? [y/N] ").startswith("y"):
-        return ["To import them later: mem-bridge capture --since 2000-01-01"]
-    done = capture.run(call.ws, host, progress=conversations.show_progress, since_ms=0)
-    progress("")
-    return [f"Imported {count(done.saved, 'turn')} of {host.title}."]
-
-
-def _preferences(call: Call) -> list[str]:
-    """Tell of the preferences that no project sees. At a terminal, offer to share them."""
-    if call.caller.project or call.caller.is_scripted:  # an agent at work is not shown them
-        return ["To choose the private preferences that projects may see, run this at a terminal."]
-    if not (private := install.private_preferences(call.ws)):
-        return []
-    title = "These pins and preferences are private, so no project sees them:"
-    if not _can_ask(call):
-        listed = [f"  {install.sharing_command(note)}" for note in private]
-        return [title, "To share one that is fit for all work, run its line.", *listed]
-    listed = [f"{n:3}. {printable(clip(note.text, 300))}" for n, note in enumerate(private, 1)]
-    question = "Which are fit for all work? Give their numbers, or all. [none] "
-    words = _ask("\n".join([title, *listed, question])).replace(",", " ").split()
-    chosen = [note for n, note in enumerate(private, 1) if str(n) in words or words == ["all"]]
-    for note in chosen:
-        install.share(call.ws, note)
-    return [f"Shared with every project: {len(chosen)} of {len(private)}."]
-
-
-def _can_ask(call: Call) -> bool:
-    return not call.has("json") and os.isatty(0) and os.isatty(2)
-
-
-def _ask(question: str) -> str:
-    os.write(2, question.encode())
-    return sys.stdin.readline().strip().lower()
-
-
 def memcheck(call: Call) -> Result:
     if call.has("injected"):
         given = checks.latest_injections(call.ws, call.caller)
-        text = "\n".join(map(checks.told, given)) or "Nothing was injected in the last 7 days."
+        text = "\n".join(map(_told, given)) or "Nothing was injected in the last 7 days."
         keys = ("at", "kind", "project", "tokens", "text", "why")
         return Result(text, {"injections": [{k: getattr(i, k) for k in keys} for i in given]})
     known = list(call.ws.notices)
-    fixed = repair.run(call.ws, call.caller) if call.has("fix") else []
+    fixed = repair.fix(call.ws, call.caller) if call.has("fix") else []
     unfixed = [notice for notice in call.ws.notices if notice not in known]
-    findings = checks.run(call.ws, progress)
+    findings = checks.check_all(call.ws, progress)
     call.ws.notices += unfixed
     troubles = {name: each for name, each in findings.items() if each.status != PASS}
     lines = [f"fixed: {step}" for step in fixed]
     lines += [f"{f.status} {name}: {f.detail} → {f.remedy}" for name, f in troubles.items()]
     healthy = len(findings) - len(troubles)
-    lines.append(
-        f"pass: the other {healthy} checks"
-        if troubles
-        else f"pass: memory in {call.ws.root} is healthy ({healthy} checks)"
-    )
+    whole = f"memory in {call.ws.root} is healthy ({healthy} checks)"
+    lines.append(f"pass: the other {healthy} checks" if troubles else f"pass: {whole}")
     status = worst(list(findings.values())).status
     week = None
     with call.ws.trying("the last week is not counted"):
-        week = checks.week(call.ws)
-        lines.append(checks.week_summary(week))
+        week, said = checks.week(call.ws)
+        lines.append(said)
     listed = [{"name": name} | each._asdict() for name, each in findings.items()]
     data = {"status": status, "checks": listed, "fixed": fixed, "week": week}
     return Result("\n".join(lines), data, int(status == FAIL))
 
 
 def embed(call: Call) -> Result:
+    from ..search.meaning import Cache
+    from ..search.vectors import Embedder
+
     ws = call.ws
     if not ws.embedding_url:
         raise UsageError("no embedding server is set; set EMBEDDING_URL and EMBEDDING_MODEL")
@@ -130,6 +88,55 @@ def embed(call: Call) -> Result:
     lines = [f"Embedded {count(cache.embedded, 'new piece')}; the cache holds {total:,}."]
     if cache.rejected:
         lines += [f"Skipped {len(cache.rejected)}:", *cache.rejected[:_MOST_NAMED]]
-    return Result(
-        "\n".join(lines), {"embedded": cache.embedded, "total": total, "skipped": cache.rejected}
-    )
+    data = {"embedded": cache.embedded, "total": total, "skipped": cache.rejected}
+    return Result("\n".join(lines), data)
+
+
+def _history(call: Call, host: Host) -> list[str]:
+    """Tell of the conversations from before set-up. At a terminal, offer to import them."""
+    if not (news := install.earlier_conversations(call.ws, host)):
+        return []
+    if not _can_ask(call):
+        return [f"{news} To import them: mem-bridge capture --since 2000-01-01"]
+    if not _ask(f"{news} Import them? [y/N] ").startswith("y"):
+        return ["To import them later: mem-bridge capture --since 2000-01-01"]
+    done = capture.run(call.ws, host, progress=show_captured, since_ms=0)
+    progress("")
+    return [f"Imported {count(done.saved, 'turn')} of {host.title}."]
+
+
+def _preferences(call: Call) -> list[str]:
+    """Tell of the preferences that no project sees. At a terminal, offer to share them."""
+    if call.caller.project or call.caller.is_scripted:  # an agent at work is not shown them
+        return ["To choose the private preferences that projects may see, run this at a terminal."]
+    if not (private := install.private_preferences(call.ws)):
+        return []
+    title = "These pins and preferences are private, so no project sees them:"
+    if not _can_ask(call):
+        share = "auto_log --everywhere --replaces"
+        listed = [f"  {share} {shlex.join([each.address, '--', each.text])}" for each in private]
+        return [title, "To share one that is fit for all work, run its line.", *listed]
+    listed = [f"{n:3}. {printable(clip(note.text, 300))}" for n, note in enumerate(private, 1)]
+    question = "Which are fit for all work? Give their numbers, or all. [none] "
+    words = _ask("\n".join([title, *listed, question])).replace(",", " ").split()
+    chosen = [note for n, note in enumerate(private, 1) if str(n) in words or words == ["all"]]
+    for note in chosen:
+        shared = notes.Note(note.text, (*carried(note.marks), SHARED), [note])
+        notes.log(call.ws, Caller(), shared, pin=False)
+    return [f"Shared with every project: {len(chosen)} of {len(private)}."]
+
+
+def _can_ask(call: Call) -> bool:
+    return not call.has("json") and os.isatty(0) and os.isatty(2)
+
+
+def _ask(question: str) -> str:
+    os.write(2, question.encode())
+    return sys.stdin.readline().strip().lower()
+
+
+def _told(injection: Injection) -> str:
+    where = f" in {injection.project}" if injection.project else ""
+    lines = [f"## {injection.at}: {injection.kind}{where}, about {injection.tokens:,} tokens"]
+    lines += injection.text.splitlines()[1:-1] or [injection.text or "(its text is not kept)"]
+    return "\n".join(lines + [f"Why: {reason}" for reason in injection.why.splitlines()])

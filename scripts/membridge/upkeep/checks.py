@@ -1,27 +1,19 @@
-"""What memcheck checks and counts: the workspace's files, and what surrounds them. None writes."""
+"""What memcheck checks and counts: the files, and what surrounds them. None changes memory."""
 
 from __future__ import annotations
 
+import math
 import os
 import shlex
 import shutil
 from collections import Counter
 from collections.abc import Callable
+from functools import cache, partial
 
 from .. import hosts
-from ..core import Json, clock, files, masking, walls
+from ..core import clock, errors, files, masking, walls
 from ..core.entry import Entry, Source
-from ..core.errors import (
-    Fault,
-    Finding,
-    UnreadableFile,
-    describe,
-    failed,
-    passed,
-    some,
-    warned,
-    worst,
-)
+from ..core.errors import Fault, Finding, UnreadableFile, failed, passed, some, warned, worst
 from ..core.jsonfile import dig
 from ..core.text import count
 from ..core.walls import Caller
@@ -30,7 +22,6 @@ from ..features import capture, review
 from ..formats import markdown
 from ..hosts import Host, projects
 from ..hosts.caller import here
-from ..hosts.projects import label
 from ..memory import catalog, daily, forgotten, fresh, journals, records, turns
 from ..memory.journals import Injection
 from . import install, repair
@@ -40,6 +31,8 @@ FIX = "run memcheck --fix"
 
 _KINDS = ("briefing", "recall", "reminder")
 _SHOWN = 5
+# In the cache: whether each file was sound, and whether it had a project's entries.
+_SOUND, _OF_PROJECTS = "sound.json", "of-projects.json"
 
 
 def log_writable(ws: Workspace) -> Finding:
@@ -76,18 +69,16 @@ def today_current(ws: Workspace) -> Finding:
 
 
 def fresh_files(ws: Workspace) -> Finding:
-    missing = [
-        f"{name}.md" for n, name in enumerate(fresh.SLOTS) if not os.path.isfile(fresh.path(ws, n))
-    ]
+    paths = (fresh.path(ws, n) for n in range(len(fresh.SLOTS)))
+    missing = [os.path.basename(path) for path in paths if not os.path.isfile(path)]
     return warned(f"missing: {some(missing)}", FIX) if missing else passed("all five are there")
 
 
 def core_files(ws: Workspace) -> Finding:
     wanted = ws.settings["core_files"]
     if missing := [name for name in wanted if not os.path.isfile(ws.path(name))]:
-        return warned(
-            f"missing: {some(missing)}", f"create them, or change core_files in {SETTINGS}"
-        )
+        remedy = f"create them, or change core_files in {SETTINGS}"
+        return warned(f"missing: {some(missing)}", remedy)
     return passed(some(wanted) or "none are required")
 
 
@@ -95,10 +86,8 @@ def mesh_valid(ws: Workspace) -> Finding:
     try:
         graph = records.load_mesh(ws)
     except UnreadableFile as error:
-        return failed(
-            f"{records.MESH_PATH}: {error.reason.partition(';')[0]}",
-            FIX + ", which keeps the original",
-        )
+        cause = error.reason.partition(";")[0]
+        return failed(f"{records.MESH_PATH}: {cause}", FIX + ", which keeps the original")
     return passed(f"{len(graph['nodes'])} nodes, {len(graph['edges'])} edges")
 
 
@@ -113,29 +102,25 @@ def logs(ws: Workspace) -> Finding:
 def secret_store(ws: Workspace) -> Finding:
     """Looks at names and modes only."""
     for store in secret_stores(ws):
+        name = ws.relative(store) + "/"
         if os.stat(store).st_mode & 0o077:
-            return failed(f"{ws.relative(store)}/ is open to other users", FIX)
-        if git(ws, "ls-files", "--", store).stdout:
-            return failed(
-                f"git tracks files in {ws.relative(store)}/",
-                "git rm -r --cached it, and change those secrets",
-            )
+            return failed(f"{name} is open to other users", FIX)
+        if git(ws, "ls-files", "--", store)[1]:
+            remedy = "git rm -r --cached it, and change those secrets"
+            return failed(f"git tracks files in {name}", remedy)
         if not is_ignored(ws, store):
-            return failed(f"{ws.relative(store)}/ is not git-ignored", FIX)
+            return failed(f"{name} is not git-ignored", FIX)
     return passed("private and git-ignored" if secret_stores(ws) else "there is none")
 
 
 def file_sizes(ws: Workspace) -> Finding:
-    over = review.over_budget(ws)
-    return (
-        warned("; ".join(over), "move detail to topic notes")
-        if over
-        else passed("all within budget")
-    )
+    if over := review.over_budget(ws):
+        return warned("; ".join(over), "move detail to topic notes")
+    return passed("all within budget")
 
 
 def sync_conflicts(ws: Workspace) -> Finding:
-    found = repair.conflicts(ws)
+    found = repair.conflicts(ws, list(_soundness(ws)), _suspects(ws))
     names = {each: ws.relative(each.twin or each.source.file) for each in found}
     by_hand = [name for each, name in names.items() if not each.can_join]
     remedies = [FIX + " to join them"] * (len(by_hand) < len(found))
@@ -144,31 +129,17 @@ def sync_conflicts(ws: Workspace) -> Finding:
 
 
 def credentials(ws: Workspace) -> Finding:
-    found = []
-    for source in (each for each in catalog.sources(ws) if each.file):
-        if source.path.endswith(".json"):  # its escapes would pass for values
-            entries = markdown.read(ws, source)
-            found += [e.address for e in entries if masking.mask(e.text) != e.text][:1]
-        elif line := masking.first_line(ws.read_utf8(source.file)):
-            found.append(f"{source.path}:{line}")
-    return (
-        warned(f"in {some(found)}", "remove them from the notes and change them")
-        if found
-        else passed("none in the notes")
-    )
+    if found := list(filter(None, (_credential(ws, source) for source in _suspects(ws)))):
+        return warned(f"in {some(found)}", "remove them from the notes and change them")
+    return passed("none in the notes")
 
 
 def readable(ws: Workspace) -> Finding:
     forgotten.load(ws)
-    for source in catalog.sources(ws):
-        if source.parse:
-            markdown.read(ws, source)
-    broken = [
-        f"{path} ({why.partition(';')[0]})"
-        for path, why in ws.skipped.items()
-        if path != records.MESH_PATH
-    ]
-    if broken:
+    for source in _suspects(ws):
+        ws.read(source.file)  # which notes what is wrong with it
+    skipped = {path: why for path, why in ws.skipped.items() if path != records.MESH_PATH}
+    if broken := [f"{path} ({why.partition(';')[0]})" for path, why in skipped.items()]:
         return failed(some(broken), "mend them by hand; search skips them")
     if files.not_utf8:
         return warned(f"not UTF-8: {some(sorted(map(ws.relative, files.not_utf8)))}", files.CONVERT)
@@ -176,15 +147,12 @@ def readable(ws: Workspace) -> Finding:
 
 
 def settings_valid(ws: Workspace) -> Finding:
-    if ws.settings["format"] > FORMAT:
-        return failed(
-            f"format {ws.settings['format']} is newer than this mem-bridge", "upgrade mem-bridge"
-        )
+    if (number := ws.settings["format"]) > FORMAT:
+        return failed(f"format {number} is newer than this mem-bridge", "upgrade mem-bridge")
     if problems := [notice for notice in ws.notices if notice.startswith(SETTINGS)]:
         return warned("; ".join(problems), "see docs/settings.md")
     patterns = projects.ignored(ws)
-    sources = catalog.sources(ws) if ws.settings["ignored_projects"] else []
-    stored = {entry.project for source in sources for entry in markdown.read(ws, source)}
+    stored = _projects_stored(ws) if ws.settings["ignored_projects"] else set()
     named = {mark: projects.label(ws, mark) for mark in stored if mark in patterns}
     # `forget` goes by the words of a mark, which a later name need not share.
     if hidden := sorted(n if m.startswith(n.lower()) else m for m, n in named.items()):
@@ -201,16 +169,13 @@ def commands(ws: Workspace) -> Finding:
     remedies = ["add ~/.local/bin to PATH", *filter(None, (h.path_remedy for h in found_hosts))]
     path = os.pathsep.join([*prepended, os.environ.get("PATH", "")])
     found = {name: shutil.which(name, path=path) for name in COMMANDS}
-    if missing := [name for name, place in found.items() if not place]:
+    if missing := [name for name, file in found.items() if not file]:
         linked = os.path.exists(f"{bin_folder()}/{missing[0]}")
-        return warned(
-            f"not on PATH: {some(missing)}",
-            "; ".join(remedies) if linked else "run mem-bridge setup",
-        )
-    if foreign := [place for place in found.values() if place and not install.is_ours(place)]:
-        return warned(
-            f"another program comes first: {some(foreign)}", "remove it, and run mem-bridge setup"
-        )
+        remedy = "; ".join(remedies) if linked else "run mem-bridge setup"
+        return warned(f"not on PATH: {some(missing)}", remedy)
+    if foreign := [file for file in found.values() if file and not install.is_ours(file)]:
+        remedy = "remove it, and run mem-bridge setup"
+        return warned(f"another program comes first: {some(foreign)}", remedy)
     return passed("all four are on PATH")
 
 
@@ -220,19 +185,18 @@ def heartbeat(ws: Workspace) -> Finding:
 
 def workspace(ws: Workspace) -> Finding:
     """One variable for a whole gateway sends every agent's memory to one place."""
-    variable = WORKSPACE_VARIABLE
-    if not (named := os.environ.get(variable)):
+    if not (named := os.environ.get(WORKSPACE_VARIABLE)):
         return passed(ws.root)
     named = os.path.realpath(os.path.expanduser(named))
     owners = [host for host in hosts.readable(ws) if not host.why_unowned]
     agents = (pair for host in owners for pair in host.other_workspaces().items())
     others = [agent for agent, folder in agents if os.path.realpath(folder) != named]
-    here = os.path.realpath(".") != named and os.path.isfile(SETTINGS)
-    if here or others or os.path.realpath(ws.root) != named:
+    is_in_another = os.path.realpath(".") != named and os.path.isfile(SETTINGS)
+    if is_in_another or others or os.path.realpath(ws.root) != named:
         whose = f"agent {some(others)}" if others else "any other agent"
         return warned(
-            f"{variable} is {named}, so {whose} would use that memory instead of its own",
-            f"unset {variable}; each agent's folder is found without it",
+            f"{WORKSPACE_VARIABLE} is {named}, so {whose} would use that memory instead of its own",
+            f"unset {WORKSPACE_VARIABLE}; each agent's folder is found without it",
         )
     return passed(ws.root)
 
@@ -261,74 +225,36 @@ def embeddings(ws: Workspace) -> Finding:
     from ..search.meaning import Cache
     from ..search.vectors import Embedder
 
-    cache = Cache(ws, Embedder(ws, ws.embedding_url))
-    done, total = cache.coverage()
-    detail = (
-        f"{done:,} of {count(total, 'piece')} embedded ({100 * done // total if total else 100}%)"
-    )
+    done, total = Cache(ws, Embedder(ws, ws.embedding_url)).coverage()
+    percent = 100 * done // total if total else 100
+    detail = f"{done:,} of {count(total, 'piece')} embedded ({percent}%)"
     return passed(detail) if done == total else warned(detail, "run mem-bridge embed")
 
 
-def _outcomes(ws: Workspace, host: Host) -> list[Finding]:
-    found = []
-    for event, outcome in journals.load_outcomes(ws, host).items():
-        ran = f"{host.name} {event} at {dig(outcome, 'at', '')}"
-        if error := dig(outcome, "error", ""):
-            found.append(warned(f"{ran}: {error}", "mend that, or run mem-bridge setup again"))
-        elif why := dig(outcome, "withheld", ""):
-            found.append(passed(f"{ran} withheld memory, because {why}"))
-        else:
-            found.append(passed(ran))
-    return found
-
-
-def _captured(ws: Workspace, host: Host) -> Finding:
-    with host.sessions() as sessions:
-        stored = count(len(sessions), "session")
-    if unread := sum(cursor.unread for cursor in journals.load_cursors(ws, host).values()):
-        return warned(capture.unread_notice(unread), "then run mem-bridge capture")
-    return passed(f"{ws.settings['capture']} turns of {host.name}, {stored}")
-
-
-def _offered(found: list[Host], name: str) -> list[Finding]:
-    return [check() for host in found if (check := host.checks().get(name))]
-
-
-def week(ws: Workspace) -> dict[str, Json]:
-    """Count the last seven days' injections, their tokens, and the notes that were written."""
+def week(ws: Workspace) -> tuple[dict[str, int], str]:
+    """Count the last seven days' injections, their tokens and the notes written, and say so."""
     given = journals.recent_injections(ws)
-    kinds = Counter(each.kind for each in given)
+    kinds, tokens = Counter(each.kind for each in given), sum(each.tokens for each in given)
     first = clock.shift(ws.today, 1 - journals.DAYS_KEPT)
     logs = [log for log in daily.sources(ws) if first <= log.date <= ws.today]
-    notes = [e for log in logs for e in markdown.read(ws, log) if markdown.START not in e.marks]
-    totals = {"tokens": sum(each.tokens for each in given), "notes": len(notes)}
-    return {kind + "s": kinds[kind] for kind in _KINDS} | totals
-
-
-def week_summary(figures: dict[str, Json]) -> str:
-    given = ", ".join(count(figures[kind + "s"], kind) for kind in _KINDS)
-    cost = f"about {figures['tokens']:,} tokens"
-    return f"last 7 days: {given} ({cost}); {count(figures['notes'], 'note')} written"
+    notes = sum(markdown.START not in e.marks for log in logs for e in markdown.read(ws, log))
+    said = ", ".join(count(kinds[kind], kind) for kind in _KINDS)
+    said = f"last 7 days: {said} (about {tokens:,} tokens); {count(notes, 'note')} written"
+    return {kind + "s": kinds[kind] for kind in _KINDS} | {"tokens": tokens, "notes": notes}, said
 
 
 def latest_injections(ws: Workspace, caller: Caller) -> list[Injection]:
     """Return the last few. Each may quote any conversation of the place where it was given."""
     if caller.is_scripted:  # the person's own sessions in its project had personal notes too
         return []
-    given = {_as_turn(ws, each): each for each in journals.recent_injections(ws)}
+    given = {
+        Entry(Source(ws, "", turns.LAYER, place=each.project), 0, 0, ""): each
+        for each in journals.recent_injections(ws)
+    }
     shown = [given[turn] for turn in walls.shown(ws, caller, given)][-_SHOWN:]
-    return [each._replace(project=each.project and label(ws, each.project)) for each in shown]
-
-
-def told(injection: Injection) -> str:
-    where = f" in {injection.project}" if injection.project else ""
-    lines = [f"## {injection.at}: {injection.kind}{where}, about {injection.tokens:,} tokens"]
-    lines += injection.text.splitlines()[1:-1] or [injection.text or "(its text is not kept)"]
-    return "\n".join(lines + [f"Why: {reason}" for reason in injection.why.splitlines()])
-
-
-def _as_turn(ws: Workspace, injection: Injection) -> Entry:
-    return Entry(Source(ws, "", turns.LAYER, place=injection.project), 0, 0, "")
+    return [
+        each._replace(project=each.project and projects.label(ws, each.project)) for each in shown
+    ]
 
 
 CHECKS: dict[str, Callable[[Workspace], Finding]] = {
@@ -354,15 +280,77 @@ CHECKS: dict[str, Callable[[Workspace], Finding]] = {
 }
 
 
-def run(ws: Workspace, progress: Callable[[str], None]) -> dict[str, Finding]:
+def check_all(ws: Workspace, progress: Callable[[str], None]) -> dict[str, Finding]:
     findings = {}
     for name, check in CHECKS.items():
         progress(f"Checking {name}")
         try:
             findings[name] = check(ws)
         except (Fault, OSError) as error:
-            findings[name] = failed(describe(error), "mend that, and run memcheck again")
+            findings[name] = failed(errors.describe(error), "mend that, and run memcheck again")
     progress("")
     ws.skipped.clear()  # the checks have named these already
     ws.notices.clear()
     return findings
+
+
+@cache
+def _soundness(ws: Workspace) -> dict[Source, bool]:
+    return journals.summaries(ws, _SOUND, catalog.sources(ws), partial(_is_sound, ws), math.inf)
+
+
+def _suspects(ws: Workspace) -> list[Source]:
+    """Return the only files that a check need read: the rest were sound, and have not changed."""
+    return [source for source, is_sound in _soundness(ws).items() if source.file and not is_sound]
+
+
+def _is_sound(ws: Workspace, source: Source) -> bool:
+    if source.parse:
+        markdown.read(ws, source)
+    has_fault = source.file and (_credential(ws, source) or repair.has_versions(ws, source))
+    return not (has_fault or source.path in ws.skipped or source.file in files.not_utf8)
+
+
+def _credential(ws: Workspace, source: Source) -> str:
+    """Return the address of the first in a file, if it has one."""
+    if source.path.endswith(".json"):  # its escapes would pass for values
+        entries = markdown.read(ws, source)
+        return next((e.address for e in entries if masking.mask(e.text) != e.text), "")
+    line = masking.first_line(ws.read_utf8(source.file))
+    return f"{source.path}:{line}" if line else ""
+
+
+def _projects_stored(ws: Workspace) -> set[str]:
+    """A project's name may not be cached, so the files that have one are read."""
+
+    def marks(source: Source) -> set[str]:
+        return {entry.project for entry in markdown.read(ws, source)} - {""}
+
+    sources = list(_soundness(ws))
+    has_any = journals.summaries(ws, _OF_PROJECTS, sources, lambda s: bool(marks(s)), math.inf)
+    return {mark for source in sources if has_any[source] for mark in marks(source)}
+
+
+def _outcomes(ws: Workspace, host: Host) -> list[Finding]:
+    found = []
+    for event, outcome in journals.load_outcomes(ws, host).items():
+        ran = f"{host.name} {event} at {dig(outcome, 'at', '')}"
+        if error := dig(outcome, "error", ""):
+            found.append(warned(f"{ran}: {error}", "mend that, or run mem-bridge setup again"))
+        elif why := dig(outcome, "withheld", ""):
+            found.append(passed(f"{ran} withheld memory, because {why}"))
+        else:
+            found.append(passed(ran))
+    return found
+
+
+def _captured(ws: Workspace, host: Host) -> Finding:
+    with host.sessions() as sessions:
+        stored = count(len(sessions), "session")
+    if unread := sum(cursor.unread for cursor in journals.load_cursors(ws, host).values()):
+        return warned(capture.unread_notice(unread), "then run mem-bridge capture")
+    return passed(f"{ws.settings['capture']} turns of {host.name}, {stored}")
+
+
+def _offered(found: list[Host], name: str) -> list[Finding]:
+    return [check() for host in found if (check := host.checks().get(name))]

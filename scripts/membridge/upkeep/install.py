@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import compileall
 import contextlib
 import os
 import shlex
 import shutil
+import sys
 
 from .. import hosts
 from ..core import Json, clock, files, jsonfile, workspace
-from ..core.entry import PINNED, SHARED, Entry, carried
+from ..core.entry import PINNED, Entry
 from ..core.errors import Fault, HostError
 from ..core.jsonfile import dig
 from ..core.text import count
-from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..features import notes, start
+from ..features import start
 from ..formats import edit_json, markdown
 from ..hosts import Host
 from ..memory import daily, journals, prose, records
@@ -26,13 +25,36 @@ _MANIFEST = ".installed.json"
 _EARLIER = ".earlier.json"  # the workspaces that the commands were linked to before this one
 # The host loads skills from here too, but does not take one for a sign that its first run is over.
 _ASIDE = ".agents/" + workspace.SKILL
+# A command on PATH. The python3 there may be a shim that takes longer than the command does. The
+# Python's path is true of one machine, so it is kept out of the workspace, which may be synced.
+_LINK = """#!/bin/sh
+# Written by mem-bridge setup, which will overwrite changes.
+python={}
+[ -x "$python" ] || python=python3
+exec "$python" -S {} "$@"
+"""
 
 
 def install(ws: Workspace, wanted: list[str]) -> list[str]:
     """Return what to tell the user. Hosts that were wired before are upgraded."""
     asked = [_host(ws, name) for name in dict.fromkeys(wanted)]
     found = asked + [host for host in hosts.readable(ws) if host not in asked]
-    lines = _place(ws, found, waits=is_waiting(ws) and set(wanted) <= {hosts.OPENCLAW})
+    waits = is_waiting(ws) and set(wanted) <= {hosts.OPENCLAW}
+    awaits_rules = any(host.will_write_rules() for host in found)
+    if waits:
+        _copy_skill(ws, aside=True)
+    else:
+        with ws.writing():
+            _copy_skill(ws, aside=False)
+            start.prepare(ws)
+            files.create(ws.path(records.MESH_PATH), jsonfile.dumps(records.EMPTY_MESH))
+            files.create(ws.path(daily.LATEST), f"# {daily.LATEST_TITLE}\n")
+    prose.put_block(ws, later=awaits_rules)
+    skill, links = ws.path(workspace.SKILL), workspace.bin_folder()
+    lines = [f"Installed in {skill}; commands are linked in {links}."]
+    lines += [f"{path} is another program's, and was left alone." for path in _link_commands(ws)]
+    if waits:
+        lines.append("Memory starts when the host's first-run questions are over, or at a note.")
     for host in found:
         lines += host.wire(asked=host in asked)
         journals.clear_outcomes(ws, host)
@@ -61,7 +83,7 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
         for host in users:
             host.wire(asked=False)  # people link one file of instructions into two hosts
         return [*lines, f"The skill stays in {ws.root} for {', '.join(h.name for h in users)}."]
-    linked = linked_workspace()
+    linked = _linked_workspace("mem-bridge")
     if not os.path.lexists(ws.path(workspace.SKILL)) and linked not in ("", ws.root):
         advice = f"to remove the one in {linked} and its hooks, give it as --workspace"
         done = f"No skill is installed in {ws.root}; {advice}."
@@ -72,22 +94,34 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
     return [*lines, done]
 
 
-def _place(ws: Workspace, found: list[Host], waits: bool) -> list[str]:
-    awaits_rules = any(host.will_write_rules() for host in found)
-    if waits:
-        copy_skill(ws, aside=True)
-    else:
-        with ws.writing():
-            copy_skill(ws)
-            create_files(ws)
-    prose.put_block(ws, later=awaits_rules)
-    lines = [
-        f"Installed in {ws.path(workspace.SKILL)}; commands are linked in {workspace.bin_folder()}."
-    ]
-    lines += [f"{path} is another program's, and was left alone." for path in link_commands(ws)]
-    if waits:
-        lines.append("Memory starts when the host's first-run questions are over, or at a note.")
-    return lines
+def is_ours(command: str) -> bool:
+    """True of our launchers, of links to them, and of those that pip and pipx make for us."""
+    return b"from membridge." in _head(_followed(os.path.realpath(command)) or command)
+
+
+def earlier_conversations(ws: Workspace, host: Host) -> str:
+    """Say how many there are, and when the host deletes them. Empty if there are none."""
+    with host.sessions() as sessions:
+        earlier = [each.updated_ms for each in sessions if each.updated_ms < host.since_ms]
+    if not earlier or ws.settings["capture"] == "off":
+        return ""
+    day = clock.day_and_time(min(earlier) / 1000)[0]
+    news = f"{host.title} has {count(len(earlier), 'earlier conversation')}, the oldest of {day}."
+    if days := host.days_kept():
+        end = max(clock.shift(day, days), ws.today)
+        news += f" It deletes each after {count(days, 'day')}, the first from {end} on."
+    return news
+
+
+def private_preferences(ws: Workspace) -> list[Entry]:
+    """List those that stand, oldest first. Every write has its words in a log."""
+    known, found = Ledger(ws), []
+    for log in reversed(daily.sources(ws)):
+        known.note(log, data := ws.read_utf8(log.file))
+        if b" when:" in data or PINNED.encode() in data:
+            found += [e for e in markdown.read(ws, log) if e.occasions or PINNED in e.marks]
+    private = [note for note in found if not note.place and known.stands(note)]
+    return [note for note in known.standing(private) if not prose.is_taken_out(ws, note)]
 
 
 def _host(ws: Workspace, name: str) -> Host:
@@ -144,7 +178,7 @@ def _wired_workspaces() -> dict[str, str]:
     return {name: folder for name, folder in found.items() if os.path.isdir(folder)}
 
 
-def copy_skill(ws: Workspace, aside: bool = False) -> None:
+def _copy_skill(ws: Workspace, aside: bool) -> None:
     """A copy, because the host refuses a linked skill. Files that the user added there stay."""
     if aside and not os.path.lexists(ws.path(workspace.SKILL)):
         files.make_folder(os.path.dirname(ws.path(workspace.SKILL)))
@@ -164,62 +198,69 @@ def copy_skill(ws: Workspace, aside: bool = False) -> None:
         jsonfile.save_cache(f"{target}/{_MANIFEST}", {"files": sorted(wanted)})
     for command in workspace.COMMANDS:
         os.chmod(f"{target}/scripts/{command}", 0o700)
+    import compileall
+
     # Compiled now, the commands start fast even where they cannot write.
     compileall.compile_dir(target + "/scripts/membridge", quiet=2, force=True)
 
 
-def link_commands(ws: Workspace) -> list[str]:
+def _link_commands(ws: Workspace) -> list[str]:
     """Return the paths that some other program has taken."""
     files.make_folder(workspace.bin_folder())
-    if (before := linked_workspace()) not in ("", ws.root):
+    if (before := _linked_workspace("mem-bridge")) not in ("", ws.root):
         earlier = list(dict.fromkeys([before, *_earlier(before)]))
         jsonfile.save_cache(f"{_target(ws)}/{_EARLIER}", {"workspaces": earlier})
     taken = []
     for command in workspace.COMMANDS:
         link = f"{workspace.bin_folder()}/{command}"
-        if linked_workspace(command):
-            os.unlink(link)
-        if not os.path.lexists(link):
-            os.symlink(_launcher(ws.root, command), link)
+        if _linked_workspace(command) or not os.path.lexists(link):
+            _link(command, ws.root)
         elif not is_ours(link):
             taken.append(link)
     return taken
 
 
-def linked_workspace(command: str = "mem-bridge") -> str:
+def _link(command: str, root: str) -> None:
+    """Point a command at a workspace's copy of the skill, or with no root remove it."""
+    link = f"{workspace.bin_folder()}/{command}"
+    files.remove(link)
+    if root:
+        script = shlex.quote(f"{root}/{workspace.SKILL}/scripts/{command}")
+        files.write(link, os.fsencode(_LINK.format(shlex.quote(sys.executable), script)))
+        os.chmod(link, 0o700)
+
+
+def _linked_workspace(command: str) -> str:
     """Return the workspace to whose copy a command is linked. Empty if there is none."""
-    link, ending = f"{workspace.bin_folder()}/{command}", _launcher("", command)
-    target = os.readlink(link) if os.path.islink(link) else ""
-    return target.removesuffix(ending) if target.endswith(ending) else ""
+    script = _followed(f"{workspace.bin_folder()}/{command}")
+    root = script.removesuffix(f"/{workspace.SKILL}/scripts/{command}")
+    return "" if root == script else root
 
 
-def is_ours(command: str) -> bool:
-    """True of our launchers, and of those that pip and pipx make for us."""
+def _followed(link: str) -> str:
+    """Return what a command runs, if it is our `_LINK`, or a symbolic one as we used to make."""
+    if os.path.islink(link):
+        return os.readlink(link)
+    text = os.fsdecode(_head(link))
+    is_link = text.startswith(_LINK.partition("{")[0]) and text.endswith(' "$@"\n')
+    return shlex.split(text, comments=True)[-2] if is_link else ""
+
+
+def _head(path: str) -> bytes:
     try:
-        with open(command, "rb") as file:
-            return b"from membridge." in file.read(4096)
+        with open(path, "rb") as file:
+            return file.read(4096)
     except OSError:
-        return False
-
-
-def create_files(ws: Workspace) -> None:
-    start.prepare(ws)
-    files.create(ws.path(records.MESH_PATH), jsonfile.dumps(records.EMPTY_MESH))
-    files.create(ws.path(daily.LATEST), f"# {daily.LATEST_TITLE}\n")
+        return b""
 
 
 def _remove_skill(ws: Workspace, heirs: list[str]) -> None:
     """The links pass to a workspace with the skill: one of `heirs`, or one that had them."""
-    heirs = [*heirs, *_earlier(ws.root)]
-    heirs = [
-        root for root in heirs if root != ws.root and os.path.isdir(f"{root}/{workspace.SKILL}")
-    ]
+    others = (root for root in [*heirs, *_earlier(ws.root)] if root != ws.root)
+    heir = next((root for root in others if os.path.isdir(f"{root}/{workspace.SKILL}")), "")
     for command in workspace.COMMANDS:
-        link = f"{workspace.bin_folder()}/{command}"
-        if linked_workspace(command) == ws.root:
-            os.unlink(link)
-            if heirs:
-                os.symlink(_launcher(heirs[0], command), link)
+        if _linked_workspace(command) == ws.root:
+            _link(command, heir)
     prose.remove_block(ws)
     target = _target(ws)
     if installed := _installed(target):
@@ -238,13 +279,8 @@ def _earlier(root: str) -> list[str]:
 
 def _target(ws: Workspace) -> str:
     usual = ws.path(workspace.SKILL)
-    return (
-        ws.path(_ASIDE) if os.path.islink(usual) and os.readlink(usual) == "../" + _ASIDE else usual
-    )
-
-
-def _launcher(root: str, command: str) -> str:
-    return f"{root}/{workspace.SKILL}/scripts/{command}"
+    is_aside = os.path.islink(usual) and os.readlink(usual) == "../" + _ASIDE
+    return ws.path(_ASIDE) if is_aside else usual
 
 
 def _bundle_files() -> dict[str, str]:
@@ -254,19 +290,14 @@ def _bundle_files() -> dict[str, str]:
     found |= {f"scripts/{name}": f"{root}/scripts/{name}" for name in workspace.COMMANDS}
 
     def skip(path: str) -> bool:
-        return (
-            os.path.basename(path).startswith((".", "__pycache__"))
-            or path == workspace.PACKAGE + "/bundle"
-        )
+        is_bundle = path == workspace.PACKAGE + "/bundle"
+        return is_bundle or os.path.basename(path).startswith((".", "__pycache__"))
 
     def failed(_: str, error: OSError) -> None:
         raise error
 
-    for name, top in (
-        ("docs", root + "/docs"),
-        ("templates", root + "/templates"),
-        ("scripts/membridge", workspace.PACKAGE),
-    ):
+    tops = {name: f"{root}/{name}" for name in ("docs", "templates")}
+    for name, top in (tops | {"scripts/membridge": workspace.PACKAGE}).items():
         found |= {name + path[len(top) :]: path for path in files.walk(top, skip, failed)}
     return found | {".gitignore": root + "/templates/gitignore"}
 
@@ -284,38 +315,3 @@ def _remove(target: str, names: list[str]) -> None:
             shutil.rmtree(folder)
         elif not os.listdir(folder):
             os.rmdir(folder)
-
-
-def history(ws: Workspace, host: Host) -> str:
-    """Say how many there are, and when the host deletes them. Empty if there are none."""
-    with host.sessions() as sessions:
-        earlier = [each.updated_ms for each in sessions if each.updated_ms < host.since_ms]
-    if not earlier or ws.settings["capture"] == "off":
-        return ""
-    day = clock.day_and_time(min(earlier) / 1000)[0]
-    news = f"{host.title} has {count(len(earlier), 'earlier conversation')}, the oldest of {day}."
-    if days := host.days_kept():
-        end = max(clock.shift(day, days), ws.today)
-        news += f" It deletes each after {count(days, 'day')}, the first from {end} on."
-    return news
-
-
-def private_preferences(ws: Workspace) -> list[Entry]:
-    """List those that stand, oldest first. Every write has its words in a log."""
-    known, found = Ledger(ws), []
-    for log in reversed(daily.sources(ws)):
-        known.note(log, data := ws.read_utf8(log.file))
-        if b" when:" in data or PINNED.encode() in data:
-            found += [e for e in markdown.read(ws, log) if e.occasions or PINNED in e.marks]
-    private = [note for note in found if not note.place and known.stands(note)]
-    return [note for note in known.standing(private) if not prose.is_taken_out(ws, note)]
-
-
-def sharing_command(note: Entry) -> str:
-    return shlex.join(["auto_log", "--everywhere", "--replaces", note.address, "--", note.text])
-
-
-def share(ws: Workspace, note: Entry) -> None:
-    notes.log(
-        ws, Caller(), notes.Note(note.text, (*carried(note.marks), SHARED), [note]), pin=False
-    )

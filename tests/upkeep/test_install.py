@@ -1,3 +1,4 @@
+import shlex
 import shutil
 import subprocess
 import sys
@@ -73,6 +74,32 @@ def test_upgrade_and_uninstall_touch_only_what_is_ours(box, sh):
     sh("mem-bridge setup --uninstall")
     assert box.files() == memory | {"AGENTS.md": agents.encode(), "CONTEXT.md": b"my context\n"}
     assert list(foreign.parent.iterdir()) == [foreign] and foreign.read_text() == "someone else's"
+
+
+def test_the_commands_pass_by_a_shim_and_outlive_their_python(box, sh):
+    real, gone = Path(sys.executable).resolve(), box.home / "a b'$c/python3"
+    gone.parent.mkdir()
+    gone.symlink_to(real)
+    sh(f"{shlex.quote(str(gone))} '{REPO}/scripts/mem-bridge' setup")
+    assert box.holding("$c/python3") == []
+    shim = box.home / "bin/python3"
+    shim.unlink()
+    shim.write_text(f'#!/bin/sh\necho shim\nexec {real} "$@"\n')
+    shim.chmod(0o700)
+    assert sh("auto_log 'kettle descaled'").startswith("memory/")
+    gone.unlink()
+    assert sh("auto_log 'bought tea'").startswith("shim\nmemory/")
+
+
+def test_the_symbolic_links_of_a_release_are_renewed_and_removed(box, sh):
+    link, script = box.home / ".local/bin/auto_log", box.root / "skills/mem-bridge/scripts/auto_log"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(script)
+    assert "left alone" not in sh(f"'{REPO}/install.sh'")
+    assert not link.is_symlink() and script.read_text() == (REPO / "scripts/auto_log").read_text()
+    daily_loop(sh)
+    sh("mem-bridge setup --uninstall")
+    assert list(link.parent.iterdir()) == []
 
 
 def test_it_says_how_to_reach_the_commands(box, host):

@@ -1,7 +1,10 @@
+import os
 import shutil
 import subprocess
 
 from fake_host import JsonlHost
+from support import LOG
+from walls.in_process import QuickBox
 
 
 def troubles(box, *args):
@@ -47,3 +50,21 @@ def test_one_workspace_variable_for_two_agents_is_reported(box, host):
     assert "workspace" in troubles(box)
     del box.env["OPENCLAW_WORKSPACE"]
     assert "workspace" not in troubles(box)
+
+
+def test_a_sound_file_is_read_again_only_when_it_changes(tmp_path, monkeypatch):
+    box = QuickBox(tmp_path)
+    box.run("init-auto")
+    box.settings(ignored_projects=["shop"])
+    old = box.notes("Bought tea", day="2026-01-05")
+    box.notes("password: Xk29vLq8mZ", day="2026-01-06")
+    box.write("memory/menu.md", b"- caf\xe9\n")
+    box.write("memory/till.md", "- The till is open\n  <!-- project:shop -->\n")
+    first, opened, real = box.json("memcheck"), [], os.open
+    monkeypatch.setattr(os, "open", lambda path, *rest: opened.append(path) or real(path, *rest))
+    assert box.json("memcheck") == first
+    assert str(box.root / LOG) in opened and str(old) not in opened
+    assert {"credentials", "readable", "settings"} <= troubles(box)
+    assert box.holding("tea") == ["memory/2026-01-05.md"]
+    box.notes("password: Yk29vLq8mZ", day="2026-01-05")
+    assert "memory/2026-01-05.md:3" in box.check("credentials")["detail"]
