@@ -29,7 +29,7 @@ def test_a_rewrite_starts_again_after_an_outside_edit(tmp_path):
 def test_the_lock_is_waited_for_and_freed_by_a_crash(tmp_path):
     path = str(tmp_path / "lock")
     hold = (
-        f"from membridge.core.lock import Lock\nwith Lock({path!r}, 1): print(flush=True); input()"
+        f"from membridge.core.files import Lock\nwith Lock({path!r}, 1): print(flush=True); input()"
     )
     holder = subprocess.Popen(
         [sys.executable, "-c", hold],

@@ -18,7 +18,8 @@ from ..language.dates import Mention, Period
 # Against the tense of its sentence, a day without a year is taken only if it is this near.
 # "Booked it for 20 March" looks far ahead, but "is on 20 March" does not look far back.
 _AHEAD_OF_TENSE, _BEHIND_TENSE = 120, 21
-_LONGEST = 4000
+_LONGEST_TEXT = 4000
+_FESTIVE = "party|dinner|lunch|cake|present|gift|drinks"
 _STEP = r"day|weekday|week|month|year|[1-9]\d?-weeks"
 _LONGEST_STEP = 99 * 7  # in days
 STEPS = "day|weekday|week|month|year|'N weeks'"
@@ -88,19 +89,6 @@ def marks(due: list[str], every: str | None, end: str | None, today: date) -> tu
     return tuple(name + value for name, value in values.items() if value)
 
 
-def _due_day(text: str, step: str, today: date) -> str:
-    first, last = dates.coming(text, today, today.isoformat())
-    if first != last:
-        raise UsageError(
-            f"--due takes one day, and {text[:30]!r} is {first} to {last}; "
-            f"for each of them, give --due {first} --every day --until {last}"
-        )
-    if step in ("month", "year") and first[8:] > "28":
-        # Count from the last such day, or the short months before the next would be skipped.
-        return dates.coming(text, today, "")[0]
-    return first
-
-
 def told(entry: Entry) -> list[Series]:
     """Return the days that were given with --due. A mark that an editor spoiled is passed over."""
     listed = filter(None, map(clock.leading_day, _value(entry, DUE).split(",")))
@@ -135,7 +123,7 @@ def with_weekday(day: str) -> str:
 
 
 def seems_to_repeat(entry: Entry) -> bool:
-    return dates.seems_to_repeat(words_of(entry))
+    return dates.seems_to_repeat(_own_words(entry))
 
 
 def seems_to_end(entry: Entry, today: str) -> bool:
@@ -143,10 +131,6 @@ def seems_to_end(entry: Entry, today: str) -> bool:
     if not words.has_any(entry.text, cues):  # most notes are spared the grammar
         return False
     return any(is_led_by(day, "until") and day.last > entry.date for day in named(entry, today))
-
-
-def _value(entry: Entry, prefix: str) -> str:
-    return next((mark[len(prefix) :] for mark in entry.marks if mark.startswith(prefix)), "")
 
 
 def falling(series: Sequence[Series], first: str, last: str, most: int) -> list[str]:
@@ -158,11 +142,8 @@ def falling(series: Sequence[Series], first: str, last: str, most: int) -> list[
 def final(series: Sequence[Series]) -> str:
     """Return the last day on which any of some series falls, if they all end."""
     end = max(each.last for each in series)
-    if end == FOREVER:
-        return ""
-    return max(
-        falling(series, clock.shift(end, -_LONGEST_STEP), end, _LONGEST_STEP + 1), default=""
-    )
+    latest = falling(series, clock.shift(end, -_LONGEST_STEP), end, _LONGEST_STEP + 1)
+    return latest[-1] if latest and end != FOREVER else ""
 
 
 def day_within(entry: Entry, periods: Sequence[Period], today: str) -> str:
@@ -187,7 +168,7 @@ def named(entry: Entry, today: str) -> list[Named]:
     if entry.layer.conversation or told(entry):
         return []
     written_on = date.fromisoformat(entry.date or today)
-    text = words_of(entry)
+    text = _own_words(entry)
     heading = f"{entry.headings[-1]}\n" if text and entry.subject and entry.headings else ""
     text = heading + text
     found = []
@@ -217,15 +198,6 @@ def is_led_by(day: Named, field: str) -> bool:
     return next((word for word in before if word in cues or word not in stop), "") in cues
 
 
-def words_of(entry: Entry) -> str:
-    """Leave out a citation, what is struck through, and fenced code and logs."""
-    text = entry.text[:_LONGEST].rpartition(SOURCE)[0] or entry.text[:_LONGEST]
-    if "```" in text or "~~~" in text:
-        lines = text.split("\n")
-        text = "\n".join(lines[i] for i in markdown.outside_fences(lines))
-    return re.sub(r"~~[^~]+~~", "", text).strip() if "~~" in text else text
-
-
 def _said_to_be(before: str, after: str) -> str:
     """Return what a day is said to be: "today is Ivy's birthday", not "shopped today for it"."""
     if not after.startswith((" is ", " was ")) and not before.endswith((" is ", " was ", "s on ")):
@@ -245,22 +217,19 @@ def _reading(mention: Mention, before: str, day: str) -> Period:
     last, following = max(past), min(coming)
     since, until = clock.days_between(last[1], day), clock.days_between(day, following[0])
     is_yearless = since + until > 60
-    if not since and not _looks_ahead(before):  # "Tue 04:00", in Tuesday's log
-        return last
+    if not since:  # "Tue 04:00" in Tuesday's log is that day, and "on Tuesday" is not
+        languages = words.likely(before)
+        cues = words.field(languages, "future") | words.field(languages, "prepositions")
+        if not words.has_any(before, cues):
+            return last
     if is_past(before):
         return following if is_yearless and until < _AHEAD_OF_TENSE else last
     return last if is_yearless and since < _BEHIND_TENSE else following
 
 
-def _looks_ahead(before: str) -> bool:
-    languages = words.detect(before) or words.possible(folding.fold(before))
-    cues = words.field(languages, "future") | words.field(languages, "prepositions")
-    return words.has_any(before, cues)
-
-
 def is_past(before: str) -> bool:
     """The nearest word that has a tense decides."""
-    languages = words.detect(before) or words.possible(folding.fold(before))
+    languages = words.likely(before)
     past, future = words.field(languages, "past"), words.field(languages, "future")
     for word in reversed(folding.words(before)):
         if word in future or word in past:
@@ -274,9 +243,30 @@ def _is_yearly(text: str) -> bool:
     """A birthday comes round each year. A birthday party does not."""
     folded = folding.fold(text)
     cues = "|".join(words.field(words.possible(folded), "yearly")).replace("_", " ")
-    return bool(
-        re.search(
-            rf"(?<![a-z])(?:{cues})(?![a-z]| (?:party|dinner|lunch|cake|present|gift|drinks))",
-            folded,
+    return bool(re.search(rf"(?<![a-z])(?:{cues})(?![a-z]| (?:{_FESTIVE}))", folded))
+
+
+def _own_words(entry: Entry) -> str:
+    """Leave out a citation, what is struck through, and fenced code and logs."""
+    text = entry.text[:_LONGEST_TEXT].rpartition(SOURCE)[0] or entry.text[:_LONGEST_TEXT]
+    if "```" in text or "~~~" in text:
+        lines = text.split("\n")
+        text = "\n".join(lines[i] for i in markdown.outside_fences(lines))
+    return re.sub(r"~~[^~]+~~", "", text).strip() if "~~" in text else text
+
+
+def _due_day(text: str, step: str, today: date) -> str:
+    first, last = dates.coming(text, today, today.isoformat())
+    if first != last:
+        raise UsageError(
+            f"--due takes one day, and {text[:30]!r} is {first} to {last}; "
+            f"for each of them, give --due {first} --every day --until {last}"
         )
-    )
+    if step in ("month", "year") and first[8:] > "28":
+        # Count from the last such day, or the short months before the next would be skipped.
+        return dates.coming(text, today, "")[0]
+    return first
+
+
+def _value(entry: Entry, prefix: str) -> str:
+    return next((mark[len(prefix) :] for mark in entry.marks if mark.startswith(prefix)), "")

@@ -13,6 +13,7 @@ from ..core.entry import Entry, Source, timing
 from ..core.text import digest
 from ..core.workspace import Workspace
 from ..formats import markdown, passages
+from ..formats.edit_markdown import TICKED
 from ..language import dates, folding, words
 from ..language.dates import Period
 from ..language.tables import Language
@@ -23,7 +24,6 @@ from .days import Named, Series
 
 _RECORD, _RECORD_SECONDS = "agenda.json", 2
 _BOX_DAYS = 30
-_OPEN_BOX, _CLOSED = "[ ]", ("[x]", "[X]", "[-]")
 _CLAUSE_END = r"[,;，、]| [-–—→] "
 # How many days ahead words can reach: "tomorrow", "Friday week" and "in ten weeks".
 _DAYS, _WEEKS, _MONTHS = 2, 14, 92
@@ -49,14 +49,16 @@ def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) 
         for source in sources
         if not source.layer.conversation
         for entry in _candidates(ws, source, first, months)
-        if not entry.text.startswith((*_CLOSED, *boards.CLOSED))
+        if not entry.text.startswith((*TICKED, *boards.CLOSED))
         if not (markdown.ECHO in entry.marks and timing(entry.marks))  # its record has the days
     ]
     # Only its echo says when a task's "Friday" was written, but that outlives the task.
     listed = boards.open_in(ws, boards.task_lists(sources))
     worded = {boards.wording(task) for task in listed if not timing(task.marks)}
     entries = [e for e in entries if not e.text.startswith(boards.OPENED) or e.gist in worded]
-    found = [Due(days.day_within(entry, periods, ws.today), entry) for entry in _latest(entries)]
+    found = [
+        Due(days.day_within(entry, periods, ws.today), entry) for entry in _without_retimed(entries)
+    ]
     return sorted((each for each in found if each.day), key=lambda e: (e.day, e.entry.order))
 
 
@@ -67,7 +69,7 @@ def upcoming(
 
     The corrections of every log go into `known`.
     """
-    ours = [each for each in sources if each.file and (each.layer.log or _has_our_notes(each))]
+    ours = [each for each in sources if each.file and _has_our_notes(each)]
     ours.sort(key=lambda source: source.date or ws.today, reverse=True)
     record = journals.summaries(ws, _RECORD, ours, lambda s: _summary(ws, s), _RECORD_SECONDS)
     unread = [source for source in ours if source not in record]
@@ -75,9 +77,9 @@ def upcoming(
     for source, summary in record.items():
         known.note(source, markdown.comment(summary.get("replaces", ())).encode())
 
-    entries = _latest(_recorded(ws, record, last))
+    entries = _without_retimed(_recorded(ws, record, last))
     ticked = {name: s.date for s in reversed(record) for name in record[s].get("ticked", ())}
-    entries = [e for e in entries if not _is_box(e) or ticked.get(_name(e), "") < e.date]
+    entries = [e for e in entries if not _is_box(e) or ticked.get(_digest(e), "") < e.date]
     notes = [entry for entry, _, chain in known.statements(entries) if chain is None]
 
     added = {name: s.date for s in reversed(record) for name in record[s].get("added", ())}
@@ -124,14 +126,15 @@ def _overdue(entry: Entry, today: str) -> str:
 
 
 def _is_box(entry: Entry) -> bool:
-    return entry.text.startswith(_OPEN_BOX)
+    return entry.text.startswith("[ ]")
 
 
-def _latest(entries: list[Entry]) -> list[Entry]:
+def _without_retimed(entries: list[Entry]) -> list[Entry]:
     """A note that is sent again with its days has those, and no longer the ones that it had."""
     timed = {}
-    for entry in sorted((each for each in entries if timing(each.marks)), key=_age):
-        timed[entry.identity] = entry
+    for entry in sorted(entries, key=lambda e: (e.date, e.time, e.path, e.line)):
+        if timing(entry.marks):
+            timed[entry.identity] = entry
 
     def holds(entry: Entry) -> bool:
         last = timed.get(entry.identity, entry)
@@ -142,16 +145,13 @@ def _latest(entries: list[Entry]) -> list[Entry]:
     return list(filter(holds, entries)) if timed else entries
 
 
-def _age(entry: Entry) -> tuple[str, str, str, int]:
-    return entry.date, entry.time, entry.path, entry.line
-
-
-def _name(entry: Entry) -> str:
+def _digest(entry: Entry) -> str:
     return digest(entry.identity)
 
 
 def _has_our_notes(source: Source) -> bool:
-    return source.layer.echoed or source.layer.recaps or source.layer is records.CHECKPOINT
+    layer = source.layer
+    return layer.log or layer.echoed or layer.recaps or layer is records.CHECKPOINT
 
 
 def _notes(source: Source, entries: list[Entry], text: str) -> list[Entry]:
@@ -163,7 +163,7 @@ def _notes(source: Source, entries: list[Entry], text: str) -> list[Entry]:
         entries = [e for e in entries if daily.is_diary(source) or timing(e.marks)]
     elif source.layer.prose:  # `remember` stamps its heading
         entries = [e for e in entries if (e.time and f"({e.when})" in text) or timing(e.marks)]
-    return [e for e in entries if markdown.ECHO not in e.marks and not e.text.startswith(_CLOSED)]
+    return [e for e in entries if markdown.ECHO not in e.marks and not e.text.startswith(TICKED)]
 
 
 def _summary(ws: Workspace, source: Source) -> dict[str, Json]:
@@ -177,11 +177,11 @@ def _summary(ws: Workspace, source: Source) -> dict[str, Json]:
         series = [each for each in commitments(entry, ws.today) if each.last >= ws.today]
         deadlines = _deadlines(entry, ws.today) if _is_box(entry) else []
         if series or deadlines or timing(entry.marks):
-            notes.append([entry.line, _name(entry), series + deadlines, bool(deadlines)])
+            notes.append([entry.line, _digest(entry), series + deadlines, bool(deadlines)])
     summary = {
         "notes": notes,
         "replaces": re.findall(r"replaces:[0-9a-f]{12}", text),
-        "ticked": [_name(e) for e in entries if e.text.startswith(("[x]", "[X]"))],
+        "ticked": [_digest(e) for e in entries if e.text.startswith(("[x]", "[X]"))],
         "added": [digest(e.gist) for e in entries if e.text.startswith(boards.OPENED)],
     }
     return {key: value for key, value in summary.items() if value}

@@ -38,10 +38,9 @@ def load(path: str, default: Json) -> Json:
 def load_cache(path: str) -> dict[str, Json]:
     """Read a disposable file, which is as good as missing when damaged."""
     try:
-        value = json.loads(files.read_bytes(path))
-    except (Fault, OSError, ValueError, RecursionError):
+        return record(files.read_bytes(path)) or {}
+    except (Fault, OSError):
         return {}
-    return value if isinstance(value, dict) else {}
 
 
 def save_cache(path: str, value: Json) -> None:

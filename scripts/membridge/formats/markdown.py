@@ -394,8 +394,6 @@ def _push(headings: _Headings, line: str) -> None:
 
 
 def _file_context(source: Source, fields: dict[str, list[str]]) -> _Context:
-    if not fields:
-        return _Context((source.name,) * bool(source.name), source.name, source.date, "", "")
     titles = dict.fromkeys(filter(None, (source.name, *fields.get("title", []))))
     days = (date_parts.split_day(value)[0] for key in _DATE_FIELDS for value in fields.get(key, []))
     labels = " ".join(value for key in _LABEL_FIELDS for value in fields.get(key, []))

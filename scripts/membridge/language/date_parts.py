@@ -45,7 +45,7 @@ _HAN_SPELLED = f"[{_HAN_DIGITS}]{{1,2}}月[{_HAN_DIGITS}]{{1,3}}[日号號]"
 _ORDINALS = ("", "st", "nd", "rd", "th", "er", "o", "-го", "-е")
 
 Days = tuple[date, date]
-DAY, WEEK, WEEKEND, WHOLE_MONTH, WHOLE_YEAR, FORTNIGHT = range(6)
+DAY, WEEK, WEEKEND, WHOLE_MONTH, WHOLE_YEAR = range(5)  # and last, a fortnight
 _UNIT_DAYS = (1, 7, 7, 30, 365, 14)
 # In days. Of a longer one, such as a term or a lease, only the ends are of note.
 _LONGEST_RANGE = 31
@@ -344,12 +344,8 @@ def _digits(word: str, today: date) -> list[Days]:
         return []
     a, b = int(found[1]), int(found[3])
     orders = dict.fromkeys([(b, a), (a, b)][: 1 + (found[2] != ".")])
-    return [
-        days
-        for month, day in orders
-        if 0 < month <= 12
-        for days in _day(int(found[4] or 0), month, day, today)
-    ]
+    real = [(month, day) for month, day in orders if 0 < month <= 12]
+    return [days for month, day in real for days in _day(int(found[4] or 0), month, day, today)]
 
 
 def _month(year: int, month: int) -> Days:

@@ -143,6 +143,11 @@ def detect(text: str, with_ties: bool = False) -> list[Language]:
     return likeliest + [each for each in signs if each not in latin]
 
 
+def likely(text: str, with_ties: bool = False) -> list[Language]:
+    """Return the languages that a text shows signs of, or else all that its letters allow."""
+    return detect(text, with_ties) or possible(folding.fold(text))
+
+
 def field(languages: list[Language], name: str) -> frozenset[str]:
     """Return a field's words in some languages, or in English if none has Latin letters."""
     spoken = languages if any(each.stop.isascii() for each in languages) else [ENGLISH, *languages]
@@ -165,9 +170,8 @@ def stem(word: str, language: Language) -> str:
         return word[: max(len(word) - 2, min(len(word), 3 + (len(word) > 4)))]
     prefix = next((p for p in language.prefixes.split() if word.startswith(p)), "")
     word = word[len(prefix) :] if len(word) - len(prefix) > 2 else word
-    word = next(
-        (word[:n] for n in range(3, len(word)) if word[n:] in listed(language.endings)), word
-    )
+    endings = listed(language.endings)
+    word = next((word[:n] for n in range(3, len(word)) if word[n:] in endings), word)
     fleeting = (each for each in language.fleeting.split() if len(word) > 5 and word.endswith(each))
     return word.removesuffix(next(fleeting, ""))
 
@@ -222,10 +226,8 @@ def without_command(text: str) -> str:
 def telling(text: str) -> list[str]:
     """Return a text's words, without those that any message may have."""
     folded = folding.fold(text)
-    languages = detect(text) or possible(folded)
-    common: set[str] = set()
-    for name in ("stop", "everyday", "steering"):
-        common |= field(languages, name)
+    languages = likely(text)
+    common = field(languages, "stop") | field(languages, "everyday") | field(languages, "steering")
     if not folded.isascii():
         for word in sorted(common, key=len, reverse=True):
             if folding.is_unspaced(word[0]):
@@ -250,7 +252,7 @@ def is_lasting(sentence: str) -> bool:
     """Tell whether a sentence states a rule, a preference, a correction or a decision."""
     if sentence.rstrip().endswith(("?", "？")):
         return False
-    languages = detect(sentence, with_ties=True) or possible(folding.fold(sentence))
+    languages = likely(sentence, with_ties=True)
     if has_any(sentence, field(languages, "lasting")):
         return True
     for clause in re.split(r"[,;:，、] ?| [-–—]+ ", sentence):
@@ -261,7 +263,7 @@ def is_lasting(sentence: str) -> bool:
 
 
 def _is_order(said: list[str], languages: list[Language]) -> bool:
-    """ "Never push to main" is one, also after "and please". "Never mind" has nothing to obey."""
+    """Tell a standing order. "Never push to main" is one, and "never mind" is not."""
     orders, stop = field(languages, "orders"), field(languages, "stop")
     for i, word in enumerate(said[:3]):
         if ("_".join(said[i:]) + "_").startswith(tuple(order + "_" for order in orders)):
@@ -272,10 +274,9 @@ def _is_order(said: list[str], languages: list[Language]) -> bool:
 
 
 def _is_taste(said: list[str], languages: list[Language]) -> bool:
-    """ "I avoid dairy" is one, and so is "I do not eat meat". "I do not like that" is not."""
-    own, negations, tastes, enjoys = (
-        field(languages, name) for name in ("own", "negations", "tastes", "enjoys")
-    )
+    """Tell a taste. "I avoid dairy" and "I do not eat meat" are, "I do not like that" is not."""
+    own, negations = field(languages, "own"), field(languages, "negations")
+    tastes, enjoys = field(languages, "tastes"), field(languages, "enjoys")
     for i in (i for i, word in enumerate(said) if word in own):
         following = said[i + 1 : i + 1 + _REACH]
         is_stated = not tastes.isdisjoint(following)
