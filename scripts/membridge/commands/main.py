@@ -17,7 +17,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts import projects
 from ..hosts.caller import of_command, open_workspace
-from ..memory import corrections, forgotten
+from ..memory import forgotten, prose
 from . import table
 from .table import COMMANDS, SYNONYMS, Options, title
 
@@ -172,8 +172,11 @@ def _run(program: str, argv: list[str]) -> int:
     if is_write:
         forgotten.leave_minute(ws, caller)
     call = Call(ws, caller, words, options)
-    if name != "memcheck" or call.has("fix"):  # a check changes no memory
-        corrections.follow(ws)
+    is_check = name == "memcheck" and not call.has("fix")  # it changes no memory
+    if not is_check and (edited := prose.edited_homes(ws)):
+        from ..memory import corrections
+
+        corrections.follow(ws, edited)
     module, function = command.function.split(".")
     result: Result = getattr(__import__(module, globals(), level=1), function)(call)
     _report(call, result)

@@ -268,7 +268,7 @@ def _list_tasks(call: Call, project: str) -> Result:
     sections, data = [], []
     for source in sources:
         items = walls.shown(ws, call.caller, boards.open_in(ws, [source]))
-        layout = boards.WORKING_LAYOUT if source.layer is boards.WORKING else boards.TASK_LAYOUT
+        layout = boards.board(source, "").layout
         for state in OPEN:
             shown = [item for item in items if item.state == state]
             lines = [outline.line(ws, call.caller, item, "") for item in shown]

@@ -95,9 +95,7 @@ def drop_traces(ws: Workspace, gone: list[Entry]) -> None:
     """Remove what we keep about some entries: their vectors, recalls, hints and briefings."""
     digests = {name for entry in gone if entry.layer.searched for name in entry.digests}
     vectors.drop(ws, list({entry.path for entry in gone}))
-    journals.drop_recalls(ws, digests)
-    journals.drop_hints(ws, digests)
-    journals.drop_injections(ws)
+    journals.drop(ws, digests)
 
 
 def edit(ws: Workspace, changes: Changes, progress: Progress = str) -> None:

@@ -13,7 +13,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import erase, markdown
 from ..memory import catalog, corrections, daily, facts, pins, prose, records
-from ..memory.ledger import Ledger, is_copy, is_extract, key, names
+from ..memory.ledger import Ledger, is_copy, is_extract, names
 from . import forget, notes, review, tasks
 from .forget import Progress
 
@@ -38,8 +38,8 @@ def plan(ws: Workspace, caller: Caller, address: str, progress: Progress) -> Pla
     # A pin for everywhere is copied to MEMORY.md.
     said = [e for e in said if walls.opens(caller, e.place) or prose.citation(e)]
     going = _with_copies(ws, entry, said, known)
-    addresses, keys = {each.address for each in going}, set(map(key, going))
-    left = [each for each in said if key(each) in keys and each.address not in addresses]
+    addresses, keys = {each.address for each in going}, {each.identity for each in going}
+    left = [each for each in said if each.identity in keys and each.address not in addresses]
 
     extracts, owners = [], {"", *(each.place for each in going)}
     for source in holding:
@@ -54,7 +54,7 @@ def plan(ws: Workspace, caller: Caller, address: str, progress: Progress) -> Pla
     revived: dict[str, Entry] = {}
     for old in [] if successor else replaced:
         if all(correction.address in addresses for correction in known.marking([old])):
-            revived.setdefault(key(old), old)
+            revived.setdefault(old.identity, old)
     return Plan(holding, going, extracts, left, replaced, list(revived.values()), successor)
 
 
@@ -62,10 +62,10 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
     gone = plan.copies + plan.extracts
     changes = forget.changes_for(plan.sources, gone)
     forget.drop_traces(ws, gone)
-    revived = set(map(key, plan.revived))
-    back = [entry for entry in plan.replaced if key(entry) in revived]
+    revived = {entry.identity for entry in plan.revived}
+    back = [entry for entry in plan.replaced if entry.identity in revived]
     dreams = ws.read(prose.DREAMS)
-    pinned = {key(entry): entry for entry in back if review.was_promoted(dreams, entry)}
+    pinned = {entry.identity: entry for entry in back if review.was_promoted(dreams, entry)}
     pins.replace(ws, plan.copies, list(pinned.values()))
     facts.reinstate(ws, back, None)
     if plan.successor:

@@ -16,7 +16,6 @@ from ..hosts.turns import short_name
 from ..language import words
 from ..memory import boards, daily, journals, records, turns
 from ..memory.turns import PAUSE_SECONDS, Conversation, seconds, words_of
-from ..search import unasked
 from .outline import ITEM_CHARS, Section
 
 _SHOWN, _TURNS = 4, 8
@@ -110,6 +109,8 @@ def finish_review(ws: Workspace, caller: Caller) -> int:
 
 def own_words(turn: Entry) -> str:
     """What was pasted is not the person's own."""
+    from ..search import unasked  # a briefing needs none of search
+
     return clip(unasked.split_pastes(words_of(turn))[0], _MESSAGE_CHARS)
 
 

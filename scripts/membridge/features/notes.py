@@ -124,18 +124,16 @@ def add_fact(ws: Workspace, caller: Caller, entity: str, note: Note, category: s
 
 def sum_up(ws: Workspace, caller: Caller, quarter: int, note: Note) -> tuple[str, Saved]:
     """Return the quarter's path, and its echo."""
-    named = note.replaces
     with ws.writing():
-        path = records.save_quarter(ws, quarter, note.text, note.marks, once=bool(named))
-        return path, echo(ws, caller, f"Quarter {quarter} saved", note.text, note.marks, named)
+        path = records.save_quarter(ws, quarter, note.text, note.marks, once=bool(note.replaces))
+        return path, echo(ws, caller, f"Quarter {quarter} saved", *note)
 
 
 def checkpoint(ws: Workspace, caller: Caller, note: Note, node: str) -> tuple[Json, Saved]:
     """A checkpoint is logged only if it is a correction, since the log holds the marks."""
-    named = note.replaces
     with ws.writing():
         record, entry = records.save_checkpoint(ws, caller, note.text, node, note.marks)
-        replaced = _log(ws, caller, note.text, note.marks, named).replaced if named else []
+        replaced = _log(ws, caller, *note).replaced if note.replaces else []
         if node:
             with ws.trying("saved, but not in the mesh"):
                 records.put_node(ws, node, entry.place)

@@ -22,7 +22,7 @@ from ..core.text import clip, one_line
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..formats.edit_markdown import OPEN, UNTICKED, Board, Checklist, Layout
+from ..formats.edit_markdown import OPEN, UNTICKED, Board, Checklist
 from ..hosts.projects import check_reach
 from ..language import folding
 from ..language.words import stems
@@ -116,15 +116,15 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
     boards.edit(ws, source, change)
 
 
-def settled(ws: Workspace, source: Source, layout: Layout, text: str, versions: list[str]) -> str:
+def settled(ws: Workspace, source: Source, text: str, versions: list[str]) -> str:
     """Where joined versions of a list disagree on a task, go by its last step in the log."""
-    sides = [Board(source, layout, version) for version in versions]
-    listed = [{(item.state, item.identity) for item in each.items(*OPEN)} for each in sides]
-    agreed = set.intersection(*listed)
+    layout = boards.board(source, "").layout
+    sides = (Board(source, layout, version).items(*OPEN) for version in versions)
+    agreed = set.intersection(*({(item.state, item.identity) for item in side} for side in sides))
     labels = {f"Task {label}": state for state, label in STEPS.values()}
     recent = (entry for day in _recent_days(ws, daily.sources(ws)) for entry in reversed(day))
     steps = [entry for entry in recent if entry.text.startswith(OPENED + CLOSED)]
-    joined = Board(source, layout, text)
+    joined = Board(source, layout, boards.stamped_once(text) if source.layer is WORKING else text)
     items = joined.items(*OPEN)
     present = {(item.state, item.identity) for item in items}
     seen, stale = set(), []

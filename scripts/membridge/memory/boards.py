@@ -19,7 +19,7 @@ from . import daily, prose
 WORKING = Layer("working", tasks=True)
 # Items age out of these sections, so "Decisions needed" must not pass for one.
 _ALONE = r"(?= ?\(|\W*$)"
-WORKING_LAYOUT = {
+_WORKING_LAYOUT = {
     "in_progress": Column("🔴 In Progress", "in.progress"),
     "pending": Column("🟡 Pending", "pending|waiting|blocked"),
     "decisions": Column("📌 Recent Decisions", "(?:recent )?decisions" + _ALONE),
@@ -35,7 +35,7 @@ _UPDATED = (
 
 TASK = Layer("task", tasks=True)
 FOLDER_TASKS = ".claude/tasks.md"
-TASK_LAYOUT = {
+_TASK_LAYOUT = {
     "in_progress": Column("Current", "current|in.progress|active"),
     "pending": Column("Backlog", "backlog|pending|waiting|blocked|someday"),
     "done": Column("Completed", "(?:recently )?completed|done"),
@@ -67,9 +67,11 @@ def working_file(ws: Workspace, name: str) -> Source:
 
 def board(source: Source, text: str) -> Board:
     if source.layer is WORKING:
-        return Board(source, WORKING_LAYOUT, text)
+        return Board(source, _WORKING_LAYOUT, text)
     is_projects = os.path.dirname(source.file).endswith("/.claude")
-    return Board(source, TASK_LAYOUT, text) if is_projects else Checklist(source, TASK_LAYOUT, text)
+    return (
+        Board(source, _TASK_LAYOUT, text) if is_projects else Checklist(source, _TASK_LAYOUT, text)
+    )
 
 
 def listed_decisions(ws: Workspace) -> list[Entry]:
@@ -81,7 +83,7 @@ def edit(ws: Workspace, source: Source, change: Callable[[Board], object]) -> No
     """Change a list. One in a project's folder is also registered for search."""
     empty = "# Tasks\n"
     if source.layer is TASK:
-        empty += "".join(f"\n## {title}\n" for title, _ in TASK_LAYOUT.values())
+        empty += "".join(f"\n## {title}\n" for title, _ in _TASK_LAYOUT.values())
     elif not source.path.startswith(PLACE_TASKS):
         empty = workspace.template("CONTEXT.md")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from ..core import clock, walls
 from ..core.entry import PINNED, SOURCE, Entry, Source, carried, place_marks
@@ -13,8 +12,6 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from . import boards, catalog, daily, facts, ledger, pins, prose
 from .ledger import Ledger
-
-_LINE = rb"(?m)^- (.*) \(source: (memory/[^:\n]+):\d+\)[ \t\r]*$"
 
 
 def entry_at(ws: Workspace, caller: Caller, address: str) -> Entry:
@@ -81,19 +78,16 @@ def marks_for(ws: Workspace, replaced: list[Entry]) -> tuple[str, ...]:
     return tuple(f"replaces:{name}" for name in names)
 
 
-def follow(ws: Workspace) -> None:
+def follow(ws: Workspace, homes: list[Source]) -> None:
     """Bring a pin and its note to one wording. Hosts load pins themselves, so this is written."""
-    for home in prose.longterm_sources(ws):
-        data = ws.read_utf8(home.file)
-        cited = re.findall(_LINE, data) if SOURCE.encode() in data else []
-        if not all(_is_logged(ws, words, os.fsdecode(path)) for words, path in cited):
-            with ws.trying("an edit to a pin was not followed"):
-                for _ in cited:  # each one that is settled moves the lines
-                    if not _edited(ws, home):
-                        break
-                    with ws.writing():
-                        if pair := _edited(ws, home):  # unless another process was first
-                            _settle(ws, *pair)
+    for home in homes:
+        with ws.trying("an edit to a pin was not followed"):
+            for _ in range(ws.read(home.file).count(SOURCE)):  # each one settled moves the lines
+                if not _edited(ws, home):
+                    break
+                with ws.writing():
+                    if pair := _edited(ws, home):  # unless another process was first
+                        _settle(ws, *pair)
 
 
 def _name_what_is_left(ws: Workspace, caller: Caller, replaced: list[Entry], new: Entry) -> None:
@@ -117,12 +111,6 @@ def _loaded(ws: Workspace, replaced: list[Entry]) -> list[Entry]:
             # A line with no subject may be about something else than a note that has one.
             found.update(e for e in group if not old.subject or ledger.same(e, old))
     return [line for line in lines if line in found]
-
-
-def _is_logged(ws: Workspace, words: bytes, path: str) -> bool:
-    """Every command asks this of every pin, so nothing is parsed."""
-    log = ws.path(path)
-    return not os.path.isfile(log) or b"** %b %b\n" % ("—".encode(), words) in ws.read_utf8(log)
 
 
 def _edited(ws: Workspace, home: Source) -> tuple[Entry, Entry] | None:

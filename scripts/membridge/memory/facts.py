@@ -115,7 +115,17 @@ def add(
         new = next((i for i in twins if i not in old), len(stored))
         if new == len(stored):
             inherited = stored[old[0]].get("category") if old else None
-            stored.append(_record(ws, text, category or inherited or "general"))
+            record = {
+                "id": None,
+                "fact": text,
+                "category": category or inherited or "general",
+                "timestamp": ws.now.isoformat(timespec="seconds"),
+                "status": "active",
+                "supersededBy": None,
+                "lastAccessed": ws.today,
+                "accessCount": 0,
+            }
+            stored.append(record)
         stored[new]["id"] = stored[new].get("id") or _next_id(stored, os.path.basename(entity))
         if any(mark.startswith(DUE) for mark in marks):  # new days take the place of all the old
             stored[new] = {k: v for k, v in stored[new].items() if k not in ("every", "until")}
@@ -213,19 +223,6 @@ def _is_active(record: Json) -> bool:
 def _source(ws: Workspace, path: str) -> Source:
     name = os.path.basename(os.path.dirname(path)).replace("-", " ")
     return Source(ws, path, LAYER, _entries if path.endswith(".json") else None, name=name)
-
-
-def _record(ws: Workspace, text: str, category: str) -> Json:
-    return {
-        "id": None,
-        "fact": text,
-        "category": category,
-        "timestamp": ws.now.isoformat(timespec="seconds"),
-        "status": "active",
-        "supersededBy": None,
-        "lastAccessed": ws.today,
-        "accessCount": 0,
-    }
 
 
 def _set(ws: Workspace, fact: Entry, **members: Json) -> None:

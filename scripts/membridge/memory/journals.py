@@ -160,14 +160,6 @@ def recent_injections(ws: Workspace) -> list[Injection]:
     return sorted((row for row in rows if row.tokens and row.at >= first), key=lambda row: row.at)
 
 
-def drop_injections(ws: Workspace) -> None:
-    """Remove the words, since some of them are to be forgotten. The counts stay."""
-    for path in _paths(ws.cache(INJECTIONS), ".jsonl"):
-        rows = (_wordless(row)._asdict() for row in _injections(ws, [path]))
-        files.write(path, _lines(rows).encode("utf-8", "replace"), durable=False)
-    files.remove(ws.cache("briefings.json"))  # where earlier releases kept briefings
-
-
 def note_recall(ws: Workspace, terms: list[str], hits: list[tuple[Entry, float]]) -> None:
     """Note a search's hits and their relevance. Best effort: it takes no lock and never fails."""
     if not hits or ws.settings["format"] > workspace.FORMAT:
@@ -200,10 +192,6 @@ def recalls_by_entry(ws: Workspace) -> dict[str, list[Json]]:
     return found
 
 
-def drop_recalls(ws: Workspace, digests: set[str]) -> None:
-    _drop_lines(ws, map(ws.cache, RECALLS), digests)
-
-
 def hint_key(entry: Entry) -> str:
     """Name an entry and its file."""
     return f"{digest(entry.path)}:{entry.digest}"
@@ -222,8 +210,17 @@ def hints_of(ws: Workspace, day: str) -> list[tuple[str, str]]:
     return [(note, old) for note, _, old in (line.partition(" ") for line in lines)]
 
 
-def drop_hints(ws: Workspace, digests: set[str]) -> None:
-    _drop_lines(ws, _paths(ws.cache(HINTS)), digests)
+def drop(ws: Workspace, digests: set[str]) -> None:
+    """Take out some forgotten entries, and the words of all injections, whose counts stay."""
+    for path in (*map(ws.cache, RECALLS), *_paths(ws.cache(HINTS))):
+        lines = ws.read(path).splitlines(keepends=True)
+        kept = [line for line in lines if digests.isdisjoint(re.findall(r"\w+", line))]
+        if kept != lines:
+            files.write(path, "".join(kept).encode())
+    for path in _paths(ws.cache(INJECTIONS), ".jsonl"):
+        rows = (_wordless(row)._asdict() for row in _injections(ws, [path]))
+        files.write(path, _lines(rows).encode("utf-8", "replace"), durable=False)
+    files.remove(ws.cache("briefings.json"))  # where earlier releases kept briefings
 
 
 def review_key(turn: Entry) -> str:
@@ -350,11 +347,3 @@ def _append(path: str, lines: str) -> None:
     files.make_folder(os.path.dirname(path))
     with open(os.open(path, files.APPEND, 0o600), "wb") as log:
         log.write(lines.encode("utf-8", "replace"))
-
-
-def _drop_lines(ws: Workspace, paths: Iterable[str], digests: set[str]) -> None:
-    for path in paths:
-        lines = ws.read(path).splitlines(keepends=True)
-        kept = [line for line in lines if digests.isdisjoint(re.findall(r"\w+", line))]
-        if kept != lines:
-            files.write(path, "".join(kept).encode())

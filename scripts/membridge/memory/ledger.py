@@ -39,11 +39,6 @@ def same(a: Entry, b: Entry) -> bool:
     return a.identity == b.identity or is_copy(a, b) or is_copy(b, a)
 
 
-def key(entry: Entry) -> str:
-    """Return what an entry states, and of what."""
-    return entry.identity
-
-
 def is_copy(copy: Entry, original: Entry) -> bool:
     """Tell whether we wrote one entry from another: as its pin, its echo or its line in a list."""
     if original.layer.conversation:

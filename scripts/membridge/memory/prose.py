@@ -32,6 +32,7 @@ LONGTERM_NAMES = (MEMORY, "CORE.md", "USER.md")
 DREAMS = "DREAMS.md"
 # OpenClaw loads MEMORY.md itself, so what belongs to a project is kept here instead.
 PINS = "memory/project-pins"
+_PIN_LINE = rb"(?m)^- (.*) \(source: (memory/[^:\n]+):\d+\)[ \t\r]*$"
 
 RULES = Layer("rules", in_view=True)
 AGENTS = "AGENTS.md"
@@ -64,6 +65,17 @@ def home(ws: Workspace, place: str = PRIVATE) -> Source:
 def homes(ws: Workspace, place: str) -> list[Source]:
     """A pin for everywhere is in MEMORY.md too, which OpenClaw loads and no project is sent to."""
     return [home(ws, place), *([home(ws)] if place == EVERYWHERE else [])]
+
+
+def edited_homes(ws: Workspace) -> list[Source]:
+    """Return the files with a pin that its log words otherwise. Every command asks this."""
+    found = []
+    for source in longterm_sources(ws):
+        data = ws.read_utf8(source.file)
+        cited = re.findall(_PIN_LINE, data) if SOURCE.encode() in data else []
+        if not all(_is_logged(ws, words, ws.path(os.fsdecode(path))) for words, path in cited):
+            found.append(source)
+    return found
 
 
 def is_projects(line: Entry) -> bool:
@@ -227,3 +239,7 @@ def _topic_source(ws: Workspace, path: str, project: str = "") -> Source:
     day, rest = date_parts.split_day(os.path.basename(path))
     name = rest.partition(".")[0].replace("-", " ").strip()
     return Source(ws, path, TOPIC, None, day, name, project)
+
+
+def _is_logged(ws: Workspace, words: bytes, log: str) -> bool:
+    return not os.path.isfile(log) or b"** %b %b\n" % ("—".encode(), words) in ws.read_utf8(log)

@@ -37,11 +37,6 @@ def sources(ws: Workspace) -> list[Source]:
     return daily.in_folder(ws, FOLDER, LAYER, None)
 
 
-def is_outside(entry: Entry) -> bool:
-    """Tell whether an entry comes from a group, or from an exchange with someone else."""
-    return entry.layer.conversation and entry.text.startswith("[")
-
-
 def save_turns(ws: Workspace, turns: list[Turn]) -> int:
     """Append the turns that are not there yet, each to its own day. Return how many."""
     days: dict[str, list[Turn]] = {}
@@ -187,7 +182,8 @@ def is_request(turn: Entry) -> bool:
 
 def is_own(turn: Entry) -> bool:
     """Tell whether a turn is of the person's own conversations, and was not taken back."""
-    return not (SCRIPTED in turn.marks or _is_void(turn) or is_outside(turn))
+    is_outside = turn.layer.conversation and turn.text.startswith("[")  # of a group, or a stranger
+    return not (SCRIPTED in turn.marks or _is_void(turn) or is_outside)
 
 
 def is_held(turn: Entry) -> bool:

@@ -154,12 +154,7 @@ def _join(ws: Workspace, conflict: Conflict, known: Ledger) -> str:
         if source.path.endswith(".json"):
             return _joined_json(source, versions, known)
         joined = reduce(edit_markdown.merged_texts, versions)
-        if source.layer is boards.WORKING:
-            joined = boards.stamped_once(joined)
-            return tasks.settled(ws, source, boards.WORKING_LAYOUT, joined, versions)
-        if source.layer is boards.TASK:
-            return tasks.settled(ws, source, boards.TASK_LAYOUT, joined, versions)
-        return joined
+        return tasks.settled(ws, source, joined, versions) if source.layer.tasks else joined
 
     for path in filter(os.path.isfile, (source.file, twin)):
         kept = files.unused(ws.cache(f"{KEPT}/{flat(source.path)}"), ".bak")
