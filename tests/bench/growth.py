@@ -6,7 +6,6 @@ import sys
 from datetime import date
 
 import common
-from membridge.agenda import date_scan
 from membridge.core import masking
 from membridge.core.entry import Source
 from membridge.core.workspace import Workspace
@@ -61,9 +60,6 @@ PARSERS = {
     "redaction": masking.mask,
     "words": folding.words,
     "messages": lambda text: unasked.query_of(unasked.said(text), date(2026, 1, 1)),
-    "agenda": lambda text: date_scan.lines(
-        text.encode(), "2026-01-01", (("2026-01-01", "2026-01-08"),)
-    ),
 }
 
 
