@@ -38,8 +38,9 @@ def daily_loop(sh, prefix=""):
 def wire_every_host(box, sh, setup):
     if not (box.state / "agents").exists():
         JsonlHost(box)
-    box.write("memory/2026-01-05.md", "- The kettle was descaled with citric acid\n")
     sh(f"{setup} --host openclaw --host claude-code --host codex")
+    box.now = "2026-01-05 12:00"
+    box.run("auto_log", "The kettle was descaled with citric acid", "--everywhere")
     assert (box.state / "extensions/mem-bridge/index.mjs").exists()
     for agent in (Claude(box), Codex(box)):
         assert str(box.root) in (agent.folder / agent.instructions).read_text()

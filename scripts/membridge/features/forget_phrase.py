@@ -42,15 +42,16 @@ class Phrase:
         self._joined = f" {' '.join(self.words)} "
         self._forms = [re.compile(_forms(run)) for run in runs]
         longest = max(runs, key=len)
-        # Every form of the phrase has this in one line, even where it runs on to the next.
-        self.root = longest[0] if folding.is_unspaced(longest[0]) else _root(longest)
+        # Even where it runs on to the next, one line has this word, and of a near form its root.
+        self._word = longest[0] if folding.is_unspaced(longest[0]) else longest
+        self._root = _root(self._word)
         self._is_signed = self.words != folding.words(text)
         # The texts that hold it, by how they start. A copy of one may be cut short.
         self.holders: dict[str, set[str]] = {}
 
     def holds(self, text: str) -> bool:
         """Tell whether a text has the phrase as whole words, in any case, accent or punctuation."""
-        if self.root in folding.fold(text) and self._is_in(text):
+        if self._root in folding.fold(text) and self._is_in(text):
             return True
         return bool(self.holders) and _is_cut(text) and self._is_extract(text)
 
@@ -63,9 +64,14 @@ class Phrase:
 
     def suspects(self, text: str) -> list[int]:
         """Return the numbers of the lines that are worth a closer look."""
-        folded = _folded(text)
-        cues = [self.root.encode(), *[rb"\.\.\."] * bool(self.holders), *[rb"\\u"] * ("\\" in text)]
+        folded = _folded(text, self._root + ".")
+        cues = [self._root.encode()]
+        cues += [rb"\.\.\."] * bool(self.holders) + [rb"\\u"] * ("\\" in text)
         return masking.line_numbers(folded, masking.lines_having(folded, cues))
+
+    def may_be_in(self, line: str) -> bool:
+        """Tell a line whose entry may hold the phrase from one that has a near form at most."""
+        return self._word in folding.fold(line) or "\\" in line or _is_cut(line)
 
     def _is_in(self, text: str) -> bool:
         return self._joined in f" {' '.join(forgotten.words(text))} "
@@ -164,7 +170,7 @@ def in_other_files(reach: Reach, found: list[Holding], progress: Progress) -> li
     for number, path in enumerate(paths, 1):
         progress(f"Reading other file {number:,} of {len(paths):,}")
         source, text = Source(ws, path, COPY), ws.read(path)
-        near = _near(source, text, phrase, phrase.suspects(text))
+        near = _near(source, text.split("\n"), phrase, phrase.suspects(text))
         is_whole = phrase.is_near(source.path) or (near and "\0" in text)
         if source.path not in ws.skipped:
             lines += [Entry(source, 1, 1, "")] if is_whole else near
@@ -244,8 +250,11 @@ def _examine(reach: Reach, source: Source) -> Holding:
     # In our own logs nothing is cut short. MeshMorize, which quoted its entries, did cut them.
     has_copies = (not source.layer.appended or (">" in text and "\n>" in text)) and _is_cut(text)
     suspects, is_recap = phrase.suspects(text), _is_recap(source)
-    if not (suspects or is_recap or any(map(phrase.holds, (source.name, source.project)))):
+    is_about = is_recap or any(map(phrase.holds, (source.name, source.project)))
+    if not (suspects or is_about):
         return Holding(source, version, [], [], [], has_copies)
+    lines = text.split("\n", max(suspects, default=0))
+    likely = [n for n in suspects if phrase.may_be_in(lines[n - 1])]
     spared: list[Entry] = []
 
     def may(entry: Entry) -> bool:
@@ -253,14 +262,14 @@ def _examine(reach: Reach, source: Source) -> Holding:
         spared.extend([] if goes else [entry])
         return goes
 
-    after, gone = _erase(reach, source, text, may, suspects)
+    after, gone = _erase(reach, source, text, may, likely) if likely or is_about else (text, [])
     doomed = {n for entry in gone + spared for n in range(entry.line, entry.end_line + 1)}
     if after is None:
         suspects = []
     elif gone and not spared and source.path.endswith(".json"):  # one line may hold many records
-        text, suspects, doomed = after, phrase.suspects(after), set()
+        lines, suspects, doomed = after.split("\n"), phrase.suspects(after), set()
     doomed.update(forget.block_lines(source, text))
-    left = _near(source, text, phrase, [n for n in suspects if n not in doomed])
+    left = _near(source, lines, phrase, [n for n in suspects if n not in doomed])
     has_copies |= is_recap or source.layer.in_view
     return Holding(source, version, gone, spared, left, has_copies)
 
@@ -275,8 +284,7 @@ def _is_recap(source: Source) -> bool:
     return source.layer.recaps or source.path.startswith((daily.LATEST[:-3], prose.DREAMS[:-3]))
 
 
-def _near(source: Source, text: str, phrase: Phrase, suspects: list[int]) -> list[Entry]:
-    lines = text.split("\n", suspects[-1]) if suspects else []
+def _near(source: Source, lines: list[str], phrase: Phrase, suspects: list[int]) -> list[Entry]:
     near = (n for n in suspects if phrase.is_near(re.sub(_NOT_WORDS, "", lines[n - 1])))
     return [Entry(source, n, n, lines[n - 1].strip(), source.date) for n in near]
 
@@ -292,15 +300,16 @@ def _is_cut(text: str) -> bool:
     return "…" in text or "..." in text
 
 
-def _folded(text: str) -> bytes:
-    """Fold a whole file. Most have few letters beyond ASCII, and those are replaced in bulk."""
+def _folded(text: str, sought: str) -> bytes:
+    """Fold what may hide the `sought` letters. Most files have few such, so they go in bulk."""
     data = text.encode()
     rare = masking.beyond_ascii(data)
     changed = {ord(char): plain for char in set(rare) if (plain := folding.plain(char)) != char}
     if len(changed) > _MOST_REPLACED or folding.plain(rare) != rare.translate(changed):
         return folding.fold(text).encode()
     for code, plain in changed.items():
-        data = data.replace(chr(code).encode(), plain.encode())
+        if not plain or set(plain.lower()) & set(sought):
+            data = data.replace(chr(code).encode(), plain.encode())
     return data.lower()
 
 
