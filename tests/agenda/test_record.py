@@ -25,13 +25,13 @@ def filled(box):
     return box
 
 
-def compose(box, monkeypatch):
+def compose(box, monkeypatch, project=""):
     """Return a briefing, and the files that were read for it."""
     read, real = set(), files.read_bytes
     monkeypatch.setattr(os, "environ", box.env)
     monkeypatch.setattr("time.time", lambda: epoch(NOON))
     monkeypatch.setattr(files, "read_bytes", lambda path: read.add(path) or real(path))
-    return briefing.compose(Workspace(str(box.root)), Caller()), read
+    return briefing.compose(Workspace(str(box.root)), Caller(project)), read
 
 
 def test_an_unchanged_log_with_nothing_due_is_not_read_again(filled, monkeypatch):
@@ -39,6 +39,25 @@ def test_an_unchanged_log_with_nothing_due_is_not_read_again(filled, monkeypatch
     text, read = compose(filled, monkeypatch)
     assert "birthday" in text and str(filled.root / OLD) in read
     assert str(filled.root / "memory/2024-03-02.md") not in read
+
+
+def test_a_project_does_not_read_again_what_is_not_its_own(box, monkeypatch):
+    def said(path, text, marks):
+        return str(box.write(path, f"# Day\n\n- **09:00** — {text}\n  <!-- {marks} -->\n"))
+
+    own = said("memory/2026-05-01.shop.md", "Moved the till", "project:shop kind:id@abcd")
+    turn = "turn:a@1777626000000 kind:in@abc123 project:"
+    said("memory-transcripts/2026-05-01.shop.md", "User: count the float", turn + "shop")
+    others = {
+        said("memory/2026-05-02.md", "Weeded the beds", "also:garden"),
+        said("memory/2026-05-03.farm.md", "Sold a goat", "project:farm"),
+        said("memory-transcripts/2026-05-03.farm.md", "User: feed the hens", turn + "farm"),
+    }
+    box.run("init")
+    assert others <= compose(box, monkeypatch, "shop")[1]
+    text, read = compose(box, monkeypatch, "shop")
+    assert "Moved the till" in text and "count the float" in text
+    assert own in read and not others & read
 
 
 def test_it_holds_no_words(filled):

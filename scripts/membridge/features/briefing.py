@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from math import inf
 
 from .. import hosts
@@ -22,7 +22,7 @@ from ..formats import markdown
 from ..formats.markdown import ECHO
 from ..hosts.projects import label
 from ..language import folding, words
-from ..memory import boards, catalog, daily, pins, prose, turns
+from ..memory import boards, catalog, daily, journals, pins, prose, turns
 from ..memory.ledger import Ledger
 from ..memory.records import DECISIONS, decision_sources, topic_of
 from . import handover, outline
@@ -93,6 +93,18 @@ def compose(
     if review and review[0].items[0] in text:
         handover.note_request(ws, caller, latest)
     return text
+
+
+def earlier_days(
+    ws: Workspace, caller: Caller, logs: list[Source], use: str
+) -> Iterator[list[Entry]]:
+    """Yield what may be shown of each day before today that has any, the latest first."""
+    past = [log for log in logs if log.date < ws.today]
+    if not walls.opens(caller, PRIVATE, use):  # then most logs have nothing to show
+        past = list(journals.open_to(ws, caller, past, use))
+    for day, same_day in groupby(past, lambda log: log.date):
+        if found := walls.visible(caller, daily.entries(ws, list(same_day), day), use):
+            yield found
 
 
 def undeclared(ws: Workspace, caller: Caller) -> list[str]:
@@ -281,7 +293,7 @@ def _activity(
     logs = [source for source in sources if source.layer is daily.LAYER]
     logs = [source for source in logs if daily.is_diary(source)] or logs
     today = walls.visible(caller, daily.entries(ws, logs, ws.today), walls.BRIEFING)
-    earlier = map(_apart, daily.earlier_days(ws, caller, logs, walls.BRIEFING))
+    earlier = map(_apart, earlier_days(ws, caller, logs, walls.BRIEFING))
     latest = next(earlier, _apart([]))
     # A day of nothing but routines is not the last active one.
     last = next((day for day in chain([latest], islice(earlier, _DAYS_TRIED)) if day[1]), latest)

@@ -11,7 +11,7 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..memory import boards, daily, forgotten, fresh, pins, prose
 from ..memory.ledger import Ledger
-from . import capture
+from . import briefing, capture
 
 _RECAP_ENTRIES = 15
 _SWEEP_SECONDS = 3
@@ -55,7 +55,7 @@ def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]
         if of_today:
             entries = walls.shown(ws, caller, daily.entries(ws, logs, ws.today))
         else:
-            entries = next(daily.earlier_days(ws, caller, logs, walls.SEARCH), [])
+            entries = next(briefing.earlier_days(ws, caller, logs, walls.SEARCH), [])
         if not entries:
             return "", []
         day, standing = entries[0].date, known.standing(entries)

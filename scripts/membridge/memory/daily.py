@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
-from itertools import groupby
 
-from ..core import clock, files, walls, workspace
+from ..core import clock, files, workspace
 from ..core.entry import (
     PINNED,
     PRIVATE,
@@ -20,9 +19,8 @@ from ..core.entry import (
     place_of,
 )
 from ..core.text import digest, one_line
-from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import markdown, passages
+from ..formats import markdown
 from ..language import date_parts
 
 LAYER = Layer("daily", appended=True, log=True, prose=True, named=True)
@@ -114,23 +112,6 @@ def entries(ws: Workspace, listed: list[Source], day: str) -> list[Entry]:
     """Return what was noted on a day, oldest first, without start entries."""
     found = [e for each in listed if each.date == day for e in markdown.read(ws, each)]
     return sorted((e for e in found if markdown.START not in e.marks), key=lambda e: e.order)
-
-
-def earlier_days(
-    ws: Workspace, caller: Caller, listed: list[Source], use: str
-) -> Iterator[list[Entry]]:
-    """Yield what may be shown of each day before today that has any, the latest first."""
-    # A project's entries are all marked, so a log with no mark is not worth parsing there.
-    is_marked_only = not walls.opens(caller, PRIVATE, use)
-    past = (source for source in listed if source.date < ws.today)
-    for day, same_day in groupby(past, lambda source: source.date):
-        logs = [
-            log
-            for log in same_day
-            if not is_marked_only or log.place or passages.has_places(ws.read_utf8(log.file))
-        ]
-        if found := walls.visible(caller, entries(ws, logs, day), use):
-            yield found
 
 
 def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:

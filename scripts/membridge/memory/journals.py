@@ -13,8 +13,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 
 from .. import __version__
-from ..core import Json, NamedTuple, clock, files, jsonfile, workspace
-from ..core.entry import Entry, Source
+from ..core import Json, NamedTuple, clock, files, jsonfile, walls, workspace
+from ..core.entry import EVERYWHERE, PRIVATE, SESSION, SHARED, Entry, Source
 from ..core.errors import Fault
 from ..core.jsonfile import dig, record
 from ..core.text import digest
@@ -244,6 +244,34 @@ def mark_reviewed(ws: Workspace, keys: list[str]) -> None:
         for path in _paths(ws.path(REVIEWS), ".json"):
             if "" < clock.leading_day(os.path.basename(path)) < oldest:
                 files.remove(path)
+
+
+def places_in(data: bytes) -> set[str]:
+    """Return the places that a log or a transcript may have entries of, without parsing it."""
+    marked = re.findall(rb" project:(\S+)(?: \w+:\S+)* -->", data)
+    found = {place.decode(errors="replace") for place in set(marked)}
+    if not marked or data.count(b"\n- ") > len(marked):
+        found.add(PRIVATE)
+    return found | {EVERYWHERE} if SHARED.encode() in data else found
+
+
+def open_to(ws: Workspace, caller: Caller, sources: list[Source], use: str) -> dict[Source, str]:
+    """Pick the files of one layer that may have something to show, each with its sessions."""
+
+    def summarize(source: Source) -> Json:
+        data = ws.read_utf8(source.file)
+        sessions = b" ".join(set(re.findall(SESSION.encode() + rb"(\w+)", data)))
+        return [list(map(digest, places_in(data))), sessions.decode()]
+
+    known = (PRIVATE, EVERYWHERE, caller.project, *caller.aliases, *caller.only)
+    places = {digest(place) for place in known if walls.opens(caller, place, use)}
+    name = f"places-{sources[0].layer.name}.json" if sources else ""
+    stored = summaries(ws, name, sources, summarize, math.inf) if name else {}
+    return {
+        source: sessions
+        for source, (held, sessions) in stored.items()
+        if caller.crosses or source.place or not places.isdisjoint(held)
+    }
 
 
 def summaries(

@@ -16,7 +16,7 @@ from ..core.workspace import Workspace
 from ..formats import markdown
 from ..hosts.turns import ANSWER, PLAN, Turn, short_name
 from ..language import words
-from . import daily
+from . import daily, journals
 
 LAYER = Layer("transcript", appended=True, conversation=True)
 FOLDER = "memory-transcripts"
@@ -98,12 +98,11 @@ def latest(ws: Workspace, caller: Caller, wanted: int) -> list[Conversation]:
     turns: list[Entry] = []
     found: list[Conversation] = []
     days = [list(same) for _, same in groupby(sources(ws), lambda each: each.date)]
-    for source in (source for day in days[:_DAYS_READ] for source in day):
-        data = ws.read_utf8(source.file)
+    recent = [source for day in days[:_DAYS_READ] for source in day]
+    for source, sessions in journals.open_to(ws, caller, recent, walls.BRIEFING).items():
         # Once there are enough, a file matters only if one of them may have begun in it.
-        is_wanted = len(found) < wanted or any(_may_reach(source, data, each[0]) for each in found)
-        is_wanted = is_wanted or source.date >= found[-1][-1].date
-        if is_wanted and may_be_here(caller, data, walls.BRIEFING):
+        is_wanted = len(found) < wanted or source.date >= found[-1][-1].date
+        if is_wanted or any(_may_reach(source, sessions.encode(), each[0]) for each in found):
             read = walls.visible(caller, markdown.read(ws, source), walls.BRIEFING)
             turns += [turn for turn in read if is_held(turn)]
             found = gather(turns)[:wanted]
@@ -193,9 +192,7 @@ def is_held(turn: Entry) -> bool:
 
 def may_be_here(caller: Caller, data: bytes, use: str) -> bool:
     """Tell quickly whether a file can have turns to show. It spares parsing the others."""
-    marked = re.findall(rb" project:(\S+) -->", data)
-    places = {*marked, b""} if data.count(b"\n- ") > len(marked) or not marked else set(marked)
-    return any(walls.opens(caller, place.decode(errors="replace"), use) for place in places)
+    return any(walls.opens(caller, place, use) for place in journals.places_in(data))
 
 
 def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
@@ -240,8 +237,8 @@ def _starts_anew(turn: Entry, last: Entry) -> bool:
 
 
 def _may_reach(source: Source, data: bytes, turn: Entry) -> bool:
-    """Tell whether a turn's conversation may go on in a file."""
+    """Tell whether a turn's conversation may go on in a file, given its text or its sessions."""
     if _is_one_session(turn):
-        return f"{SESSION}{turn.session}".encode() in data
+        return turn.session.encode() in data
     first, last = (turn.date and clock.shift(turn.date, days) for days in (-1, 1))
     return first <= source.date <= last
