@@ -22,7 +22,6 @@ _UNCONFIRMED = 20
 _LISTED = 60
 _HOST_STORES = "the host's own stores (transcripts, queue, search index, jobs)"
 _BEYOND_REACH = ["git history", "backups"]
-
 _NAME_CHARS = 60
 
 
@@ -43,8 +42,8 @@ def projects(call: Call) -> Result:
     if call.words and (action, len(names)) not in actions:
         raise UsageError("give rename OLD NEW, merge FROM INTO, split NAME, or nothing for a list")
     done = actions[action, len(names)](call.ws, names) if call.words else ""
-    listed = _listed(call)
-    text = done or "\n".join(map(_line, listed)) or "There are no projects yet."
+    listed = _project_list(call)
+    text = done or "\n".join(map(_project_line, listed)) or "There are no projects yet."
     return Result(text, {"projects": listed})
 
 
@@ -165,9 +164,8 @@ def _is_private_copy(call: Call, entry: Entry) -> bool:
 def _rename(ws: Workspace, names: list[str]) -> str:
     claims, new = _claims(ws, names[0]), names[1]
     if new != plain_name(new) or len(new) > _NAME_CHARS:
-        raise UsageError(
-            f"a name is one word of at most {_NAME_CHARS} characters, without / , ; < >"
-        )
+        rule = f"one word of at most {_NAME_CHARS} characters, without / , ; < >"
+        raise UsageError(f"a name is {rule}")
     others = (each for each in load(ws) if each not in claims)
     if new.casefold() in taken_names(others):
         raise UsageError(f"the name {new} is taken; choose another, or merge the two")
@@ -205,7 +203,7 @@ def _claims(ws: Workspace, name: str) -> list[Claim]:
     return family(ws, mark)
 
 
-def _listed(call: Call) -> list[Json]:
+def _project_list(call: Call) -> list[Json]:
     """The latest first."""
     ws, caller = call.ws, call.caller._replace(crosses=True)
     stored: dict[str, list[Entry]] = {
@@ -218,11 +216,11 @@ def _listed(call: Call) -> list[Json]:
             is_said = not entry.is_forgotten and markdown.START not in entry.marks
             if entry.project and is_said and walls.allows(caller, entry):
                 stored.setdefault(family(ws, entry.project)[0].mark, []).append(entry)
-    listed = [_summary(ws, mark, entries) for mark, entries in stored.items()]
+    listed = [_project_json(ws, mark, entries) for mark, entries in stored.items()]
     return sorted(listed, key=lambda each: each["last"] or "", reverse=True)
 
 
-def _summary(ws: Workspace, mark: str, entries: list[Entry]) -> Json:
+def _project_json(ws: Workspace, mark: str, entries: list[Entry]) -> Json:
     turns = [entry for entry in entries if entry.layer.conversation]
     return {
         "name": label(ws, mark),
@@ -234,7 +232,7 @@ def _summary(ws: Workspace, mark: str, entries: list[Entry]) -> Json:
     }
 
 
-def _line(project: Json) -> str:
+def _project_line(project: Json) -> str:
     facts = [count(project["notes"], "note"), count(project["conversations"], "conversation")]
     facts += [f"last on {project['last']}"] * bool(project["last"])
     folders = f" ({clip(', '.join(project['folders']), 200)})" * bool(project["folders"])

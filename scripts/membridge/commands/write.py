@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 
 from ..agenda import days
 from ..agenda.due import commitments
@@ -16,7 +15,6 @@ from ..features.notes import Note, Saved
 from ..formats import edit_markdown, markdown
 from ..formats.edit_markdown import OPEN
 from ..hosts import projects
-from ..hosts.projects import label
 from ..language import dates
 from ..memory import boards, facts, records
 from ..memory.corrections import targets
@@ -24,39 +22,36 @@ from .main import Call, Result, number
 
 _WORDS_CHARS = 500
 _NEXT_DAYS = 5
-_AGAIN = "send the same command again with --replaces PATH:LINE"
-
 _CHARS = 4000
-
 _STATES = {"add": "In progress", "wait": "Pending", "done": "Done", "drop": "Dropped"}
 
 
 def auto_log(call: Call) -> Result:
     text, reply = call.note(0, 1), call.note(1, required=False)
-    return _log(call, f"User: {text}\nAgent: {reply}" if reply else text)
+    said = note(call, f"User: {text}\nAgent: {reply}" if reply else text)
+    return _answer(call, notes.log(call.ws, call.caller, said, call.has("pin")))
 
 
 def log(call: Call) -> Result:
-    return _log(call, call.note(0))
+    return _answer(call, notes.log(call.ws, call.caller, note(call, call.note(0)), call.has("pin")))
 
 
 def decision(call: Call) -> Result:
-    saved = notes.decide(call.ws, call.caller, *_on_topic(call), call.has("keep"))
-    return hinted(call, place(saved), saved)
+    return _answer(call, notes.decide(call.ws, call.caller, *_on_topic(call), call.has("keep")))
 
 
 def remember(call: Call) -> Result:
-    saved = notes.remember(call.ws, call.caller, *_on_topic(call))
-    return hinted(call, place(saved), saved)
+    return _answer(call, notes.remember(call.ws, call.caller, *_on_topic(call)))
 
 
 def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
     """Gather a text and the options that go with it. A fact's `--replaces` is of its `entity`."""
     marks = markdown.mark("also", _words(call, "also"))
-    marks += markdown.mark("when", _occasions(_words(call, "when")))
-    every, until = (
-        call.values(flag)[-1] if call.has(flag) else None for flag in ("every", "until")
-    )
+    occasions = re.split("[,;]", when := _words(call, "when"))
+    if occasions[1:]:  # between commas, several words are one occasion
+        when = " ".join("-".join(each.split()) for each in occasions)
+    marks += markdown.mark("when", when)
+    every, until = (call.values(f)[-1] if call.has(f) else None for f in ("every", "until"))
     marks += days.marks(call.values("due"), every, until, call.ws.now.date())
     if any(map(dates.has_time, (*call.values("due"), until or ""))):
         call.ws.notice("--due and --until keep only the day; say the time in the text")
@@ -80,7 +75,84 @@ def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
     return Note(text, notes.resent(call.ws, f"{topic} — {text}" if topic else text, marks), old)
 
 
-def replacing(call: Call, result: Result, saved: Saved) -> Result:
+def hinted(call: Call, result: Result, saved: Saved) -> Result:
+    """Add what a note replaced, the earlier entries that it may outdate, and how to confirm."""
+    result = _replacing(call, result, saved)
+    alike = notes.resembles(call.ws, call.caller, saved.entry)
+    lines = [f"  {e.address} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
+    if lines:
+        again = "send the same command again with --replaces PATH:LINE"
+        advice = f"If one is no longer true, {again}. If all still hold, do nothing."
+        result.text = "\n".join([result.text, "Saved. It resembles:", *lines, advice])
+    listed = [e.as_json() | {"text": clip(e.shown, 2000)} for e in alike]
+    result.data = result.data | {"resembles": listed}
+    return result
+
+
+def fact(call: Call) -> Result:
+    if call.words[0] == "add":
+        return _add_fact(call)
+    return _list_facts(call) if call.words[1:] else _entities(call)
+
+
+def task(call: Call) -> Result:
+    action, project = call.words[0], call.option("project")
+    if action == "list":
+        return _list_tasks(call, project)
+    if not call.words[1:]:
+        raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
+    state = tasks.STEPS[action][0]
+    if call.has("replaces") and state not in OPEN:
+        raise UsageError("--replaces goes with task add and task wait")
+    given = note(call, call.note(1))
+    text, source, is_new, saved = tasks.move(call.ws, call.caller, action, given, project)
+    data = {"text": text, "state": state, "path": source.path, "logged": saved.entry.address}
+    new = ", as a new task" if is_new else ""
+    said = f"{_STATES[action]}{new}: {clip(text, 200)} ({source.path})"
+    if state in OPEN:
+        return hinted(call, Result(said, data), saved)
+    return Result(said, data | {"resembles": []})
+
+
+def show_mesh(call: Call) -> Result:
+    graph, most = records.visible_mesh(call.ws, call.caller), number(call.text(0), "N", 20)
+    nodes = sorted(graph["nodes"], key=records.last_seen)[::-1][:most]
+    names = [node.get("id") for node in nodes]
+    edges = [e for e in graph["edges"] if e.get("source") in names or e.get("target") in names]
+    total = f"{count(len(graph['nodes']), 'node')}, {count(len(graph['edges']), 'edge')}"
+    lines = [total + (f"; the {most} nodes seen last:" if graph["nodes"][most:] else "")]
+    lines += [clip(f"- {records.last_seen(n)[0]} {records.node_text(n)}", 200) for n in nodes]
+    lines += [clip(f"- {records.edge_text(edge)}", 200) for edge in edges[: 2 * most]]
+    if edges[2 * most :]:
+        lines.append(f"{count(len(edges) - 2 * most, 'more edge')}: use --json")
+    data = {"nodes": [_named(call, n) for n in nodes], "edges": [_named(call, e) for e in edges]}
+    return Result("\n".join(lines), data)
+
+
+def touch(call: Call) -> Result:
+    node = records.put_node(call.ws, call.name(0), call.place)
+    return Result(clip(records.node_text(node), 200), {"node": _named(call, node)})
+
+
+def add_node(call: Call) -> Result:
+    file, said = call.note(2, 3, required=False), call.note(3, required=False)
+    name, kind = call.name(0), call.name(1)
+    node = records.put_node(call.ws, name, call.place, type=kind, file=file, note=said)
+    return Result(clip(records.node_text(node), 200), {"node": _named(call, node)})
+
+
+def link(call: Call) -> Result:
+    source, relation, target = map(call.name, range(3))
+    edge = records.link(call.ws, source, relation, target, call.note(3, required=False), call.place)
+    return Result(clip(records.edge_text(edge), 200), {"edge": _named(call, edge)})
+
+
+def _answer(call: Call, saved: Saved) -> Result:
+    new = saved.entry
+    return hinted(call, Result(new.address, {"path": new.path, "line": new.line}), saved)
+
+
+def _replacing(call: Call, result: Result, saved: Saved) -> Result:
     """Add a write's days, what it replaced, and its place if that is not the caller's."""
     old, place = walls.visible(call.caller, saved.replaced), saved.entry.place
     lines = [f"Replaces {each.address}: {clip(each.statement, 200)}" for each in old]
@@ -114,35 +186,11 @@ def _days(note: Entry, today: str) -> tuple[list[str], list[str]]:
     return due[:_NEXT_DAYS], lines
 
 
-def hinted(call: Call, result: Result, saved: Saved) -> Result:
-    """Add what a note replaced, the earlier entries that it may outdate, and how to confirm."""
-    result, alike = (
-        replacing(call, result, saved),
-        notes.resembles(call.ws, call.caller, saved.entry),
-    )
-    lines = [f"  {e.address} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
-    if lines:
-        advice = f"If one is no longer true, {_AGAIN}. If all still hold, do nothing."
-        result.text = "\n".join([result.text, "Saved. It resembles:", *lines, advice])
-    listed = [e.as_json() | {"text": clip(e.shown, 2000)} for e in alike]
-    result.data = result.data | {"resembles": listed}
-    return result
-
-
-def place(saved: Saved) -> Result:
-    return Result(saved.entry.address, {"path": saved.entry.path, "line": saved.entry.line})
-
-
 def _on_topic(call: Call) -> tuple[str, Note]:
     """A topic such as `NAS password` labels its text."""
     topic, text = call.name(0), call.note(1)
     whole = call.masked(f"{topic} — {text}")
     return topic, note(call, whole.partition(f"{topic} — ")[2] or text, topic=topic)
-
-
-def _log(call: Call, text: str) -> Result:
-    saved = notes.log(call.ws, call.caller, note(call, text), call.has("pin"))
-    return hinted(call, place(saved), saved)
 
 
 def _words(call: Call, flag: str) -> str:
@@ -154,32 +202,18 @@ def _words(call: Call, flag: str) -> str:
     return said
 
 
-def _occasions(listed: str) -> str:
-    """Between commas, several words are one occasion."""
-    parts = re.split("[,;]", listed)
-    return " ".join("-".join(part.split()) for part in parts) if parts[1:] else listed
-
-
-def fact(call: Call) -> Result:
-    if call.words[0] == "add":
-        return _add_fact(call)
-    return _list_facts(call) if call.words[1:] else _entities(call)
-
-
 def _add_fact(call: Call) -> Result:
+    import shlex
+
     ws, name, text = call.ws, call.name(1), call.note(2)
     category = one_line(call.masked(tidy(call.option("category"))))
     entity = facts.resolve(ws, name, may_be_new=True)
     saved = notes.add_fact(ws, call.caller, entity, note(call, text, entity), category)
     new = saved.entry
-    others = [
-        e
-        for e in walls.visible(call.caller, facts.entries(ws, entity))
-        if not e.replaced and e.text != new.text
-    ]
-    alike = notes.rivals(new, others)
-    result = replacing(call, place(saved), saved)
-    result.text = f"{facts.name_of(new)} in {result.text}"
+    stored = walls.visible(call.caller, facts.entries(ws, entity))
+    alike = notes.rivals(new, [old for old in stored if not old.replaced and old.text != new.text])
+    where = Result(f"{facts.name_of(new)} in {new.address}", {"path": new.path, "line": new.line})
+    result = _replacing(call, where, saved)
     for old in alike[-3:]:
         again = ["--replaces", facts.name_of(old), "--", entity, text if len(text) < 300 else "-"]
         result.text += (
@@ -238,31 +272,6 @@ def _fact_line(fact: Entry, record: Json) -> str:
     return f"{facts.name_of(fact)} ({about}) {clip(fact.text, 400)}{successor}"
 
 
-def task(call: Call) -> Result:
-    action, project = call.words[0], call.option("project")
-    if action == "list":
-        return _list_tasks(call, project)
-    if not call.words[1:]:
-        raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
-    is_open = tasks.STEPS[action][0] in OPEN
-    if call.has("replaces") and not is_open:
-        raise UsageError("--replaces goes with task add and task wait")
-    text, source, is_new, saved = tasks.move(
-        call.ws, call.caller, action, note(call, call.note(1)), project
-    )
-    data = {
-        "text": text,
-        "state": tasks.STEPS[action][0],
-        "path": source.path,
-        "logged": saved.entry.address,
-    }
-    new = ", as a new task" if is_new else ""
-    said = f"{_STATES[action]}{new}: {clip(text, 200)} ({source.path})"
-    if is_open:
-        return hinted(call, Result(said, data), saved)
-    return Result(said, data | {"resembles": []})
-
-
 def _list_tasks(call: Call, project: str) -> Result:
     ws, sources = call.ws, tasks.lists(call.ws, call.caller, project)
     sections, data = [], []
@@ -286,48 +295,10 @@ def _list_tasks(call: Call, project: str) -> Result:
     return Result(outline.fit(title, sections, _CHARS), {"tasks": data})
 
 
-def show_mesh(call: Call) -> Result:
-    graph, most = records.visible_mesh(call.ws, call.caller), number(call.text(0), "N", 20)
-    nodes = sorted(graph["nodes"], key=records.last_seen)[::-1][:most]
-    names = [node.get("id") for node in nodes]
-    edges = [e for e in graph["edges"] if e.get("source") in names or e.get("target") in names]
-    total = f"{count(len(graph['nodes']), 'node')}, {count(len(graph['edges']), 'edge')}"
-    lines = [total + (f"; the {most} nodes seen last:" if graph["nodes"][most:] else "")]
-    lines += [
-        clip(f"- {records.last_seen(node)[0]} {records.node_text(node)}", 200) for node in nodes
-    ]
-    lines += [clip(f"- {records.edge_text(edge)}", 200) for edge in edges[: 2 * most]]
-    if edges[2 * most :]:
-        lines.append(f"{count(len(edges) - 2 * most, 'more edge')}: use --json")
-    data = {"nodes": [_named(call, n) for n in nodes], "edges": [_named(call, e) for e in edges]}
-    return Result("\n".join(lines), data)
-
-
-def touch(call: Call) -> Result:
-    return _node(call, records.put_node(call.ws, call.name(0), call.place))
-
-
-def add_node(call: Call) -> Result:
-    file, note = call.note(2, 3, required=False), call.note(3, required=False)
-    return _node(
-        call,
-        records.put_node(
-            call.ws, call.name(0), call.place, type=call.name(1), file=file, note=note
-        ),
-    )
-
-
-def link(call: Call) -> Result:
-    edge = records.link(
-        call.ws, call.name(0), call.name(1), call.name(2), call.note(3, required=False), call.place
-    )
-    return Result(clip(records.edge_text(edge), 200), {"edge": _named(call, edge)})
-
-
-def _node(call: Call, node: Json) -> Result:
-    return Result(clip(records.node_text(node), 200), {"node": _named(call, node)})
-
-
 def _named(call: Call, item: Json) -> Json:
     mark = item.get("project")
-    return item | {"project": label(call.ws, mark)} if mark and isinstance(mark, str) else item
+    return (
+        item | {"project": projects.label(call.ws, mark)}
+        if mark and isinstance(mark, str)
+        else item
+    )
