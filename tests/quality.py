@@ -58,7 +58,7 @@ def on_notes(folder):
             line = ws.read(item["path"]).split("\n")[item["line"] - 1]
             answer, shown = (
                 letters(line.lstrip("0123456789"))[:60],
-                show.text(ws, Caller(), results, 0, False),
+                show.as_text(ws, Caller(), results, 0, False),
             )
             marks["first"].append(answer in letters(shown[:1000]))
             marks["seen"].append(answer in letters(shown))

@@ -19,13 +19,13 @@ from pathlib import Path
 from statistics import mean
 from unittest import mock
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
+
 import buried
 from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
 from membridge.search import find, query, show
 from membridge.search.rank import Scope
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 RULES = {
     "Headings count twice": "rank.HEADING=1",
@@ -111,7 +111,7 @@ def on_notes(data, folder, every, is_buried=False):
                 yield "honest", results.status != "found"
                 continue
             line = ws.read(item["path"]).split("\n")[item["line"] - 1]
-            yield "seen", notes.shows(show.text(ws, Caller(), results, 0, False)[:3000], line)
+            yield "seen", notes.shows(show.as_text(ws, Caller(), results, 0, False)[:3000], line)
 
     return measure
 

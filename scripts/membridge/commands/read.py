@@ -19,7 +19,6 @@ from ..language import dates
 from ..memory import catalog
 from ..memory.turns import around, reply_to
 from ..search import find, show
-from ..search.find import record_use
 from ..search.query import Query, parse
 from ..search.rank import Hit, Results, Scope
 from .main import Call, Result, number
@@ -27,12 +26,10 @@ from .main import Call, Result, number
 _LIMIT, _LISTING_LIMIT, _TIMELINE_LIMIT = 8, 20, 50
 _EARLIEST, _LATEST = "0001-01-01", "9999-12-31"
 
-_CHARS, _CONVERSATION_CHARS = 8000, 14_000
+_CHARS, _CONVERSATION_CHARS, _REPLY_CHARS = 8000, 14_000, 480
 # How many entries come on each side of one that is asked for, unless they are longer than this.
 _BESIDE, _BESIDE_CHARS = 3, 600
 _WALLED = "nothing there can be seen from here; --everywhere crosses the walls"
-
-_REPLY_CHARS = 480
 
 
 def memory_search(call: Call) -> Result:
@@ -57,53 +54,22 @@ def memory_search(call: Call) -> Result:
     )
     context = number(call.option("context"), "--context", 0, least=0, most=50)
     results = look_up(ws, call.caller, query, scope)
-    if not call.has("json"):
-        return Result(
-            show.text(ws, call.caller, results, context, timeline), {}, int(not results.hits)
-        )
-    data = {
-        "status": results.status,
-        "unmatched": list(results.unmatched),
-        "lacking": show.lacking(results),
-        "corrected": show.corrected(results),
-        "searched": show.searched(ws, results),
-        "skipped": [{"path": path, "reason": why} for path, why in ws.skipped.items()],
-        "more": results.more,
-        "weaker": results.weaker,
-        "elsewhere": results.elsewhere,
-        "hits": [
-            show.as_json(ws, call.caller, results.query, hit, context) for hit in results.hits
-        ],
-    }
-    return Result("", data, int(not results.hits))
-
-
-def _periods(call: Call) -> list[dates.Period]:
-    today = call.ws.now.date()
-    day = call.option("on") if call.has("on") else "today" if call.has("today") else None
-    if day is None and not call.has("since") and not call.has("until"):
-        return []
-    first = dates.span(call.option("since"), today)[0] if call.has("since") else _EARLIEST
-    ends = dates.periods(call.option("until"), today) if call.has("until") else [("", _LATEST)]
-    # "--since today --until friday" means the coming one.
-    last = next((end for _, end in ends if end >= first), ends[0][1])
-    days = [(_EARLIEST, _LATEST)] if day is None else dates.periods(day, today)
-    periods = [(max(first, a), min(last, b)) for a, b in days]
-    if all(a > b for a, b in periods):
-        raise UsageError(f"the period starts on {periods[0][0]}, after it ends on {periods[0][1]}")
-    return [(a, b) for a, b in periods if a <= b]
+    code = int(not results.hits)
+    if call.has("json"):
+        return Result("", show.as_json(ws, call.caller, results, context), code)
+    return Result(show.as_text(ws, call.caller, results, context, timeline), {}, code)
 
 
 def get(call: Call) -> Result:
-    place = re.fullmatch(r"(?s)(.*?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", call.words[0])
-    assert place
-    source = catalog.locate(call.ws, place[1], call.caller.folder)
+    address = re.fullmatch(r"(?s)(.*?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", call.words[0])
+    assert address
+    source = catalog.locate(call.ws, address[1], call.caller.folder)
     if call.has("conversation"):
-        return _conversation(call, source, int(place[2] or 0))
+        return _conversation(call, source, int(address[2] or 0))
     lines = passages.visible_lines(call.ws, call.caller, source)
-    first = int(place[2] or 1)
-    last = int(place[3] or place[2] or len(lines))
-    entries = markdown.read(call.ws, source) if place[2] and not place[3] else []
+    first = int(address[2] or 1)
+    last = int(address[3] or address[2] or len(lines))
+    entries = markdown.read(call.ws, source) if address[2] and not address[3] else []
     if entry := next((each for each in entries if each.line <= first <= each.end_line), None):
         last = entry.end_line
     if not 1 <= first <= last:
@@ -127,9 +93,8 @@ def get(call: Call) -> Result:
         numbered.append(f"Line {first} is cut at {_CHARS:,} characters; the rest is in the file.")
     if end < last:
         numbered.append(f"More: mem-bridge get {source.path}:{end + 1}-{last}")
-    elif (
-        entry and not source.parse and (above := [*entry.headings, *filter(None, [entry.lead_in])])
-    ):
+    elif entry and not source.parse and (entry.headings or entry.lead_in):
+        above = [*entry.headings, *filter(None, [entry.lead_in])]
         beside = [n for n in _beside(entry, entries) if lines[n - 1]]
         before = [f"{n}- {lines[n - 1]}" for n in beside if n < first]
         after = [f"{n}- {lines[n - 1]}" for n in beside if n > last]
@@ -137,6 +102,51 @@ def get(call: Call) -> Result:
     data = {"path": source.path, "line": first, "end_line": end, "lines": len(lines)}
     data |= {"text": "\n".join(shown), "truncated": cut or end < last}
     return Result("\n".join([f"{source.path}:{first}-{end} of {len(lines)}", *numbered]), data)
+
+
+def recall(call: Call) -> Result:
+    ws = call.ws
+    _require_workspace(ws)
+    message = call.text(0)
+    results = for_message(ws, call.caller, message, catch_up=True)
+    hits = [
+        _recalled_json(ws, call.caller, results.query, hit)
+        for hit in results.hits
+        if call.has("json")
+    ]
+    asked = reminder(ws, call.caller, message) if call.has("json") else ""
+    text = quoted(ws, call.caller, results) if results.hits and not hits else "NONE"
+    data = {"status": results.status, "hits": hits, "reminder": asked or None}
+    return Result(text, data, int(not results.hits))
+
+
+def look_up(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results:
+    """Search. On a miss, see whether the answer was said but has not been captured yet."""
+    _require_workspace(ws)
+    results = find.search(ws, caller, query, scope)
+    if results.status != "found" and capture_latest(ws):
+        results = find.search(ws, caller, query, scope)
+    if scope.semantic and not ws.embedding_url:
+        ws.notice("keywords only: no embedding server is set (EMBEDDING_URL)")
+    if not results.is_listing and not scope.timeline:
+        find.record_use(ws, results.query, results.hits)
+    return results
+
+
+def _periods(call: Call) -> list[dates.Period]:
+    today = call.ws.now.date()
+    day = call.option("on") if call.has("on") else "today" if call.has("today") else None
+    if day is None and not call.has("since") and not call.has("until"):
+        return []
+    first = dates.span(call.option("since"), today)[0] if call.has("since") else _EARLIEST
+    ends = dates.periods(call.option("until"), today) if call.has("until") else [("", _LATEST)]
+    # "--since today --until friday" means the coming one.
+    last = next((end for _, end in ends if end >= first), ends[0][1])
+    days = [(_EARLIEST, _LATEST)] if day is None else dates.periods(day, today)
+    periods = [(max(first, a), min(last, b)) for a, b in days]
+    if all(a > b for a, b in periods):
+        raise UsageError(f"the period starts on {periods[0][0]}, after it ends on {periods[0][1]}")
+    return [(a, b) for a, b in periods if a <= b]
 
 
 def _beside(entry: Entry, entries: list[Entry]) -> list[int]:
@@ -201,40 +211,15 @@ def _more(number: int, side: str, turn: Entry) -> str:
     return f"{count(number, f'{side} turn')}: mem-bridge get {turn.address} --conversation"
 
 
-def recall(call: Call) -> Result:
-    ws = call.ws
-    require_workspace(ws)
-    message = call.text(0)
-    results = for_message(ws, call.caller, message, catch_up=True)
-    hits = [_json(ws, call.caller, results.query, hit) for hit in results.hits if call.has("json")]
-    asked = reminder(ws, call.caller, message) if call.has("json") else ""
-    text = quoted(ws, call.caller, results) if results.hits and not hits else "NONE"
-    data = {"status": results.status, "hits": hits, "reminder": asked or None}
-    return Result(text, data, int(not results.hits))
-
-
-def _json(ws: Workspace, caller: Caller, query: Query, hit: Hit) -> Json:
-    data = show.as_json(ws, caller, query, hit)
+def _recalled_json(ws: Workspace, caller: Caller, query: Query, hit: Hit) -> Json:
+    data = show.hit_json(ws, caller, query, hit)
     if hit.entry.layer.conversation:
         reply = reply_to(hit.entry, around(ws, caller, hit.entry))
         data["reply"] = reply and ends(reply.text, _REPLY_CHARS)
     return data
 
 
-def look_up(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results:
-    """Search. On a miss, see whether the answer was said but has not been captured yet."""
-    require_workspace(ws)
-    results = find.search(ws, caller, query, scope)
-    if results.status != "found" and capture_latest(ws):
-        results = find.search(ws, caller, query, scope)
-    if scope.semantic and not ws.embedding_url:
-        ws.notice("keywords only: no embedding server is set (EMBEDDING_URL)")
-    if not results.is_listing and not scope.timeline:
-        record_use(ws, results.query, results.hits)
-    return results
-
-
-def require_workspace(ws: Workspace) -> None:
+def _require_workspace(ws: Workspace) -> None:
     if not os.path.isdir(ws.root):
         raise UsageError(
             f"there is no workspace at {ws.root}; give --workspace, or run mem-bridge setup"

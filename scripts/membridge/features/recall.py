@@ -21,11 +21,9 @@ from ..search import find, pointers, show, unasked
 from ..search.pointers import Context
 from ..search.query import Query
 from ..search.rank import Hit, Results, Scope
+from ..search.unasked import MOST
 
 _CATCH_UP_SECONDS = 1.0
-
-
-MOST = 3
 # A hit with this many times the evidence that it needs is a sure one. Only that counts as a use,
 # and so towards MEMORY.md. And tool calls fail often, so only that is given for a failure.
 SURE = 1.5
@@ -39,9 +37,8 @@ _POINTERS = (
 # The rest of the time is for ranking what was read.
 _READING = 0.8
 _NOTHING = Context()
-
 # A longer message is a document or a specification, whose "never" is about its own task.
-_MOST_CHARS = 1200
+_RULE_CHARS = 1200
 
 
 def capture_latest(ws: Workspace, seconds: float = _CATCH_UP_SECONDS) -> int:
@@ -69,9 +66,9 @@ def for_message(
     hits = [hit for hit in hits if walls.allows(caller, hit.entry, walls.RECALL)]
     more = listing.more if hits else 0
     if query.terms and len(hits) < MOST and not words.only_steers(text):
-        hits += _related(ws, caller, query, text, context, deadline)
+        hits += _notes_and_talks(ws, caller, query, text, context, deadline)
         if catch_up and not hits and capture_latest(ws, deadline - time.monotonic()):
-            hits = _related(ws, caller, query, text, context, deadline)
+            hits = _notes_and_talks(ws, caller, query, text, context, deadline)
     hits = _unseen(hits, context)
     find.record_use(ws, query, [h for h in hits if h.confidence and h.score >= SURE])
     return Results(query, hits, "found" if hits else "none", more=more)
@@ -81,7 +78,7 @@ def for_failure(ws: Workspace, caller: Caller, error: str, context: Context) -> 
     """Give the note on the error with which a tool call failed."""
     deadline = time.monotonic() + _READING * ws.settings["recall_seconds"]
     query = unasked.query_of(error, ws.now.date())
-    hits = _notes(ws, caller, query, error, deadline) if query.terms else []
+    hits = _notes(ws, caller, query, deadline) if query.terms else []
     hits = _unseen([hit for hit in hits if hit.score >= SURE][:1], context)
     return Results(query, hits, "found" if hits else "none")
 
@@ -109,17 +106,44 @@ def reasons(results: Results) -> str:
     return "\n".join(lines)
 
 
-def _notes(ws: Workspace, caller: Caller, query: Query, text: str, deadline: float) -> list[Hit]:
-    notes = unasked.for_message(ws, caller, query, text, deadline)
+def reminder(ws: Workspace, caller: Caller, text: str) -> str:
+    """Return the reminder that a message calls for, or nothing."""
+    prose, _ = unasked.split_pastes(unasked.said(text))
+    if caller.is_scripted or prose[_RULE_CHARS:] or without_private(text) != text:
+        return ""
+    stated = " ".join(filter(words.is_lasting, sentences(prose)))
+    if not stated:
+        return ""
+    scope = "; --everywhere if it is how they like work done in every project"
+    said = (
+        "If the user has just stated a lasting rule, preference or decision, log it now: "
+        "auto_log 'TEXT' --when 'words of the requests that it applies to' "
+        f"(--pin for a rule{scope if caller.project else ''})."
+    )
+    note = Entry(Source(ws, "", daily.LAYER), 0, 0, stated)
+    hints = unasked.outdated_by(ws, caller, note) or unasked.hints_of_use(ws, caller, stated)
+    if earlier := walls.visible(caller, hints, walls.RECALL):
+        quoted = (json.dumps(clip(each.shown, 120), ensure_ascii=False) for each in earlier)
+        listed = ", ".join(f"{each.address} {words}" for each, words in zip(earlier, quoted))
+        said += f" Add --replaces PATH:LINE if it outdates one of these quoted notes: {listed}"
+    return said
+
+
+def reminder_block(reminder: str) -> str:
+    return f"<mem-bridge-reminder>\n{inert(reminder)}\n</mem-bridge-reminder>" if reminder else ""
+
+
+def _notes(ws: Workspace, caller: Caller, query: Query, deadline: float) -> list[Hit]:
+    notes = unasked.recalled_notes(ws, caller, query, deadline)
     # A host puts its own notes before its model.
     own = [folder for h in hosts.readable(ws) if h.in_turn for folder, _ in h.memory_folders()]
     return [hit for hit in notes if not ws.path(hit.entry.path).startswith(tuple(own))]
 
 
-def _related(
+def _notes_and_talks(
     ws: Workspace, caller: Caller, query: Query, text: str, context: Context, deadline: float
 ) -> list[Hit]:
-    notes = _notes(ws, caller, query, text, deadline)
+    notes = _notes(ws, caller, query, deadline)
     if len(text) > _MESSAGE_CHARS:
         return notes
     talks = pointers.find(ws, caller, query, text, context, deadline)
@@ -144,10 +168,8 @@ def _unseen(hits: list[Hit], context: Context) -> list[Hit]:
 
     def is_seen(hit: Hit) -> bool:
         entry = hit.entry
-        words = (
-            words_of(entry) if entry.speaker else entry.text.rpartition(SOURCE)[0] or entry.shown
-        )
-        if clip(words, len(injected)).replace("**", "") in injected:
+        said = words_of(entry) if entry.speaker else entry.text.rpartition(SOURCE)[0] or entry.shown
+        if clip(said, len(injected)).replace("**", "") in injected:
             return True
         if entry.layer.conversation and any(turn.address in pointed for turn in hit.around):
             return True
@@ -162,36 +184,3 @@ def _pointer(query: Query, hit: Hit) -> str:
     parts = sentences(clip(words_of(hit.entry), 20_000).replace("**", ""))
     best = max(parts, key=lambda part: sum(hit.shares.get(t, 0) for t in query.counts(part)))
     return f"{hit.entry.address} (conversation, {hit.entry.date}) {clip(best, _POINTER_CHARS)}"
-
-
-def reminder(ws: Workspace, caller: Caller, text: str) -> str:
-    """Return the reminder that a message calls for, or nothing."""
-    prose, _ = unasked.split_pastes(unasked.said(text))
-    if caller.is_scripted or prose[_MOST_CHARS:] or without_private(text) != text:
-        return ""
-    stated = " ".join(filter(words.is_lasting, sentences(prose)))
-    if not stated:
-        return ""
-    scope = (
-        "; --everywhere if it is how they like work done in every project" if caller.project else ""
-    )
-    said = (
-        "If the user has just stated a lasting rule, preference or decision, log it now: "
-        "auto_log 'TEXT' --when 'words of the requests that it applies to' "
-        f"(--pin for a rule{scope})."
-    )
-    if earlier := _earlier(ws, caller, stated):
-        quoted = (json.dumps(clip(each.shown, 120), ensure_ascii=False) for each in earlier)
-        listed = ", ".join(f"{each.address} {words}" for each, words in zip(earlier, quoted))
-        said += f" Add --replaces PATH:LINE if it outdates one of these quoted notes: {listed}"
-    return said
-
-
-def reminder_block(reminder: str) -> str:
-    return f"<mem-bridge-reminder>\n{inert(reminder)}\n</mem-bridge-reminder>" if reminder else ""
-
-
-def _earlier(ws: Workspace, caller: Caller, stated: str) -> list[Entry]:
-    note = Entry(Source(ws, "", daily.LAYER), 0, 0, stated)
-    found = unasked.outdated_by(ws, caller, note) or unasked.choices(ws, caller, stated)
-    return walls.visible(caller, found, walls.RECALL)

@@ -18,10 +18,17 @@ _MARGIN = re.compile(rb"\n[^ \r\n]")
 _UNSTAMPED = re.compile(rb"\n(?!- \*\*\d\d:\d\d\*\* \xe2\x80\x94 |  |\n|\Z)")
 
 
-def searchable(ws: Workspace, source: Source, entries: list[Entry] | None = None) -> bytes:
+class Row(NamedTuple):
+    entry: Entry
+    line: int
+    text: str
+    parents: tuple[Row, ...] = ()  # the items that a nested item is under, outermost first
+
+
+def searchable(ws: Workspace, source: Source) -> bytes:
     """Return a file's words as UTF-8. A plain file keeps its lines, and its name comes last."""
     if source.parse:
-        return flattened(markdown.read(ws, source) if entries is None else entries)
+        return flattened(markdown.read(ws, source))
     try:
         data = files.read_utf8(source.file)
     except (Fault, OSError) as error:
@@ -42,23 +49,17 @@ def flattened(entries: list[Entry]) -> bytes:
 
 def span(data: bytes, offset: int) -> tuple[int, int]:
     """Return where a line starts and ends, with the lines that are indented under it."""
-    if data[data.rfind(b"\n", 0, offset) + 1] == 32:
-        offset = _last_margin(data, offset)
+    start = data.rfind(b"\n", 0, offset) + 1
+    is_indented = data[start] == 32
+    while is_indented and start and data[start] in b" \r\n":
+        start = data.rfind(b"\n", 0, start - 1) + 1
     end = _MARGIN.search(data, offset)
-    return data.rfind(b"\n", 0, offset) + 1, end.start() if end else len(data)
+    return start, end.start() if end else len(data)
 
 
 def line(data: bytes, offset: int) -> tuple[int, int]:
     end = data.find(b"\n", offset)
     return data.rfind(b"\n", 0, offset) + 1, len(data) if end < 0 else end
-
-
-def _last_margin(data: bytes, offset: int) -> int:
-    """Return the start of the last line before an offset that is neither indented nor blank."""
-    start = data.rfind(b"\n", 0, offset) + 1
-    while start and data[start] in b" \r\n":
-        start = data.rfind(b"\n", 0, start - 1) + 1
-    return start
 
 
 def is_logged(data: bytes, start: int) -> bool:
@@ -111,13 +112,6 @@ def titles(
                 end = low.find(b"\n#", end + 1)
             found.append((start, len(low) if end < 0 else end, value))
     return found
-
-
-class Row(NamedTuple):
-    entry: Entry
-    line: int
-    text: str
-    parents: tuple[Row, ...] = ()  # the items that a nested item is under, outermost first
 
 
 def rows_of(entry: Entry, text: str, longest: int) -> list[Row]:

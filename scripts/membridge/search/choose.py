@@ -28,7 +28,7 @@ _AROUND_LINES = 37
 
 def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator[Hit]:
     """Yield the hits best first, but put off those that add little to the ones before them."""
-    shown: list[Hit] = []
+    shown: list[set[str]] = []  # the words of each note, and none for a turn
     put_off: list[Hit] = []
     in_view: set[tuple[str, int]] = set()
     said: set[object] = set()
@@ -44,10 +44,12 @@ def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator
             if (restatement := _restatement(hit)) in said:
                 continue
             said.add(restatement)
-            if len(shown) < _COMPARED and (is_in_view or _is_third_of_its_kind(hit, shown)):
+            own = set() if hit.entry.layer.conversation else _line_words(hit)
+            if len(shown) < _COMPARED and (is_in_view or _is_third_of_its_kind(own, shown)):
                 put_off.append(hit)
                 continue
-            shown.append(hit := _with_standing(scan, hit))
+            shown.append(own)
+            hit = _with_standing(scan, hit)
             in_view.update((hit.entry.path, line) for line in _passage(hit))
             yield hit
         if len(shown) > len(put_off):  # else this batch was mostly repeats, and the next may not be
@@ -99,10 +101,8 @@ def current(scan: Scan, hits: list[Hit], scope: Scope) -> list[Hit]:
     notes = [hit for hit in found if not hit.entry.layer.conversation]
     for i, hit in enumerate(found):
         for note in notes if hit.entry.layer.conversation else ():
-            if (
-                hit.shares.keys() <= note.shares.keys()
-                and (note.entry.date or "9") >= hit.entry.date
-            ):
+            is_no_older = (note.entry.date or "9") >= hit.entry.date
+            if is_no_older and hit.shares.keys() <= note.shares.keys():
                 found[i] = hit._replace(score=min(hit.score, note.score))
                 break
     return sorted(found, key=_order, reverse=True)
@@ -252,17 +252,10 @@ def _line_words(hit: Hit) -> set[str]:
     return set(filter(str.isalpha, _wording(text)))
 
 
-def _is_third_of_its_kind(hit: Hit, shown: list[Hit]) -> bool:
+def _is_third_of_its_kind(own: set[str], shown: list[set[str]]) -> bool:
     """Two notes with nearly the same words may be an old and a new value. More are a job's log."""
-    if hit.entry.layer.conversation:
-        return False
-    own, alike = _line_words(hit), 0
-    for other in (each for each in shown if not each.entry.layer.conversation):
-        theirs = _line_words(other)
-        alike += (
-            len(theirs) >= SAME_WORDING * len(own) and words.overlap(own, theirs) >= SAME_WORDING
-        )
-    return alike >= 2
+    rivals = (theirs for theirs in shown if len(theirs) >= SAME_WORDING * len(own))
+    return sum(words.overlap(own, theirs) >= SAME_WORDING for theirs in rivals) >= 2
 
 
 def _outdates(new: Hit, old: Hit, query: Query) -> bool:
@@ -270,9 +263,7 @@ def _outdates(new: Hit, old: Hit, query: Query) -> bool:
     a, b = old.entry, new.entry
     if b.order <= a.order or min(new.score, old.score) < SAME_THING * max(new.score, old.score):
         return False
-    if (b.project and a.project not in ("", b.project)) or (
-        a.subject and b.subject not in ("", a.subject)
-    ):
+    if any(x and y and x != y for x, y in ((a.project, b.project), (a.subject, b.subject))):
         return False
     if gives_new_number(b, a):
         return True
@@ -289,7 +280,5 @@ def _outdates(new: Hit, old: Hit, query: Query) -> bool:
     # What only the older one has of the query tells them apart: room 12 and room 14.
     asked = [t for t in old.shares if query.terms[t].need and not query.terms[t].is_everyday]
     lost = [query.terms[t] for t in asked if t not in new.shares]
-    is_apart = (
-        any(term.is_name or term.is_exact for term in lost) or 2 * len(lost) >= len(asked) > 0
-    )
+    is_apart = 2 * len(lost) >= len(asked) > 0 or any(t.is_name or t.is_exact for t in lost)
     return not is_apart or words.has_any(b.text, words.field(words.detect(b.text), "changes"))

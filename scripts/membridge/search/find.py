@@ -18,8 +18,6 @@ from .query import Query, widen
 from .rank import Hit, Results, Scope, is_content
 from .scan import BATCH, Scan, respelt
 
-_USED = 3
-
 # The usual number of hits. Only these are put in order of age, so that no limit changes the order.
 PAGE = 8
 
@@ -28,7 +26,7 @@ def record_use(ws: Workspace, query: Query, shown: list[Hit]) -> None:
     """Only a hit that answered, and stood near the top, counts as a use."""
     used = [
         (hit.entry, hit.confidence * hit.score / (shown[0].score or 1))
-        for hit in shown[:_USED]
+        for hit in shown[: rank.TOP]
         if hit.confidence >= rank.FOUND and hit.chain is None and not hit.outdated_by
     ]
     journals.note_recall(ws, [term.key.hex() for term in query.terms if not term.is_lent], used)
@@ -38,15 +36,15 @@ def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results
     everything = catalog.sources(ws, caller.folder)
     sources = [source for source in everything if scope.has_layer(source.layer)]
     if query.is_bare or not query.terms:
-        listed = listing(ws, caller, sources, query, scope)
+        listed = _listing(ws, caller, sources, query, scope)
         if listed.hits or not query.terms:
             return listed
     if not scope.reaches(ws.today):  # else an older note may name one of the days
         sources = [source for source in sources if not source.date or scope.has_day(source.date)]
 
-    if not all(source.date or source.parse for source in everything):
-        query = widen(caller, query, everything)
-    scan = Scan(ws, caller, sources, query).run(is_exhaustive=scope.timeline)
+    scan = Scan(ws, caller, sources, widen(caller, query, everything)).run(
+        is_exhaustive=scope.timeline
+    )
     if scan.absent() and (amended := respelt(scan)):
         scan = Scan(ws, caller, sources, amended).run(is_exhaustive=scope.timeline)
     # A correction counts even when a filter hides the log that holds it.
@@ -72,7 +70,7 @@ def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results
         rank.unmatched(scan),
         hidden=0 if scope.history else choose.count_replaced(scan, first, scope),
         more=len(hits) - len(shown),
-        is_counted=scope.timeline or max(len(scan.notes.places), len(scan.turns.places)) <= BATCH,
+        is_counted=scope.timeline or max(len(scan.notes.spots), len(scan.turns.spots)) <= BATCH,
         weaker=weaker,
         elsewhere=_elsewhere(scan, scope, hits),
     )
@@ -114,7 +112,7 @@ def _elsewhere(scan: Scan, scope: Scope, shown: list[Hit]) -> int:
     return min(len(scan.ledger.standing([hit.entry for hit in hits])), BATCH)
 
 
-def listing(
+def _listing(
     ws: Workspace, caller: Caller, sources: list[Source], query: Query, scope: Scope
 ) -> Results:
     """List what is due in a period, its latest notes, and what the person said on each day."""
@@ -122,13 +120,9 @@ def listing(
     if not scope.periods:
         return Results(query, [], "none", is_listing=True)
     ahead = scope.reaches(ws.today)
-    read = [each for each in sources if not each.date or ahead or scope.has_day(each.date)]
-    entries: list[Entry] = []
-    for source in sources:
-        if not source.date or scope.has_day(source.date):
-            entries += [
-                e for e in markdown.read(ws, source) if scope.has_day(e.date) and is_content(e)
-            ]
+    within = [each for each in sources if not each.date or scope.has_day(each.date)]
+    entries = [entry for source in within for entry in markdown.read(ws, source)]
+    entries = [entry for entry in entries if scope.has_day(entry.date) and is_content(entry)]
 
     ledger = Ledger.load(ws)
     days: dict[str, str] = {}
@@ -153,7 +147,8 @@ def listing(
     # "What do I have this week?" asks for what is to come. A flag asks for the period in order.
     listed = coming + past if query.periods else past + coming
     elsewhere = ledger.standing([entry for entry in entries if walls.is_counted(caller, entry)])
-    results = Results(query, listed, "found" if listed else "none", read, hidden=replaced)
+    status = "found" if listed else "none"
+    results = Results(query, listed, status, sources if ahead else within, hidden=replaced)
     return results._replace(more=len(hits) - len(listed), is_listing=True, elsewhere=len(elsewhere))
 
 

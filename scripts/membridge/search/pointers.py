@@ -21,7 +21,7 @@ from ..memory import turns
 from ..memory.turns import gather, is_own, is_reply, may_be_here, seconds, words_of
 from .query import Query
 from .rank import Hit
-from .scan import K1, B
+from .scan import saturated
 
 # The evidence that one turn must have, for a message of few words. More words share more by chance.
 LEAST, FEW_WORDS, WORDY = 1.2, 4, 0.25
@@ -73,8 +73,8 @@ class _Scale:
         ]
 
     def shares(self, counts: Mapping[int, float], size: int) -> dict[int, float]:
-        norm = K1 * (1 - B + B * max(size / self._usual, 1))
-        return {t: self._weights[t] * n * (K1 + 1) / (n + norm) for t, n in counts.items()}
+        length = max(size / self._usual, 1)
+        return {t: self._weights[t] * saturated(n, length) for t, n in counts.items()}
 
     def score(self, counts: Mapping[int, float], size: int) -> float:
         return sum(self.shares(counts, size).values())
@@ -150,7 +150,7 @@ def _survey(
             continue
         for turn, part in _skim(caller, source, data):
             low = query.alphabet.lower(query.alphabet.plain(part.partition(b"\n  <!-- ")[0]))
-            terms = {t for t, needle in needles if needle in low}
+            terms = {t for t, needle in needles if low.find(needle) >= 0}
             if context.has(turn):
                 known |= terms
             else:

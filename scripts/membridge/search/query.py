@@ -48,7 +48,7 @@ class Query(NamedTuple):
         found = {}
         for t, term in enumerate(self.terms):
             for needle in term.needles:
-                if needle in low:
+                if low.find(needle) >= 0:
                     if matches := term.matches(low, cased, 0, len(low)):
                         found[t] = sum([strength for _, strength in matches])
                     break
@@ -108,9 +108,7 @@ def days_asked_about(query: Query, text: str, today: date) -> list[dates.Period]
             left = left.replace(cue, " ") if folding.is_unspaced(cue[0]) else left
         empty += " " + language.endings * folding.is_unspaced(empty[:1] or " ")
         terms = terms_of(query._replace(languages=[language]), left)
-        if all(
-            not term.need or term.label in empty.split() + language.stop.split() for term in terms
-        ):
+        if {term.label for term in terms if term.need} <= {*empty.split(), *language.stop.split()}:
             week = (today.isoformat(), (today + timedelta(_UPCOMING_DAYS)).isoformat())
             return [period for mention in found for period in mention.readings] or [week]
     return []
@@ -167,13 +165,32 @@ def anywhere(query: Query, label: str, characters: str, weight: float) -> Term:
     return Term(label, [query.alphabet.lower(characters.encode())], weight, weight)
 
 
+def widen(caller: Caller, query: Query, sources: list[Source]) -> Query:
+    """Let each name in a query also match the other names of its note."""
+    said = _name_stems(folding.words(query.text))
+    for source in (each for each in sources if not each.date and not each.parse):
+        names = {name: folding.words(name) for name in _names(caller, source)}
+        asked = [parts for parts in names.values() if parts and _name_stems(parts) in said]
+        if not asked:
+            continue
+        labels = (term.label for term in query.terms)
+        alphabet = Alphabet(folding.fold(" ".join((query.text, *labels, *names))))
+        if alphabet.lower(b"\xd1") != query.alphabet.lower(b"\xd1"):  # another script's needles
+            continue
+        query = query._replace(alphabet=alphabet, terms=list(query.terms))
+        others = [_term(query, n) for n, parts in names.items() if parts and parts not in asked]
+        stems = {stem for parts in asked for stem in _name_stems(parts).split()}
+        for t, term in enumerate(query.terms):
+            if not stems.isdisjoint(_name_stems(folding.words(term.label)).split()):
+                query.terms[t] = Either([term, *others])
+    return query
+
+
 def _phrases(query: Query) -> list[Term]:
     text = query.text
     quoted = re.findall(_PHRASE, text)[:8] if any(mark in text for mark in '"“„«「') else []
     # Guillemets and corner brackets around one word only mark it as a name, which may be inflected.
-    quoted = [
-        each for each in quoted if " " in each or not (f"«{each}" in text or f"「{each}" in text)
-    ]
+    quoted = [it for it in quoted if " " in it or not (f"«{it}" in text or f"「{it}" in text)]
     split = ((phrase, folding.runs(folding.fold(phrase))) for phrase in quoted)
     return [Phrase(phrase, parts, query.alphabet.lower) for phrase, parts in split if parts]
 
@@ -184,9 +201,8 @@ def _chunk(query: Query, chunk: str, stop: frozenset[str], is_name: bool) -> lis
     whole = folding.fold(chunk).strip(_EDGES).removesuffix("'s").replace("\\_", "_")
     if not runs:  # an emoji or a sign counts, but beside words it is never needed
         signs = "" if stop and (chunk.isascii() or not whole) else folding.fold(chunk)
-        return (
-            [Term(chunk, [query.alphabet.lower(signs.encode())], MINOR, not stop)] if signs else []
-        )
+        needle = query.alphabet.lower(signs.encode())
+        return [Term(chunk, [needle], MINOR, not stop)] if signs else []
     found: list[Term] = []
     if whole and whole.isascii() and not whole.replace("'", "").isalnum():
         # "self-care" may as well be written apart, but "OPS-7731" or "C++" may not.
@@ -194,6 +210,7 @@ def _chunk(query: Query, chunk: str, stop: frozenset[str], is_name: bool) -> lis
         # Markdown may have a backslash before each underscore.
         spellings = dict.fromkeys((whole.encode(), whole.replace("_", "\\_").encode()))
         found.append(Literal(chunk.strip(_EDGES), list(spellings), need=is_code))
+    names = words.field(query.languages, "names")
     for run in runs:
         folded = folding.fold(run)
         is_acronym = run.isupper() and len(run) > 1 and not query.text.isupper()
@@ -208,12 +225,7 @@ def _chunk(query: Query, chunk: str, stop: frozenset[str], is_name: bool) -> lis
             found.append(word(query, run, folded))
             found[-1].is_name = is_name and (run.istitle() or not found[-1].is_everyday)
             found[-1].is_exact = run.isdigit() and len(run) > 1
-        elif (
-            is_name
-            and run.istitle()
-            and folded == whole
-            and folded in words.field(query.languages, "names")
-        ):
+        elif is_name and run.istitle() and folded == whole and folded in names:
             found.append(Name(run, [folded.encode()]))
             found[-1].is_name = True
     return found
@@ -242,38 +254,9 @@ def _date_terms(query: Query, written: str) -> list[Term]:
     return found
 
 
-def widen(caller: Caller, query: Query, sources: list[Source]) -> Query:
-    """Let each name in a query also match the other names of its note."""
-    said = _spelt(folding.words(query.text))
-    for names in filter(None, (_names(caller, s) for s in sources if not s.date and not s.parse)):
-        forms = {name: folding.words(name) for name in names}
-        if asked := [parts for parts in forms.values() if parts and _spelt(parts) in said]:
-            alphabet = Alphabet(
-                folding.fold(" ".join((query.text, *(t.label for t in query.terms), *names)))
-            )
-            if alphabet.lower(b"\xd1") != query.alphabet.lower(b"\xd1"):  # another script's needles
-                continue
-            query = query._replace(alphabet=alphabet)
-            others = [
-                _term(query, name) for name, parts in forms.items() if parts and parts not in asked
-            ]
-            parts = {part for each in asked for part in _spelt(each).split()}
-            query = query._replace(
-                terms=[
-                    Either([term, *others])
-                    if not parts.isdisjoint(_spelt(folding.words(term.label)).split())
-                    else term
-                    for term in query.terms
-                ]
-            )
-    return query
-
-
-def _spelt(parts: list[str]) -> str:
+def _name_stems(parts: list[str]) -> str:
     """Join the words of a name, without the endings that a Russian one takes."""
-    stems = (
-        part if part.isascii() else words.stem(part, words.of_word(part, [])) for part in parts
-    )
+    stems = (it if it.isascii() else words.stem(it, words.of_word(it, [])) for it in parts)
     return f" {' '.join(stems)} "
 
 
@@ -291,14 +274,9 @@ def _names(caller: Caller, source: Source) -> list[str]:
         return []
     if not walls.allows(caller, Entry(source, 1, 1, "")):
         return []
-    headings = (
-        found[1]
-        for line in lines[markdown.front_matter_length(lines) :]
-        if (found := markdown.heading(line)) and found[0] == 1
-    )
-    own = [*fields.get("title", []), *fields.get("name", []), *headings][:1] or [
-        source.name.title()
-    ]
+    headings = map(markdown.heading, lines[markdown.front_matter_length(lines) :])
+    titles = (title for level, title in filter(None, headings) if level == 1)
+    own = [*fields.get("title", []), *fields.get("name", []), *titles, source.name.title()][:1]
     first = [name.split()[0] for name in own if name.istitle() and 1 < len(name.split()) < 4]
     return [name for name in (*aliases, *own, *first, source.name) if name]
 

@@ -1,4 +1,8 @@
-"""Rank: parse the entries at the scan's best spots, score them, and say whether they answer."""
+"""Rank: parse the entries at the scan's best spots, score them, and say whether they answer.
+
+The score is BM25. A note is scored as a passage: with its headings, and the lines beside it. A turn
+is scored whole, with its question or its reply.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,7 @@ from ..formats import markdown, passages
 from ..language import folding, words
 from ..language.dates import Period
 from .query import Query
-from .scan import AGENT, BATCH, K1, LONG, NEAR, PASSAGE, B, Scan, relative_length
+from .scan import AGENT, BATCH, LONG, NEAR, PASSAGE, Scan, relative_length, saturated
 
 # A heading says what a terse bullet is about, so its words count twice.
 HEADING = 2.0
@@ -30,17 +34,19 @@ SPEAKER = 0.25
 # What it gains for being of a day that the query names.
 DAY = 1.0
 
-Counts = dict[int, float]
-
 # People seldom ask in a note's words, so a little over half of them is an answer.
 FOUND = 0.53
 # A name is in most notes about its bearer, so it shows little of whether this one answers.
 NAME = 0.4
 # How much of what is missing each lent word makes up for.
 LENT = 0.3
-ABSENT = 1.3
+# What a word weighs that is nowhere, and a part of a word of which another part is found.
+ABSENT, PARTLY_ABSENT = 1.3, 0.3
 # An answer further down than this is too easily overlooked to count as found.
 TOP = 3
+_SIGNS_OF_TALK = "?", "？", "User: ", "Agent: "
+
+Counts = dict[int, float]
 
 
 class Scope(NamedTuple):
@@ -108,25 +114,20 @@ def is_agents(entry: Entry) -> bool:
     return entry.layer.conversation and entry.text.startswith(("Agent: ", "[group] Agent: "))
 
 
-# Rank: parse the entries at the scan's best places, and score them by BM25. A note is scored as a
-# passage: with its headings, and the lines beside it. A turn is scored whole, with its question or
-# its reply. docs/benchmarks.md shows what each weight gains.
-
-
 def batches(scan: Scan, walled: bool = False) -> Iterator[list[Hit]]:
-    """Yield the hits of the best places, then of the next best, and so on. Each is best first.
+    """Yield the hits of the best spots, then of the next best, and so on. Each is best first.
 
     So a longer list of hits starts with the shorter one. With `walled`, yield those behind a wall.
     """
     pools = scan.notes, scan.turns
-    ranked = [pool.ranked(pool.walled if walled else pool.places) for pool in pools]
+    ranked = [pool.ranked(pool.walled if walled else pool.spots) for pool in pools]
     seen: set[tuple[str, int, str]] = set()
     start, size = 0, BATCH
     while any(start < len(each) for each in ranked):
         hits = []
-        for pool, places in zip(pools, ranked):
+        for pool, spots in zip(pools, ranked):
             weights = pool.weights()
-            for passage in scan.passages([place for _, place in places[start : start + size]]):
+            for passage in scan.passages(spots[start : start + size]):
                 entries = [e for e in passage if scan.allows(e) != walled and is_content(e)]
                 if pool is scan.turns:
                     for session in dict.fromkeys(entry.session for entry in entries):
@@ -147,10 +148,25 @@ def is_content(entry: Entry) -> bool:
     return not (entry.is_forgotten or markdown.START in entry.marks or WITHDRAWN in entry.marks)
 
 
+def status_of(hits: list[Hit]) -> str:
+    if any(hit.confidence >= FOUND for hit in hits[:TOP]):
+        return "found"
+    return "weak" if hits else "none"
+
+
+def judged(scan: Scan, hits: list[Hit]) -> list[Hit]:
+    return [hit._replace(confidence=_confidence(scan, hit)) for hit in hits]
+
+
+def unmatched(scan: Scan) -> list[str]:
+    """Return the words that are nowhere. One in an unspaced script is several terms."""
+    terms, absent = scan.query.terms, scan.absent()
+    met = {term.label for t, term in enumerate(terms) if term.need and t not in absent}
+    return list(dict.fromkeys(terms[t].label for t in absent if terms[t].label not in met))
+
+
 def _bm25(counts: Counts, weights: list[float], length: float) -> float:
-    """`length` is a multiple of the usual."""
-    norm = K1 * (1 - B + B * length)
-    return sum([weights[t] * count * (K1 + 1) / (count + norm) for t, count in counts.items()])
+    return sum([weights[t] * saturated(count, length) for t, count in counts.items()])
 
 
 def _add(counts: Counts, more: Counts, part: float) -> None:
@@ -234,9 +250,8 @@ def _turns(turns: list[Entry], query: Query, weights: list[float], usual: float)
             score += REPLY * scores[i + 1]
         if query.counts(turn.speaker):
             score *= 1 + SPEAKER
-        hits.append(
-            Hit(turn, TURN * score, _shares(found[i]), asked[i], (), turn.line, bool(found[i]))
-        )
+        shares = _shares(found[i])
+        hits.append(Hit(turn, TURN * score, shares, asked[i], (), turn.line, bool(shares)))
     return hits
 
 
@@ -250,8 +265,12 @@ def _favoured(scan: Scan, hit: Hit) -> Hit:
     """Add what is known of an entry besides its words."""
     ws, query, entry = scan.ws, scan.query, hit.entry
     factor = 1.0
-    if query.periods and _is_of_the_day(entry, query, ws.today):
+    if query.names(entry.date):
         factor += DAY
+    elif query.periods and not entry.layer.conversation:
+        from ..agenda import days
+
+        factor += DAY * bool(days.day_within(entry, query.periods, ws.today))
     if entry.project and scan.caller.is_in(entry.project):
         factor += FAVOUR
     # Folding makes bán and bàn meet, but the spelling that was typed comes first.
@@ -262,35 +281,17 @@ def _favoured(scan: Scan, hit: Hit) -> Hit:
     return hit._replace(score=hit.score * factor)
 
 
-def _is_of_the_day(entry: Entry, query: Query, today: str) -> bool:
-    if query.names(entry.date) or entry.layer.conversation:
-        return query.names(entry.date)
-    from ..agenda import days
-
-    return bool(days.day_within(entry, query.periods, today))
-
-
-def status_of(hits: list[Hit]) -> str:
-    if any(hit.confidence >= FOUND for hit in hits[:TOP]):
-        return "found"
-    return "weak" if hits else "none"
-
-
-def judged(scan: Scan, hits: list[Hit]) -> list[Hit]:
-    return [hit._replace(confidence=_confidence(scan, hit)) for hit in hits]
-
-
 def _confidence(scan: Scan, hit: Hit) -> float:
     """Return the part of what is distinctive in the query that a hit states."""
     query, absent = scan.query, scan.absent()
-    held = stated(hit, query)
+    held = _stated(hit, query)
     weights = (scan.turns if hit.entry.layer.conversation else scan.notes).weights()
     nowhere = unmatched(scan)
     asked = covered = lent = 0.0
     for t, term in enumerate(query.terms):
         need = weights[t] ** 0.5 * term.need * (NAME if term.is_name else 1)
         if t in absent:
-            need *= ABSENT if term.label in nowhere else 0.3
+            need *= ABSENT if term.label in nowhere else PARTLY_ABSENT
         asked += need
         covered += need * held.get(t, 0)
         lent += term.is_lent and t in held
@@ -309,35 +310,19 @@ def _confidence(scan: Scan, hit: Hit) -> float:
     return part * FOUND * 0.9 if is_about_another else part
 
 
-def unmatched(scan: Scan) -> list[str]:
-    """Return the words that are nowhere. One in an unspaced script is several terms."""
-    terms, absent = scan.query.terms, scan.absent()
-    met = {term.label for t, term in enumerate(terms) if term.need and t not in absent}
-    return list(dict.fromkeys(terms[t].label for t in absent if terms[t].label not in met))
-
-
-def lacking(hit: Hit, query: Query) -> list[str]:
-    """Return the words that were asked for, and that are nowhere in or around a hit."""
-    held = {query.terms[t].label for t in (*hit.shares, *hit.near)}
-    return list(dict.fromkeys(t.label for t in query.terms if t.need and t.label not in held))
-
-
-def stated(hit: Hit, query: Query) -> dict[int, float]:
+def _stated(hit: Hit, query: Query) -> dict[int, float]:
     """Return how far a hit states each term. To ask about something is not to state it."""
     entry = hit.entry
-    if not entry.speaker and not any(
-        sign in entry.text for sign in ("?", "？", "User: ", "Agent: ")
-    ):
+    if not entry.speaker and not any(sign in entry.text for sign in _SIGNS_OF_TALK):
         return hit.near | hit.shares
     said = _statements(entry.text)
     # In a long turn, words that are far apart have met by chance.
     best: dict[int, float] = {}
     for start in range(0, len(said), PASSAGE // 2):
-        found = query.counts(
-            " ".join((*entry.headings, entry.speaker, said[start : start + PASSAGE], entry.also))
-        )
+        part = said[start : start + PASSAGE]
+        found = query.counts(" ".join((*entry.headings, entry.speaker, part, entry.also)))
         if sum(query.terms[t].need for t in found) > sum(query.terms[t].need for t in best):
-            best = {t: min(count, 1) for t, count in found.items()}
+            best = _shares(found)
     # A reply takes the words of its question. But an agent's must touch on it at least.
     answers = best or (said and "Agent: " not in entry.text)
     return hit.near | best if answers else {}

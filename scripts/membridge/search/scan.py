@@ -1,4 +1,4 @@
-"""Scan: read every file once as bytes, and note the places most likely to answer.
+"""Scan: read every file once as bytes, and note the spots most likely to answer.
 
 Nothing is parsed here. Each term costs a pass over the bytes, so a term that is too common to
 lift an entry among the best is soon looked for only beside the rarer ones.
@@ -17,7 +17,6 @@ from ..core.entry import Entry, Source
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown, passages
-from ..formats.passages import flattened, searchable
 from ..language import folding, words
 from ..memory import catalog
 from ..memory.ledger import Ledger
@@ -28,15 +27,13 @@ from .terms import Stem, Term, Word
 K1, B = 1.2, 0.75
 # The characters of a passage, and what a word counts for in the text beside an entry.
 PASSAGE, NEAR = 300, 0.5
-# Among more notes than this, one shares a few words with a message by chance.
-MANY_NOTES = 300
 # An entry longer than this is ranked, and shown, line by line.
 LONG = 2 * PASSAGE
 # What an agent's turn counts for beside a person's.
 AGENT = 0.6
 # The bytes on each side of an entry that are near it: a passage, with its stamps and marks.
 BESIDE = 450
-# How many places are read at a time. The scan makes sure of the best third of them.
+# How many spots are read at a time. The scan makes sure of the best third of them.
 BATCH = 36
 # An entry seldom has more than this many of the terms that are no longer scanned.
 COMPANY = 3
@@ -44,19 +41,19 @@ COMPANY = 3
 _REPEATS = 3
 # The terms are first reviewed after so many bytes, and then each time that those double.
 _FIRST_REVIEW = 64 * 1024
-# How many turns, or handwritten bullets, on each side of a place are ranked with it.
+# How many turns, or handwritten bullets, on each side of a spot are ranked with it.
 _TURNS, _BULLETS = 2, 8
 
-# Shorter words have too many real neighbours: blood, flood, brood.
+# No shorter word is corrected: it has too many real neighbours, as blood has flood and brood.
 _SHORTEST = 6
 _SHORTEST_FIRST_LETTER = 8
 _MOST_WORDS = 4
 # Notes come first, so only the oldest of very many are passed over.
 _MOST_BYTES = 8 * 1024 * 1024
-_ENOUGH = 3
+_ENOUGH = 3  # sightings of words that are near an absent one
 
 
-class Place(NamedTuple):
+class Spot(NamedTuple):
     """Where an entry starts. `own` and `near` have a bit for each term in it, and beside it."""
 
     source: int
@@ -77,8 +74,8 @@ class Pool:
         self.read = [0] * len(query.terms)
         self.met = 0  # a bit for each term that is in an entry which may be shown
         self.scanned = [t for t, term in enumerate(query.terms) if term.is_scanned]
-        self.places: list[Place] = []
-        self.walled: list[Place] = []
+        self.spots: list[Spot] = []
+        self.walled: list[Spot] = []
         self.wordings: dict[int, int] = {}
 
     @property
@@ -99,8 +96,9 @@ class Pool:
         # A machine's log repeats itself but for the numbers. Each repeat counts for less.
         wording = hash((own, opening.translate(None, b"0123456789")))
         repeats = self.wordings[wording] = self.wordings.get(wording, 0) + 1
-        length = relative_length(end - start, self.usual if self.is_talk else PASSAGE)
-        factor = min(_REPEATS / repeats, 1) * (K1 + 1) / (1 + K1 * (1 - B + B * length))
+        factor = _REPEATS / repeats if repeats > _REPEATS else 1.0
+        if end - start > PASSAGE or self.usual > PASSAGE:
+            factor *= saturated(1, relative_length(end - start, self.usual))
         return factor * AGENT if self.is_talk and b" agent: " in opening[:32] else factor
 
     def weights(self) -> list[float]:
@@ -108,22 +106,26 @@ class Pool:
         found = []
         for term, count, read in zip(self.query.terms, self.counts, self.read):
             holding = min(max(count * self.size / max(read, 1), 1), self.entries)
-            found.append(term.boost * rarity(holding, self.entries) / rarity(1, self.entries))
+            rarity = log(1 + (self.entries - holding + 0.5) / (holding + 0.5))
+            found.append(term.boost * rarity / log(1 + (self.entries - 0.5) / 1.5))
         return found
 
-    def ranked(self, places: list[Place]) -> list[tuple[float, Place]]:
-        """Score some places by the terms that they have, best first. Of equals, the newest."""
-        weights = self.weights()
-        sums = dict.fromkeys([mask for place in places for mask in (place.own, place.near)], 0.0)
-        for mask in sums:
-            sums[mask] = sum([weight for t, weight in enumerate(weights) if mask >> t & 1])
-        scored = [(p.factor * (sums[p.own] + NEAR * sums[p.near]), p) for p in places]
-        return sorted(scored, key=lambda pair: -pair[0])
+    def scores(self, spots: list[Spot]) -> list[float]:
+        """Score some spots by the terms that they have."""
+        masks = {spot.own for spot in spots} | {spot.near for spot in spots}
+        bits = [(1 << t, weight) for t, weight in enumerate(self.weights())]
+        sums = {mask: sum([weight for bit, weight in bits if mask & bit]) for mask in masks}
+        return [factor * (sums[own] + NEAR * sums[near]) for _, _, own, near, factor in spots]
+
+    def ranked(self, spots: list[Spot]) -> list[Spot]:
+        """Put the best first. Of equals, the newest."""
+        scores = self.scores(spots)
+        return [spots[i] for i in sorted(range(len(spots)), key=scores.__getitem__, reverse=True)]
 
     def drop_common_terms(self) -> None:
         """Stop scanning the terms that cannot lift an entry among the best."""
-        best = self.ranked(self.places)[BATCH // 3 :]
-        floor = best[0][0] if best else 0
+        rest = sorted(self.scores(self.spots), reverse=True)[BATCH // 3 :]
+        floor = rest[0] if rest else 0
         weights, terms = self.weights(), self.query.terms
         # Of terms that are as rare, a long one is more telling, and is found faster.
         rarest_last = sorted(self.scanned, key=lambda t: (weights[t], len(terms[t].key)))
@@ -181,11 +183,11 @@ class Scan:
         terms = enumerate(self.query.terms)
         return [t for t, term in terms if term.need and term.is_scanned and not met >> t & 1]
 
-    def passages(self, places: list[Place]) -> Iterator[list[Entry]]:
-        """Parse the entries at and around some places. They may be behind a wall."""
+    def passages(self, spots: list[Spot]) -> Iterator[list[Entry]]:
+        """Parse the entries at and around some spots. They may be behind a wall."""
         offsets: dict[int, list[int]] = {}
-        for place in places:
-            offsets.setdefault(place.source, []).append(place.offset)
+        for spot in spots:
+            offsets.setdefault(spot.source, []).append(spot.offset)
         for index, starts in sorted(offsets.items()):
             if index in self._parsed:
                 yield self._parsed[index]
@@ -212,17 +214,17 @@ class Scan:
         cased = self.query.alphabet.plain(data)
         low = self.query.alphabet.lower(cased)
         pool.measure(low)
-        spans = _spans(pool, low, cased)
-        has_places = bool(spans) and passages.has_places(data)
-        is_open = self._opens(source, b"")
+        if not (spans := _spans(pool, low, cased)):
+            return
+        has_places, is_open = passages.has_places(data), self._opens(source, b"")
         day = 1 + NEAR if self.query.names(source.date) else 1
         for start, end, own, near in _masks(pool, source, low, cased, spans):
-            place = Place(index, start, own, near, day * pool.factor(low, start, end, own))
+            spot = Spot(index, start, own, near, day * pool.factor(low, start, end, own))
             if self._may_show(source, data, cased, start) if has_places else is_open:
-                pool.places.append(place)
+                pool.spots.append(spot)
                 pool.met |= own
             else:
-                pool.walled.append(place)
+                pool.walled.append(spot)
 
     def _read(self, index: int, source: Source) -> bytes:
         data = b"" if source.parse else passages.searchable(self.ws, source)
@@ -250,14 +252,24 @@ class Scan:
         return self._is_open[key]
 
 
+def respelt(scan: Scan) -> Query | None:
+    """Return the query with its absent terms mended or split, if any can be."""
+    query = scan.query
+    absent = [query.terms[t] for t in scan.absent()]
+    corrected = _corrections(scan, absent)
+    parts = _parts(query, [term for term in absent if term not in corrected])
+    terms = [corrected.get(term, term) for term in query.terms]
+    return query.with_terms(terms + parts) if corrected or parts else None
+
+
 def relative_length(size: float, usual: float = PASSAGE) -> float:
     """Short entries are all of a size, so that the tersest does not win for saying least."""
     return max(size, PASSAGE) / max(usual, PASSAGE)
 
 
-def rarity(holding: float, entries: float) -> float:
-    """BM25's inverse document frequency, for a term that some of the entries hold."""
-    return log(1 + (entries - holding + 0.5) / (holding + 0.5))
+def saturated(count: float, length: float) -> float:
+    """BM25's worth of a term that an entry has so often. `length` is a multiple of the usual."""
+    return count * (K1 + 1) / (count + K1 * (1 - B + B * length))
 
 
 def _stretches(source: Source, data: bytes, lines: list[int], starts: list[int]) -> list[list[int]]:
@@ -306,7 +318,8 @@ def _masks(
 ) -> Iterator[tuple[int, int, int, int]]:
     """Yield each span's start and end, the terms in it and those only beside it. Newest first."""
     titles = [] if pool.is_talk else passages.titles(source, low, spans)
-    unscanned = [(1 << t, term) for t, term in enumerate(pool.query.terms) if t not in pool.scanned]
+    terms = enumerate(pool.query.terms)
+    unscanned = [(1 << t, term.needles[0], term) for t, term in terms if t not in pool.scanned]
     starts = sorted(spans)
     for i in reversed(range(len(starts))):
         start, near = starts[i], 0
@@ -316,8 +329,8 @@ def _masks(
             for first, last, bits in titles:
                 own |= bits if first <= start < last else 0
         around = low[max(start - PASSAGE, 0) : end + PASSAGE] if unscanned else b""
-        for bit, term in unscanned:
-            if term.needles[0] in around:
+        for bit, needle, term in unscanned:
+            if around.find(needle) >= 0:  # `in` first tries the needle as a number, which is slow
                 near |= bit
                 own |= bit if term.matches(low, cased, start, end) else 0
         yield start, end, own, near & ~own
@@ -340,16 +353,6 @@ def _beside(spans: dict[int, tuple[int, int]], starts: list[int], i: int) -> int
     return terms
 
 
-def respelt(scan: Scan) -> Query | None:
-    """Return the query with its absent terms mended or split, if any can be."""
-    query = scan.query
-    absent = [query.terms[t] for t in scan.absent()]
-    corrected = _corrections(scan, absent)
-    parts = _parts(query, [term for term in absent if term not in corrected])
-    terms = [corrected.get(term, term) for term in query.terms]
-    return query.with_terms(terms + parts) if corrected or parts else None
-
-
 def _parts(query: Query, absent: list[Term]) -> list[Term]:
     """Return the smaller terms that absent ones can be split into."""
     present = {term.label for term in query.terms if term not in absent}
@@ -367,25 +370,23 @@ def _parts(query: Query, absent: list[Term]) -> list[Term]:
 def _corrections(scan: Scan, absent: list[Term]) -> dict[Term, Term]:
     """Pair each absent word with the commonest that is one edit away, or is another form of it."""
     query = scan.query
-    seen: dict[Term, list[str]] = {}
-    for term in absent:
-        if isinstance(term, (Word, Stem)) and len(term.label) >= _SHORTEST and term.label.isalpha():
-            seen[term] = []
+    spelt = [term for term in absent if isinstance(term, (Word, Stem)) and term.label.isalpha()]
+    seen: dict[Term, list[str]] = {term: [] for term in spelt if len(term.label) >= _SHORTEST}
+    if not 0 < len(seen) <= _MOST_WORDS:
+        return {}
     size = 0
     # All the sources, since a filter may have hidden the word itself.
-    for source in (
-        catalog.sources(scan.ws, scan.caller.folder) if 0 < len(seen) <= _MOST_WORDS else ()
-    ):
+    for source in catalog.sources(scan.ws, scan.caller.folder):
         unsure = [term for term, others in seen.items() if len(others) < _ENOUGH]
         if not unsure or size > _MOST_BYTES:
             break
-        data = searchable(scan.ws, source)
+        data = passages.searchable(scan.ws, source)
         size += len(data)
         for term in unsure:
             others = _near(query, folding.fold(term.label), data)
             if others and walls.hide_anything(scan.caller):
-                visible = flattened(walls.visible(scan.caller, markdown.read(scan.ws, source)))
-                others = _near(query, folding.fold(term.label), visible)
+                visible = walls.visible(scan.caller, markdown.read(scan.ws, source))
+                others = _near(query, folding.fold(term.label), passages.flattened(visible))
             seen[term] += others
     found: dict[Term, Term] = {}
     for term, others in seen.items():

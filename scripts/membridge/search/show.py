@@ -13,7 +13,7 @@ from ..formats import markdown, passages
 from ..formats.passages import Row
 from ..hosts.projects import label
 from ..language import dates
-from . import rank
+from ..memory import catalog
 from .query import Query
 from .rank import Hit, Results, is_agents
 from .scan import LONG, PASSAGE
@@ -27,10 +27,31 @@ _SENTENCE = (
     rf"(?s).{{1,{LONG}}}?(?:(?<!\b[A-Z][a-z])(?<![\s.]\w)[.!?][)\"'”*]*\s+|[。？！\n]\s*|\Z)"
     rf"|.{{1,{_FEWEST_CHARS}}}\s|.{{1,{_FEWEST_CHARS}}}"
 )
+_LONG_RULE = "(A rule too long to show here. Read it: mem-bridge get {})"
 _LINKS = 8
+# What is printed before a row: its indent and number.
+_MARGIN = 8
 
 
-def as_json(
+def as_json(ws: Workspace, caller: Caller, results: Results, context: int) -> dict[str, Json]:
+    terms, hits = results.query.terms, results.hits
+    asked = [term.label for term in terms if term.need and hits and not results.is_listing]
+    held = {terms[t].label for best in hits[:1] for t in (*best.shares, *best.near)}
+    return {
+        "status": results.status,
+        "unmatched": list(results.unmatched),
+        "lacking": [label for label in dict.fromkeys(asked) if label not in held],
+        "corrected": {term.label: term.corrected for term in terms if term.corrected},
+        "searched": _searched(ws, results),
+        "skipped": [{"path": path, "reason": why} for path, why in ws.skipped.items()],
+        "more": results.more,
+        "weaker": results.weaker,
+        "elsewhere": results.elsewhere,
+        "hits": [hit_json(ws, caller, results.query, hit, context) for hit in hits],
+    }
+
+
+def hit_json(
     ws: Workspace, caller: Caller, query: Query, hit: Hit, context: int = 0
 ) -> dict[str, Json]:
     entry, newer = hit.entry, hit.outdated_by
@@ -59,40 +80,21 @@ def as_json(
     return data | {"context": _context(ws, caller, entry, context)} if context else data
 
 
-def searched(ws: Workspace, results: Results) -> dict[str, int]:
-    """Count the files of each layer that were read."""
-    names = [s.layer.name for s in results.sources if (s.path or s.layer.name) not in ws.skipped]
-    return {name: names.count(name) for name in dict.fromkeys(names)}
-
-
-def corrected(results: Results) -> dict[str, str]:
-    return {term.label: term.corrected for term in results.query.terms if term.corrected}
-
-
-def lacking(results: Results) -> list[str]:
-    """Return the asked words that the best hit lacks."""
-    if results.is_listing or not results.hits:
-        return []
-    return rank.lacking(results.hits[0], results.query)
-
-
-def text(ws: Workspace, caller: Caller, results: Results, context: int, timeline: bool) -> str:
+def as_text(ws: Workspace, caller: Caller, results: Results, context: int, timeline: bool) -> str:
     hits, above, below = results.hits, [], []
     if not hits:
-        layers = ", ".join(f"{n} {layer}" for layer, n in searched(ws, results).items()) or "no"
+        layers = ", ".join(f"{n} {layer}" for layer, n in _searched(ws, results).items()) or "no"
         above.append(f"No record. Searched {layers} files.")
     if results.unmatched:
         above.append(clip("Found nowhere: " + ", ".join(results.unmatched), PASSAGE))
-    for typed, word in corrected(results).items():
-        above.append(f"{typed!r} is nowhere; showing {word!r}.")
+    for term in (each for each in results.query.terms if each.corrected):
+        above.append(f"{term.label!r} is nowhere; showing {term.corrected!r}.")
     if timeline and hits:
         above.append(f"{count(len(hits) + results.more, 'entry', 'entries')}, oldest first.")
 
     if results.more:
-        least = "" if results.is_counted else "At least "
-        below.append(
-            f"{least}{results.more:,} {'earlier' if timeline else 'more'} left out; raise --limit."
-        )
+        least, which = "" if results.is_counted else "At least ", "earlier" if timeline else "more"
+        below.append(f"{least}{results.more:,} {which} left out; raise --limit.")
     if results.weaker:
         below.append(f"{results.weaker:,} left out for having fewer of the words.")
     if results.hidden:
@@ -127,14 +129,18 @@ def sections(
     # Rules, and a person's short texts, are whole. The others share what is left, in order.
     own = [_own_row(hit) for hit in hits]
     cut = [row for row in own if not _is_whole(row)]
-    room -= sum(len(row.text) + _LINKS for row in own if row not in cut)
+    room -= sum(len(row.text) + _MARGIN for row in own if row not in cut)
     chosen: list[list[Row]] = []
     for row in own:
         if row in cut:
-            row = row._replace(text=_shortened(query, row, min(room // 2, LONG)))
-            room -= len(row.text) + _LINKS
+            if _is_rule(row.entry):
+                text = _LONG_RULE.format(row.entry.address)
+            else:
+                text = _excerpt(query, row.text, max(min(room // 2, LONG), _FEWEST_CHARS))
+            row = row._replace(text=text)
+            room -= len(row.text) + _MARGIN
         parents = [parent._replace(text=clip(parent.text, _FEWEST_CHARS)) for parent in row.parents]
-        room -= sum(len(parent.text) + _LINKS for parent in parents)
+        room -= sum(len(parent.text) + _MARGIN for parent in parents)
         chosen.append([*parents, row])
     # Then each hit gets the lines around it.
     for i, hit in enumerate(hits):
@@ -144,14 +150,11 @@ def sections(
         if own[i].parents:  # in a long list, its parents say more than its siblings
             wanted = _FEWEST_CHARS
         if own[i].line in lines:
-            beside = [
-                split[j]
-                for j in passages.nearest(split, lines.index(own[i].line), min(wanted, room))
-            ]
+            nearest = passages.nearest(split, lines.index(own[i].line), min(wanted, room))
             taken = {(row.entry.path, row.line) for each in chosen for row in each}
-            beside = [row for row in beside if (row.entry.path, row.line) not in taken]
+            beside = [split[j] for j in nearest if (split[j].entry.path, lines[j]) not in taken]
             chosen[i] += beside
-            room -= sum(len(row.text) + _LINKS for row in beside)
+            room -= sum(len(row.text) + _MARGIN for row in beside)
 
     found = []
     for header, group in zip(headers, groups.values()):
@@ -159,6 +162,12 @@ def sections(
         body = _body(ws, caller, [shown[line] for line in sorted(shown)], group, context)
         found.append("\n  ".join([header, *body]))
     return found
+
+
+def _searched(ws: Workspace, results: Results) -> dict[str, int]:
+    """Count the files of each layer that were read."""
+    names = [s.layer.name for s in results.sources if (s.path or s.layer.name) not in ws.skipped]
+    return {name: names.count(name) for name in dict.fromkeys(names)}
 
 
 def _is_rule(entry: Entry) -> bool:
@@ -172,17 +181,10 @@ def _is_whole(row: Row) -> bool:
     return len(row.text) <= most
 
 
-def _shortened(query: Query, row: Row, chars: int) -> str:
-    if _is_rule(row.entry):
-        return f"(A rule too long to show here. Read it: mem-bridge get {row.entry.address})"
-    return _excerpt(query, row.text, max(chars, _FEWEST_CHARS))
-
-
 def _rows(entry: Entry) -> list[Row]:
     longest = len(entry.text) if _is_rule(entry) else LONG
-    return passages.rows_of(
-        entry, masking.mask(entry.shown, keep_lines=len(entry.text) > longest), longest
-    )
+    masked = masking.mask(entry.shown, keep_lines=len(entry.text) > longest)
+    return passages.rows_of(entry, masked, longest)
 
 
 def _own_row(hit: Hit) -> Row:
@@ -203,18 +205,13 @@ def _body(
         line = "  " * len(row.parents) + _laid_out(row.text)
         if len(shown) > 1:
             line = f"{row.line}: {line}"
-        if meant := [
-            f"{words} = {day}"
-            for words, day in _meanings(ws, entry)
-            if words.lower() in row.text.lower()
-        ]:
+        said = row.text.lower()
+        if meant := [f"{it} = {day}" for it, day in _meanings(ws, entry) if it.lower() in said]:
             line += f" [{'; '.join(meant)}]"
         lines.append(line)
         if row is last_rows[entry] and any(hit.entry is entry for hit in group):
             lines += [clip("↔ " + link, _FEWEST_CHARS) for link in entry.marked("link")[:_LINKS]]
-            lines += (
-                ["| " + each for each in _context(ws, caller, entry, context)] if context else []
-            )
+            lines += ["| " + each for each in _context(ws, caller, entry, context)]
     return lines
 
 
@@ -306,19 +303,12 @@ def _excerpt(query: Query, text: str, chars: int) -> str:
 
 def _context(ws: Workspace, caller: Caller, entry: Entry, around: int) -> list[str]:
     """Return the numbered lines before and after an entry."""
-    from ..memory import catalog
-
     found = []
+    sources = [s for s in catalog.sources(ws) if s.path == entry.path and s.file] if around else []
     with ws.trying(f"no context from {entry.path}"):
-        sources = [each for each in catalog.sources(ws) if each.path == entry.path and each.file]
-        lines = (
-            markdown.without_dreams(passages.visible_lines(ws, caller, sources[0]))
-            if sources
-            else []
-        )
-        for number in range(
-            max(entry.line - around, 1), min(entry.end_line + around, len(lines)) + 1
-        ):
+        lines = passages.visible_lines(ws, caller, sources[0]) if sources else []
+        lines = markdown.without_dreams(lines)[: entry.end_line + around]
+        for number in range(max(entry.line - around, 1), len(lines) + 1):
             line = lines[number - 1].strip()
             if line and not line.startswith("<!--") and not entry.line <= number <= entry.end_line:
                 most = PASSAGE if entry.speaker else _MOST_CHARS  # a note may be a rule

@@ -27,6 +27,7 @@ _ACCENTED = [bytes([lead]) for lead in range(0xC3, 0xC9)]
 _ACCENTED_LONG = [bytes([0xE1, second]) for second in range(0xB8, 0xBC)]
 # Full-width letters and digits, half-width kana, and ligatures.
 _COMPATIBLE = rb"\xef(?:\xbc[\x90-\x99\xa1-\xba]|\xbd[\x81-\x9a\xa6-\xbf]|\xbe|\xac[\x80-\x86])"
+_EMOJI_STYLE = b"\xef\xb8"  # starts as those do, and is far more common
 _DECOMPOSED_KANA, _DECOMPOSED_HANGUL = (b"\xe3\x82\x99", b"\xe3\x82\x9a"), (b"\xe1\x84",)
 _GREEK_AND_CYRILLIC = range(0x386, 0x500)
 # In UTF-8, a Greek or Cyrillic capital differs from its small letter by a fixed step in the last
@@ -176,29 +177,12 @@ class Phrase(Term):
         )
 
 
-def _is_hump(cased: bytes, i: int) -> bool:
-    """Tell whether a camelCase word starts here."""
-    return 64 < cased[i] < 91 and (cased[i - 1] > 96 or cased[i + 1 : i + 2].islower())
-
-
-def _joins(low: bytes, i: int) -> bool:
-    """Tell whether the bytes on both sides of an offset are letters, or both digits."""
-    pair = low[i - 1 : i + 1] if 0 < i < len(low) else b""
-    return pair.isdigit() or pair.isalpha()
-
-
-def _ends_compound(low: bytes, start: int) -> bool:
-    """Tell whether a word of its own could stand before this one, as in "dashboard"."""
-    return start > 3 and low[start - 4 : start].isalpha()
-
-
-# Fold a whole file's bytes just enough for one query, at close to the speed of reading it. Decoding
-# and folding every character would take the whole time budget. So only the letters that the query
-# could match are folded, and only by operations that run in C.
-
-
 class Alphabet:
-    """The scripts that a folded query uses."""
+    """Folds a whole file's bytes just enough for one query, at close to the speed of reading it.
+
+    Decoding and folding every character would take the whole time budget. So only the letters that
+    the query could match are folded, and only by operations that run in C.
+    """
 
     def __init__(self, query: str) -> None:
         letters = {char for char in query if folding.is_letter(char)}
@@ -240,18 +224,38 @@ class Alphabet:
     def _needs_composing(self, data: bytes) -> bool:
         if 0xCC in data:  # a combining accent
             return True
-        if self._wide and 0xEF in data and re.search(_COMPATIBLE, data):
+        at = data.find(0xEF) if self._wide else -1
+        while at >= 0 and data.startswith(_EMOJI_STYLE, at):
+            at = data.find(0xEF, at + 1)
+        if at >= 0 and re.search(_COMPATIBLE, data[at : data.rfind(0xEF) + 3]):
             return True
         return any(mark[0] in data and mark in data for mark in self._loose)
 
 
+def _is_hump(cased: bytes, i: int) -> bool:
+    """Tell whether a camelCase word starts here."""
+    return 64 < cased[i] < 91 and (cased[i - 1] > 96 or cased[i + 1 : i + 2].islower())
+
+
+def _joins(low: bytes, i: int) -> bool:
+    """Tell whether the bytes on both sides of an offset are letters, or both digits."""
+    pair = low[i - 1 : i + 1] if 0 < i < len(low) else b""
+    return pair.isdigit() or pair.isalpha()
+
+
+def _ends_compound(low: bytes, start: int) -> bool:
+    """Tell whether a word of its own could stand before this one, as in "dashboard"."""
+    return start > 3 and low[start - 4 : start].isalpha()
+
+
 def _unaccented(data: bytes, lead: bytes) -> bytes:
     """Replace each distinct character with this first byte, all its copies at once."""
-    position = data.find(lead)
-    while position >= 0:
-        char = data[position : position + len(lead) + 1]
+    first, end = data.find(lead), data.rfind(lead) + len(lead) + 1
+    part, at = data[first:end], 0  # to replace is slow, and most files have only one or two
+    while (at := part.find(lead, at)) >= 0:
+        char = part[at : at + len(lead) + 1]
         base = folding.plain(char.decode(errors="ignore")).encode()
         if base and base != char:
-            data = data.replace(char, base)
-        position = data.find(lead, position + 1)
-    return data
+            part = part.replace(char, base)
+        at += 1
+    return b"".join((data[:first], part, data[end:])) if first >= 0 else data

@@ -11,22 +11,16 @@ import json
 import math
 import os
 import sys
-import threading
 import time
-import urllib.error
-import urllib.request
 from array import array
 from binascii import a2b_base64, b2a_base64
-from http.client import HTTPException
-from urllib.parse import urlsplit
 
-from ..core import Json, errors, files, jsonfile
+from ..core import Json, errors, files
 from ..core.errors import ServerError
 from ..core.text import clip, digest
 from ..core.workspace import Workspace
 
 FOLDER = "vectors"
-_PROBE = "probe.json"
 
 Vector = bytes
 # A piece of an entry: the entry's first line, the digest of the piece's text, and its vector.
@@ -44,11 +38,6 @@ url = urllib.parse.urlsplit(sys.argv[1])
 server = http.client.HTTPConnection(url.netloc, timeout=180)
 server.request("POST", url.path, sys.argv[2], {"Content-Type": "application/json"})
 server.getresponse().read()"""
-
-
-# The embedding cache: for each model a folder, and in it one JSON Lines file for each source. A
-# file's first line says what it holds. Each further line is one vector as base64 signed bytes, all
-# of one length, so a search can seek to the few that it needs. No text is stored.
 
 
 class Shard:
@@ -72,13 +61,13 @@ class Shard:
             return a2b_base64(file.read(self._width)[1:-2])
 
     def save(self, version: str, rows: list[Row]) -> None:
-        body = "".join(f'"{_text(row[2])}"\n' for row in rows)
+        body = "".join(f'"{base64(row[2])}"\n' for row in rows)
         header = {
             "bytes": len(body),
             "version": version,
             "lines": [row[0] for row in rows],
             "keys": [row[1] for row in rows],
-            "signs": _text(b"".join(signs(row[2]) for row in rows)),
+            "signs": base64(b"".join(signs(row[2]) for row in rows)),
         }
         files.write(self.file, (json.dumps(header) + "\n" + body).encode(), durable=False)
         self._read_header()
@@ -92,63 +81,11 @@ class Shard:
                 first, size = file.readline(), os.fstat(file.fileno()).st_size
             header = json.loads(first)
             if len(first) + header["bytes"] == size:
-                self._start, self._width = (
-                    len(first),
-                    header["bytes"] // max(len(header["keys"]), 1),
-                )
+                self._start, self._width = len(first), header["bytes"] // (len(header["keys"]) or 1)
                 self.lines, self.keys = header["lines"], header["keys"]
                 self.version, self.signs_text = header["version"], header["signs"]
         except (OSError, ValueError, KeyError, TypeError):
             return
-
-
-def folder(ws: Workspace, model: str) -> str:
-    return ws.cache(f"{FOLDER}/{digest(model)}")
-
-
-def shard_file(folder: str, path: str) -> str:
-    return f"{folder}/{digest(path)}.jsonl"
-
-
-def probe(folder: str) -> Vector:
-    """Return the vector of a fixed text, by which a model swapped under its name is known."""
-    stored: Json = jsonfile.load_cache(f"{folder}/{_PROBE}").get("vector")
-    return a2b_base64(stored) if isinstance(stored, str) and not len(stored) % 4 else b""
-
-
-def reset(folder: str, new_probe: Vector) -> None:
-    for name in files.names(folder):
-        files.remove(f"{folder}/{name}")
-    jsonfile.save_cache(f"{folder}/{_PROBE}", {"vector": _text(new_probe)})
-
-
-def prune(ws: Workspace, kept_folder: str, kept: list[Shard]) -> None:
-    """Delete what other models made, and what belongs to files that are gone."""
-    wanted = {shard.file for shard in kept} | {f"{kept_folder}/{_PROBE}"}
-    for path in files.walk(ws.cache(FOLDER), lambda _: False, ws.skip):
-        if path not in wanted:
-            files.remove(path)
-
-
-def drop(ws: Workspace, paths: list[str]) -> None:
-    """Delete every model's vectors for some sources."""
-    for name in files.names(ws.cache(FOLDER)):
-        for path in paths:
-            files.remove(shard_file(ws.cache(f"{FOLDER}/{name}"), path))
-
-
-def quantise(numbers: list[float]) -> Vector:
-    scale = 127 / max(map(abs, numbers))
-    return array("b", [round(number * scale) for number in numbers]).tobytes()
-
-
-def signs(vector: Vector) -> bytes:
-    bits = vector.translate(b"0" * 128 + b"1" * 128)
-    return int(bits, 2).to_bytes((len(vector) + 7) // 8, "big")
-
-
-def _text(data: bytes) -> str:
-    return b2a_base64(data, newline=False).decode()
 
 
 class RejectedInput(ServerError):
@@ -157,6 +94,8 @@ class RejectedInput(ServerError):
 
 class Embedder:
     def __init__(self, ws: Workspace, url: str) -> None:
+        from urllib.parse import urlsplit
+
         chosen = ws.settings["embedding"]
         self.model: str = os.environ.get("EMBEDDING_MODEL") or chosen["model"]
         try:
@@ -165,14 +104,15 @@ class Embedder:
             parts = urlsplit("")
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ServerError("the embedding URL must be like http://127.0.0.1:11434/v1")
-        path = parts.path.rstrip("/")
+        host, path = parts.hostname, parts.path.rstrip("/")
         by_path = path.endswith("/feature-extraction") or "/hf-inference/" in path
         self._is_hf = chosen["api"] == "huggingface" if chosen["api"] else by_path
-        self.url = parts._replace(path=self._endpoint(path, parts.hostname)).geturl()
-        self.is_local = parts.hostname in ("localhost", "::1") or _is_loopback(parts.hostname)
+        self.url = parts._replace(path=self._endpoint(path, host)).geturl()
+        is_loopback = host.startswith("127.") and host.replace(".", "").isdecimal()
+        self.is_local = is_loopback or host in ("localhost", "::1")
         self.may_have_turns: bool = self.is_local or chosen["transcripts"]
         self._key = os.environ.get("EMBEDDING_API_KEY", "").strip()
-        if not self._key and (parts.scheme, parts.hostname) == ("https", "api.openai.com"):
+        if not self._key and (parts.scheme, host) == ("https", "api.openai.com"):
             self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         name = (self.model or path).lower()
         prefixes = next((each[1:] for each in _PREFIXES if each[0] in name), ("", ""))
@@ -227,11 +167,11 @@ class Embedder:
 
     def _post(self, data: bytes, deadline: float) -> tuple[int, bytes, float | None]:
         """Post from a thread: a socket's timeout covers neither a name lookup nor a slow drip."""
+        from threading import Thread
+
         seconds = max(deadline - time.monotonic(), 0.01)
         outcome: list[Json] = []
-        thread = threading.Thread(
-            target=lambda: outcome.append(self._exchange(data, seconds)), daemon=True
-        )
+        thread = Thread(target=lambda: outcome.append(self._exchange(data, seconds)), daemon=True)
         thread.start()
         thread.join(seconds)
         if not outcome or isinstance(outcome[0], str):
@@ -241,31 +181,47 @@ class Embedder:
         return status, reply, _retry_after(headers)
 
     def _exchange(self, data: bytes, seconds: float) -> tuple[int, bytes, Json] | str:
+        from http.client import HTTPException
+        from urllib import request
+        from urllib.error import URLError
+
         headers = {"Content-Type": "application/json"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
         # A bare opener follows no redirect, which would take the key and the notes elsewhere.
-        opener = urllib.request.OpenerDirector()
+        opener = request.OpenerDirector()
         # Loading the certificates for HTTPS is slow, and notes for this machine take no proxy.
         secure = self.url.startswith("https")
-        opener.add_handler(
-            urllib.request.HTTPSHandler() if secure else urllib.request.HTTPHandler()
-        )
+        opener.add_handler(request.HTTPSHandler() if secure else request.HTTPHandler())
         if not self.is_local:
-            opener.add_handler(urllib.request.ProxyHandler())
+            opener.add_handler(request.ProxyHandler())
         try:
-            with opener.open(
-                urllib.request.Request(self.url, data, headers), timeout=seconds
-            ) as reply:
+            with opener.open(request.Request(self.url, data, headers), timeout=seconds) as reply:
                 return reply.status, reply.read(errors.FILE_BYTES), reply.headers
-        except urllib.error.URLError as error:
+        except URLError as error:
             return str(error.reason)
         except (OSError, HTTPException, ValueError) as error:  # its text could quote the key
             return type(error).__name__
 
 
-def _is_loopback(host: str) -> bool:
-    return host.startswith("127.") and host.replace(".", "").isdecimal()
+def shard_file(folder: str, path: str) -> str:
+    return f"{folder}/{digest(path)}.jsonl"
+
+
+def drop(ws: Workspace, paths: list[str]) -> None:
+    """Delete every model's vectors for some sources."""
+    for name in files.names(ws.cache(FOLDER)):
+        for path in paths:
+            files.remove(shard_file(ws.cache(f"{FOLDER}/{name}"), path))
+
+
+def signs(vector: Vector) -> bytes:
+    bits = vector.translate(b"0" * 128 + b"1" * 128)
+    return int(bits, 2).to_bytes((len(vector) + 7) // 8, "big")
+
+
+def base64(data: bytes) -> str:
+    return b2a_base64(data, newline=False).decode()
 
 
 def _retry_after(headers: Json) -> float | None:
@@ -283,13 +239,9 @@ def _vectors(reply: bytes, count: int) -> list[Vector]:
     try:
         rows = json.loads(reply)
         if isinstance(rows, dict):
-            placed = {
-                item.get("index", i): item["embedding"] for i, item in enumerate(rows["data"])
-            }
-            rows = [placed[i] for i in range(len(rows["data"]))]
-        numbers = [
-            list(array("f", a2b_base64(row) if isinstance(row, str) else row)) for row in rows
-        ]
+            items = {item.get("index", i): item for i, item in enumerate(rows["data"])}
+            rows = [items[i]["embedding"] for i in range(len(rows["data"]))]
+        numbers = [array("f", a2b_base64(row) if isinstance(row, str) else row) for row in rows]
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         raise ServerError(
             "the embedding server's answer is not a list of vectors; give the URL that ends in /v1"
@@ -298,4 +250,5 @@ def _vectors(reply: bytes, count: int) -> list[Vector]:
         raise ServerError("the embedding server sent the wrong number or width of vectors")
     if not all(any(row) and math.isfinite(sum(row)) for row in numbers):
         raise RejectedInput("the embedding server sent a vector of zeros or non-numbers")
-    return [quantise(row) for row in numbers]
+    scales = [127 / max(map(abs, row)) for row in numbers]
+    return [array("b", [round(n * by) for n in row]).tobytes() for row, by in zip(numbers, scales)]
