@@ -1,25 +1,20 @@
-"""The commands on what a host has: recover, capture, hook and automations."""
+"""The commands on what a host has: recover, capture and automations."""
 
 from __future__ import annotations
 
 import functools
-import json
 import math
-import os
 import re
-import sys
 from datetime import date
 
 from .. import hosts
 from ..core import Json, NamedTuple, clock, masking, walls
 from ..core.entry import PRIVATE
-from ..core.errors import HostError, NoRecord, UsageError
-from ..core.jsonfile import dig
+from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, count, indent
 from ..core.workspace import Workspace
 from ..features import capture as capturing
-from ..features.hook import handle
-from ..hosts import Host, Job, turns
+from ..hosts import Host, Job
 from ..hosts.projects import label
 from ..hosts.turns import Turn
 from ..language import dates
@@ -97,28 +92,6 @@ def capture(call: Call) -> Result:
         ws.notice(capturing.unread_notice(unread))
     text = f"Captured {count(saved, 'new turn')} in {FOLDER}/."
     return Result(text, {"captured": saved, "unread": unread})
-
-
-def hook(call: Call) -> Result:
-    ws, name = call.ws, call.option("host")
-    if not name:
-        raise UsageError("--host is missing; run install.sh again to replace an older hook")
-    if sys.stdin is None or sys.stdin.isatty():
-        raise UsageError("hook --host reads the host's event, but nothing is piped to it")
-    payload = turns.parsed(sys.stdin.buffer.read())
-    hosts.package(name)  # an unknown name is an error
-    host = next((h for h in hosts.readable(ws) if h.name == name), None)
-    if not host or host.why_unowned or not os.path.isdir(ws.root):
-        why = f"{name} is not wired to {ws.root}; run mem-bridge setup --host {name}"
-        if not os.path.isdir(ws.root):
-            why = f"there is no workspace at {ws.root}; run mem-bridge setup"
-        if dig(payload, "hook_event_name", "") != "SessionStart":
-            raise HostError(why)
-        say(f"mem-bridge: {why}")  # which nobody sees, so the person is told once as well
-        return Result(json.dumps({"systemMessage": f"mem-bridge is off: {why}"}), {})
-    event, briefing, recall, line = handle(ws, host, payload)
-    data = {"text": briefing, "recall": recall or "", "recalled": recall is not None}
-    return Result(host.reply(event, "\n".join(filter(None, (briefing, recall))), line), data)
 
 
 def automations(call: Call) -> Result:

@@ -11,13 +11,12 @@ import sys
 from .. import __version__, hosts
 from ..core import Json, errors, files, masking
 from ..core.entry import EVERYWHERE, PRIVATE
-from ..core.errors import Fault, NoRecord, UsageError, Withheld, describe
+from ..core.errors import Fault, HostError, NoRecord, UsageError, Withheld, describe
 from ..core.text import one_line, printable, tidy
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..hosts import projects
+from ..hosts import projects, turns
 from ..hosts.caller import of_command, open_workspace
-from ..memory import forgotten, prose
 from . import table
 from .table import COMMANDS, SYNONYMS, Options, title
 
@@ -144,6 +143,32 @@ def say(line: str) -> None:
     _write(2, printable(one_line(masking.mask(line))))
 
 
+def hook(call: Call) -> Result:
+    """It stands here so that a message loads no other command."""
+    from ..features.hook import handle
+
+    ws, name = call.ws, call.option("host")
+    if not name:
+        raise UsageError("--host is missing; to replace an older hook, see docs/CHANGELOG.md")
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("hook --host reads the host's event, but nothing is piped to it")
+    payload = turns.parsed(sys.stdin.buffer.read())
+    hosts.package(name)  # an unknown name is an error
+    host = next((h for h in hosts.readable(ws) if h.name == name), None)
+    if not host or host.why_unowned or not os.path.isdir(ws.root):
+        why = f"{name} is not wired to {ws.root}; run mem-bridge setup --host {name}"
+        if not os.path.isdir(ws.root):
+            why = f"there is no workspace at {ws.root}; run mem-bridge setup"
+        host = hosts.named(ws, name) if name in hosts.CODING else None
+        if not (told := host and host.off_reply(payload, f"mem-bridge is off: {why}")):
+            raise HostError(why)
+        say(f"mem-bridge: {why}")  # which nobody sees, so the person is told once as well
+        return Result(told, {})
+    event, briefing, recall, line = handle(ws, host, payload)
+    data = {"text": briefing, "recall": recall or "", "recalled": recall is not None}
+    return Result(host.reply(event, "\n".join(filter(None, (briefing, recall))), line), data)
+
+
 def _run(program: str, argv: list[str]) -> int:
     name = program
     common: Options = {}
@@ -168,16 +193,19 @@ def _run(program: str, argv: list[str]) -> int:
     ws = open_workspace(options.get("workspace", [""])[-1], options.get("host", []))
     is_write = command.writes and words[0] not in command.reading
     caller = _widened(ws, of_command(ws, name), options, is_write)
-    caller = forgotten.hidden_from(ws, caller)
-    if is_write:
-        forgotten.leave_minute(ws, caller)
-    call = Call(ws, caller, words, options)
-    is_check = name == "memcheck" and not call.has("fix")  # it changes no memory
-    if not is_check and (edited := prose.edited_homes(ws)):
-        from ..memory import corrections
+    if name != "hook":  # which does this itself, if it shows any note
+        from ..memory import forgotten, prose
 
-        corrections.follow(ws, edited)
+        caller = forgotten.hidden_from(ws, caller)
+        if is_write:
+            forgotten.leave_minute(ws, caller)
+        is_check = name == "memcheck" and "fix" not in options  # it changes no memory
+        if not is_check and (edited := prose.edited_homes(ws)):
+            from ..memory import corrections
+
+            corrections.follow(ws, edited)
     module, function = command.function.split(".")
+    call = Call(ws, caller, words, options)
     result: Result = getattr(__import__(module, globals(), level=1), function)(call)
     _report(call, result)
     return result.code

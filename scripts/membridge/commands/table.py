@@ -218,7 +218,7 @@ COMMANDS = {
         "--host openclaw",
     ),
     "hook": Command(
-        "conversations.hook",
+        "main.hook",
         "[--host NAME]",
         "What a host's hooks run. It reads the event as JSON, and prints the text to inject.",
         "--host codex",

@@ -17,7 +17,10 @@ from ..hosts import Host
 from ..memory.journals import Injection
 from ..upkeep import checks, install, repair
 from .main import Call, Result, progress, show_captured
+from .table import COMMANDS, SYNONYMS, title
 
+# A model may run every command unasked but these. `setup` edits its host's own settings.
+_ASKED_FOR = ("setup", "hook")
 _CATCH_UP_SECONDS = 5.0
 _CONNECT_SECONDS = 60
 _MOST_NAMED = 10
@@ -31,7 +34,8 @@ def setup(call: Call) -> Result:
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
     coding = (hosts.named(ws, name) for name in wanted if name != hosts.OPENCLAW)
     new = [host for host in coding if host and not host.is_wired()]
-    lines = install.install(ws, wanted)
+    permitted = [title(name) for name in (*COMMANDS, *SYNONYMS) if name not in _ASKED_FOR]
+    lines = install.install(ws, wanted, permitted)
     findings = (checks.commands(ws), checks.workspace(ws))
     lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in findings if f.status != PASS]
     lines += [line for host in new for line in _history(call, host)]

@@ -5,17 +5,13 @@ What makes this happen exactly once is the mark on each saved turn, not the curs
 
 from __future__ import annotations
 
-import contextlib
 import math
 import os
-import queue
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from .. import hosts
-from ..core import NamedTuple, clock, walls, workspace
+from ..core import TYPE_CHECKING, NamedTuple, clock, walls, workspace
 from ..core.errors import Fault, HostError, LockTimeout, UsageError, describe
 from ..core.files import Lock
 from ..core.text import count
@@ -27,8 +23,11 @@ from ..memory import forgotten, journals
 from ..memory.forgotten import Removed
 from ..memory.turns import entry, forgotten_marks, latest_ms, save_turns, withdraw
 
+if TYPE_CHECKING:
+    import threading
+
 _BATCH = 2000
-_QUICK_BYTES = 1024 * 1024
+_QUICK = 1024 * 1024  # bytes
 _CLOCK_SLACK_MS = 60_000
 
 _POLL_SECONDS = 0.7
@@ -60,21 +59,25 @@ def run(
     first = min(since_ms, host.since_ms)
     paused = journals.pauses(ws, journals.EVERY_HOST) + journals.pauses(ws, host.name)
     paused = [(start, min(end, since_ms - 1)) for start, end in paused]
-    with host.sessions() as sessions:
-        wanted = [s for s in sessions if not s.deleted and is_wanted(ws, s.group)]
-        wanted = changed_since(wanted, first)
-        current = {s.name: _cursor(s, stored.get(s.name), seconds == math.inf) for s in wanted}
-        behind = [s for s in wanted if current[s.name].position < s.end]
-        # With little time, what was said last matters most.
-        behind.sort(key=lambda session: (session.key != own, -session.updated_ms))
-        slow = [s for s in behind if seconds < math.inf and _is_slow(s)]
-        for batch in _batches([s for s in behind if s not in slow], current, deadline, own):
-            batch = [t for t in batch if t.ms >= first and not is_within(t.asked_ms, paused)]
-            with ws.writing():
-                saved += save(ws, batch)
-                _withdraw(ws, {s.key for s in behind}, current)
-                journals.save_cursors(ws, host, current)
-            progress(saved)
+    wanted = [s for s in host.sessions() if not s.deleted and _is_wanted(ws, s.group)]
+    wanted = _changed_since(wanted, first)
+    current = {s.name: _cursor(s, stored.get(s.name), seconds == math.inf) for s in wanted}
+    behind = [s for s in wanted if current[s.name].position < s.end]
+    # With little time, what was said last matters most.
+    behind.sort(key=lambda session: (session.key != own, -session.updated_ms))
+    # A compressed file is read whole or not at all, so a large one can outlast a hook.
+    slow = [s for s in behind if seconds < math.inf and s.file.endswith(".zst") and s.end > _QUICK]
+    keys = {session.key for session in behind}
+    for batch in _batches([s for s in behind if s not in slow], current, deadline, own):
+        batch = [t for t in batch if t.ms >= first and not _is_within(t.asked_ms, paused)]
+        with ws.writing():
+            saved += _save(ws, batch)
+            # A session may have several files, and take back in one what was said in another.
+            for cursor in (each for each in current.values() if each.key in keys):
+                for span in cursor.withdrawn:
+                    withdraw(ws, cursor.key, *span)
+            journals.save_cursors(ws, host, current)
+        progress(saved)
     is_cut = time.monotonic() > deadline and any(current[s.name].position < s.end for s in behind)
     is_cut |= any(s.name.removesuffix(".zst") not in stored for s in slow)
     return Captured(saved, sum(cursor.unread for cursor in current.values()), not is_cut)
@@ -108,41 +111,135 @@ def is_on(ws: Workspace) -> bool:
     return not is_off
 
 
-def is_within(ms: float, spans: Iterable[Sequence[float]]) -> bool:
+def unread_notice(unread: int) -> str:
+    what = count(unread, "turn or archive", "turns or archives")
+    return f"{what} could not be read: damaged, or compressed (install zstd)"
+
+
+def recovered(
+    ws: Workspace, caller: Caller, hosts: list[Host], first_ms: float, last_ms: float, named: str
+) -> list[Turn]:
+    """Return the turns of a time window. Deleted sessions, and groups, come only when named."""
+    found: dict[str, Turn] = {}
+    seen: list[Session] = []
+    withdrawn: dict[str, list[list[int]]] = {}
+    unread = 0
+    for host in hosts:
+        switched_off = journals.pauses(ws, host.name)
+        sessions = host.sessions()
+        seen += sessions
+        recent = _changed_since(sessions, first_ms if host.since_ms else 0)
+        for session in (each for each in recent if _is_chosen(ws, each, named)):
+            cursor = Cursor()
+            for turn in filter(None, session.kept(cursor)):
+                if _is_within(turn.asked_ms, switched_off):
+                    continue
+                if first_ms <= turn.ms <= last_ms and (named or _is_wanted(ws, turn.group)):
+                    found.setdefault(turn.mark, turn)
+            unread += cursor.unread
+            withdrawn.setdefault(session.key, []).extend(cursor.withdrawn)
+    if named and not any(_is_chosen(ws, session, named) for session in seen):
+        known = list(dict.fromkeys(s.key for s in sorted(seen, key=lambda s: -s.updated_ms)))
+        raise UsageError(f"no session {named!r}; the latest are {', '.join(known[:8]) or 'none'}")
+    if unread:
+        ws.notice(unread_notice(unread))
+    for mark in forgotten_marks(ws, clock.day_and_time(max(first_ms - 864e5, 0))[0]):
+        found.pop(mark, None)
+    said = [t for t in found.values() if not _is_within(t.ms, withdrawn.get(t.session, ()))]
+    return _shown(ws, caller, sorted(said, key=lambda turn: turn.ms))
+
+
+def save_recovered(ws: Workspace, turns: list[Turn]) -> int:
+    """A model saves after any crash, so that must not fill a gap that the person chose."""
+    paused = journals.pauses(ws, journals.EVERY_HOST)
+    return _save(ws, [t for t in turns if not _is_within(t.asked_ms, paused)])
+
+
+def still_queued(
+    ws: Workspace, caller: Caller, hosts: list[Host], stored: list[Turn]
+) -> list[Turn]:
+    """Return the messages still in a host's queue. One being answered is in both places."""
+    try:
+        waiting = [
+            turn
+            for host in hosts
+            for turn in host.queued()
+            if not journals.latest(ws, host, turn.session).is_private
+        ]
+    except HostError as error:
+        ws.notice(f"queued messages are unknown: {error}")
+        return []
+    waiting = [
+        message._replace(text=without_private(message.text))
+        for message in waiting
+        if _is_wanted(ws, message.group)
+        if not any(turn.text == message.text and turn.ms >= message.ms for turn in stored)
+    ]
+    return _shown(ws, caller, waiting)
+
+
+def watch(ws: Workspace, report: Callable[[str], None]) -> None:
+    """Poll the stores' sizes and times until a signal comes. A fault is reported and retried."""
+    import queue
+    import signal
+    import threading
+
+    captured = threading.Event()
+    # Not an Event: a handler that sets one during its wait can deadlock. This queue is reentrant.
+    signals: queue.SimpleQueue[int] = queue.SimpleQueue()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda caught, _: signals.put(caught))
+    ws.writing()
+    try:
+        with Lock(ws.cache(_LOCK), 0):
+            if ws.embedding_url:  # apart, so that a slow server never delays capture
+                threading.Thread(
+                    None, _embed, args=(ws.root, captured, report), daemon=True
+                ).start()
+            seen: object = None
+            while signals.empty():
+                try:
+                    seen = _poll(caller.open_workspace(ws.root), seen, captured)
+                except (Fault, OSError) as error:
+                    report(describe(error))
+                try:
+                    signals.get(timeout=_POLL_SECONDS)
+                    return
+                except queue.Empty:
+                    continue
+    except LockTimeout:
+        raise Fault("a watcher is already running for this workspace") from None
+
+
+def _is_within(ms: float, spans: Iterable[Sequence[float]]) -> bool:
     return any(first <= ms <= last for first, last in spans)
 
 
-def save(ws: Workspace, turns: list[Turn]) -> int:
+def _save(ws: Workspace, turns: list[Turn]) -> int:
     with ws.writing():  # so that `forget` cannot come between the check and the write
-        return save_turns(ws, unforgotten(ws, [t for t in turns if is_wanted(ws, t.group)]))
+        return save_turns(ws, _unforgotten(ws, [t for t in turns if _is_wanted(ws, t.group)]))
 
 
-def changed_since(sessions: list[Session], ms: float) -> list[Session]:
+def _changed_since(sessions: list[Session], ms: float) -> list[Session]:
     """Most of a long history need not be opened."""
     return [session for session in sessions if session.updated_ms >= ms - _CLOCK_SLACK_MS]
 
 
-def is_wanted(ws: Workspace, group: bool) -> bool:
+def _is_wanted(ws: Workspace, group: bool) -> bool:
     return not group or ws.settings["capture"] == "all"
 
 
-def unforgotten(ws: Workspace, turns: list[Turn]) -> list[Turn]:
+def _unforgotten(ws: Workspace, turns: list[Turn]) -> list[Turn]:
     """Leave out a turn that was removed, or whose phrase was forgotten after its exchange began."""
     records, gone = forgotten.load(ws) if turns else [], Removed(ws)
 
     def is_forgotten(turn: Turn) -> bool:
         later = [record for record in records if turn.asked_ms <= record["until_ms"]]
         said = f"{turn.project}\n{turn.text}"
-        return bool(forgotten.with_phrase(later, turn.project, said)) or gone.has(
-            f"turn:{turn.mark}"
-        )
+        has_phrase = forgotten.with_phrase(later, turn.project, said)
+        return bool(has_phrase) or gone.has(f"turn:{turn.mark}")
 
     return [turn for turn in turns if not is_forgotten(turn)] if records else turns
-
-
-def unread_notice(unread: int) -> str:
-    what = count(unread, "turn or archive", "turns or archives")
-    return f"{what} could not be read: damaged, or compressed (install zstd)"
 
 
 def _cursor(session: Session, stored: Cursor | None, retries: bool) -> Cursor:
@@ -152,18 +249,6 @@ def _cursor(session: Session, stored: Cursor | None, retries: bool) -> Cursor:
     if stored and holds and not (retries and stored.unread):
         return stored
     return Cursor({"key": session.key, "generation": session.generation})
-
-
-def _is_slow(session: Session) -> bool:
-    """A compressed file is read whole or not at all, so a large one can outlast a hook."""
-    return session.file.endswith(".zst") and session.end > _QUICK_BYTES
-
-
-def _withdraw(ws: Workspace, keys: set[str], current: dict[str, Cursor]) -> None:
-    """A session may have several files, and take back in one what was said in another."""
-    for cursor in (each for each in current.values() if each.key in keys):
-        for first, last in cursor.withdrawn:
-            withdraw(ws, cursor.key, first, last)
 
 
 def _batches(
@@ -187,103 +272,15 @@ def _batches(
         yield batch
 
 
-def recovered(
-    ws: Workspace, caller: Caller, hosts: list[Host], first_ms: float, last_ms: float, named: str
-) -> list[Turn]:
-    """Return the turns of a time window. Deleted sessions, and groups, come only when named."""
-    found: dict[str, Turn] = {}
-    seen: list[Session] = []
-    withdrawn: dict[str, list[list[int]]] = {}
-    unread = 0
-    for host in hosts:
-        switched_off = journals.pauses(ws, host.name)
-        with host.sessions() as sessions:
-            seen += sessions
-            recent = changed_since(sessions, first_ms if host.since_ms else 0)
-            for session in (each for each in recent if _is_chosen(ws, each, named)):
-                cursor = Cursor()
-                for turn in filter(None, session.kept(cursor)):
-                    if is_within(turn.asked_ms, switched_off):
-                        continue
-                    if first_ms <= turn.ms <= last_ms and (named or is_wanted(ws, turn.group)):
-                        found.setdefault(turn.mark, turn)
-                unread += cursor.unread
-                withdrawn.setdefault(session.key, []).extend(cursor.withdrawn)
-    if named and not any(_is_chosen(ws, session, named) for session in seen):
-        known = list(dict.fromkeys(s.key for s in sorted(seen, key=lambda s: -s.updated_ms)))
-        raise UsageError(f"no session {named!r}; the latest are {', '.join(known[:8]) or 'none'}")
-    if unread:
-        ws.notice(unread_notice(unread))
-    for mark in forgotten_marks(ws, clock.day_and_time(max(first_ms - 864e5, 0))[0]):
-        found.pop(mark, None)
-    said = [t for t in found.values() if not is_within(t.ms, withdrawn.get(t.session, ()))]
-    return _shown(ws, caller, sorted(said, key=lambda turn: turn.ms))
-
-
-def save_recovered(ws: Workspace, turns: list[Turn]) -> int:
-    """A model saves after any crash, so that must not fill a gap that the person chose."""
-    paused = journals.pauses(ws, journals.EVERY_HOST)
-    return save(ws, [t for t in turns if not is_within(t.asked_ms, paused)])
-
-
-def still_queued(
-    ws: Workspace, caller: Caller, hosts: list[Host], stored: list[Turn]
-) -> list[Turn]:
-    """Return the messages still in a host's queue. One being answered is in both places."""
-    try:
-        waiting = [
-            turn
-            for host in hosts
-            for turn in host.queued()
-            if not journals.latest(ws, host, turn.session).is_private
-        ]
-    except HostError as error:
-        ws.notice(f"queued messages are unknown: {error}")
-        return []
-    waiting = [
-        message._replace(text=without_private(message.text))
-        for message in waiting
-        if is_wanted(ws, message.group)
-        if not any(turn.text == message.text and turn.ms >= message.ms for turn in stored)
-    ]
-    return _shown(ws, caller, waiting)
-
-
 def _shown(ws: Workspace, caller: Caller, turns: list[Turn]) -> list[Turn]:
-    entries = {entry(ws, turn): turn for turn in unforgotten(ws, turns)}
+    entries = {entry(ws, turn): turn for turn in _unforgotten(ws, turns)}
     return [entries[entry] for entry in walls.shown(ws, caller, entries)]
 
 
 def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:
     if named:
         return named in (session.key, session.name.partition(".")[0])
-    return not session.deleted and is_wanted(ws, session.group)
-
-
-def watch(ws: Workspace, report: Callable[[str], None]) -> None:
-    """Poll the stores' sizes and times until a signal comes. A fault is reported and retried."""
-    captured = threading.Event()
-    # Not an Event: a handler that sets one during its wait can deadlock. This queue is reentrant.
-    signals: queue.SimpleQueue[int] = queue.SimpleQueue()
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda caught, _: signals.put(caught))
-    ws.writing()
-    with contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(Lock(ws.cache(_LOCK), 0))
-        except LockTimeout:
-            raise Fault("a watcher is already running for this workspace") from None
-        if ws.embedding_url:  # apart, so that a slow server never delays capture
-            threading.Thread(target=_embed, args=(ws.root, captured, report), daemon=True).start()
-        seen: object = None
-        while signals.empty():
-            try:
-                seen = _poll(caller.open_workspace(ws.root), seen, captured)
-            except (Fault, OSError) as error:
-                report(describe(error))
-            with contextlib.suppress(queue.Empty):
-                signals.get(timeout=_POLL_SECONDS)
-                return
+    return not session.deleted and _is_wanted(ws, session.group)
 
 
 def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
@@ -300,10 +297,11 @@ def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
 
 
 def _state(path: str) -> object:
-    with contextlib.suppress(FileNotFoundError):
+    try:
         info = os.stat(path)
-        return path, info.st_size, info.st_mtime_ns
-    return None
+    except FileNotFoundError:
+        return None
+    return path, info.st_size, info.st_mtime_ns
 
 
 def _embed(root: str, captured: threading.Event, report: Callable[[str], None]) -> None:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from .. import hosts
 from ..core import Json, NamedTuple, files
 from ..core.errors import Fault, describe
-from ..core.text import clip
+from ..core.text import clip, sentences
 from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
-from ..hosts import Event, Host, caller
+from ..hosts import WHY_OFF, Event, Host
+from ..hosts.caller import walled
 from ..hosts.projects import label
 from ..hosts.turns import without_private
-from ..memory import forgotten, journals
+from ..memory import journals
 from ..memory.journals import Injection
 
-_SECONDS = 0.5
-
+_CAPTURE_SECONDS = 0.5
 _END = "\n</mem-bridge-briefing>"
 _SCRIPTED = "This counts as a scripted run, so it has only its project's memory."
 _PRIVATE = "This conversation is private: from its <private> on, it is not kept. Notes still are."
@@ -39,12 +39,15 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     with ws.trying("the workspace takes no write"):
         files.make_ignored_folder(ws.path(CACHE))
     try:
-        event = caller.event(ws, host, payload)
+        event = _event(ws, host, payload)
     except Fault as error:
         journals.note_outcome(ws, host, answer.event, describe(error))
         return answer
-    event = event._replace(caller=forgotten.hidden_from(ws, event.caller))
     journals.begin_hook(ws, host, event)
+    has_text = bool(event.message.strip() or event.failure.strip())
+    recalls = has_text and (bool(event.failure) or not _only_steers(event.message))
+    if recalls or event.briefs:
+        event = event._replace(caller=_as_reader(ws, event.caller))
     # This host's sessions have no end, so what the variable leaves out is a stretch of time.
     is_off = hosts.mode() == "off"
     if host.name == hosts.OPENCLAW and is_off != journals.is_paused(ws, host.name):
@@ -53,16 +56,61 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     answer = Answer(event)
     with ws.trying("no briefing or capture"):
         answer = _keep_up(ws, host, event)
-    event, asked = noticed(ws, host, event)
+    event, asked = _noticing_private(ws, host, event)
     briefing = noted(answer.briefing, event.caller, event.is_private)
     answer = answer._replace(event=event, briefing=briefing, recall=asked or None)
-    if event.message.strip() or event.failure.strip():
+    if has_text and not recalls:
+        answer = answer._replace(recall=asked)
+    elif recalls:
         with ws.trying("no recall"):
             recalled, line = _recall(ws, host, event, host.hook_bytes - _size(briefing + asked))
             recalled = "\n".join(filter(None, (recalled, asked)))
             answer = answer._replace(recall=recalled, line=line or answer.line)
     journals.note_outcome(ws, host, event, "; ".join(ws.notices[known:]))
     return answer
+
+
+def noted(briefing: str, caller: Caller, is_private: bool) -> str:
+    notes = [_SCRIPTED] * caller.is_scripted + [_PRIVATE] * is_private
+    return briefing.replace(_END, "".join(f"\n{note}" for note in notes) + _END)
+
+
+def is_private(ws: Workspace, session: str) -> bool:
+    """Tell whether capture has found a shell's session to be private."""
+    own = (host for host in hosts.readable(ws) if session and host.in_turn)
+    return any(journals.latest(ws, host, session).is_private for host in own)
+
+
+def _event(ws: Workspace, host: Host, payload: Json) -> Event:
+    """Read what the host sent, and who sent it."""
+    for each in hosts.readable(ws):
+        each.in_turn = each is host
+    event = host.event(payload)
+    if hosts.mode() == "off":
+        return Event(event.name, event.session, why_withheld=WHY_OFF, warning=event.warning)
+    return event._replace(caller=walled(ws, event.caller))
+
+
+def _only_steers(message: str) -> bool:
+    """Tell that recall would have nothing to add to "yes, go on", without loading it."""
+    from ..language import words
+
+    if not words.only_steers(message) or any(map(words.is_lasting, sentences(message))):
+        return False
+    languages = words.detect(words.without_command(message))
+    asks_for_a_day = words.field(languages, "agenda") | words.field(languages, "upcoming")
+    return not words.has_any(message, asks_for_a_day)
+
+
+def _as_reader(ws: Workspace, caller: Caller) -> Caller:
+    """Before notes are shown, follow edits to pins, and hide what was forgotten."""
+    from ..memory import forgotten, prose
+
+    if edited := prose.edited_homes(ws):
+        from ..memory import corrections
+
+        corrections.follow(ws, edited)
+    return forgotten.hidden_from(ws, caller)
 
 
 def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
@@ -87,14 +135,15 @@ def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
     if event.captures:
         from . import capture
 
-        capture.catch_up(ws, _SECONDS, first=host, own=caller.session)
+        capture.catch_up(ws, _CAPTURE_SECONDS, first=host, own=caller.session)
     return Answer(event, stored)
 
 
 def _briefing(ws: Workspace, caller: Caller, session: str, most: float) -> str:
+    from ..memory import forgotten
     from . import briefing, start
 
-    start.wake(ws, _SECONDS)
+    start.wake(ws, _CAPTURE_SECONDS)
     news = "" if caller.is_scripted else forgotten.news(ws)
     news = news and f"\nTell the person: {news}"
     return briefing.compose(ws, caller, session, in_turn=True, most_bytes=most - _size(news)) + news
@@ -151,20 +200,8 @@ def _size(text: str) -> int:
     return len(text.encode("utf-8", "replace"))
 
 
-def noted(briefing: str, caller: Caller, is_private: bool) -> str:
-    notes = [_SCRIPTED] * caller.is_scripted + [_PRIVATE] * is_private
-    return briefing.replace(_END, "".join(f"\n{note}" for note in notes) + _END)
-
-
-def is_private(ws: Workspace, session: str) -> bool:
-    """Tell whether capture has found a shell's session to be private."""
-    own = (host for host in hosts.readable(ws) if session and host.in_turn)
-    return any(journals.latest(ws, host, session).is_private for host in own)
-
-
-def noticed(ws: Workspace, host: Host, event: Event) -> tuple[Event, str]:
-    """Mark the event of a private conversation. If that is news, add a line for the person, and
-    return a reminder for the model."""
+def _noticing_private(ws: Workspace, host: Host, event: Event) -> tuple[Event, str]:
+    """Mark a private conversation's event. If that is news, return a reminder for the model."""
     if event.is_private or event.why_withheld or event.resets:
         return event, ""
     # A briefing for a new period may be for a new conversation, so our note holds only until then.
@@ -178,9 +215,8 @@ def noticed(ws: Workspace, host: Host, event: Event) -> tuple[Event, str]:
     from . import recall
 
     host.keep_private(event)
-    order = "Log only what the user asks you to." + " Tell them so, in a line." * (
-        not host.has_line
-    )
+    order = "Log only what the user asks you to."
+    order += "" if host.has_line else " Tell them so, in a line."
     asked = recall.reminder_block(f"{_PRIVATE} {order}") if is_tagged else ""
     with ws.trying("the reminder was not noted"):
         note = Injection("reminder", asked or _PRIVATE, period="private")

@@ -13,8 +13,6 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 
 if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
     from .turns import Session, Turn
 
 # The one host that is read without being wired, and the variables that its commands get.
@@ -59,7 +57,6 @@ CODING = {
     "codex": Program("Codex", "codex", "CODEX_THREAD_ID", "~/.codex", "CODEX_HOME"),
 }
 NAMES = (OPENCLAW, *CODING)
-FOLDERS = CODING
 
 
 class Unowned(HostError):
@@ -150,12 +147,7 @@ class Host:
     def __init__(self, ws: Workspace) -> None:
         self.ws = ws
 
-    def sessions(self) -> AbstractContextManager[list[Session]]:
-        from contextlib import nullcontext
-
-        return nullcontext(self.list_sessions())
-
-    def list_sessions(self) -> list[Session]:
+    def sessions(self) -> list[Session]:
         """List the sessions in which people speak."""
         raise NotImplementedError
 
@@ -222,9 +214,12 @@ class Host:
         """Raise a fault if it cannot be wired, before anything is changed."""
         _module(self.wiring).Wiring(self).vet()
 
-    def wire(self, asked: bool) -> list[str]:
-        """Install its hooks, or unless `asked` only upgrade them. Return what to tell the user."""
-        return list(_module(self.wiring).Wiring(self).install(asked))
+    def wire(self, asked: bool, commands: list[str]) -> list[str]:
+        """Install its hooks, or unless `asked` only upgrade them. Return what to tell the user.
+
+        `commands` are those that its model may run. With none, they stay as they were.
+        """
+        return list(_module(self.wiring).Wiring(self).install(asked, commands))
 
     def unwire(self) -> list[str]:
         return list(_module(self.wiring).Wiring(self).uninstall())
@@ -304,4 +299,4 @@ def sandbox_remedy() -> str:
 
 
 def _module(name: str) -> Json:
-    return __import__(name.replace("-", "_"), globals(), fromlist=["_"], level=1)
+    return __import__(name.replace("-", "_"), globals(), fromlist=["__name__"], level=1)

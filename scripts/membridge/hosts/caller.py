@@ -6,7 +6,7 @@ import os
 import sys
 
 from .. import hosts
-from ..core import Json, clock, workspace
+from ..core import clock, workspace
 from ..core.errors import UsageError, Withheld
 from ..core.walls import Caller
 from ..core.workspace import Workspace, is_in_git
@@ -16,8 +16,6 @@ from . import (
     OPENCLAW_SIGN,
     TURN_VARIABLE,
     WHY_OFF,
-    Event,
-    Host,
     openclaw,
     projects,
 )
@@ -119,16 +117,6 @@ def here() -> str:
         return os.getcwd()
     except OSError:  # deleted under the shell
         return ""
-
-
-def event(ws: Workspace, host: Host, payload: Json) -> Event:
-    """Read what a host's hook sent, and who sent it."""
-    for each in hosts.readable(ws):
-        each.in_turn = each is host
-    found = host.event(payload)
-    if hosts.mode() == "off":
-        return Event(found.name, found.session, why_withheld=WHY_OFF, warning=found.warning)
-    return found._replace(caller=walled(ws, found.caller))
 
 
 def _of_turn() -> str:

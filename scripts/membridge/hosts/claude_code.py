@@ -57,7 +57,42 @@ class ClaudeCode(CodingHost):
         return [path for path in paths if path.endswith(".jsonl")]
 
     def read(self, path: str, event: Json) -> Record:
-        return _record(event)
+        kind = dig(event, "type", "")
+        if kind == "relocated":  # by /cd
+            return Record(folder=dig(event, "relocatedCwd", ""), moves=True)
+        if kind == "system":
+            return Record(compacts=event.get("subtype") == "compact_boundary")
+        if kind == "cost-state":  # written on the way out
+            return Record(closes=True)
+        if event.get("isApiErrorMessage"):
+            return Record(role="assistant")
+        follows = str(event.get("parentUuid", ""))[:8]
+        if kind == "user" and event.get("isMeta") and not event.get("isSidechain"):
+            return Record(follows=follows)  # a slash command may be the first thing after a rewind
+        if kind not in ("user", "assistant", "attachment") or any(map(event.get, _NOT_SPEECH)):
+            return NOTHING
+        record = Record(id=dig(event, "uuid", ""), folder=dig(event, "cwd", ""))
+        message, attached = dig(event, "message", {}), dig(event, "attachment", {})
+        if plan := dig(event, "planContent", "") or dig(event, "toolUseResult.plan", ""):
+            return record._replace(role="assistant", text=plan, kinds=(PLAN,))
+        if answers := _answers(dig(event, "toolUseResult", {})):
+            return record._replace(role="user", answers=answers, kinds=(ANSWER,))
+        if kind == "user":
+            record = self._asked(record, event, message.get("content"))
+            if not record.text:
+                return record
+            # An editor that is built on the SDK marks what its person typed.
+            is_typed = "origin" in event or not _is_headless(dig(event, "entrypoint", ""))
+            is_scripted = bool(event.get("entrypointInherited")) or not is_typed
+            return record._replace(follows=follows, is_scripted=is_scripted)
+        if kind == "assistant" and message.get("model") != "<synthetic>":
+            said = "\n".join(texts(message.get("content")))
+            is_reply = bool(said) and message.get("stop_reason") != "tool_use"
+            return record._replace(role="assistant", text=said, settles=is_reply)
+        # A message sent in the middle of a turn has no record of its own.
+        if attached.get("type") == "queued_command" and attached.get("commandMode") == "prompt":
+            return self._asked(record, attached, attached.get("prompt"))
+        return NOTHING
 
     def memory_folders(self) -> list[tuple[str, str]]:
         """Each project has one, unless a setting names another. A shared one is private."""
@@ -85,7 +120,12 @@ class ClaudeCode(CodingHost):
     def event(self, payload: Json) -> Event:
         event = super().event(payload)
         if event.briefs and (path := os.environ.get("CLAUDE_ENV_FILE")):
-            self._extend_path(path)
+            import shlex
+
+            # Its shell runs this file first. The permission covers only a command's bare name.
+            line = f'export PATH="$PATH":{shlex.quote(self.ws.path(workspace.SKILL))}/scripts\n'
+            with self.ws.trying("the commands were not put on PATH"):
+                files.append(path, lambda old: "" if line in old else "\n" + line)
         return event
 
     def folder_of(self, transcript: str) -> str:
@@ -99,7 +139,7 @@ class ClaudeCode(CodingHost):
         if entrypoint and not (_is_headless(entrypoint) or is_unattended):
             return False
         for event in turns.latest(transcript or "", "user"):
-            if (sign := _record(event).is_scripted) is not None:
+            if (sign := self.read("", event).is_scripted) is not None:
                 return sign or entrypoint not in ("", event.get("entrypoint"))
         return bool(entrypoint)
 
@@ -115,7 +155,14 @@ class ClaudeCode(CodingHost):
         return super().why_machine(payload, folder)
 
     def typed(self, prompt: str) -> str:
-        return _typed(prompt)
+        text = prompt.strip()
+        while tag := next(
+            (t for t in _ASIDES if text.startswith(f"<{t}>") and f"</{t}>" in text), ""
+        ):
+            text = text.partition(f"</{tag}>")[2].strip()
+        if text.startswith("<command-message>"):  # a skill, called as `/name words`
+            return f"{_inside(text, 'command-name')} {_inside(text, 'command-args')}".strip()
+        return "" if text.startswith(_MACHINE) else text
 
     def rules(self, commands: list[str], stored: Json) -> list[tuple[str, str]]:
         wanted = [(_ALLOW, f"Bash({command} *)") for command in commands]
@@ -128,6 +175,18 @@ class ClaudeCode(CodingHost):
         fault = warned(f"disableAllHooks is set in {self.folder}/{self.hooks_file}", "unset it")
         return [fault] if dig(stored, "disableAllHooks", False) else []
 
+    def _asked(self, record: Record, about: Json, content: Json) -> Record:
+        if about.get("isMeta") or dig(about, "origin.kind", "human") != "human":
+            return record
+        if any(
+            dig(block, "type", "") == "tool_result" for block in dig(about, "message.content", [])
+        ):
+            return record
+        blocks = texts(content)
+        said = "\n".join(filter(None, map(self.typed, blocks)))
+        is_withdrawn = any(block.startswith(_INTERRUPT) for block in blocks)
+        return record._replace(role="user", text=said, settles=is_withdrawn)
+
     def _memory_setting(self, path: str) -> str:
         """A folder that overlaps the workspace would give our own files another place."""
         folder = os.path.expanduser(dig(jsonfile.load_cache(path), "autoMemoryDirectory", ""))
@@ -135,14 +194,6 @@ class ClaudeCode(CodingHost):
             return ""
         both = [os.path.realpath(folder), os.path.realpath(self.ws.root)]
         return "" if os.path.commonpath(both) in both else os.path.normpath(folder)
-
-    def _extend_path(self, path: str) -> None:
-        """Its shell runs this file first. The permission covers only a command's bare name."""
-        import shlex
-
-        line = f'export PATH="$PATH":{shlex.quote(self.ws.path(workspace.SKILL))}/scripts\n'
-        with self.ws.trying("the commands were not put on PATH"):
-            files.append(path, lambda old: "" if line in old else "\n" + line)
 
 
 find = ClaudeCode
@@ -153,67 +204,8 @@ def _is_headless(entrypoint: str) -> bool:
     return entrypoint.startswith("sdk-") or entrypoint.endswith("github-action")
 
 
-def _typed(text: str) -> str:
-    text = text.strip()
-    while tag := next((t for t in _ASIDES if text.startswith(f"<{t}>") and f"</{t}>" in text), ""):
-        text = text.partition(f"</{tag}>")[2].strip()
-    if text.startswith("<command-message>"):  # a skill, called as `/name words`
-        return f"{_inside(text, 'command-name')} {_inside(text, 'command-args')}".strip()
-    return "" if text.startswith(_MACHINE) else text
-
-
 def _inside(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
-
-
-def _record(event: Json) -> Record:
-    kind = dig(event, "type", "")
-    if kind == "relocated":  # by /cd
-        return Record(folder=dig(event, "relocatedCwd", ""), moves=True)
-    if kind == "system":
-        return Record(compacts=event.get("subtype") == "compact_boundary")
-    if kind == "cost-state":  # written on the way out
-        return Record(closes=True)
-    if event.get("isApiErrorMessage"):
-        return Record(role="assistant")
-    follows = str(event.get("parentUuid", ""))[:8]
-    if kind == "user" and event.get("isMeta") and not event.get("isSidechain"):
-        return Record(follows=follows)  # a slash command may be the first thing after a rewind
-    if kind not in ("user", "assistant", "attachment") or any(map(event.get, _NOT_SPEECH)):
-        return NOTHING
-    record = Record(id=dig(event, "uuid", ""), folder=dig(event, "cwd", ""))
-    message, attached = dig(event, "message", {}), dig(event, "attachment", {})
-    if plan := dig(event, "planContent", "") or dig(event, "toolUseResult.plan", ""):
-        return record._replace(role="assistant", text=plan, kinds=(PLAN,))
-    if answers := _answers(dig(event, "toolUseResult", {})):
-        return record._replace(role="user", answers=answers, kinds=(ANSWER,))
-    if kind == "user":
-        record = _asked(record, event, message.get("content"))
-        if not record.text:
-            return record
-        # An editor that is built on the SDK marks what its person typed.
-        is_typed = "origin" in event or not _is_headless(dig(event, "entrypoint", ""))
-        is_scripted = bool(event.get("entrypointInherited")) or not is_typed
-        return record._replace(follows=follows, is_scripted=is_scripted)
-    if kind == "assistant" and message.get("model") != "<synthetic>":
-        said = "\n".join(texts(message.get("content")))
-        is_reply = bool(said) and message.get("stop_reason") != "tool_use"
-        return record._replace(role="assistant", text=said, settles=is_reply)
-    # A message sent in the middle of a turn has no record of its own.
-    if attached.get("type") == "queued_command" and attached.get("commandMode") == "prompt":
-        return _asked(record, attached, attached.get("prompt"))
-    return NOTHING
-
-
-def _asked(record: Record, about: Json, content: Json) -> Record:
-    if about.get("isMeta") or dig(about, "origin.kind", "human") != "human":
-        return record
-    if any(dig(block, "type", "") == "tool_result" for block in dig(about, "message.content", [])):
-        return record
-    blocks = texts(content)
-    said = "\n".join(filter(None, map(_typed, blocks)))
-    is_withdrawn = any(block.startswith(_INTERRUPT) for block in blocks)
-    return record._replace(role="user", text=said, settles=is_withdrawn)
 
 
 def _answers(result: Json) -> tuple[tuple[str, str], ...]:

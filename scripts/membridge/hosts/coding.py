@@ -131,7 +131,7 @@ class CodingHost(Host):
         super().__init__(ws)
         self.program = CODING[self.name]
         self.title, self.folder = self.program.title, self.program.home()
-        # What set-up left there: `workspace`, `python`, `since_ms`, `made` and `added`.
+        # What set-up left there: `workspace`, `python`, `since_ms`, `commands`, `made`, `added`.
         self.record = jsonfile.load_cache(f"{self.folder}/{RECORD}")
         moved = dig(ws.settings["host_folders"], self.name, "")
         if moved and not (os.environ.get(self.program.folder_variable) or self.is_wired()):
@@ -145,7 +145,7 @@ class CodingHost(Host):
         self.in_turn = self.program.is_calling()
         self.has_line = "line" in self.output
 
-    def list_sessions(self) -> list[Session]:
+    def sessions(self) -> list[Session]:
         from .coding_turns import Store
 
         paths = {path: self.session_of(path) for path in self.stores()}

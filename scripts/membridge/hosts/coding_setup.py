@@ -24,13 +24,6 @@ from .coding import CodingHost
 
 # The seconds after which a host goes on without us. Codex allows 3 at the end of a session.
 _SECONDS, _END_SECONDS = 10, 3
-# What the model may run unasked. `setup` edits the host's own settings, so it is not here.
-_SUBCOMMANDS = """
-    init-auto search get recall log decision remember task fact checkpoint resume review dream
-    forget recover capture init daily summarize wrap quarter quarters mesh touch add-node link
-    embed automations projects
-""".split()
-PERMITTED = ["auto_log", "memory_search", "memcheck", *(f"mem-bridge {n}" for n in _SUBCOMMANDS)]
 _SCRIPT = workspace.SKILL + "/scripts/mem-bridge"
 _OURS = r"/scripts/mem-bridge'? hook --host "
 
@@ -41,7 +34,7 @@ class Wiring:
         self.hooks_path = f"{self.folder}/{host.hooks_file}"
         self.events = list(host.events.values()) if host.hooks_file else []
         self.lists = [*(f"hooks.{event}" for event in self.events), *host.rule_lists]
-        self.rule_files = host.rule_files(PERMITTED)
+        self.commands: list[str] = dig(host.record, "commands", [])
         self.skill_link = f"{self.folder}/{workspace.SKILL}"
         self.remedy = f"run mem-bridge setup --host {host.name}"
 
@@ -55,7 +48,8 @@ class Wiring:
             if not isinstance(value, dict) or not isinstance(value.get(last, []), list):
                 raise HostError(f"{self.hooks_path}: cannot add to {keys}; mend the file")
 
-    def install(self, asked: bool) -> list[str]:
+    def install(self, asked: bool, commands: list[str]) -> list[str]:
+        self.commands = commands or self.commands
         if not asked:
             return self._renew()
         host, before = self.host, dig(self.host.record, "workspace", "")
@@ -121,7 +115,7 @@ class Wiring:
         found = self.host.findings(self._stored())
         for keys, value in self._missing_rules()[:1]:
             found.append(warned(f"{keys} in {self.hooks_path} lacks {value}", self.remedy))
-        for name, text in (self.host.hook_files() | self.rule_files).items():
+        for name, text in (self.host.hook_files() | self.host.rule_files(self.commands)).items():
             if files.read_text(f"{self.folder}/{name}") != text:
                 found.append(warned(f"{self.folder}/{name} is missing or outdated", self.remedy))
         return found
@@ -140,7 +134,8 @@ class Wiring:
 
     def _permit(self) -> list[str]:
         said = "Permission for our commands, all but setup"
-        lines = [f"{said}, to leave the sandbox: {path}" for path in self._write(self.rule_files)]
+        written = self._write(self.host.rule_files(self.commands))
+        lines = [f"{said}, to leave the sandbox: {path}" for path in written]
         if not (missing := self._missing_rules()):
             return lines
         # Only what we added is ours to remove: the user may have had the same rule.
@@ -163,12 +158,12 @@ class Wiring:
 
         self._edit(remove)
         self._remember(added=[])
-        for name in self.rule_files:
+        for name in self.host.rule_files(self.commands):
             files.remove(f"{self.folder}/{name}")
 
     def _missing_rules(self) -> list[tuple[str, str]]:
         stored = self._stored()
-        wanted = self.host.rules(PERMITTED, stored)
+        wanted = self.host.rules(self.commands, stored)
         return [(keys, value) for keys, value in wanted if value not in dig(stored, keys, [])]
 
     def _write(self, texts: dict[str, str]) -> list[str]:
@@ -208,6 +203,7 @@ class Wiring:
         if not host.is_wired():
             host.since_ms = round(self.ws.now.timestamp() * 1000)
         made = sorted({*self._made(), *made})
+        host.record["commands"] = self.commands
         self._remember(workspace=self.ws.root, python=python, since_ms=host.since_ms, made=made)
 
     def _remember(self, **more: Json) -> None:
@@ -216,7 +212,7 @@ class Wiring:
 
     def _folders(self) -> list[str]:
         """Name the folders that set-up may make, the host's own last."""
-        names = (workspace.SKILL, *self.host.hook_files(), *self.rule_files, "")
+        names = (workspace.SKILL, *self.host.hook_files(), *self.host.rule_files(self.commands), "")
         return [os.path.dirname(name) + "/" for name in names]
 
     def _made(self) -> list[str]:

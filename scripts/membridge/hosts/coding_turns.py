@@ -97,9 +97,53 @@ class Store:
                 ms = round(moment.timestamp() * 1000) if moment else 0
                 if is_new and not cursor.is_private:
                     cursor.is_private = self._is_copied(path, record, ms)
-                yield _turn(key, ms, record, cursor, self._project_of)
+                yield self._turn(key, ms, record, cursor)
         except (HostError, OSError):  # one odd file must not hold up the others
             cursor.unread = cursor.unread or 1
+
+    def _turn(self, key: str, ms: int, record: Record, cursor: Cursor) -> Turn | None:
+        """Return the speech in a record, if any, and keep the cursor up with it."""
+        before = _Progress(*cursor.exchange or ())
+        cursor.exchange = progress = _advanced(before, record, ms)
+        _take_back(cursor, before, record, ms)
+        if record.compacts:
+            cursor.context_ms = cursor.active_ms + 1
+        if record.settles or record.closes:
+            cursor.waiting = []
+
+        asked = dict(progress.questions)
+        answered = "\n".join(
+            f"{asked.get(name, name)} → {answer}" for name, answer in record.answers
+        )
+        text = tidy(unquoted(record.text or answered))
+        public = re.sub(PASTE_TAG, "\n", cursor.public(text, record.role == "user"))
+        is_repeat = (progress.is_copy and not record.id) or (
+            PLAN in record.kinds and progress.plan == before.plan
+        )
+        if not (text and ms) or is_repeat:
+            return None
+        turn = Turn(
+            key,
+            record.id or f"{key}.{progress.said}",
+            ms,
+            record.role,
+            public,
+            ms,
+            kinds=record.kinds,
+        )
+        if not turn.is_request:
+            turn = turn._replace(asked_ms=progress.asked_ms or ms)
+        # Older records are told apart by their number, which dialogs never had a part in.
+        cursor.exchange = progress._replace(
+            asked_ms=turn.asked_ms, said=progress.said + (not turn.kinds)
+        )
+        if (name := self._project_of(progress.started, progress.folder)) is None:
+            return None
+        if progress.is_scripted:  # nobody waits for its reply
+            return turn._replace(project=name, kinds=(SCRIPTED,))
+        cursor.active_ms = ms
+        cursor.note(turn)
+        return turn._replace(project=name)
 
     def _is_copied(self, path: str, record: Record, ms: int) -> bool:
         """Tell whether a record shows its file to be a copy of what was off or private."""
@@ -120,49 +164,6 @@ class Store:
                 t.event: t.ms for t in turns if cursor.is_private or t.ms >= off_ms
             }
         return self._hidden[path]
-
-
-def _turn(
-    key: str,
-    ms: int,
-    record: Record,
-    cursor: Cursor,
-    project_of: Callable[[str, str], str | None],
-) -> Turn | None:
-    """Return the speech in a record, if any, and keep the cursor up with it."""
-    before = _Progress(*cursor.exchange or ())
-    cursor.exchange = progress = _advanced(before, record, ms)
-    _take_back(cursor, before, record, ms)
-    if record.compacts:
-        cursor.context_ms = cursor.active_ms + 1
-    if record.settles or record.closes:
-        cursor.waiting = []
-
-    asked = dict(progress.questions)
-    answered = "\n".join(f"{asked.get(name, name)} → {answer}" for name, answer in record.answers)
-    text = tidy(unquoted(record.text or answered))
-    public = re.sub(PASTE_TAG, "\n", cursor.public(text, record.role == "user"))
-    is_repeat = (progress.is_copy and not record.id) or (
-        PLAN in record.kinds and progress.plan == before.plan
-    )
-    if not (text and ms) or is_repeat:
-        return None
-    turn = Turn(
-        key, record.id or f"{key}.{progress.said}", ms, record.role, public, ms, kinds=record.kinds
-    )
-    if not turn.is_request:
-        turn = turn._replace(asked_ms=progress.asked_ms or ms)
-    # Older records are told apart by their number, which dialogs never had a part in.
-    cursor.exchange = progress._replace(
-        asked_ms=turn.asked_ms, said=progress.said + (not turn.kinds)
-    )
-    if (name := project_of(progress.started, progress.folder)) is None:
-        return None
-    if progress.is_scripted:  # nobody waits for its reply
-        return turn._replace(project=name, kinds=(SCRIPTED,))
-    cursor.active_ms = ms
-    cursor.note(turn)
-    return turn._replace(project=name)
 
 
 def _advanced(before: _Progress, record: Record, ms: int) -> _Progress:

@@ -7,7 +7,6 @@ person merged. Rows are only added, so two machines' files can be read together 
 
 from __future__ import annotations
 
-import glob
 import json
 import os
 import re
@@ -510,6 +509,8 @@ class Ignored:
     @cached_property
     def _folders(self) -> list[str]:
         """List the folders under the ignored paths, less worktrees."""
+        import glob
+
         listed = [*self._paths, *(os.path.expanduser("~/" + name) for name in self._names)]
         found = level = [folder for pattern in listed for folder in _existing(pattern)]
         for _ in range(2):  # as deep as ~/clients/acme/api
@@ -525,6 +526,8 @@ def ignored(ws: Workspace) -> Ignored:
 
 
 def _existing(pattern: str) -> list[str]:
+    import glob
+
     return [path for path in (pattern, *glob.glob(pattern)) if os.path.isdir(path)]
 
 

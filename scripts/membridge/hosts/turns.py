@@ -28,19 +28,6 @@ Events = Iterator[tuple[Json, int]]
 _OPENING_LINES, _BLOCK_BYTES = 50, 256 * 1024
 
 
-def short_name(session: str) -> str:
-    """Return the name by which captured turns tell their session."""
-    return digest(session)[:6]
-
-
-def without_private(text: str) -> str:
-    """Return what comes before a <private> that is outside pastes and code."""
-    if "<" not in text or not re.search(PRIVATE_TAG, text):
-        return text
-    tags = (found for found in re.finditer(f"{_QUOTED}|({PRIVATE_TAG})", text) if found[1])
-    return next((text[: tag.start()] for tag in tags), text)
-
-
 class Turn(NamedTuple):
     """One message. `sender` names whoever other than the owner began the exchange."""
 
@@ -155,26 +142,30 @@ class Session(NamedTuple):
             yield turn._replace(text=_worded(turn.text)) if turn and turn.text.strip() else None
 
 
-def _worded(text: str) -> str:
-    """Leave out pictures and other files in base64, which nobody can search or read."""
+def short_name(session: str) -> str:
+    """Return the name by which captured turns tell their session."""
+    return digest(session)[:6]
 
-    def shortened(run: re.Match[str]) -> str:
-        is_encoded = len(run[0]) > _ENCODED_CHARS and not (run[0].islower() or run[0].isdigit())
-        return f"[{len(run[0]):,} characters of encoded data]" if is_encoded else run[0]
 
-    return (re.sub(_ENCODED, shortened, text) if text[_ENCODED_CHARS:] else text).strip()
+def without_private(text: str) -> str:
+    """Return what comes before a <private> that is outside pastes and code."""
+    if "<" not in text or not re.search(PRIVATE_TAG, text):
+        return text
+    tags = (found for found in re.finditer(f"{_QUOTED}|({PRIVATE_TAG})", text) if found[1])
+    return next((text[: tag.start()] for tag in tags), text)
 
 
 def events(path: str, position: int) -> Events:
     if not os.path.isfile(path):
         return
-    if path.endswith(".zst"):
-        yield from _compressed(path)
-        return
     with open(path, "rb") as file:
-        if files.form(file.read(4))[1].startswith("utf-16"):  # saved by an editor
-            lines = files.read_text(path).split("\n")
-            yield from ((record(line), 0) for line in lines if line.strip())
+        is_utf16 = files.form(file.read(4))[1].startswith("utf-16")  # saved by an editor
+        if is_utf16 or path.endswith(".zst"):  # it has no positions but its start and end
+            text = files.read_text(path) if is_utf16 else decompress(files.read_bytes(path))
+            if text is None:
+                yield None, 0
+            whole = text.encode("utf-8", "replace") if isinstance(text, str) else text or b""
+            yield from ((record(line), 0) for line in whole.split(b"\n") if line.strip())
             yield {}, os.path.getsize(path)
             return
         file.seek(position)
@@ -240,6 +231,34 @@ def tail(path: str, position: int) -> str:
         return ""
 
 
+def unknown(path: str) -> HostError:
+    return HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
+
+
+def decompress(blob: bytes) -> bytes | None:
+    """Return None if there is no decoder, or the data is damaged."""
+    import importlib
+
+    try:
+        module = importlib.import_module("compression.zstd")  # Python 3.14
+    except ImportError:
+        return _by_program(blob)
+    try:
+        return bytes(module.decompress(blob))
+    except module.ZstdError:
+        return None
+
+
+def _worded(text: str) -> str:
+    """Leave out pictures and other files in base64, which nobody can search or read."""
+
+    def shortened(run: re.Match[str]) -> str:
+        is_encoded = len(run[0]) > _ENCODED_CHARS and not (run[0].islower() or run[0].isdigit())
+        return f"[{len(run[0]):,} characters of encoded data]" if is_encoded else run[0]
+
+    return (re.sub(_ENCODED, shortened, text) if text[_ENCODED_CHARS:] else text).strip()
+
+
 def _bounded(line: bytes) -> bytes:
     """Leave out the middle of each enormous string, before decoding makes copies of it."""
     if len(line) <= errors.ENTRY_BYTES:
@@ -257,31 +276,6 @@ def _bounded(line: bytes) -> bytes:
             done = last
         start = end
     return b"".join([*parts, line[done:]])
-
-
-def _compressed(path: str) -> Events:
-    if (data := decompress(files.read_bytes(path))) is None:
-        yield None, 0
-    yield from ((record(line), 0) for line in (data or b"").split(b"\n") if line.strip())
-    yield {}, os.path.getsize(path)
-
-
-def unknown(path: str) -> HostError:
-    return HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
-
-
-def decompress(blob: bytes) -> bytes | None:
-    """Return None if there is no decoder, or the data is damaged."""
-    import importlib
-
-    try:
-        module = importlib.import_module("compression.zstd")  # Python 3.14
-    except ImportError:
-        return _by_program(blob)
-    try:
-        return bytes(module.decompress(blob))
-    except module.ZstdError:
-        return None
 
 
 def _by_program(blob: bytes) -> bytes | None:

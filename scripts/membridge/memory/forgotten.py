@@ -18,9 +18,7 @@ from ..core.errors import Fault, UnreadableFile
 from ..core.text import count, one_line
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import edit_markdown, markdown
 from ..language import folding
-from . import daily
 
 FOLDER = "memory/forgotten"
 # In the cache: how many entries here have another machine's phrase, and what needs no telling.
@@ -41,6 +39,8 @@ def names(ws: Workspace) -> list[str]:
 
 def load(ws: Workspace) -> list[Json]:
     """Return every record. Of the old file, each version that two machines left counts."""
+    from ..formats import edit_markdown
+
     found = [_read(ws, name) for name in names(ws)]
     for path in workspace.with_twins(*os.path.split(ws.path(FOLDER + ".json"))):
         for text in edit_markdown.sides(files.read_text(path)):
@@ -152,6 +152,8 @@ class Removed:
 
     def _is_merged(self, entry: Entry) -> bool:
         """Git keeps both sides of a log unasked. Elsewhere, some version of the file lacks it."""
+        from ..formats import edit_markdown
+
         if entry.layer.appended and self._ws.is_in_git:
             return True
         paths = workspace.with_twins(*os.path.split(self._ws.path(_file(entry))))
@@ -161,6 +163,9 @@ class Removed:
 
     def _is_noted_again(self, entry: Entry) -> bool:
         """Our commands log what they pin or put on a list, with its time."""
+        from ..formats import markdown
+        from . import daily
+
         first = entry.date or clock.shift(names(self._ws)[0][:10], -1)
         logs = (log for log in daily.since(self._ws, first) if entry.date in ("", log.date))
         return any(

@@ -345,8 +345,7 @@ def _outcomes(ws: Workspace, host: Host) -> list[Finding]:
 
 
 def _captured(ws: Workspace, host: Host) -> Finding:
-    with host.sessions() as sessions:
-        stored = count(len(sessions), "session")
+    stored = count(len(host.sessions()), "session")
     if unread := sum(cursor.unread for cursor in journals.load_cursors(ws, host).values()):
         return warned(capture.unread_notice(unread), "then run mem-bridge capture")
     return passed(f"{ws.settings['capture']} turns of {host.name}, {stored}")

@@ -35,7 +35,7 @@ exec "$python" -S {} "$@"
 """
 
 
-def install(ws: Workspace, wanted: list[str]) -> list[str]:
+def install(ws: Workspace, wanted: list[str], permitted: list[str]) -> list[str]:
     """Return what to tell the user. Hosts that were wired before are upgraded."""
     asked = [_host(ws, name) for name in dict.fromkeys(wanted)]
     found = asked + [host for host in hosts.readable(ws) if host not in asked]
@@ -56,7 +56,7 @@ def install(ws: Workspace, wanted: list[str]) -> list[str]:
     if waits:
         lines.append("Memory starts when the host's first-run questions are over, or at a note.")
     for host in found:
-        lines += host.wire(asked=host in asked)
+        lines += host.wire(host in asked, permitted)
         journals.clear_outcomes(ws, host)
         if host.moved_to:
             _note_folder(ws, host.name, host.moved_to)
@@ -81,7 +81,7 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
             _note_folder(ws, host.name, "")
     if users := [host for host in found if host not in leaving and not host.why_unowned]:
         for host in users:
-            host.wire(asked=False)  # people link one file of instructions into two hosts
+            host.wire(False, [])  # people link one file of instructions into two hosts
         return [*lines, f"The skill stays in {ws.root} for {', '.join(h.name for h in users)}."]
     linked = _linked_workspace("mem-bridge")
     if not os.path.lexists(ws.path(workspace.SKILL)) and linked not in ("", ws.root):
@@ -101,8 +101,7 @@ def is_ours(command: str) -> bool:
 
 def earlier_conversations(ws: Workspace, host: Host) -> str:
     """Say how many there are, and when the host deletes them. Empty if there are none."""
-    with host.sessions() as sessions:
-        earlier = [each.updated_ms for each in sessions if each.updated_ms < host.since_ms]
+    earlier = [each.updated_ms for each in host.sessions() if each.updated_ms < host.since_ms]
     if not earlier or ws.settings["capture"] == "off":
         return ""
     day = clock.day_and_time(min(earlier) / 1000)[0]
@@ -174,7 +173,7 @@ def _other_hosts(ws: Workspace, found: list[Host]) -> list[str]:
 
 
 def _wired_workspaces() -> dict[str, str]:
-    found = {name: hosts.package(name).default_workspace() for name in hosts.FOLDERS}
+    found = {name: program.default_workspace() for name, program in hosts.CODING.items()}
     return {name: folder for name, folder in found.items() if os.path.isdir(folder)}
 
 

@@ -2,6 +2,7 @@ import fcntl
 import shutil
 import subprocess
 import sys
+from datetime import date, timedelta
 
 import pytest
 
@@ -131,17 +132,26 @@ def test_claude_codes_shell_finds_the_commands(box):
     assert script.read_text().count("export") == 1
 
 
-def test_a_message_loads_nothing_that_it_does_not_need(box, agent):
+@pytest.mark.parametrize("message", [ASKED, "yes, go ahead"])
+def test_a_message_loads_nothing_that_it_does_not_need(box, agent, message):
     agent.connect()
     shared(box)
     words = ["hook", "--host", agent.name, "--workspace", box.root]
     done = subprocess.run(
         [sys.executable, "-S", "-X", "importtime", REPO / "scripts/mem-bridge", *words],
-        input=agent.payload("UserPromptSubmit", prompt=ASKED),
+        input=agent.payload("UserPromptSubmit", prompt=message),
         env=box.env,
         capture_output=True,
         text=True,
     )
     loaded = {line.rpartition(".")[2].rpartition(" ")[2] for line in done.stderr.splitlines()}
-    assert NOTE in done.stdout and "recall" in loaded
-    assert not loaded & {"subprocess", "shutil", "typing", "wiring", "store", "capture", "briefing"}
+    assert "hook" in loaded and (NOTE in done.stdout) == ("recall" in loaded) == (message == ASKED)
+    ours = {"wiring", "coding_setup", "coding_turns", "capture", "briefing"}
+    assert not loaded & {"subprocess", "shutil", "typing", "sqlite3", "threading", "glob", *ours}
+
+
+def test_a_short_question_about_a_day_is_not_taken_for_steering(box, agent):
+    agent.connect()
+    tomorrow = date.fromisoformat(box.now[:10]) + timedelta(days=1)
+    agent.shell("auto_log", "The flour arrives.", "--due", str(tomorrow))
+    assert "flour arrives" in agent.injected("UserPromptSubmit", prompt="What is on tomorrow?")

@@ -8,7 +8,6 @@ import pytest
 from fake_coding import Claude, Codex, coding_box
 from fake_host import JsonlHost
 from membridge.commands import table
-from membridge.hosts import coding_setup
 from membridge.hosts.codex import _hash
 from support import Box, copy_tree
 
@@ -122,8 +121,10 @@ def test_instructions_that_two_hosts_share_stay_for_the_second(box):
     assert shared.read_text() == "Be brief.\n" and (claude.folder / "CLAUDE.md").is_symlink()
 
 
-def test_every_command_is_allowed_but_those_that_wire():
-    allowed = {command.split()[-1] for command in coding_setup.PERMITTED}
+def test_every_command_is_allowed_but_those_that_wire(box):
+    agent = Claude(box)
+    agent.wire()
+    allowed = {rule[5:].split()[-2] for rule in agent.settings()["permissions"]["allow"]}
     assert {*table.COMMANDS, *table.SYNONYMS} ^ allowed == {"setup", "hook"}
 
 

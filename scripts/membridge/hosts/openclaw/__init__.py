@@ -10,8 +10,7 @@ from ...core.jsonfile import dig, record
 from ...core.workspace import Workspace
 from .. import OPENCLAW, OPENCLAW_SIGN, TURN_VARIABLE, Event, Host, Job, Limits, Run, named
 from ..turns import without_private
-from . import config
-from .config import Config, config_path, expand, load, user_home
+from .config import Config, agent_id, config_path, expand, load, user_home
 
 if TYPE_CHECKING:
     from ..turns import Session, Turn
@@ -32,9 +31,9 @@ class OpenClaw(Host):
 
     def __init__(self, ws: Workspace, state: str) -> None:
         super().__init__(ws)
-        self.config = config.load(state)
-        named = ws.settings["agent"]
-        agent = self.config.agent = config.agent_id(named) if named else self.config.owner(ws.root)
+        self.config = load(state)
+        chosen = ws.settings["agent"]
+        agent = self.config.agent = agent_id(chosen) if chosen else self.config.owner(ws.root)
         if not self.config.agent:
             self.why_unowned = (
                 'no agent of the host has this workspace; set "agent" in memory/bridge.json'
@@ -47,7 +46,7 @@ class OpenClaw(Host):
         self.path = tuple(expand(str(p)) for p in self.config.get("tools.exec.pathPrepend", []))
         self.in_turn = os.environ.get(OPENCLAW_SIGN) == "exec"
 
-    def list_sessions(self) -> list[Session]:
+    def sessions(self) -> list[Session]:
         from . import turns
 
         return turns.sessions(self.config)
@@ -136,9 +135,7 @@ def find(ws: Workspace) -> OpenClaw | None:
     if chosen and not os.path.isdir(ws.path(chosen)):
         raise HostError(f"state_dir {chosen} is not a folder; mend it in memory/bridge.json")
     state = ws.path(chosen) if chosen else home()
-    if not is_here(state):
-        return None
-    return OpenClaw(ws, state)
+    return OpenClaw(ws, state) if is_here(state) else None
 
 
 def is_here(state: str = "") -> bool:

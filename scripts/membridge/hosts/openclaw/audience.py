@@ -62,10 +62,7 @@ def is_call(key: str) -> bool:
 
 def why_refused(config: Config, everyone: list[Party]) -> str:
     """Say why a turn's commands may not use memory. Empty if they may."""
-    for party in everyone:
-        if why := _why_not(config, party):
-            return why
-    return ""
+    return next(filter(None, (_why_not(config, party) for party in everyone)), "")
 
 
 def why_withheld(config: Config, everyone: list[Party]) -> str:
@@ -91,6 +88,41 @@ def why_shared(config: Config, key: str) -> str:
         return why
     scopes = [config.get("session.dmScope", "main"), *_bound(config, key, "dmScope")]
     return why_strangers(config) if "main" in scopes else ""
+
+
+def is_owner(config: Config, channel: str, sender: str) -> bool:
+    """With no owner named, a channel's only sender is one. With no channel, any may match."""
+    if not channel and any(is_owner(config, name, sender) for name in _channels(config)):
+        return True
+    owners = [_id(entry, channel) for entry in config.get(OWNERS, []) if entry != "*"]
+    if not owners and len(allowed := _allowed(config, channel)) == 1:
+        owners = [*allowed]
+    return _id(sender, channel) in owners and _is_one(_id(sender, channel))
+
+
+def why_strangers(config: Config) -> str:
+    """Name what lets someone other than the owner send direct messages."""
+    for channel in _channels(config):
+        allowed = _allowed(config, channel)
+        if "*" in allowed:
+            return f"channels.{channel} takes direct messages from anyone"
+        if not all(is_owner(config, channel, sender) for sender in allowed):
+            return f"channels.{channel}.allowFrom has senders who are not in {OWNERS}"
+    for channel, sender in _paired(config):
+        if not is_owner(config, channel, sender):
+            return f"{channel} has a paired sender who is not in {OWNERS}"
+    return ""
+
+
+def ownerless(config: Config) -> list[str]:
+    """List the channels on which nobody counts as the owner."""
+    named = [str(entry) for entry in config.get(OWNERS, [])]
+    return [
+        channel
+        for channel in _channels(config)
+        if not any(is_owner(config, channel, sender) for sender in _allowed(config, channel))
+        if not any(entry.lower().startswith(channel + ":") or _is_bare(entry) for entry in named)
+    ]
 
 
 def _why_not(config: Config, party: Party) -> str:
@@ -164,42 +196,7 @@ def _parts(key: str) -> list[str]:
     return key.split(":")[2 if key.startswith("agent:") else 0 :]
 
 
-def is_owner(config: Config, channel: str, sender: str) -> bool:
-    """With no owner named, a channel's only sender is one. With no channel, any may match."""
-    if not channel and any(is_owner(config, name, sender) for name in channels(config)):
-        return True
-    owners = [_id(entry, channel) for entry in config.get(OWNERS, []) if entry != "*"]
-    if not owners and len(allowed := _allowed(config, channel)) == 1:
-        owners = [*allowed]
-    return _id(sender, channel) in owners and _is_one(_id(sender, channel))
-
-
-def why_strangers(config: Config) -> str:
-    """Name what lets someone other than the owner send direct messages."""
-    for channel in channels(config):
-        allowed = _allowed(config, channel)
-        if "*" in allowed:
-            return f"channels.{channel} takes direct messages from anyone"
-        if not all(is_owner(config, channel, sender) for sender in allowed):
-            return f"channels.{channel}.allowFrom has senders who are not in {OWNERS}"
-    for channel, sender in _paired(config):
-        if not is_owner(config, channel, sender):
-            return f"{channel} has a paired sender who is not in {OWNERS}"
-    return ""
-
-
-def ownerless(config: Config) -> list[str]:
-    """List the channels on which nobody counts as the owner."""
-    named = [str(entry) for entry in config.get(OWNERS, [])]
-    return [
-        channel
-        for channel in channels(config)
-        if not any(is_owner(config, channel, sender) for sender in _allowed(config, channel))
-        if not any(entry.lower().startswith(channel + ":") or _is_bare(entry) for entry in named)
-    ]
-
-
-def channels(config: Config) -> list[str]:
+def _channels(config: Config) -> list[str]:
     found = config.get("channels", {}).items()
     shared = ("defaults", "modelByChannel")
     return [name for name, each in found if name not in shared and dig(each, "enabled", True)]

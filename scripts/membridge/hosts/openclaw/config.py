@@ -261,7 +261,3 @@ class Database:
         """Query a table that only adds detail, and that a release may lack."""
         present = self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", table)
         return self.rows(sql, *values) if present else []
-
-
-def rows_if_present(path: str, table: str, sql: str) -> list[Json]:
-    return Database(path).rows_if_present(table, sql) if os.path.exists(path) else []

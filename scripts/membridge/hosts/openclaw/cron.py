@@ -9,6 +9,7 @@ from ...core.errors import HostError
 from ...core.jsonfile import dig, record
 from ...core.text import clip, tidy
 from .. import Job, Run
+from ..turns import unknown
 from .config import Config, Database, agent_id, agent_of
 
 
@@ -74,7 +75,7 @@ def _stored(config: Config) -> list[Json]:
     path = config.state + "/cron/jobs.json"
     stored = dig(jsonfile.load(path, {"jobs": []}), "jobs", None)
     if not isinstance(stored, list):
-        raise HostError(f"{path} has a schema that this mem-bridge does not know; upgrade it")
+        raise unknown(path)
     return stored
 
 

@@ -12,9 +12,9 @@ from functools import partial
 from ...core import Json, NamedTuple, clock, files, jsonfile
 from ...core.jsonfile import dig, record
 from ...core.text import tidy, unquoted
-from ..turns import Cursor, Events, Session, Turn, decompress, events, unknown
+from ..turns import Cursor, Events, Session, Turn, decompress, events, texts, unknown
 from . import audience
-from .config import Config, Database, agent_id, agent_of, rows_if_present
+from .config import Config, Database, agent_id, agent_of
 
 _SYSTEM_LINES = re.compile(r"(?:System(?: \(untrusted\))?: \[\d{4}-.*\n(?:System\b.*\n)*\s*)+")
 _METADATA = re.compile(r"[A-Z][\w ]{0,60}\(untrusted[^)\n]*\):\n```json\n(.*?)\n```\s*", re.S)
@@ -57,6 +57,7 @@ _TEXT_BY_INDEX = """
     SELECT c0 FROM session_transcript_fts_rows r JOIN session_transcript_fts_content c USING (id)
     WHERE r.session_id = ?1 AND r.message_id = ?2 AND c.c2 = ?2"""
 _TEXT_BY_SCAN = "SELECT c0 FROM session_transcript_fts_content WHERE c1 = ? AND c2 = ?"
+_INDEXED = "SELECT 1 FROM session_transcript_index_state WHERE session_id = ? AND NOT needs_rebuild"
 _GROUPS = "SELECT conversation_id FROM conversations WHERE kind != 'direct'"
 _PENDING = """SELECT session_key, input_id, accepted_at, message_json FROM session_pending_inputs
               WHERE state != 'cancelled' AND consumed_event_id IS NULL"""
@@ -75,15 +76,35 @@ class Exchange(NamedTuple):
     machine: bool = False
 
 
-def spoken(
-    config: Config, key: str, group: bool, read: Callable[[int], Events], cursor: Cursor
-) -> Iterator[Turn | None]:
-    """Turn a session's events into speech, and move its cursor along."""
-    for event, position in read(cursor.position):
-        cursor.position = position
-        cursor.unread += event is None
-        said = turn(event, key, cursor, config)
-        yield said and said._replace(group=said.group or group)
+def sessions(config: Config) -> list[Session]:
+    has_database = os.path.exists(config.database)
+    return _in_files(config) + (_in_database(config) if has_database else [])
+
+
+def paths(config: Config) -> list[str]:
+    """List the session files, without locks and the copies that compaction leaves."""
+    return [
+        f"{config.sessions}/{name}"
+        for name in files.names(config.sessions)
+        if name.endswith(".jsonl") or ".jsonl.reset." in name or ".jsonl.deleted." in name
+        if ".checkpoint." not in name and ".trajectory" not in name and not name.endswith(".zst")
+    ]
+
+
+def queued(config: Config) -> list[Turn]:
+    """List the messages that the host has accepted but not yet put in a transcript."""
+    found = []
+    for key, name, ms, message in _rows(config.database, "session_pending_inputs", _PENDING):
+        if _is_read(config, key):
+            text = tidy("\n".join(texts(dig(record(message), "content", None))))
+            group = audience.session_kind(key) == audience.GROUP
+            found.append(Turn(key, name, ms, "user", text, ms, group))
+    for lane, name, ms, payload in _rows(config.state_database, "channel_ingress_events", _INGRESS):
+        if _route(config, lane) == config.agent:
+            update = record(payload)
+            group = dig(update, "update.message.chat.type", "private") != "private"
+            found.append(Turn(lane, str(name), ms, "user", tidy(_text(update)), ms, group))
+    return [turn for turn in found if turn.text]
 
 
 def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
@@ -96,7 +117,7 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
     if dig(event, "type", "") != "message" or moment is None:
         return None
     ms = cursor.active_ms = round(moment.timestamp() * 1000)
-    role, text = message.get("role"), content(message)
+    role, text = message.get("role"), "\n".join(texts(message.get("content")))
     exchange = Exchange(**(cursor.exchange or {}))
     if role == "user" and dig(message, "provenance.sourceTool", "") == _RESTART:
         cursor.restarted = True  # the reply to this answers the interrupted message
@@ -110,7 +131,9 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
                 ms, cursor.restarted = min(ms, dig(message, "timestamp", ms)), False
             exchange = _opened(message, wrapper, key, exchange, config)._replace(asked_ms=ms)
         cursor.exchange = exchange._asdict()
-    elif role == "assistant" and not _is_relayed(message):
+    elif role == "assistant" and message.get("model") != "delivery-mirror":
+        if dig(message, "__openclaw.runId", "").startswith("announce:"):  # only relayed
+            return None
         if not exchange.machine and message.get("stopReason") not in _UNFINISHED:
             cursor.waiting = []
         text = _spoken(text)
@@ -127,11 +150,15 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
     return said if text else None
 
 
-def content(message: Json) -> str:
-    if text := dig(message, "content", ""):
-        return str(text)
-    blocks = [block for block in dig(message, "content", []) if dig(block, "type", "") == "text"]
-    return "\n".join(dig(block, "text", "") for block in blocks)
+def _turns(
+    config: Config, key: str, group: bool, read: Callable[[int], Events], cursor: Cursor
+) -> Iterator[Turn | None]:
+    """Turn a session's events into speech, and move its cursor along."""
+    for event, position in read(cursor.position):
+        cursor.position = position
+        cursor.unread += event is None
+        said = turn(event, key, cursor, config)
+        yield said and said._replace(group=said.group or group)
 
 
 def _is_machine(message: Json, text: str, wrapper: dict[str, Json]) -> bool:
@@ -166,11 +193,6 @@ def _opened(
     return Exchange(sender=name if is_stranger and audience.why_strangers(config) else "")
 
 
-def _is_relayed(message: Json) -> bool:
-    announced = dig(message, "__openclaw.runId", "").startswith("announce:")
-    return bool(announced or message.get("model") == "delivery-mirror")
-
-
 def _spoken(reply: str) -> str:
     reply = _REPLY_TAG.sub("", reply).strip()
     is_silent = all(word.strip("*`.") in _SILENCE for word in reply.split(maxsplit=5))
@@ -192,21 +214,6 @@ def _unwrap(text: str) -> tuple[str, dict[str, Json]]:
         metadata = metadata or (fields if isinstance(fields, dict) else {})
     stamp = _WEBCHAT_STAMP.match(text, position)
     return text[stamp.end() if stamp else position :], metadata
-
-
-def paths(config: Config) -> list[str]:
-    """List the session files, without locks and the copies that compaction leaves."""
-    return [
-        f"{config.sessions}/{name}"
-        for name in files.names(config.sessions)
-        if name.endswith(".jsonl") or ".jsonl.reset." in name or ".jsonl.deleted." in name
-        if ".checkpoint." not in name and ".trajectory" not in name and not name.endswith(".zst")
-    ]
-
-
-def sessions(config: Config) -> list[Session]:
-    has_database = os.path.exists(config.database)
-    return _in_files(config) + (_in_database(config) if has_database else [])
 
 
 def _in_files(config: Config) -> list[Session]:
@@ -233,7 +240,7 @@ def _in_files(config: Config) -> list[Session]:
         if config.shares_store and agent_of(key) != config.agent:
             continue
         group = dig(about, "chatType", "") in ("group", "channel")
-        turns = partial(spoken, config, key, group, partial(events, path))
+        turns = partial(_turns, config, key, group, partial(events, path))
         session = Session(name + ending, key, str(info.st_ino), info.st_size, turns, group=group)
         updated, deleted = info.st_mtime * 1000, ending.startswith(".deleted")
         found.append(session._replace(updated_ms=updated, deleted=deleted, file=path))
@@ -256,12 +263,12 @@ def _in_database(config: Config) -> list[Session]:
             read = partial(_events, db, name, successors.get(name), last or 0)
             generation, end = f"{generation}:{stale}", 0 if last is None else last + 1
         group = chat in ("group", "channel")
-        turns = partial(spoken, config, key, group, read)
+        turns = partial(_turns, config, key, group, read)
         found.append(Session(name, key, generation, end, turns, updated or math.inf, group))
     archives = f"SELECT session_id, session_key, generation, reason FROM {_ARCHIVES}"
     for name, key, generation, why in db.rows_if_present(_ARCHIVES, archives):
         read = partial(_archive, db, config, _ARCHIVES, name, generation)
-        turns = partial(spoken, config, key, False, read)
+        turns = partial(_turns, config, key, False, read)
         deleted = why == "deleted"
         found.append(Session(f"{name}.{generation}", key, generation, 1, turns, deleted=deleted))
     return [each for each in found if _is_read(config, each.key)]
@@ -302,17 +309,12 @@ def _compressed(db: Database, name: str, blob: bytes, navigation: str | None) ->
     if message.get("role") == "user" and (whole := decompress(blob)):
         return record(whole)
     text = db.rows_if_present("session_transcript_fts_rows", _TEXT_BY_INDEX, name, event.get("id"))
-    if not text and message.get("stopReason") == "toolUse" and _is_indexed(db, name):
+    if not text and message.get("stopReason") == "toolUse" and db.rows(_INDEXED, name):
         return event | {"message": message}  # a tool call with no words has no row of text
     if text := text or db.rows(_TEXT_BY_SCAN, name, event.get("id")):
         details = dig(message, "__openclaw", {}) | {"undecoded": True}
         return event | {"message": message | {"content": text[0][0], "__openclaw": details}}
     return record(decompress(blob) or "")
-
-
-def _is_indexed(db: Database, name: str) -> bool:
-    sql = "SELECT 1 FROM session_transcript_index_state WHERE session_id = ? AND NOT needs_rebuild"
-    return bool(db.rows(sql, name))
 
 
 def _archive(
@@ -334,24 +336,8 @@ def _archive(
     yield {}, 1
 
 
-def queued(config: Config) -> list[Turn]:
-    """List the messages that the host has accepted but not yet put in a transcript."""
-    found = []
-    for key, name, ms, message in rows_if_present(
-        config.database, "session_pending_inputs", _PENDING
-    ):
-        if _is_read(config, key):
-            text = tidy(content(record(message)))
-            group = audience.session_kind(key) == audience.GROUP
-            found.append(Turn(key, name, ms, "user", text, ms, group))
-    for lane, name, ms, payload in rows_if_present(
-        config.state_database, "channel_ingress_events", _INGRESS
-    ):
-        if _route(config, lane) == config.agent:
-            update = record(payload)
-            group = dig(update, "update.message.chat.type", "private") != "private"
-            found.append(Turn(lane, str(name), ms, "user", tidy(_text(update)), ms, group))
-    return [turn for turn in found if turn.text]
+def _rows(path: str, table: str, sql: str) -> list[Json]:
+    return Database(path).rows_if_present(table, sql) if os.path.exists(path) else []
 
 
 def _route(config: Config, lane: str) -> str:

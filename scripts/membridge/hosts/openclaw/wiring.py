@@ -37,7 +37,7 @@ class Wiring:
     def vet(self) -> None:
         """Its config has been read already."""
 
-    def install(self, asked: bool) -> list[str]:
+    def install(self, asked: bool, commands: list[str]) -> list[str]:
         config, registry = self.config, self.config.registry()
         if not asked and not self.host.is_wired():
             return []
