@@ -61,7 +61,7 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     answer = answer._replace(event=event, briefing=briefing, recall=asked or None)
     if has_text and not recalls:
         answer = answer._replace(recall=asked)
-    elif recalls:
+    if recalls:
         with ws.trying("no recall"):
             recalled, line = _recall(ws, host, event, host.hook_bytes - _size(briefing + asked))
             recalled = "\n".join(filter(None, (recalled, asked)))

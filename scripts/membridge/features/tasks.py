@@ -23,7 +23,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.edit_markdown import OPEN, UNTICKED, Board, Checklist
-from ..hosts.projects import check_reach
+from ..hosts.caller import check_reach
 from ..language import folding
 from ..language.words import stems
 from ..memory import boards, daily

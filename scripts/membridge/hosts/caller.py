@@ -1,13 +1,16 @@
-"""Where a command runs: its workspace, and whether an agent, a script or a person is calling."""
+"""Who runs a command, and where: its workspace, its project, and the projects left out."""
 
 from __future__ import annotations
 
 import os
 import sys
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
 
 from .. import hosts
 from ..core import clock, workspace
 from ..core.errors import UsageError, Withheld
+from ..core.text import tidy
 from ..core.walls import Caller
 from ..core.workspace import Workspace, is_in_git
 from . import (
@@ -18,7 +21,9 @@ from . import (
     WHY_OFF,
     openclaw,
     projects,
+    repository,
 )
+from .projects import Claim, plain_name
 from .repository import Repository
 
 # These act on the whole workspace, so no folder keeps them from running.
@@ -29,6 +34,78 @@ _OWN_WORKSPACE = "~/.mem-bridge"
 
 class LeftOut(Withheld):
     """The folder has no memory, whoever stands in it."""
+
+
+class Ignored:
+    """`mark in ignored` tells whether what is stored under a project's mark is left out.
+
+    Case is disregarded, as it is by the file systems of macOS and Windows.
+    """
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._paths: list[str] = []  # each covers all that is under it
+        self._names: list[str] = []  # each covers any folder of that name
+        self._answers = {"": False}
+        for listed in ws.settings["ignored_projects"]:
+            pattern = os.path.expanduser(os.path.expandvars(tidy(listed).strip()))
+            if pattern.startswith("/"):
+                # `~/clients/*` is meant to cover a session in ~/clients itself, too.
+                pattern = os.path.normpath(pattern).removesuffix("/**").removesuffix("/*")
+                self._paths += {pattern, *map(os.path.realpath, (pattern, *_existing(pattern)))}
+            elif pattern:
+                self._names.append(os.path.normpath(pattern).removeprefix("**/"))
+
+    def covers(self, folder: str) -> bool:
+        """Tell whether a folder is listed, by its own path or by where it links to."""
+        patterns = [*self._paths, *("*/" + name for name in self._names)]
+        for path in {folder, os.path.realpath(folder)}:
+            for pattern in patterns:
+                if _matches(path + "/", pattern.rstrip("/") + "/", "*"):
+                    return True
+        return False
+
+    def has_original(self, git: str) -> bool:
+        """Tell whether a repository is a clone of a listed one, in which no session has run."""
+        sources = [url.removeprefix("file://") for url in repository.urls(git)[:1]]
+        if any(self.covers(source) for source in sources if source.startswith("/")):
+            return True
+        origins = {meant for _, meant in repository.remotes(git)[:1]}
+        # A listed name may be anywhere on disk, but git names a clone after its remote.
+        if any(self._is_named(os.path.basename(origin)) for origin in origins):
+            return True
+        listed = (repository.remotes(folder + "/.git")[:1] for folder in self._folders)
+        return any(meant in origins for remotes in listed for _, meant in remotes)
+
+    def __contains__(self, mark: object) -> bool:
+        mark = str(mark)
+        if mark not in self._answers:
+            self._answers[mark] = any(map(self._is_listed, projects.family(self._ws, mark)))
+        return self._answers[mark]
+
+    def _is_listed(self, claim: Claim) -> bool:
+        if self._is_named(claim.mark) or self._is_named(claim.name):
+            return True
+        if claim.checkouts:  # an ignored worktree does not take its project with it
+            return any(map(self.covers, claim.checkouts))
+        # Older notes have only their folder's name.
+        return claim.mark in map(plain_name, [*self._paths, *self._folders])
+
+    def _is_named(self, name: str) -> bool:
+        return any(_matches(name, it) or name == plain_name(it) for it in self._names)
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        """List the folders under the ignored paths, less worktrees."""
+        import glob
+
+        listed = [*self._paths, *(os.path.expanduser("~/" + name) for name in self._names)]
+        found = level = [folder for pattern in listed for folder in _existing(pattern)]
+        for _ in range(2):  # as deep as ~/clients/acme/api
+            plain = [folder for folder in level if not os.path.lexists(folder + "/.git")]
+            level = [sub for folder in plain for sub in _existing(glob.escape(folder) + "/*")]
+            found = found + level
+        return [folder for folder in found if not os.path.isfile(folder + "/.git")]
 
 
 def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
@@ -85,31 +162,53 @@ def check_open(ws: Workspace, *folders: str) -> None:
     """While the settings cannot be read, any folder might be listed in them."""
     if ws.why_closed:
         raise LeftOut(ws.why_closed)
-    if any(projects.is_ignored(ws, folder) for folder in folders):
+    if any(is_ignored(ws, folder) for folder in folders):
         raise LeftOut(f"the project is in ignored_projects of {workspace.SETTINGS}")
 
 
-def place_of(ws: Workspace, began: str, working: str) -> Repository | None:
+def standing_in(ws: Workspace, began: str, working: str) -> Caller:
     """A session begun in a repository stays. Another follows the one under its folder."""
-    place = projects.locate(ws, began, loose=False) or projects.locate(ws, began)
-    if working == began or (place and place.git):
-        return place
-    inner, top = projects.locate(ws, working, loose=False), os.path.realpath(began).rstrip("/")
-    return inner if inner and inner.folder.startswith(top + "/") else place
-
-
-def in_place(ws: Workspace, place: Repository | None) -> Caller:
-    if not place:
-        return Caller()
-    project, *aliases = projects.claim(ws, place)
-    return Caller(project, tuple(aliases), place.folder)
+    repo = projects.locate(ws, began, loose=False) or projects.locate(ws, began)
+    if working != began and not (repo and repo.git):
+        inner, top = projects.locate(ws, working, loose=False), os.path.realpath(began).rstrip("/")
+        repo = inner if inner and inner.folder.startswith(top + "/") else repo
+    return _caller_in(ws, repo)
 
 
 def walled(ws: Workspace, caller: Caller) -> Caller:
     """Add the projects that nobody is shown."""
     if not ws.settings["ignored_projects"]:
         return caller
-    return caller._replace(ignored=projects.ignored(ws))
+    return caller._replace(ignored=ignored(ws))
+
+
+@lru_cache(maxsize=1)
+def ignored(ws: Workspace) -> Ignored:
+    return Ignored(ws)
+
+
+def is_ignored(ws: Workspace, folder: str) -> bool:
+    """Every clone and worktree of an ignored project is ignored with it."""
+    if not (folder and ws.settings["ignored_projects"]):
+        return False
+    repo = projects.locate(ws, folder)
+    if ignored(ws).covers(folder) or (repo and ignored(ws).covers(repo.main)):
+        return True
+    if found := projects.claims_of(ws, repo) if repo else []:
+        return any(each.mark in ignored(ws) for each in found)
+    return bool(repo and repo.git and ignored(ws).has_original(repo.git))
+
+
+def check_reach(ws: Workspace, caller: Caller, folder: str) -> None:
+    """Refuse a folder that a coding host's turn may not write in."""
+    if not caller.session:
+        return
+    own, real = projects.name_of(ws, folder), os.path.realpath(folder) + "/"
+    if own and caller.is_in(own):
+        return
+    inside = [os.path.realpath(ws.root), *filter(None, [caller.folder])]
+    if own or not any(real.startswith(top + "/") for top in inside):
+        raise UsageError(f"{folder} is not this session's project; use a terminal to write there")
 
 
 def here() -> str:
@@ -139,9 +238,9 @@ def _by_default(asked: list[str]) -> str:
     wired = next(filter(None, (program.default_workspace() for program in others)), "")
     if OPENCLAW in asked or (not asked and (openclaw.is_here() or not wired)):
         return openclaw.default_workspace()
-    if wired or not os.path.isdir(openclaw.home()):
-        return wired or os.path.expanduser(_OWN_WORKSPACE)
-    return openclaw.default_workspace()
+    if not wired and os.path.isdir(openclaw.home()):
+        return openclaw.default_workspace()
+    return wired or os.path.expanduser(_OWN_WORKSPACE)
 
 
 def _enclosing() -> str:
@@ -207,7 +306,26 @@ def _of_shell(ws: Workspace, command: str) -> Caller:
         return Caller()
     if projects.locate(ws, here()):  # no setting can leave out the home folder or the workspace
         check_open(ws, here())
-    place = projects.locate(ws, here(), loose=False)
-    if place and command == "memcheck":  # looking at a repository makes no project of it
-        return Caller(projects.name_of(ws, place.folder), folder=place.folder)
-    return in_place(ws, place)
+    repo = projects.locate(ws, here(), loose=False)
+    if repo and command == "memcheck":  # looking at a repository makes no project of it
+        return Caller(projects.name_of(ws, repo.folder), folder=repo.folder)
+    return _caller_in(ws, repo)
+
+
+def _caller_in(ws: Workspace, repo: Repository | None) -> Caller:
+    if not repo:
+        return Caller()
+    project, *aliases = projects.claim(ws, repo)
+    return Caller(project, tuple(aliases), repo.folder)
+
+
+def _existing(pattern: str) -> list[str]:
+    import glob
+
+    return [path for path in (pattern, *glob.glob(pattern)) if os.path.isdir(path)]
+
+
+def _matches(text: str, pattern: str, rest: str = "") -> bool:
+    """Brackets may be a pattern's, or part of a folder's name."""
+    text, pattern = tidy(text).casefold(), pattern.casefold()
+    return any(fnmatchcase(text, each + rest) for each in (pattern, pattern.replace("[", "[[]")))

@@ -14,7 +14,7 @@ from ..core.text import printable
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from . import CODING, MODE_VARIABLE, RECORD, WHY_OFF, Event, Host, mode, projects
-from .caller import check_open, here, in_place, is_driven, place_of
+from .caller import check_open, here, is_driven, is_ignored, standing_in
 from .turns import FULL, OFF, PRIVATE, Modes, Record, Session
 
 # The sessions that ran with the variable set, or that turned private. Not in the cache: capture
@@ -261,11 +261,11 @@ class CodingHost(Host):
 
         It is empty if that is private, and None if it is left out.
         """
-        if projects.is_ignored(self.ws, started) or projects.is_ignored(self.ws, current):
+        if is_ignored(self.ws, started) or is_ignored(self.ws, current):
             return None
         if is_driven(self.ws, self.name, started):
             return None
-        return in_place(self.ws, place_of(self.ws, started, started)).project
+        return standing_in(self.ws, started, started).project
 
     def _caller(self, session: str, start: Json, working: str, is_fork: bool = False) -> Caller:
         # A host may keep the variable from its shell, so what the hook saw counts too.
@@ -274,7 +274,7 @@ class CodingHost(Host):
         if asked == OFF:
             raise Withheld(WHY_OFF)
         check_open(self.ws, start["folder"], working)
-        caller = in_place(self.ws, place_of(self.ws, start["folder"], working))
+        caller = standing_in(self.ws, start["folder"], working)
         is_scripted = asked != FULL and self.is_scripted(start["transcript"])
         return caller._replace(session=session, is_scripted=is_scripted)
 

@@ -11,8 +11,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable
-from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from ..core import Json, files, jsonfile, workspace
 from ..core.entry import EVERYWHERE, PRIVATE
@@ -25,7 +24,7 @@ from ..core.workspace import CACHE, Workspace
 from . import repository
 from .repository import Repository
 
-PATH = "memory/bridge-projects.jsonl"
+_PATH = "memory/bridge-projects.jsonl"
 _NOT_IN_A_MARK = str.maketrans(",;<>", "    ")
 _MARK_CHARS = 40
 _PLACES = {"private": PRIVATE, "everywhere": EVERYWHERE}
@@ -86,15 +85,20 @@ def locate(ws: Workspace, folder: str, loose: bool = True) -> Repository | None:
     return Repository(folder) if loose and folder not in neutral else None
 
 
-def claim(ws: Workspace, place: Repository) -> list[str]:
+def claim(ws: Workspace, repo: Repository) -> list[str]:
     """Return a project's marks, recording what is new. Notes get the first."""
-    marks, rows = _plan(ws, place)
+    marks, rows = _plan(ws, repo)
     if rows:
-        with ws.trying(f"the project was not recorded in {PATH}"), _lock(ws):
+        with ws.trying(f"the project was not recorded in {_PATH}"), _lock(ws):
             _reload()  # another process may have been first
-            marks, rows = _plan(ws, place)
+            marks, rows = _plan(ws, repo)
             _append(ws, rows)
     return list(dict.fromkeys([*marks, *(each.mark for each in family(ws, marks[0]))]))
+
+
+def claims_of(ws: Workspace, repo: Repository) -> list[Claim]:
+    """Return the claims that a repository has already. Git is not started."""
+    return _look_up(load(ws), repo, asks_git=False)[0]
 
 
 def name_of(ws: Workspace, folder: str) -> str:
@@ -102,11 +106,11 @@ def name_of(ws: Workspace, folder: str) -> str:
 
     It is empty for a plain folder in which no session has begun. Nothing is written.
     """
-    if not (place := locate(ws, folder)):
+    if not (repo := locate(ws, folder)):
         return ""
-    found = _look_up(load(ws), place, asks_git=False)[0]
+    found = claims_of(ws, repo)
     marks = (each.mark for each in found if not each.is_disputed)
-    return next(marks, "") or (_free_name(load(ws), place.main) if place.git or found else "")
+    return next(marks, "") or (_free_name(load(ws), repo.main) if repo.git or found else "")
 
 
 @lru_cache(maxsize=1024)
@@ -183,30 +187,6 @@ def notice(ws: Workspace, caller: Caller) -> str:
     )
 
 
-def is_ignored(ws: Workspace, folder: str) -> bool:
-    """Every clone and worktree of an ignored project is ignored with it."""
-    if not (folder and ws.settings["ignored_projects"]):
-        return False
-    place = locate(ws, folder)
-    if ignored(ws).covers(folder) or (place and ignored(ws).covers(place.main)):
-        return True
-    if found := _look_up(load(ws), place, asks_git=False)[0] if place else []:
-        return any(each.mark in ignored(ws) for each in found)
-    return bool(place and place.git and ignored(ws).has_original(place.git))
-
-
-def check_reach(ws: Workspace, caller: Caller, folder: str) -> None:
-    """Refuse a folder that a coding host's turn may not write in."""
-    if not caller.session:
-        return
-    own, real = name_of(ws, folder), os.path.realpath(folder) + "/"
-    if own and caller.is_in(own):
-        return
-    inside = [os.path.realpath(ws.root), *filter(None, [caller.folder])]
-    if own or not any(real.startswith(top + "/") for top in inside):
-        raise UsageError(f"{folder} is not this session's project; use a terminal to write there")
-
-
 def plain_name(folder: str) -> str:
     """Return a folder's name as a mark can hold it."""
     name = os.path.basename(folder).removesuffix(".git")
@@ -233,7 +213,7 @@ def load(ws: Workspace) -> list[Claim]:
     for each in claims.values():
         by_mark.setdefault(each.mark, []).append(each)
     for rivals in by_mark.values():
-        for each in rivals[1:] and rivals:
+        for each in rivals:
             each.is_disputed = not _are_alike(rivals)
     for row in sorted((r for r in rows if dig(r, "mark", "")), key=lambda r: dig(r, "at", "")):
         for each in by_mark.setdefault(row["mark"], [Claim(row["mark"])]):
@@ -278,7 +258,7 @@ def forget(ws: Workspace, holds: Callable[[str], object]) -> set[str]:
 
 
 def _files(ws: Workspace) -> list[str]:
-    return workspace.with_twins(*os.path.split(ws.path(PATH)))
+    return workspace.with_twins(*os.path.split(ws.path(_PATH)))
 
 
 def _are_alike(rivals: list[Claim]) -> bool:
@@ -306,16 +286,16 @@ def _signs(each: Claim) -> set[str]:
 
 
 def _look_up(
-    known: list[Claim], place: Repository, asks_git: bool = True
+    known: list[Claim], repo: Repository, asks_git: bool = True
 ) -> tuple[list[Claim], Claim]:
-    """Return the claims that a place has, and the keys that it has now."""
+    """Return the claims that a repository has, and the keys that it has now."""
     seen = Claim("")
-    keys = paths = {_key("path", _portable(folder)) for folder in (place.main, place.folder)}
-    if not os.path.isdir(place.folder):
+    keys = paths = {_key("path", _portable(folder)) for folder in (repo.main, repo.folder)}
+    if not os.path.isdir(repo.folder):
         seen.add(paths, [])
-        return _gone(known, place.folder), seen
-    remotes = repository.remotes(place.git) if place.git else []
-    disk = _key("disk", stamp) if place.git and (stamp := repository.stamp(place.git)) else ""
+        return _gone(known, repo.folder), seen
+    remotes = repository.remotes(repo.git) if repo.git else []
+    disk = _key("disk", stamp) if repo.git and (stamp := repository.stamp(repo.git)) else ""
     for written, meant in remotes[:1]:
         # An alias may mean another host on another machine.
         is_host = "." in written.partition("/")[0]
@@ -326,7 +306,7 @@ def _look_up(
     found = [each for each in known if disk in each.keys]
     found = found or [each for each in known if each.keys & paths and each.keys & spellings]
     is_asked = any(key.startswith(("commit", "first")) for each in found for key in each.keys)
-    commit = repository.first_commit(place.git) if asks_git and place.git and not is_asked else ""
+    commit = repository.first_commit(repo.git) if asks_git and repo.git and not is_asked else ""
     seen.keys.update([_key("commit", commit)] * bool(commit))
     if not found:
         same = [each for each in known if each.keys & seen.keys and each.is_same(seen)]
@@ -346,25 +326,25 @@ def _gone(known: list[Claim], folder: str) -> list[Claim]:
     return []
 
 
-def _plan(ws: Workspace, place: Repository) -> tuple[list[str], list[Json]]:
-    """Return a place's own marks, and the rows that the file lacks."""
+def _plan(ws: Workspace, repo: Repository) -> tuple[list[str], list[Json]]:
+    """Return a repository's own marks, and the rows that the file lacks."""
     known = load(ws)
-    found, seen = _look_up(known, place)
+    found, seen = _look_up(known, repo)
 
     def is_stale(each: Claim) -> bool:
         is_moved = any(each.remotes.get(copy) != now for copy, now in seen.remotes.items())
         return is_moved or not seen.keys <= each.keys
 
     since = f"{_next_time(ws)}-{digest(str(sorted(seen.keys)))}"
-    usual, taken = plain_name(place.main), {each.mark.casefold() for each in known}
+    usual, taken = plain_name(repo.main), {each.mark.casefold() for each in known}
     if all(each.is_disputed for each in found):
-        name = _free_name(known, place.main)
+        name = _free_name(known, repo.main)
         # Older notes have only their folder's name, which then stays the mark.
         found.append(Claim(name if name in _stored(ws) else _new_mark(name, seen, taken), since))
         found[-1].name = name
     elif any(map(is_stale, found)) and usual.casefold() not in taken and usual in _stored(ws):
         found.append(Claim(usual, since))
-    folders = list(dict.fromkeys(map(_portable, (place.main, place.folder))))
+    folders = list(dict.fromkeys(map(_portable, (repo.main, repo.folder))))
     facts = {"keys": " ".join(sorted(seen.keys)), "folders": folders}
     rows = [
         {"name": each.mark, "since": each.since}
@@ -424,7 +404,7 @@ def _lock(ws: Workspace) -> Lock:
 
 def _append(ws: Workspace, rows: list[Json]) -> None:
     lines = "".join(map(_line, rows))
-    files.append(ws.path(PATH), lambda old: lines if old[-1:] in ("", "\n") else "\n" + lines)
+    files.append(ws.path(_PATH), lambda old: lines if old[-1:] in ("", "\n") else "\n" + lines)
     _reload()
 
 
@@ -445,93 +425,3 @@ def _key(kind: str, value: str) -> str:
 
 def _line(row: Json) -> str:
     return json.dumps(row, ensure_ascii=False).encode("utf-8", "replace").decode() + "\n"
-
-
-# The setting `ignored_projects`: folders with no memory, and names that are shown nowhere. Case is
-# disregarded, as it is by the file systems of macOS and Windows.
-
-
-class Ignored:
-    """`mark in ignored` tells whether what is stored under a project's mark is left out."""
-
-    def __init__(self, ws: Workspace) -> None:
-        self._ws = ws
-        self._paths: list[str] = []  # each covers all that is under it
-        self._names: list[str] = []  # each covers any folder of that name
-        self._answers = {"": False}
-        for listed in ws.settings["ignored_projects"]:
-            pattern = os.path.expanduser(os.path.expandvars(tidy(listed).strip()))
-            if pattern.startswith("/"):
-                # `~/clients/*` is meant to cover a session in ~/clients itself, too.
-                pattern = os.path.normpath(pattern).removesuffix("/**").removesuffix("/*")
-                self._paths += {pattern, *map(os.path.realpath, (pattern, *_existing(pattern)))}
-            elif pattern:
-                self._names.append(os.path.normpath(pattern).removeprefix("**/"))
-
-    def covers(self, folder: str) -> bool:
-        """Tell whether a folder is listed, by its own path or by where it links to."""
-        patterns = [*self._paths, *("*/" + name for name in self._names)]
-        for path in {folder, os.path.realpath(folder)}:
-            for pattern in patterns:
-                if _matches(path + "/", pattern.rstrip("/") + "/", "*"):
-                    return True
-        return False
-
-    def has_original(self, git: str) -> bool:
-        """Tell whether a repository is a clone of a listed one, in which no session has run."""
-        sources = [url.removeprefix("file://") for url in repository.urls(git)[:1]]
-        if any(self.covers(source) for source in sources if source.startswith("/")):
-            return True
-        origins = {meant for _, meant in repository.remotes(git)[:1]}
-        # A listed name may be anywhere on disk, but git names a clone after its remote.
-        if any(self._is_named(os.path.basename(origin)) for origin in origins):
-            return True
-        listed = (repository.remotes(folder + "/.git")[:1] for folder in self._folders)
-        return any(meant in origins for remotes in listed for _, meant in remotes)
-
-    def __contains__(self, mark: object) -> bool:
-        mark = str(mark)
-        if mark not in self._answers:
-            self._answers[mark] = any(map(self._is_listed, family(self._ws, mark)))
-        return self._answers[mark]
-
-    def _is_listed(self, claim: Claim) -> bool:
-        if self._is_named(claim.mark) or self._is_named(claim.name):
-            return True
-        if claim.checkouts:  # an ignored worktree does not take its project with it
-            return any(map(self.covers, claim.checkouts))
-        # Older notes have only their folder's name.
-        return claim.mark in map(plain_name, [*self._paths, *self._folders])
-
-    def _is_named(self, name: str) -> bool:
-        return any(_matches(name, it) or name == plain_name(it) for it in self._names)
-
-    @cached_property
-    def _folders(self) -> list[str]:
-        """List the folders under the ignored paths, less worktrees."""
-        import glob
-
-        listed = [*self._paths, *(os.path.expanduser("~/" + name) for name in self._names)]
-        found = level = [folder for pattern in listed for folder in _existing(pattern)]
-        for _ in range(2):  # as deep as ~/clients/acme/api
-            plain = [folder for folder in level if not os.path.lexists(folder + "/.git")]
-            level = [sub for folder in plain for sub in _existing(glob.escape(folder) + "/*")]
-            found = found + level
-        return [folder for folder in found if not os.path.isfile(folder + "/.git")]
-
-
-@lru_cache(maxsize=1)
-def ignored(ws: Workspace) -> Ignored:
-    return Ignored(ws)
-
-
-def _existing(pattern: str) -> list[str]:
-    import glob
-
-    return [path for path in (pattern, *glob.glob(pattern)) if os.path.isdir(path)]
-
-
-def _matches(text: str, pattern: str, rest: str = "") -> bool:
-    """Brackets may be a pattern's, or part of a folder's name."""
-    text, pattern = tidy(text).casefold(), pattern.casefold()
-    return any(fnmatchcase(text, each + rest) for each in (pattern, pattern.replace("[", "[[]")))

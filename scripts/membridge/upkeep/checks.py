@@ -21,7 +21,7 @@ from ..core.workspace import COMMANDS, FORMAT, SETTINGS, WORKSPACE_VARIABLE, Wor
 from ..features import capture, review
 from ..formats import markdown
 from ..hosts import Host, projects
-from ..hosts.caller import here
+from ..hosts.caller import here, ignored
 from ..memory import catalog, daily, forgotten, fresh, journals, records, turns
 from ..memory.journals import Injection
 from . import install, repair
@@ -151,7 +151,7 @@ def settings_valid(ws: Workspace) -> Finding:
         return failed(f"format {number} is newer than this mem-bridge", "upgrade mem-bridge")
     if problems := [notice for notice in ws.notices if notice.startswith(SETTINGS)]:
         return warned("; ".join(problems), "see docs/settings.md")
-    patterns = projects.ignored(ws)
+    patterns = ignored(ws)
     stored = _projects_stored(ws) if ws.settings["ignored_projects"] else set()
     named = {mark: projects.label(ws, mark) for mark in stored if mark in patterns}
     # `forget` goes by the words of a mark, which a later name need not share.
