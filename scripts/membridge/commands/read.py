@@ -6,7 +6,7 @@ import os
 import re
 from itertools import takewhile
 
-from ..core import Json, files, walls
+from ..core import files, walls
 from ..core.entry import Entry, Source
 from ..core.errors import NoRecord, UsageError
 from ..core.masking import mask
@@ -20,7 +20,7 @@ from ..memory import catalog
 from ..memory.turns import around, reply_to
 from ..search import find, show
 from ..search.query import Query, parse
-from ..search.rank import Hit, Results, Scope
+from ..search.rank import Results, Scope
 from .main import Call, Result, number
 
 _LIMIT, _LISTING_LIMIT, _TIMELINE_LIMIT = 8, 20, 50
@@ -105,19 +105,20 @@ def get(call: Call) -> Result:
 
 
 def recall(call: Call) -> Result:
-    ws = call.ws
+    ws, caller = call.ws, call.caller
     _require_workspace(ws)
     message = call.text(0)
-    results = for_message(ws, call.caller, message, catch_up=True)
-    hits = [
-        _recalled_json(ws, call.caller, results.query, hit)
-        for hit in results.hits
-        if call.has("json")
-    ]
-    asked = reminder(ws, call.caller, message) if call.has("json") else ""
-    text = quoted(ws, call.caller, results) if results.hits and not hits else "NONE"
-    data = {"status": results.status, "hits": hits, "reminder": asked or None}
-    return Result(text, data, int(not results.hits))
+    results = for_message(ws, caller, message, catch_up=True)
+    code = int(not results.hits)
+    if not call.has("json"):
+        return Result(quoted(ws, caller, results) if results.hits else "NONE", {}, code)
+    hits = [show.hit_json(ws, caller, results.query, hit) for hit in results.hits]
+    for data, entry in zip(hits, (hit.entry for hit in results.hits)):
+        if entry.layer.conversation:
+            reply = reply_to(entry, around(ws, caller, entry))
+            data["reply"] = reply and ends(reply.text, _REPLY_CHARS)
+    asked = reminder(ws, caller, message) or None
+    return Result("", {"status": results.status, "hits": hits, "reminder": asked}, code)
 
 
 def look_up(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results:
@@ -209,14 +210,6 @@ def _window(blocks: list[str], at: int) -> tuple[int, int]:
 
 def _more(number: int, side: str, turn: Entry) -> str:
     return f"{count(number, f'{side} turn')}: mem-bridge get {turn.address} --conversation"
-
-
-def _recalled_json(ws: Workspace, caller: Caller, query: Query, hit: Hit) -> Json:
-    data = show.hit_json(ws, caller, query, hit)
-    if hit.entry.layer.conversation:
-        reply = reply_to(hit.entry, around(ws, caller, hit.entry))
-        data["reply"] = reply and ends(reply.text, _REPLY_CHARS)
-    return data
 
 
 def _require_workspace(ws: Workspace) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from ..agenda import days
 from ..core.entry import Entry
 from ..formats import passages
 from ..language import folding, words
@@ -28,7 +29,7 @@ _AROUND_LINES = 37
 
 def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator[Hit]:
     """Yield the hits best first, but put off those that add little to the ones before them."""
-    shown: list[set[str]] = []  # the words of each note, and none for a turn
+    shown: list[set[str]] = []  # the words of each
     put_off: list[Hit] = []
     in_view: set[tuple[str, int]] = set()
     said: set[object] = set()
@@ -36,7 +37,7 @@ def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator
     for batch in batches:
         if batch and batch[0].score < floor:
             break
-        for hit in _spread(current(scan, wanted(scan, batch, scope), scope)):
+        for hit in _spread(_current(scan, wanted(scan, batch, scope), scope)):
             floor = floor or PADDING * hit.score
             is_in_view = (hit.entry.path, hit.line) in in_view
             if not hit.by_meaning and (hit.score < floor or (is_in_view and not hit.has_words)):
@@ -44,7 +45,7 @@ def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator
             if (restatement := _restatement(hit)) in said:
                 continue
             said.add(restatement)
-            own = set() if hit.entry.layer.conversation else _line_words(hit)
+            own = _line_words(hit)
             if len(shown) < _COMPARED and (is_in_view or _is_third_of_its_kind(own, shown)):
                 put_off.append(hit)
                 continue
@@ -61,11 +62,13 @@ def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator
 def timeline(scan: Scan, hits: list[Hit], scope: Scope) -> tuple[list[Hit], int]:
     """List, oldest first, the entries with about as much of the query as the best. Count others."""
     # The same words on another day are another time that it happened.
-    days: dict[str, list[Hit]] = {}
+    by_day: dict[str, list[Hit]] = {}
     for hit in wanted(scan, hits, scope):
         if hit.shares:
-            days.setdefault(hit.entry.date, []).append(hit)
-    found = rank.judged(scan, [hit for day in days.values() for hit in current(scan, day, scope)])
+            by_day.setdefault(hit.entry.date, []).append(hit)
+    found = rank.judged(
+        scan, [hit for day in by_day.values() for hit in _current(scan, day, scope)]
+    )
     least = SAME_WORDING * max([hit.confidence for hit in found], default=0)
     on_subject = {hit.entry: hit for hit in found if hit.confidence >= least}
     weaker = len({hit.entry for hit in found}) - len(on_subject)
@@ -81,31 +84,6 @@ def wanted(scan: Scan, hits: list[Hit], scope: Scope) -> list[Hit]:
         hit for hit in hits if phrases <= {*hit.shares, *(hit.near if hit.entry.speaker else ())}
     ]
     return [hit for hit in hits if _is_in_scope(scan, hit.entry, scope)]
-
-
-def current(scan: Scan, hits: list[Hit], scope: Scope) -> list[Hit]:
-    """Give each statement once, and what replaced it in its place, or with `history` beside it."""
-    found = []
-    for hit in _merged(scan, hits):
-        if hit.chain is None or scope.history:
-            found.append(hit)
-        for new in (hit.chain or [])[0 if scope.history else -1 :]:
-            is_shown = scope.history or not (new.replaced or new.is_forgotten)
-            if is_shown and scan.allows(new) and _is_in_scope(scan, new, scope):
-                moved = hit._replace(entry=new, line=new.line, around=(), copies=())
-                found.append(moved._replace(replaces=[hit.entry]))
-    if any(hit.replaces for hit in found):
-        found = _merged(scan, found)
-
-    # A note that has all of a turn's words, and is no older, sums it up.
-    notes = [hit for hit in found if not hit.entry.layer.conversation]
-    for i, hit in enumerate(found):
-        for note in notes if hit.entry.layer.conversation else ():
-            is_no_older = (note.entry.date or "9") >= hit.entry.date
-            if is_no_older and hit.shares.keys() <= note.shares.keys():
-                found[i] = hit._replace(score=min(hit.score, note.score))
-                break
-    return sorted(found, key=_order, reverse=True)
 
 
 def count_replaced(scan: Scan, hits: list[Hit], scope: Scope) -> int:
@@ -137,6 +115,31 @@ def gives_new_number(new: Entry, old: Entry) -> bool:
     *b, after = [word for word in new.gist.split() if word not in changes] or [""]
     is_value = bool(a) and (a[-1] in stop or a[-1].endswith((":", "=")))
     return a == b and is_value and all(any(map(str.isdigit, each)) for each in (before, after))
+
+
+def _current(scan: Scan, hits: list[Hit], scope: Scope) -> list[Hit]:
+    """Give each statement once, and what replaced it in its place, or with `history` beside it."""
+    found = []
+    for hit in _merged(scan, hits):
+        if hit.chain is None or scope.history:
+            found.append(hit)
+        for new in (hit.chain or [])[0 if scope.history else -1 :]:
+            is_shown = scope.history or not (new.replaced or new.is_forgotten)
+            if is_shown and scan.allows(new) and _is_in_scope(scan, new, scope):
+                moved = hit._replace(entry=new, line=new.line, around=(), copies=())
+                found.append(moved._replace(replaces=[hit.entry]))
+    if any(hit.replaces for hit in found):
+        found = _merged(scan, found)
+
+    # A note that has all of a turn's words, and is no older, sums it up.
+    notes = [hit for hit in found if not hit.entry.layer.conversation]
+    for i, hit in enumerate(found):
+        for note in notes if hit.entry.layer.conversation else ():
+            is_no_older = (note.entry.date or "9") >= hit.entry.date
+            if is_no_older and hit.shares.keys() <= note.shares.keys():
+                found[i] = hit._replace(score=min(hit.score, note.score))
+                break
+    return sorted(found, key=_order, reverse=True)
 
 
 def _merged(scan: Scan, hits: list[Hit]) -> list[Hit]:
@@ -197,12 +200,8 @@ def _with_standing(scan: Scan, hit: Hit) -> Hit:
 def _is_in_scope(scan: Scan, entry: Entry, scope: Scope) -> bool:
     if not (scope.has_layer(entry.layer) and scope.has_speaker(entry)):
         return False
-    if scope.has_day(entry.date):
-        return True
-    from ..agenda import days
-
     ahead = scope.reaches(scan.ws.today)
-    return bool(ahead and days.day_within(entry, ahead, scan.ws.today))
+    return scope.has_day(entry.date) or bool(ahead and days.day_within(entry, ahead, scan.ws.today))
 
 
 def _passage(hit: Hit) -> list[int]:
@@ -246,10 +245,11 @@ def _restatement(hit: Hit) -> object:
 
 
 def _line_words(hit: Hit) -> set[str]:
+    """Return the stems of a note, or of the line that matches in a long one. A turn has none."""
     text = hit.entry.text
     if len(text) > LONG:
         text = "\n".join(text.split("\n")[max(hit.line - hit.entry.line, 0) :])[:PASSAGE]
-    return set(filter(str.isalpha, _wording(text)))
+    return set() if hit.entry.layer.conversation else set(filter(str.isalpha, _wording(text)))
 
 
 def _is_third_of_its_kind(own: set[str], shown: list[set[str]]) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 
 from ..core import walls
@@ -10,7 +10,6 @@ from ..core.entry import Entry, Source
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..language.dates import Period
 from ..memory import catalog, journals
 from ..memory.ledger import Ledger
 from . import choose, rank
@@ -20,16 +19,6 @@ from .scan import BATCH, Scan, respelt
 
 # The usual number of hits. Only these are put in order of age, so that no limit changes the order.
 PAGE = 8
-
-
-def record_use(ws: Workspace, query: Query, shown: list[Hit]) -> None:
-    """Only a hit that answered, and stood near the top, counts as a use."""
-    used = [
-        (hit.entry, hit.confidence * hit.score / (shown[0].score or 1))
-        for hit in shown[: rank.TOP]
-        if hit.confidence >= rank.FOUND and hit.chain is None and not hit.outdated_by
-    ]
-    journals.note_recall(ws, [term.key.hex() for term in query.terms if not term.is_lent], used)
 
 
 def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results:
@@ -76,6 +65,16 @@ def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results
     )
 
 
+def record_use(ws: Workspace, query: Query, shown: list[Hit]) -> None:
+    """Only a hit that answered, and stood near the top, counts as a use."""
+    used = [
+        (hit.entry, hit.confidence * hit.score / (shown[0].score or 1))
+        for hit in shown[: rank.TOP]
+        if hit.confidence >= rank.FOUND and hit.chain is None and not hit.outdated_by
+    ]
+    journals.note_recall(ws, [term.key.hex() for term in query.terms if not term.is_lent], used)
+
+
 def _best(scan: Scan, batches: Iterator[list[Hit]], scope: Scope) -> list[Hit]:
     """Return the hits in their final order, to the end of the batch that fills the page."""
     hits: list[Hit] = []
@@ -116,7 +115,9 @@ def _listing(
     ws: Workspace, caller: Caller, sources: list[Source], query: Query, scope: Scope
 ) -> Results:
     """List what is due in a period, its latest notes, and what the person said on each day."""
-    scope = scope._replace(periods=_within_both(query.periods, scope.periods))
+    both = [(max(a, c), min(b, d)) for a, b in query.periods for c, d in scope.periods]
+    periods = [(a, b) for a, b in both if a <= b] if both else query.periods or scope.periods
+    scope = scope._replace(periods=periods)
     if not scope.periods:
         return Results(query, [], "none", is_listing=True)
     ahead = scope.reaches(ws.today)
@@ -169,10 +170,3 @@ def _latest(hits: list[Hit], room: int) -> list[Hit]:
     kept = {hit.entry for hit in notes[: room - min(len(turns), room // 4)]}
     kept.update(sorted(turns, key=turns.__getitem__)[: room - len(kept)])
     return [hit for hit in hits if hit.entry in kept]
-
-
-def _within_both(a: Sequence[Period], b: Sequence[Period]) -> Sequence[Period]:
-    if not a or not b:
-        return a or b
-    both = [(max(x[0], y[0]), min(x[1], y[1])) for x in a for y in b]
-    return [(first, last) for first, last in both if first <= last]

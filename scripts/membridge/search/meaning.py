@@ -140,7 +140,11 @@ class Cache:
     def _fill(self, waiting: list[Work], deadline: float, most: float) -> bool:
         """Embed what some sources lack, and save as it goes. Return whether they are complete."""
         wanted = {digest(text): (entry, text) for _, _, each in waiting for entry, text in each}
-        self._known = {key: vector for key in wanted if (vector := self._stored(key))}
+        self._known = {}
+        for key in wanted.keys() & self._rows.keys():
+            shard, row = self._rows[key]
+            if shard.keys[row : row + 1] == [key]:  # it may have been rewritten since it was listed
+                self._known[key] = shard.vector(row)
         missing = [piece for key, piece in wanted.items() if key not in self._known]
         saved = time.monotonic()
         try:
@@ -153,11 +157,6 @@ class Cache:
         finally:
             self._save(waiting, complete=not missing)
         return not missing
-
-    def _stored(self, key: str) -> Vector:
-        shard, row = self._rows.get(key, (None, 0))
-        # The shard may have been rewritten since the rows were listed.
-        return shard.vector(row) if shard and shard.keys[row : row + 1] == [key] else b""
 
     def _embed(self, batch: list[Piece], deadline: float, shortened: bool = False) -> None:
         texts = [text[: len(text) // 3 + 1] if shortened else text for _, text in batch]
@@ -239,24 +238,19 @@ def _pieces(ws: Workspace, source: Source, lines: set[int] | None = None) -> lis
         (entry, piece)
         for before, entry in zip(entries[:1] + entries, entries)
         if lines is None or entry.line in lines
-        for piece in _cut(f"{_question(before, entry)} {_headed(entry)}".strip())
+        for piece in _cut(_embedded_text(before, entry))
     ]
 
 
-def _question(before: Entry, entry: Entry) -> str:
-    """Return what a turn replies to. "Yes, on Friday" means nothing without it."""
-    asker, replier = before.speaker, entry.speaker
-    if not asker or not replier or asker == replier or before.headings != entry.headings:
-        return ""
-    said = sentences(_safe(before.text).partition(": ")[2])
-    return " ".join(each for each in said if each.endswith(("?", "？")))[-_QUESTION_CHARS:]
-
-
-def _headed(entry: Entry) -> str:
+def _embedded_text(before: Entry, entry: Entry) -> str:
+    """Put an entry's heading before it, and its question: "Yes, on Friday" means nothing alone."""
     heading = entry.headings[-1] if entry.headings else ""
-    is_named = heading.lower() in entry.text.lower()
-    text = entry.shown if is_named else f"{heading}: {entry.shown}"
-    return _safe(f"{text} ({entry.also})" if entry.also else text)
+    text = entry.shown if heading.lower() in entry.text.lower() else f"{heading}: {entry.shown}"
+    is_reply = before.speaker and entry.speaker not in ("", before.speaker)
+    said = _safe(before.text) if is_reply and before.headings == entry.headings else ""
+    asked = " ".join(it for it in sentences(said.partition(": ")[2]) if it.endswith(("?", "？")))
+    text = _safe(f"{text} ({entry.also})" if entry.also else text)
+    return f"{asked[-_QUESTION_CHARS:]} {text}".strip()
 
 
 def _safe(text: str) -> str:
@@ -341,7 +335,7 @@ def _cosines(shards: dict[str, Shard], query: Vector) -> dict[Address, tuple[flo
     rows: list[tuple[int, str, int]] = []
     for path, shard in shards.items():
         same = wanted * len(shard.keys)
-        differing = int.from_bytes(shard.signs(), "big") ^ int.from_bytes(same, "big")
+        differing = int.from_bytes(a2b_base64(shard.signs), "big") ^ int.from_bytes(same, "big")
         counts = differing.to_bytes(len(same), "big").translate(_BITS_SET)
         # The low half of an Adler checksum is the sum of the bytes, taken at C speed.
         checksums = map(zlib.adler32, re.findall(b"(?s).{%d}" % len(wanted), counts))

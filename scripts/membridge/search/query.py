@@ -73,7 +73,7 @@ def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Q
     periods = [period for mention in mentions for period in mention.readings]
     query = Query(text, [], Alphabet(folding.fold(f"{text} {also}")), words.detect(text), periods)
     phrases = _phrases(query)
-    asked = phrases + terms_of(query, without(text, mentions))
+    asked = phrases + terms_of(query, without_dates(text, mentions))
     if not phrases and (days := days_asked_about(query, text, today)):
         query = query._replace(periods=days, is_bare=True)
     if not asked and not mentions:  # all function words, or all punctuation
@@ -100,7 +100,7 @@ def days_asked_about(query: Query, text: str, today: date) -> list[dates.Period]
     found = dates.mentions(text, today) if query.periods else []
     if not found and not words.has_any(text, words.field(query.languages, "upcoming")):
         return []
-    rest = folding.fold(without(text, found))
+    rest = folding.fold(without_dates(text, found))
     for language in spoken or [words.ENGLISH]:
         empty = " ".join((language.agenda, language.doings, language.upcoming)).replace("_", " ")
         left = rest
@@ -114,7 +114,7 @@ def days_asked_about(query: Query, text: str, today: date) -> list[dates.Period]
     return []
 
 
-def without(text: str, mentions: list[dates.Mention]) -> str:
+def without_dates(text: str, mentions: list[dates.Mention]) -> str:
     for mention in reversed(mentions):
         text = f"{text[: mention.start]} {text[mention.end :]}"
     return text
@@ -178,7 +178,11 @@ def widen(caller: Caller, query: Query, sources: list[Source]) -> Query:
         if alphabet.lower(b"\xd1") != query.alphabet.lower(b"\xd1"):  # another script's needles
             continue
         query = query._replace(alphabet=alphabet, terms=list(query.terms))
-        others = [_term(query, n) for n, parts in names.items() if parts and parts not in asked]
+        others: list[Term] = []
+        for name in (name for name, parts in names.items() if parts and parts not in asked):
+            runs = folding.runs(folding.fold(name))
+            is_one = not runs[1:] and not folding.is_unspaced(runs[0][0])
+            others += [word(query, name, runs[0]) if is_one else Phrase(name, runs, alphabet.lower)]
         stems = {stem for parts in asked for stem in _name_stems(parts).split()}
         for t, term in enumerate(query.terms):
             if not stems.isdisjoint(_name_stems(folding.words(term.label)).split()):
@@ -279,10 +283,3 @@ def _names(caller: Caller, source: Source) -> list[str]:
     own = [*fields.get("title", []), *fields.get("name", []), *titles, source.name.title()][:1]
     first = [name.split()[0] for name in own if name.istitle() and 1 < len(name.split()) < 4]
     return [name for name in (*aliases, *own, *first, source.name) if name]
-
-
-def _term(query: Query, name: str) -> Term:
-    parts = folding.runs(folding.fold(name))
-    if parts[1:] or folding.is_unspaced(parts[0][0]):
-        return Phrase(name, parts, query.alphabet.lower)
-    return word(query, name, parts[0])

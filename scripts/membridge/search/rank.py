@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ..agenda import days
 from ..core import NamedTuple
 from ..core.entry import SOURCE, WITHDRAWN, Entry, Layer, Source
 from ..core.text import sentences
@@ -268,8 +269,6 @@ def _favoured(scan: Scan, hit: Hit) -> Hit:
     if query.names(entry.date):
         factor += DAY
     elif query.periods and not entry.layer.conversation:
-        from ..agenda import days
-
         factor += DAY * bool(days.day_within(entry, query.periods, ws.today))
     if entry.project and scan.caller.is_in(entry.project):
         factor += FAVOUR

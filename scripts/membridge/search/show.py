@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..agenda import days
 from ..core import Json, masking
 from ..core.entry import EVERYWHERE, PINNED, SOURCE, WITHDRAWN, Entry, timing
 from ..core.text import clip, count, one_line
@@ -245,8 +246,6 @@ def _header(ws: Workspace, hit: Hit) -> str:
     if WITHDRAWN in entry.marks:
         about.append("TAKEN BACK by the user")
     if timing(entry.marks):
-        from ..agenda import days
-
         last = days.ended(entry, ws.today)
         about.append(f"ENDED on {last}" if last else days.terms(entry))
     if hit.by_meaning:
@@ -271,8 +270,6 @@ def _meanings(ws: Workspace, entry: Entry) -> list[tuple[str, str]]:
     """Say what an entry's relative dates meant when it was written."""
     if not entry.date or not dates.may_name_a_day(entry.text[:2000], digits=False):
         return []
-    from ..agenda import days
-
     return [
         (each.written, each.first if each.first == each.last else f"{each.first} to {each.last}")
         for each in days.named(entry, ws.today)

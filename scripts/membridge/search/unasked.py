@@ -24,7 +24,7 @@ from ..language import dates, folding, words
 from ..memory import catalog, daily
 from ..memory.ledger import Ledger
 from . import choose, rank
-from .query import Query, days_asked_about, lent, terms_of, widen, without
+from .query import Query, days_asked_about, lent, terms_of, widen, without_dates
 from .rank import Hit, Scope
 from .scan import PASSAGE, Scan
 from .terms import Alphabet, Term
@@ -71,6 +71,7 @@ HINT_LEAST, HINT_CROWD = 1.5, 0.5
 # A note that says "now" or "moved" needs only this part of that. And one that is this far below
 # the likeliest is not worth the model's reading.
 CHANGE = 0.7
+_HINT_SECONDS = 2
 
 
 def said(message: str) -> str:
@@ -91,7 +92,7 @@ def query_of(text: str, today: date, also: str = "") -> Query:
     mentions = dates.mentions(prose, today)
     periods = [period for mention in mentions for period in mention.readings]
     query = Query(prose, [], alphabet, words.detect(prose), periods)
-    undated = without(prose, mentions)
+    undated = without_dates(prose, mentions)
     found = _telling(query, undated)[:_MOST_TERMS]
     found += _pasted(query, pasted)
     if 0 < len(found) < _FEW_TERMS:
@@ -158,7 +159,7 @@ def outdated_by(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
     if not query.terms:
         return []
     sources = [s for s in catalog.sources(ws, caller.folder) if s.file and not s.layer.conversation]
-    scan = Scan(ws, caller, sources, query).run(time.monotonic() + 2)
+    scan = Scan(ws, caller, sources, query).run(time.monotonic() + _HINT_SECONDS)
     weights = scan.notes.weights()
     least = HINT_LEAST + HINT_CROWD * log10(max(scan.notes.entries / MANY_NOTES, 1))
     bar = max(HINT_SHARE * sum(weights), min(least, MOST_SHARE * sum(weights)))

@@ -45,15 +45,11 @@ class Shard:
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self.version = self.signs_text = ""
+        self.version = self.signs = ""  # in base64, one bit for each number of each vector
         self.lines: list[int] = []
         self.keys: list[str] = []
         self._start = self._width = 0
         self._read_header()
-
-    def signs(self) -> bytes:
-        """Return one bit for each number of each vector."""
-        return a2b_base64(self.signs_text)
 
     def vector(self, row: int) -> Vector:
         with open(self.file, "rb", buffering=0) as file:
@@ -83,7 +79,7 @@ class Shard:
             if len(first) + header["bytes"] == size:
                 self._start, self._width = len(first), header["bytes"] // (len(header["keys"]) or 1)
                 self.lines, self.keys = header["lines"], header["keys"]
-                self.version, self.signs_text = header["version"], header["signs"]
+                self.version, self.signs = header["version"], header["signs"]
         except (OSError, ValueError, KeyError, TypeError):
             return
 
