@@ -125,8 +125,10 @@ def test_few_words_are_enough(box, note, message):
 
 
 def test_an_envelope_is_not_the_message(box):
-    box.notes(*NOTES)
-    assert recalled(box, "[Telegram Nora (@nora) id:123 Wed 2026-05-20 10:00 UTC] thanks") == []
+    box.notes(*NOTES, "The kayak is in the shed")
+    envelope = "[Telegram Nora (@nora) id:123 Wed 2026-05-20 10:00 UTC]"
+    assert recalled(box, f"{envelope} thanks") == []
+    assert recalled(box, f"{envelope} where is my kayak?") == ["The kayak is in the shed"]
 
 
 def test_a_full_day_says_that_there_is_more(box):

@@ -76,9 +76,10 @@ def test_versions_prices_scores_and_the_past_are_not_due(box):
         "My second Monday at work",
         "Anniversary 4/6 stars",
         "On day 22 of the diet",
+        "Dentist on 3 June",
     )
     box.now = "2026-05-21 08:00"
-    assert box.texts("--since", "today", "--until", "2026-12-31") == []
+    assert box.texts("--since", "today", "--until", "2026-12-31") == ["Dentist on 3 June"]
 
 
 def test_an_old_tomorrow_is_over_and_a_hit_says_what_it_meant(box):

@@ -61,7 +61,7 @@ def test_the_same_kind_of_fact_about_two_people_is_no_disagreement(box):
     box.notes("Sam parks in the north car park", "Mrs Ash orders white roses", day="2026-03-01")
     box.notes("Kim parks in the south car park", "Mrs Oak orders red roses")
     for query in ("car park", "which roses does Ash order"):
-        assert not any(hit["outdated_by"] for hit in box.search(query)["hits"])
+        assert [hit["outdated_by"] for hit in box.search(query)["hits"]] == [None, None]
 
 
 def test_a_hit_shows_its_project(box):

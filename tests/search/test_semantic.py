@@ -129,7 +129,7 @@ def test_after_an_upgrade_only_the_notes_that_are_cut_differently_are_embedded(
 def test_logging_starting_and_good_searches_never_call_the_server(box, server):
     for command in (["auto_log", "text"], ["init-auto"], ["memory_search", "kitten"], ["memcheck"]):
         box.run(*command)
-    assert server.requests == []
+    assert "kitten" in box.texts("kitten")[0] and server.requests == []
 
 
 def test_only_what_changed_is_embedded_and_no_text_is_cached(box, server):

@@ -32,7 +32,8 @@ def test_a_hit_comes_with_its_heading_and_the_bullets_beside_it(box):
 def test_a_replaced_bullet_is_not_shown_beside_a_hit(box):
     box.write("memory/2026-05-01.md", "## Boiler\n- Fitted by Hobb\n- Pressure: 1.2 bar\n")
     box.run("auto_log", "It now runs at 1.5 bar", "--replaces", "memory/2026-05-01.md:3")
-    assert "1.2" not in box.out("memory_search", "Hobb")
+    shown = box.out("memory_search", "Hobb")
+    assert "Fitted by Hobb" in shown and "1.2" not in shown
 
 
 def test_a_row_comes_with_its_column_names(box):

@@ -51,6 +51,7 @@ def test_each_query_finds_its_own_note_only(box, note, query):
 def test_a_word_matches_at_word_starts_only(box):
     box.notes(*NOTES, "1234 items")
     assert box.texts("art") == box.texts("12") == box.texts("говор") == []
+    assert box.texts("1234") == ["1234 items"]
 
 
 def test_the_typed_accent_ranks_first(box):
