@@ -75,7 +75,7 @@ def on_life(folder, also=True):
     for note in life["notes"]:
         ws = workspace(folder, note["at"])
         entry = daily.log(ws, note["text"], markdown.mark("also", note["also"] * also))
-        ids[entry.address], hints = note["id"], set(named(unasked.outdated_by(ws, Caller(), entry)))
+        ids[entry.address], hints = note["id"], set(named(unasked.hints(ws, Caller(), entry)))
         old = set(note.get("outdates", ()))
         marks["hinted" if old else "unprompted"].append(bool(hints & old) if old else not hints)
     ws = workspace(folder, life["today"] + " 08:00")

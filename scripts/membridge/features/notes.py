@@ -147,7 +147,7 @@ def resembles(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
     found: list[Entry] = []
     with ws.trying("saved, but not compared with earlier notes"):
         alike = _on_kindred_topics(ws, note) if note.layer is records.DECISION else []
-        for old in walls.visible(caller, alike) + unasked.outdated_by(ws, caller, note):
+        for old in walls.visible(caller, alike) + unasked.hints(ws, caller, note):
             is_own_paragraph = old.path == note.path and note.line <= old.line <= note.end_line
             is_known = any(ledger.same(old, each) for each in (note, *found))
             if not (is_own_paragraph or is_known) and len(found) < _HINTS:

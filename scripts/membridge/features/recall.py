@@ -121,7 +121,7 @@ def reminder(ws: Workspace, caller: Caller, text: str) -> str:
         f"(--pin for a rule{scope if caller.project else ''})."
     )
     note = Entry(Source(ws, "", daily.LAYER), 0, 0, stated)
-    hints = unasked.outdated_by(ws, caller, note) or unasked.hints_of_use(ws, caller, stated)
+    hints = unasked.hints(ws, caller, note) or unasked.hints_of_use(ws, caller, stated)
     if earlier := walls.visible(caller, hints, walls.RECALL):
         quoted = (json.dumps(clip(each.shown, 120), ensure_ascii=False) for each in earlier)
         listed = ", ".join(f"{each.address} {words}" for each, words in zip(earlier, quoted))

@@ -153,7 +153,7 @@ def recalled_notes(ws: Workspace, caller: Caller, query: Query, deadline: float)
     return found[:MOST]
 
 
-def outdated_by(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
+def hints(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
     """Return the standing notes that a new one may outdate: three at most, the likeliest first."""
     query = query_of(note.statement, ws.now.date(), note.also)._replace(periods=[])
     if not query.terms:
