@@ -103,8 +103,8 @@ def test_real_kills_leave_the_mesh_whole(box):
 
 def test_a_read_only_workspace_still_briefs_and_searches():
     # Root may write anywhere, so root becomes nobody, in a folder that nobody can reach.
-    as_nobody = "import os, sys\nfrom membridge.cli import boundary, days, notes, search\n"
-    as_nobody += "os.geteuid() or os.setuid(65534)\nboundary.main(sys.argv.pop(1))"
+    as_nobody = "import os, sys\nfrom membridge.commands import days, main, read, write\n"
+    as_nobody += "os.geteuid() or os.setuid(65534)\nmain.main(sys.argv.pop(1))"
     with tempfile.TemporaryDirectory() as folder:
         box = Box(folder)
         box.notes("the kettle works", day="2020-01-01")

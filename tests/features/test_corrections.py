@@ -221,6 +221,7 @@ def test_a_correction_touches_nothing_else(box):
 def test_a_line_that_was_changed_and_changed_back_is_not_outdated(box):
     box.write("CORE.md", "- Backups run at two\n")
     box.run("auto_log", "Backups run at five", "--replaces", "CORE.md:1")
+    assert box.json("review")["prune"] == ["CORE.md:1 was replaced: Backups run at two"]
     box.run("auto_log", "Backups run at two", "--replaces", f"{LOG}:3")
     assert box.json("review")["prune"] == []
 

@@ -49,4 +49,5 @@ def test_a_task_keeps_its_other_words_as_it_moves(box):
 def test_a_checkpoint_does_not_inherit_the_last_ones_words(box):
     box.run("checkpoint", "Row 412", "--also", "import")
     box.run("checkpoint", "Watering")
-    assert "import" not in box.read("memory/checkpoints/latest.json")
+    latest = box.read("memory/checkpoints/latest.json")
+    assert "Watering" in latest and "import" not in latest

@@ -224,7 +224,8 @@ def _held(source: Source, text: str) -> list[Entry]:
     """Return all that a text of a file states, searched or not."""
     if source.layer is COPY and ".json" in source.path:
         return []
-    parse = records.all_entries if source.layer is records.MESH else source.parse or markdown.parse
+    is_mesh = source.layer is records.MESH
+    parse = records.nodes_and_edges if is_mesh else source.parse or markdown.parse
     try:
         sides = edit_markdown.sides(text) if source.path.endswith(".json") else [text]
         return [entry for side in sides for entry in parse(source, side)]

@@ -1,4 +1,4 @@
-"""The list of layers, and the one that has no file: a host's reminders and jobs, read live."""
+"""The list of layers and of their files. A host's reminders and jobs have none."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What we note about memory's use: capture's progress, hooks' runs, recalls, hints and reviews.
+"""What we note beside memory: capture's progress, hooks' runs, recalls, hints, reviews, summaries.
 
 All but the pauses and reviews is disposable, and only the injections hold a note's words.
 """
@@ -39,6 +39,19 @@ REVIEW_DAYS = 30
 _RUNNING_SECONDS = 15
 # Some disks keep a file's time to two seconds, and a second edit within them would not show.
 _SETTLED_SECONDS = 2
+
+
+class Injection(NamedTuple):
+    """What a hook put before the model. It keeps recall from repeating itself."""
+
+    kind: str  # briefing, recall or reminder; or RESET, when the context starts afresh
+    text: str = ""
+    why: str = ""  # a line for each recalled entry
+    period: str = ""  # a briefing stays the same for this long
+    at: str = ""
+    project: str = ""
+    tokens: int = 0
+    ignored: str = ""  # names the `ignored_projects` and the forgets of that time
 
 
 def load_cursors(ws: Workspace, host: Host) -> dict[str, Cursor]:
@@ -113,19 +126,6 @@ def note_outcome(ws: Workspace, host: Host, event: Event, error: str, began: int
     stored[event.name] = {"at": at, "error": error, "withheld": event.why_withheld, "began": began}
     with ws.trying("the hook's outcome was not noted"):
         jsonfile.save_cache(_outcomes_path(ws, host), stored)
-
-
-class Injection(NamedTuple):
-    """What a hook put before the model. It keeps recall from repeating itself."""
-
-    kind: str  # briefing, recall or reminder; or RESET, when the context starts afresh
-    text: str = ""
-    why: str = ""  # a line for each recalled entry
-    period: str = ""  # a briefing stays the same for this long
-    at: str = ""
-    project: str = ""
-    tokens: int = 0
-    ignored: str = ""  # names the `ignored_projects` and the forgets of that time
 
 
 def tokens(text: str) -> int:
@@ -265,8 +265,9 @@ def open_to(ws: Workspace, caller: Caller, sources: list[Source], use: str) -> d
 
     known = (PRIVATE, EVERYWHERE, caller.project, *caller.aliases, *caller.only)
     places = {digest(place) for place in known if walls.opens(caller, place, use)}
-    name = f"places-{sources[0].layer.name}.json" if sources else ""
-    stored = summaries(ws, name, sources, summarize, math.inf) if name else {}
+    if not sources:
+        return {}
+    stored = summaries(ws, f"places-{sources[0].layer.name}.json", sources, summarize, math.inf)
     return {
         source: sessions
         for source, (held, sessions) in stored.items()

@@ -156,7 +156,7 @@ def save_quarter(ws: Workspace, number: int, text: str, marks: tuple[str, ...], 
         if any((e.text, timing(e.marks)) == (text, timing(marks)) for e in earlier):
             return old
         return edit_markdown.add_item(
-            old or f"# {ws.today}\n", lambda name: _number(name) == number, title, item
+            old or f"# {ws.today}\n", lambda name: _quarter_named(name) == number, title, item
         )
 
     with ws.writing():
@@ -165,7 +165,7 @@ def save_quarter(ws: Workspace, number: int, text: str, marks: tuple[str, ...], 
 
 
 def quarter_of(entry: Entry) -> int:
-    return next(filter(None, map(_number, entry.headings)), 0)
+    return next(filter(None, map(_quarter_named, entry.headings)), 0)
 
 
 def mesh_sources(ws: Workspace) -> list[Source]:
@@ -264,7 +264,7 @@ def edge_text(edge: Json) -> str:
     return f"{edge.get('source')} {edge.get('relation')} {edge.get('target')}{label}"
 
 
-def all_entries(source: Source, text: str) -> list[Entry]:
+def nodes_and_edges(source: Source, text: str) -> list[Entry]:
     mesh = jsonfile.parse(text, source.path)
     links: dict[tuple[str, str], list[str]] = {}
     for edge in _checked_mesh(mesh)["edges"]:
@@ -331,7 +331,7 @@ def _checkpoint_entries(source: Source, text: str) -> list[Entry]:
     return [Entry(source, 1, end, record["context"], *when, node, edit_json.as_marks(record))]
 
 
-def _number(heading: str) -> int:
+def _quarter_named(heading: str) -> int:
     match = re.search(r"(?i)\bQ([1-4])\b", heading)
     return int(match[1]) if match else 0
 
@@ -393,7 +393,7 @@ def _checked_mesh(mesh: Json) -> Json:
 
 def _mesh_entries(source: Source, text: str) -> list[Entry]:
     """The node that `decision` makes only repeats its record, until it is linked."""
-    found, ours = all_entries(source, text), r"decision-\S* \(decision\)"
+    found, ours = nodes_and_edges(source, text), r"decision-\S* \(decision\)"
     return [entry for entry in found if entry.marked("link") or not re.match(ours, entry.text)]
 
 
