@@ -26,10 +26,24 @@ def test_a_forgotten_project_goes_whole_as_previewed(box, claude):
     assert done["count"] == preview["count"]
     box.run("capture", "--since", "yesterday")
     assert box.holding("zebra") == []
-    # Capture's cursor has the folder of each session that the host still keeps.
-    assert box.holding("acme") in ([], ["memory/.bridge/capture-claude-code.json"])
+    assert box.holding("acme") == []
     assert "zebra" not in box.out("recover", code=None)
     assert [hit["project"] for hit in box.search("theme")["hits"]] == ["blog"]
+
+
+def test_a_forgotten_projects_name_is_in_no_file_name_or_cache(box, agent):
+    agent.begin("shop").talk("Open the till", "It is open.")
+    for words in (["auto_log", "--pin"], ["task", "add"], ["decision", "Till"]):
+        agent.shell(*words, "The till opens at nine")
+    agent.hook("Stop")
+    assert agent.injected("SessionStart", source="startup")
+    for command in (["memory_search", "till"], ["review", "--pending"], ["memcheck"]):
+        agent.shell(*command, code=None)
+    assert any("shop" in path for path in box.files())
+    box.run("forget", "shop", "--apply")
+    assert box.holding("shop") == []
+    box.run("capture", "--since", "yesterday")
+    assert box.holding("shop") == []
 
 
 def test_a_forgotten_turn_is_not_recovered_or_captured_again(box, agent):

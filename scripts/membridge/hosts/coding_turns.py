@@ -33,6 +33,7 @@ _BRANCHES = 30
 class _Progress(NamedTuple):
     """What the lines before a cursor have told us."""
 
+    # Digests: a folder has its project's name, and `forget` does not look in cursors.
     started: str = ""
     folder: str = ""
     asked_ms: int = 0
@@ -58,6 +59,7 @@ class Store:
         self._modes, self._paths, self._read = modes, paths, read
         self._project_of = cache(project_of)
         self._sessions: dict[str, Session] = {}
+        self._folders = {"": ""}  # by their digests
         self._hidden: dict[str, dict[str, int]] = {}
         for path, key in paths.items():
             try:
@@ -97,13 +99,14 @@ class Store:
                 ms = round(moment.timestamp() * 1000) if moment else 0
                 if is_new and not cursor.is_private:
                     cursor.is_private = self._is_copied(path, record, ms)
-                yield self._turn(key, ms, record, cursor)
+                yield self._turn(path, ms, record, cursor)
         except (HostError, OSError):  # one odd file must not hold up the others
             cursor.unread = cursor.unread or 1
 
-    def _turn(self, key: str, ms: int, record: Record, cursor: Cursor) -> Turn | None:
+    def _turn(self, path: str, ms: int, record: Record, cursor: Cursor) -> Turn | None:
         """Return the speech in a record, if any, and keep the cursor up with it."""
-        before = _Progress(*cursor.exchange or ())
+        key, before = self._paths[path], _Progress(*cursor.exchange or ())
+        self._folders[digest(record.folder)] = record.folder
         cursor.exchange = progress = _advanced(before, record, ms)
         _take_back(cursor, before, record, ms)
         if record.compacts:
@@ -137,13 +140,21 @@ class Store:
         cursor.exchange = progress._replace(
             asked_ms=turn.asked_ms, said=progress.said + (not turn.kinds)
         )
-        if (name := self._project_of(progress.started, progress.folder)) is None:
+        folders = (self._folder(path, each) for each in (progress.started, progress.folder))
+        if (name := self._project_of(*folders)) is None:
             return None
         if progress.is_scripted:  # nobody waits for its reply
             return turn._replace(project=name, kinds=(SCRIPTED,))
         cursor.active_ms = ms
         cursor.note(turn)
         return turn._replace(project=name)
+
+    def _folder(self, path: str, name: str) -> str:
+        """Return the folder that has a digest, reading a file's earlier records if need be."""
+        if name not in self._folders and "/" not in name:  # an older cursor has the folder itself
+            earlier = (self._read(path, event).folder for event, _ in turns.events(path, 0))
+            self._folders[name] = next((each for each in earlier if digest(each) == name), "")
+        return self._folders.get(name, name)
 
     def _is_copied(self, path: str, record: Record, ms: int) -> bool:
         """Tell whether a record shows its file to be a copy of what was off or private."""
@@ -167,7 +178,7 @@ class Store:
 
 
 def _advanced(before: _Progress, record: Record, ms: int) -> _Progress:
-    folder = record.folder or before.folder
+    folder = digest(record.folder) if record.folder else before.folder
     branch = [[record.follows, ms]] if record.follows and record.text else []
     return before._replace(
         folder=folder,
