@@ -78,7 +78,7 @@ def list_quarters(call: Call) -> Result:
     listed = records.quarter_sources(call.ws)
     sections, data = [], []
     for source in (each for each in listed if each.date >= first):
-        found = walls.shown(call.ws, call.caller, markdown.read(call.ws, source))
+        found = walls.shown(call.caller, markdown.read(call.ws, source))
         lines = [clip(f"Q{records.quarter_of(e)} {e.time} {e.text}", 400) for e in found]
         sections.append(outline.Section(source.date, source.path, lines))
         data += [entry.as_json() | {"quarter": records.quarter_of(entry)} for entry in found]

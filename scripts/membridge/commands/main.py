@@ -196,7 +196,7 @@ def _run(program: str, argv: list[str]) -> int:
     if name != "hook":  # which does this itself, if it shows any note
         from ..memory import forgotten, prose
 
-        caller = forgotten.hidden_from(ws, caller)
+        caller = forgotten.hidden_from(ws, caller)._replace(withheld=[])
         if is_write:
             forgotten.leave_minute(ws, caller)
         is_check = name == "memcheck" and "fix" not in options  # it changes no memory
@@ -244,12 +244,10 @@ def _report(call: Call, result: Result) -> None:
         skipped[_MOST_SKIPS:] = [f"skipped {len(skipped) - _MOST_SKIPS} more; see memcheck"]
     if not call.caller.session and (notice := projects.notice(call.ws, call.caller)):
         call.ws.notice(notice)  # in a session, the hook tells the person
-    if call.ws.elsewhere is not None:
-        result.data["elsewhere"] = call.ws.elsewhere
-    if call.ws.elsewhere:
-        result.text += (
-            f"\n{call.ws.elsewhere:,} more in other places; see --in NAME or --everywhere."
-        )
+    if call.caller.withheld:
+        result.data["elsewhere"] = total = sum(call.caller.withheld)
+        if total:
+            result.text += f"\n{total:,} more in other places; see --in NAME or --everywhere."
     if call.has("json"):
         data = _masked(result.data | {"notices": call.ws.notices})
         _write(1, printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}"))

@@ -9,7 +9,6 @@ from collections.abc import Container, Iterable
 
 from . import NamedTuple
 from .entry import EVERYWHERE, PRIVATE, Entry
-from .workspace import Workspace
 
 # How an entry would reach the model: unasked at a start, unasked beside a message, or looked up.
 BRIEFING, RECALL, SEARCH = "briefing", "recall", "search"
@@ -27,6 +26,7 @@ class Caller(NamedTuple):
     crosses: bool = False  # with --everywhere, it reads behind the walls
     ignored: Container[str] = ()  # the projects that are shown nowhere
     forgotten: Container[Entry] = ()  # what a sync has brought back
+    withheld: list[int] | None = None  # a command's tally: how many each `shown` kept back
 
     def is_in(self, place: str) -> bool:
         return place == self.project or place in self.aliases
@@ -55,10 +55,11 @@ def visible(caller: Caller, entries: Iterable[Entry], use: str = SEARCH) -> list
     return [entry for entry in entries if allows(caller, entry, use)]
 
 
-def shown(ws: Workspace, caller: Caller, entries: Iterable[Entry]) -> list[Entry]:
+def shown(caller: Caller, entries: Iterable[Entry]) -> list[Entry]:
     """As `visible`, for a command that was asked for them, and so says how many it withholds."""
     listed = list(entries)
-    ws.elsewhere = (ws.elsewhere or 0) + sum(is_counted(caller, entry) for entry in listed)
+    if caller.withheld is not None:
+        caller.withheld.append(sum(is_counted(caller, entry) for entry in listed))
     return visible(caller, listed)
 
 

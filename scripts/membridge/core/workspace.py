@@ -68,7 +68,6 @@ class Workspace:
         # `why_closed` is set while the settings cannot say which projects are left out.
         self.settings, self.notices, self.why_closed = _load_settings(self.root)
         self.skipped: dict[str, str] = {}
-        self.elsewhere: int | None = None  # what the walls kept out of a reader's answer
         # Each ends in a slash, so that it covers a file of that name and all under a folder.
         self.shared = tuple(self.path(p) + "/" for p in self.settings["everywhere_paths"] if p)
         self.lock = Lock(self.cache("lock.jsonl"), errors.LOCK_SECONDS)

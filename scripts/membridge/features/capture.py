@@ -274,7 +274,7 @@ def _batches(
 
 def _shown(ws: Workspace, caller: Caller, turns: list[Turn]) -> list[Turn]:
     entries = {entry(ws, turn): turn for turn in _unforgotten(ws, turns)}
-    return [entries[entry] for entry in walls.shown(ws, caller, entries)]
+    return [entries[entry] for entry in walls.shown(caller, entries)]
 
 
 def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:

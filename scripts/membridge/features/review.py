@@ -57,7 +57,7 @@ _JUNK = (
 def material(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
     logs = daily.sources(ws)
     known = Ledger(ws).read(logs)
-    notes = walls.shown(ws, caller, daily.entries(ws, logs, day))
+    notes = walls.shown(caller, daily.entries(ws, logs, day))
     durable = _read(ws, caller, prose.longterm_sources(ws))
     promotable = [each for each in dream_candidates(ws, caller, known) if not each.failures]
     standing = [note for note in notes if known.stands(note) and not note.is_forgotten]
@@ -138,7 +138,7 @@ def dream_candidates(ws: Workspace, caller: Caller, known: Ledger | None = None)
     logs, known = daily.sources(ws), known or Ledger.load(ws)
     notes = []
     for day in sorted({use["date"] for each in uses.values() for use in each}):
-        notes += walls.shown(ws, caller, daily.entries(ws, logs, day))
+        notes += walls.shown(caller, daily.entries(ws, logs, day))
     dreams = ws.read(prose.DREAMS)
 
     found = []

@@ -53,7 +53,7 @@ def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]
     known, logs = Ledger.load(ws), daily.sources(ws)
     with ws.writing():
         if of_today:
-            entries = walls.shown(ws, caller, daily.entries(ws, logs, ws.today))
+            entries = walls.shown(caller, daily.entries(ws, logs, ws.today))
         else:
             entries = next(briefing.earlier_days(ws, caller, logs, walls.SEARCH), [])
         if not entries:

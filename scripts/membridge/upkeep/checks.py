@@ -251,7 +251,7 @@ def latest_injections(ws: Workspace, caller: Caller) -> list[Injection]:
         Entry(Source(ws, "", turns.LAYER, place=each.project), 0, 0, ""): each
         for each in journals.recent_injections(ws)
     }
-    shown = [given[turn] for turn in walls.shown(ws, caller, given)][-_SHOWN:]
+    shown = [given[turn] for turn in walls.shown(caller, given)][-_SHOWN:]
     return [
         each._replace(project=each.project and projects.label(ws, each.project)) for each in shown
     ]
