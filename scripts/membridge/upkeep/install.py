@@ -27,7 +27,8 @@ _EARLIER = ".earlier.json"  # the workspaces that the commands were linked to be
 _ASIDE = ".agents/" + workspace.SKILL
 # A command on PATH. The python3 there may be a shim that takes longer than the command does. The
 # Python's path is true of one machine, so it is kept out of the workspace, which may be synced.
-_LINK = """#!/bin/sh
+# The script is run through a link, by which it knows that nobody chose this workspace's copy.
+_COMMAND = """#!/bin/sh
 # Written by mem-bridge setup, which will overwrite changes.
 python={}
 [ -x "$python" ] || python=python3
@@ -96,7 +97,7 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
 
 def is_ours(command: str) -> bool:
     """True of our launchers, of links to them, and of those that pip and pipx make for us."""
-    return b"from membridge." in _head(_followed(os.path.realpath(command)) or command)
+    return b"from membridge." in _head(_followed(os.path.realpath(command)))
 
 
 def earlier_conversations(ws: Workspace, host: Host) -> str:
@@ -221,28 +222,31 @@ def _link_commands(ws: Workspace) -> list[str]:
 
 def _link(command: str, root: str) -> None:
     """Point a command at a workspace's copy of the skill, or with no root remove it."""
-    link = f"{workspace.bin_folder()}/{command}"
-    files.remove(link)
+    file = f"{workspace.bin_folder()}/{command}"
+    files.remove(file)
+    files.remove(link := _link_of(file))
     if root:
-        script = shlex.quote(f"{root}/{workspace.SKILL}/scripts/{command}")
-        files.write(link, os.fsencode(_LINK.format(shlex.quote(sys.executable), script)))
-        os.chmod(link, 0o700)
+        os.symlink(f"{root}/{workspace.SKILL}/scripts/{command}", link)
+        files.write(file, os.fsencode(_COMMAND.format(*map(shlex.quote, (sys.executable, link)))))
+        os.chmod(file, 0o700)
+
+
+def _link_of(file: str) -> str:
+    return "{}/.{}".format(*os.path.split(file))
 
 
 def _linked_workspace(command: str) -> str:
     """Return the workspace to whose copy a command is linked. Empty if there is none."""
-    script = _followed(f"{workspace.bin_folder()}/{command}")
+    link = _followed(f"{workspace.bin_folder()}/{command}")
+    script = os.readlink(link) if os.path.islink(link) else ""
     root = script.removesuffix(f"/{workspace.SKILL}/scripts/{command}")
     return "" if root == script else root
 
 
-def _followed(link: str) -> str:
-    """Return what a command runs, if it is our `_LINK`, or a symbolic one as we used to make."""
-    if os.path.islink(link):
-        return os.readlink(link)
-    text = os.fsdecode(_head(link))
-    is_link = text.startswith(_LINK.partition("{")[0]) and text.endswith(' "$@"\n')
-    return shlex.split(text, comments=True)[-2] if is_link else ""
+def _followed(command: str) -> str:
+    """Return the link that our `_COMMAND` runs. Any other command stands for itself."""
+    is_ours = _head(command).startswith(_COMMAND.partition("{")[0].encode())
+    return _link_of(command) if is_ours else command
 
 
 def _head(path: str) -> bytes:

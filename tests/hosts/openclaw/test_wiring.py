@@ -1,6 +1,5 @@
 import json
 import subprocess
-import sys
 
 import pytest
 
@@ -34,7 +33,7 @@ def values(file):
 
 def linked(box, *words, cwd=None, **env):
     """Run a command through its link on PATH, with no variable to name the workspace."""
-    command = [sys.executable, box.home / ".local/bin" / words[0], *words[1:]]
+    command = [box.home / ".local/bin" / words[0], *words[1:]]
     env |= {"HOME": str(box.home)}
     return subprocess.run(command, env=env, cwd=cwd or box.home, capture_output=True, text=True)
 
