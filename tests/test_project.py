@@ -104,6 +104,8 @@ def test_the_guard_sees_a_circle_in_every_form_of_import(tmp_path, line, is_circ
 def test_no_other_room_imports_a_host():
     packages = {name.replace("-", "_") for name in hosts.NAMES}
     used = [(room, name[2]) for room, name in imports() if name[1:2] == ["hosts"] and name[2:]]
+    # Every command reads OpenClaw, wired or not, so its own room may name that one.
+    used = [each for each in used if each != (["hosts"], hosts.OPENCLAW)]
     assert packages and [(r, n) for r, n in used if n in packages and r != ["hosts", n]] == []
 
 
