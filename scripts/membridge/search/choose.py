@@ -224,14 +224,16 @@ def _wording(text: str) -> tuple[str, ...]:
     text = text.removeprefix("Fact: ")
     languages = words.detect(text)
     turning = words.field(languages, "negations") | words.field(languages, "polar")
-    empty = (words.field(languages, "stop") | words.field(languages, "light")) - turning
+    stop, light = words.field(languages, "stop"), words.field(languages, "light")
     found = []
     for chunk in text.split():
         if not chunk.isalpha() and any(map(str.isdigit, chunk)):
             found.append(chunk.strip(".,;:!?()*"))
             continue
-        for word in folding.words(chunk):
-            if word not in empty or (chunk[0].isupper() and found):  # Will, vitamin A
+        is_plain = chunk.isalpha() and chunk.isascii()  # most are, and need no splitting
+        for word in [chunk.lower()] if is_plain else folding.words(chunk):
+            is_empty = (word in stop or word in light) and word not in turning
+            if not is_empty or (chunk[0].isupper() and found):  # Will, vitamin A
                 found.append(words.stem(word, words.of_word(word, languages)))
     return tuple(found)
 
