@@ -139,7 +139,7 @@ class Life:
             is_shown = note.word in str(preview["entries"])
             assert is_shown == (note.phrase == phrase and note.place in reached), vars(note)
             note.forgotten |= {machine} if is_shown else set()
-        paths = {entry["path"] for entry in preview["entries"]}
+        paths = {entry["path"] for entry in preview["entries"]} - {""}  # a private copy has none
         machine.earlier = {path: machine.read(path) for path in paths if "conflict" not in path}
         if self.random.random() < 0.3:
             self.write(machine, Note("note", place, self.word(), phrase, machine))
