@@ -45,8 +45,8 @@ def recover(call: Call) -> Result:
     first, last = _window(call)
     if not (found := hosts.owning(ws)):
         return Result(_NO_HOST, {"turns": [], "queued": [], "saved": 0}, 1)
-    turns = capturing.recovered(ws, call.caller, found, first, last, session)
-    queued = capturing.still_queued(ws, call.caller, found, turns)
+    turns = capturing.recovered(ws, call.shown, found, first, last, session)
+    queued = capturing.still_queued(ws, call.shown, found, turns)
     queued = [turn for turn in queued if first <= turn.ms <= last]
     lines = _dialogue(call, turns) or ["Nothing was said in that time. Try an earlier --since."]
     if queued:

@@ -39,11 +39,11 @@ def init(call: Call) -> Result:
 
 
 def summarize(call: Call) -> Result:
-    return _recap(call, *start.recap(call.ws, call.caller, of_today=False))
+    return _recap(call, *start.recap(call.ws, call.caller, call.shown, of_today=False))
 
 
 def wrap(call: Call) -> Result:
-    return _recap(call, *start.recap(call.ws, call.caller, of_today=True))
+    return _recap(call, *start.recap(call.ws, call.caller, call.shown, of_today=True))
 
 
 def checkpoint(call: Call) -> Result:
@@ -78,7 +78,7 @@ def list_quarters(call: Call) -> Result:
     listed = records.quarter_sources(call.ws)
     sections, data = [], []
     for source in (each for each in listed if each.date >= first):
-        found = walls.shown(call.caller, markdown.read(call.ws, source))
+        found = call.shown(markdown.read(call.ws, source))
         lines = [clip(f"Q{records.quarter_of(e)} {e.time} {e.text}", 400) for e in found]
         sections.append(outline.Section(source.date, source.path, lines))
         data += [entry.as_json() | {"quarter": records.quarter_of(entry)} for entry in found]
@@ -91,7 +91,11 @@ def list_quarters(call: Call) -> Result:
 
 
 def dream(call: Call) -> Result:
-    found = (promote if call.has("apply") else dream_candidates)(call.ws, call.caller)
+    found = (
+        promote(call.ws, call.caller, call.shown)
+        if call.has("apply")
+        else dream_candidates(call.ws, call.shown)
+    )
     passing = sum(not candidate.failures for candidate in found)
     outcome = "promoted to the pins" if call.has("apply") else "would be promoted by --apply"
     lines = [f"{count(len(found), 'candidate')}; {passing} {outcome}."]
@@ -123,7 +127,7 @@ def review(call: Call) -> Result:
     if day != last:
         raise UsageError("review takes one day, not a period")
     capture.catch_up(call.ws, _REVIEW_SECONDS)
-    sections = material(call.ws, call.caller, day)
+    sections = material(call.ws, call.caller, call.shown, day)
     title = f"Review of {day}. Log what is missing, settle conflicts, close stalled tasks."
     if not any(section.items for section in sections.values()):
         title = f"Nothing to review for {day}."

@@ -7,10 +7,11 @@ import gc
 import json
 import os
 import sys
+from collections.abc import Iterable
 
 from .. import __version__, hosts
-from ..core import Json, errors, files, masking
-from ..core.entry import EVERYWHERE, PRIVATE
+from ..core import Json, errors, files, masking, walls
+from ..core.entry import EVERYWHERE, PRIVATE, Entry
 from ..core.errors import Fault, HostError, NoRecord, UsageError, Withheld, describe
 from ..core.text import one_line, printable, tidy
 from ..core.walls import Caller
@@ -36,6 +37,7 @@ class Call:
 
     def __init__(self, ws: Workspace, caller: Caller, words: list[str], options: Options) -> None:
         self.ws, self.caller, self.words, self.options = ws, caller, words, options
+        self.withheld: int | None = None  # what the walls kept out of a reader's answer
 
     @property
     def place(self) -> str:
@@ -45,6 +47,12 @@ class Call:
         if self.has("everywhere"):
             return EVERYWHERE
         return PRIVATE if self.has("private") else self.caller.project
+
+    def shown(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Return the entries that the caller may see, and count the others."""
+        listed = list(entries)
+        self.withheld = (self.withheld or 0) + sum(walls.is_counted(self.caller, e) for e in listed)
+        return walls.visible(self.caller, listed)
 
     def has(self, flag: str) -> bool:
         return flag in self.options
@@ -196,7 +204,7 @@ def _run(program: str, argv: list[str]) -> int:
     if name != "hook":  # which does this itself, if it shows any note
         from ..memory import forgotten, prose
 
-        caller = forgotten.hidden_from(ws, caller)._replace(withheld=[])
+        caller = forgotten.hidden_from(ws, caller)
         if is_write:
             forgotten.leave_minute(ws, caller)
         is_check = name == "memcheck" and "fix" not in options  # it changes no memory
@@ -244,10 +252,10 @@ def _report(call: Call, result: Result) -> None:
         skipped[_MOST_SKIPS:] = [f"skipped {len(skipped) - _MOST_SKIPS} more; see memcheck"]
     if not call.caller.session and (notice := projects.notice(call.ws, call.caller)):
         call.ws.notice(notice)  # in a session, the hook tells the person
-    if call.caller.withheld:
-        result.data["elsewhere"] = total = sum(call.caller.withheld)
-        if total:
-            result.text += f"\n{total:,} more in other places; see --in NAME or --everywhere."
+    if call.withheld is not None:
+        result.data["elsewhere"] = call.withheld
+    if call.withheld:
+        result.text += f"\n{call.withheld:,} more in other places; see --in NAME or --everywhere."
     if call.has("json"):
         data = _masked(result.data | {"notices": call.ws.notices})
         _write(1, printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}"))

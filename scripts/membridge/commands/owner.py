@@ -72,13 +72,13 @@ def _phrase(call: Call) -> Result:
         said = [f"{name} would be renamed to 'forgotten'" for name in names]
     spared = [entry for each in after for entry in each.spared]
     left = {
-        "Written since the preview, so they stay; preview again": walls.shown(caller, spared),
+        "Written since the preview, so they stay; preview again": call.shown(spared),
         "Near forms stay; to remove one, forget it as well": seen(ws, call.caller, near),
         "Other files are not edited, and have it": seen(ws, caller, others),
     }
     confirm = f" --confirm {len(gone)}" * (len(gone) > _UNCONFIRMED)
     result = _report(call, gone, said, left, confirm)
-    result.code = int(not (gone or names or applies or any(caller.withheld or ())))
+    result.code = int(not (gone or names or applies or call.withheld))
     return result
 
 
@@ -101,7 +101,7 @@ def _entry(call: Call) -> Result:
     verb = "Holds" if call.has("apply") else "Would hold"
     revived = walls.visible(caller, plan.revived)
     said = [f"{verb} again: {entry.address} {clip(entry.statement, 200)}" for entry in revived]
-    left = {"The same, written separately, stays": walls.shown(caller, plan.left)}
+    left = {"The same, written separately, stays": call.shown(plan.left)}
     result = _report(call, gone, said, left, "")
     result.data["restored"] = [entry.as_json() for entry in revived]
     return result

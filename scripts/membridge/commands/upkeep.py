@@ -49,7 +49,8 @@ def setup(call: Call) -> Result:
 
 def memcheck(call: Call) -> Result:
     if call.has("injected"):
-        given = checks.latest_injections(call.ws, call.caller)
+        # The person's own sessions in a script's project had notes for everywhere too.
+        given = [] if call.caller.is_scripted else checks.latest_injections(call.ws, call.shown)
         text = "\n".join(map(_told, given)) or "Nothing was injected in the last 7 days."
         keys = ("at", "kind", "project", "tokens", "text", "why")
         return Result(text, {"injections": [{k: getattr(i, k) for k in keys} for i in given]})

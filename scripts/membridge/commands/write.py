@@ -229,7 +229,7 @@ def _entities(call: Call) -> Result:
     counts = dict.fromkeys(facts.entities(call.ws) if walls.opens(call.caller, PRIVATE) else (), 0)
     for source in (each for each in facts.sources(call.ws) if each.parse):
         entity, stored = facts.entity_of(source), markdown.read(call.ws, source)
-        if shown := walls.shown(call.caller, stored):
+        if shown := call.shown(stored):
             counts[entity] = counts.get(entity, 0) + sum(not entry.replaced for entry in shown)
         elif stored:  # its name is behind the same wall
             counts.pop(entity, None)
@@ -246,7 +246,7 @@ def _list_facts(call: Call) -> Result:
     entity = facts.resolve(ws, call.name(1), may_be_new=False)
     source = facts.items_source(ws, entity)
     stored = dict(zip(facts.entries(ws, entity), facts.records(ws, entity)))
-    stored = {entry: stored[entry] for entry in walls.shown(call.caller, stored)}
+    stored = {entry: stored[entry] for entry in call.shown(stored)}
     active = [entry for entry in reversed(stored) if not entry.replaced]
     active.sort(key=lambda entry: -facts.importance(stored[entry], ws.today))
     past = [entry for entry in stored if call.has("history") and entry.replaced]
@@ -276,7 +276,7 @@ def _list_tasks(call: Call, project: str) -> Result:
     ws, sources = call.ws, tasks.lists(call.ws, call.caller, project)
     sections, data = [], []
     for source in sources:
-        items = walls.shown(call.caller, boards.open_in(ws, [source]))
+        items = call.shown(boards.open_in(ws, [source]))
         layout = boards.board(source, "").layout
         for state in OPEN:
             shown = [item for item in items if item.state == state]

@@ -5,13 +5,16 @@ An entry has one of three places: a project, everywhere, or private. docs/walls.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from . import NamedTuple
 from .entry import EVERYWHERE, PRIVATE, Entry
 
 # How an entry would reach the model: unasked at a start, unasked beside a message, or looked up.
 BRIEFING, RECALL, SEARCH = "briefing", "recall", "search"
+
+# Keeps the entries that a caller may see. A command's own also counts the others.
+Sieve = Callable[[Iterable[Entry]], list[Entry]]
 
 
 class Caller(NamedTuple):
@@ -26,7 +29,6 @@ class Caller(NamedTuple):
     crosses: bool = False  # with --everywhere, it reads behind the walls
     ignored: Container[str] = ()  # the projects that are shown nowhere
     forgotten: Container[Entry] = ()  # what a sync has brought back
-    withheld: list[int] | None = None  # a command's tally: how many each `shown` kept back
 
     def is_in(self, place: str) -> bool:
         return place == self.project or place in self.aliases
@@ -53,14 +55,6 @@ def opens(caller: Caller, place: str, use: str = SEARCH) -> bool:
 
 def visible(caller: Caller, entries: Iterable[Entry], use: str = SEARCH) -> list[Entry]:
     return [entry for entry in entries if allows(caller, entry, use)]
-
-
-def shown(caller: Caller, entries: Iterable[Entry]) -> list[Entry]:
-    """As `visible`, for a command that was asked for them, and so says how many it withholds."""
-    listed = list(entries)
-    if caller.withheld is not None:
-        caller.withheld.append(sum(is_counted(caller, entry) for entry in listed))
-    return visible(caller, listed)
 
 
 def is_counted(caller: Caller, entry: Entry) -> bool:

@@ -11,11 +11,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from .. import hosts
-from ..core import TYPE_CHECKING, NamedTuple, clock, walls, workspace
+from ..core import TYPE_CHECKING, NamedTuple, clock, workspace
 from ..core.errors import Fault, HostError, LockTimeout, UsageError, describe
 from ..core.files import Lock
 from ..core.text import count
-from ..core.walls import Caller
+from ..core.walls import Sieve
 from ..core.workspace import Workspace
 from ..hosts import Host, caller, turns
 from ..hosts.turns import Cursor, Session, Turn, without_private
@@ -117,7 +117,7 @@ def unread_notice(unread: int) -> str:
 
 
 def recovered(
-    ws: Workspace, caller: Caller, hosts: list[Host], first_ms: float, last_ms: float, named: str
+    ws: Workspace, shown: Sieve, hosts: list[Host], first_ms: float, last_ms: float, named: str
 ) -> list[Turn]:
     """Return the turns of a time window. Deleted sessions, and groups, come only when named."""
     found: dict[str, Turn] = {}
@@ -146,7 +146,7 @@ def recovered(
     for mark in forgotten_marks(ws, clock.day_and_time(max(first_ms - 864e5, 0))[0]):
         found.pop(mark, None)
     said = [t for t in found.values() if not _is_within(t.ms, withdrawn.get(t.session, ()))]
-    return _shown(ws, caller, sorted(said, key=lambda turn: turn.ms))
+    return _shown(ws, shown, sorted(said, key=lambda turn: turn.ms))
 
 
 def save_recovered(ws: Workspace, turns: list[Turn]) -> int:
@@ -155,9 +155,7 @@ def save_recovered(ws: Workspace, turns: list[Turn]) -> int:
     return _save(ws, [t for t in turns if not _is_within(t.asked_ms, paused)])
 
 
-def still_queued(
-    ws: Workspace, caller: Caller, hosts: list[Host], stored: list[Turn]
-) -> list[Turn]:
+def still_queued(ws: Workspace, shown: Sieve, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
     """Return the messages still in a host's queue. One being answered is in both places."""
     try:
         waiting = [
@@ -175,7 +173,7 @@ def still_queued(
         if _is_wanted(ws, message.group)
         if not any(turn.text == message.text and turn.ms >= message.ms for turn in stored)
     ]
-    return _shown(ws, caller, waiting)
+    return _shown(ws, shown, waiting)
 
 
 def watch(ws: Workspace, report: Callable[[str], None]) -> None:
@@ -272,9 +270,9 @@ def _batches(
         yield batch
 
 
-def _shown(ws: Workspace, caller: Caller, turns: list[Turn]) -> list[Turn]:
+def _shown(ws: Workspace, shown: Sieve, turns: list[Turn]) -> list[Turn]:
     entries = {entry(ws, turn): turn for turn in _unforgotten(ws, turns)}
-    return [entries[entry] for entry in walls.shown(caller, entries)]
+    return [entries[entry] for entry in shown(entries)]
 
 
 def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:

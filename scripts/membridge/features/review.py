@@ -12,7 +12,7 @@ from ..core import Json, clock, files, jsonfile, walls
 from ..core.entry import PINNED, PRIVATE, Entry, Source
 from ..core.errors import Fault, describe
 from ..core.text import clip, count, digest, gap
-from ..core.walls import Caller
+from ..core.walls import Caller, Sieve
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..language import words
@@ -54,12 +54,12 @@ _JUNK = (
 )
 
 
-def material(ws: Workspace, caller: Caller, day: str) -> dict[str, Section]:
+def material(ws: Workspace, caller: Caller, shown: Sieve, day: str) -> dict[str, Section]:
     logs = daily.sources(ws)
     known = Ledger(ws).read(logs)
-    notes = walls.shown(caller, daily.entries(ws, logs, day))
+    notes = shown(daily.entries(ws, logs, day))
     durable = _read(ws, caller, prose.longterm_sources(ws))
-    promotable = [each for each in dream_candidates(ws, caller, known) if not each.failures]
+    promotable = [each for each in dream_candidates(ws, shown, known) if not each.failures]
     standing = [note for note in notes if known.stands(note) and not note.is_forgotten]
     unconfirmed = _unconfirmed(ws, caller, day, notes, known)
     unlogged = _unlogged(ws, caller, day, notes)
@@ -130,7 +130,7 @@ class Candidate:
         return "fails: " + ", ".join(self.failures) if self.failures else f"passes: {passed}"
 
 
-def dream_candidates(ws: Workspace, caller: Caller, known: Ledger | None = None) -> list[Candidate]:
+def dream_candidates(ws: Workspace, shown: Sieve, known: Ledger | None = None) -> list[Candidate]:
     """Stage the recalled notes worth keeping (light phase), and score them (deep phase)."""
     uses = journals.recalls_by_entry(ws)
     if not uses:
@@ -138,7 +138,7 @@ def dream_candidates(ws: Workspace, caller: Caller, known: Ledger | None = None)
     logs, known = daily.sources(ws), known or Ledger.load(ws)
     notes = []
     for day in sorted({use["date"] for each in uses.values() for use in each}):
-        notes += walls.shown(caller, daily.entries(ws, logs, day))
+        notes += shown(daily.entries(ws, logs, day))
     dreams = ws.read(prose.DREAMS)
 
     found = []
@@ -158,9 +158,9 @@ def dream_candidates(ws: Workspace, caller: Caller, known: Ledger | None = None)
     return sorted(found, key=lambda candidate: (bool(candidate.failures), -candidate.score))
 
 
-def promote(ws: Workspace, caller: Caller) -> list[Candidate]:
+def promote(ws: Workspace, caller: Caller, shown: Sieve) -> list[Candidate]:
     known = Ledger.load(ws)
-    found = dream_candidates(ws, caller, known)
+    found = dream_candidates(ws, shown, known)
     with ws.writing():
         # A note may have been corrected or forgotten while the lock was not ours.
         known.read([log for log in daily.sources(ws) if log.date == ws.today])

@@ -6,7 +6,7 @@ from ..agenda import days
 from ..core import walls
 from ..core.entry import Entry
 from ..core.text import clip
-from ..core.walls import Caller
+from ..core.walls import Caller, Sieve
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..memory import boards, daily, forgotten, fresh, pins, prose
@@ -46,14 +46,14 @@ def wake(ws: Workspace, seconds: float) -> None:
                 step(ws)
 
 
-def recap(ws: Workspace, caller: Caller, of_today: bool) -> tuple[str, list[str]]:
+def recap(ws: Workspace, caller: Caller, shown: Sieve, of_today: bool) -> tuple[str, list[str]]:
     """Put extracts of today, or of the last active day, into today.md. Return the day and them."""
     with ws.writing():
         fresh.rotate(ws)  # it may add to the logs
     known, logs = Ledger.load(ws), daily.sources(ws)
     with ws.writing():
         if of_today:
-            entries = walls.shown(caller, daily.entries(ws, logs, ws.today))
+            entries = shown(daily.entries(ws, logs, ws.today))
         else:
             entries = next(briefing.earlier_days(ws, caller, logs, walls.SEARCH), [])
         if not entries:

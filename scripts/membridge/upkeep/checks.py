@@ -11,12 +11,12 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from .. import hosts
-from ..core import clock, errors, files, masking, walls
+from ..core import clock, errors, files, masking
 from ..core.entry import Entry, Source
 from ..core.errors import Fault, Finding, UnreadableFile, failed, passed, some, warned, worst
 from ..core.jsonfile import dig
 from ..core.text import count
-from ..core.walls import Caller
+from ..core.walls import Sieve
 from ..core.workspace import COMMANDS, FORMAT, SETTINGS, WORKSPACE_VARIABLE, Workspace, bin_folder
 from ..features import capture, review
 from ..formats import markdown
@@ -243,17 +243,15 @@ def week(ws: Workspace) -> tuple[dict[str, int], str]:
     return {kind + "s": kinds[kind] for kind in _KINDS} | {"tokens": tokens, "notes": notes}, said
 
 
-def latest_injections(ws: Workspace, caller: Caller) -> list[Injection]:
+def latest_injections(ws: Workspace, shown: Sieve) -> list[Injection]:
     """Return the last few. Each may quote any conversation of the place where it was given."""
-    if caller.is_scripted:  # the person's own sessions in its project had personal notes too
-        return []
     given = {
         Entry(Source(ws, "", turns.LAYER, place=each.project), 0, 0, ""): each
         for each in journals.recent_injections(ws)
     }
-    shown = [given[turn] for turn in walls.shown(caller, given)][-_SHOWN:]
+    latest = [given[turn] for turn in shown(given)][-_SHOWN:]
     return [
-        each._replace(project=each.project and projects.label(ws, each.project)) for each in shown
+        each._replace(project=each.project and projects.label(ws, each.project)) for each in latest
     ]
 
 
