@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import os
 import re
 from datetime import date
 
@@ -21,7 +22,7 @@ from ..language import dates
 from ..language.words import stems
 from ..memory import daily
 from ..memory.turns import FOLDER
-from .main import Call, Result, progress, say, show_captured
+from .main import Call, Result, say, show_captured
 
 _CHARS, _TURN_CHARS = 8000, 2000
 _NO_HOST = "There is no host here, so there are no transcripts."
@@ -70,9 +71,15 @@ def capture(call: Call) -> Result:
     data = {"captured": 0, "unread": 0}
     since = call.option("since")
     since_ms = dates.moment(since, ws.now).timestamp() * 1000 if since else math.inf
+    if sum(map(call.has, ("from", "since", "watch"))) > 1 or (call.words and not call.has("from")):
+        raise UsageError("give only one of --from PATH..., --since DAY and --watch")
+    if call.has("from"):
+        if call.caller.is_scripted:
+            raise UsageError("a scripted run has only its project's memory; import at a terminal")
+        paths = list(map(os.path.expanduser, call.options["from"] + call.words))
+        data["captured"] = saved = capturing.import_exports(ws, paths, show_captured)
+        return Result(f"Imported {count(saved, 'new turn')} as private conversations.", data)
     if call.has("watch"):
-        if since:
-            raise UsageError("run capture --since once by itself, then capture --watch")
         capturing.watch(ws, functools.cache(lambda fault: say(f"note: {fault}")))  # each one once
         return Result("", data)
     if not capturing.is_on(ws):
@@ -83,10 +90,7 @@ def capture(call: Call) -> Result:
         return Result(f"Captured 0 turns: {error}.", data)
     if not found:
         return Result(_NO_HOST, data)
-    try:
-        passes = [capturing.run(ws, host, math.inf, show_captured, since_ms) for host in found]
-    finally:
-        progress("")
+    passes = [capturing.run(ws, host, math.inf, show_captured, since_ms) for host in found]
     saved, unread = sum(done.saved for done in passes), sum(done.unread for done in passes)
     if unread:
         ws.notice(capturing.unread_notice(unread))

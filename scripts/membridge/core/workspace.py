@@ -31,6 +31,7 @@ DEFAULTS: dict[str, Json] = {
     "briefing_chars": 4000,
     "recall_seconds": 1.0,
     "capture": "private",
+    "sync_conversations": False,
     "status_line": True,
     "embedding": {"url": "", "model": "", "api": "", "transcripts": False},
     "dream": {"min_score": 0.75, "min_recalls": 3, "min_queries": 3},

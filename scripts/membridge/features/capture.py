@@ -9,6 +9,8 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import islice
 
 from .. import hosts
 from ..core import TYPE_CHECKING, NamedTuple, clock, workspace
@@ -21,12 +23,12 @@ from ..hosts import Host, caller, turns
 from ..hosts.turns import Cursor, Session, Turn, without_private
 from ..memory import forgotten, journals
 from ..memory.forgotten import Removed
-from ..memory.turns import entry, forgotten_marks, latest_ms, save_turns, withdraw
+from ..memory.turns import entry, forgotten_marks, latest_ms, save_turns, stored_marks, withdraw
 
 if TYPE_CHECKING:
     import threading
 
-_BATCH = 2000
+_BATCH, _EXPORT_BATCH = 2000, 100  # turns, and conversations
 _QUICK = 1024 * 1024  # bytes
 _CLOCK_SLACK_MS = 60_000
 
@@ -94,6 +96,26 @@ def catch_up(ws: Workspace, seconds: float, first: Host | None = None, own: str 
                 saved += done.saved
                 if not done.is_complete:
                     ws.notice("some turns are not captured yet; run mem-bridge capture")
+    return saved
+
+
+def import_exports(ws: Workspace, paths: list[str], progress: Callable[[int], None]) -> int:
+    """Save the conversations of some exports, and return how many turns were new."""
+    from ..hosts import exports
+
+    saved = 0
+    talks = (talk for part in exports.parts(paths) for talk in exports.conversations(part))
+    while batch := list(islice(talks, _EXPORT_BATCH)):
+        with ws.writing():
+            kept = [turn for said, _ in batch for turn in said]
+            saved += _save(ws, kept)
+            # An older export may have had a branch that the person has since left.
+            stored, times = cache(partial(stored_marks, ws)), {(t.session, t.ms) for t in kept}
+            for turn in (turn for _, left in batch for turn in left):
+                is_stored = turn.mark in stored(clock.day_and_time(turn.ms)[0])
+                if is_stored and (turn.session, turn.ms) not in times:
+                    withdraw(ws, turn.session, turn.ms, turn.ms)
+        progress(saved)
     return saved
 
 

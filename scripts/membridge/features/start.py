@@ -9,7 +9,7 @@ from ..core.text import clip
 from ..core.walls import Caller, Sieve
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..memory import boards, daily, forgotten, fresh, pins, prose
+from ..memory import boards, daily, forgotten, fresh, pins, prose, turns
 from ..memory.ledger import Ledger
 from . import briefing, capture
 
@@ -38,6 +38,7 @@ def wake(ws: Workspace, seconds: float) -> None:
             fresh.rotate,
             boards.tidy_context,
             pins.move_home,
+            turns.put_in_git,
             _drop_ended_pins,
             prose.put_awaited_block,
             _log_start,

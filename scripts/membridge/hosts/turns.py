@@ -13,6 +13,8 @@ from ..core.text import digest
 
 # The marks of what the person chose in a question dialog, and of a plan that they approved.
 ANSWER, PLAN = "kind:answer", "kind:plan"
+# The mark of a turn from a chat service's export, and how the key of its session starts.
+IMPORTED, EXPORT = "kind:imported", "export:"
 PASTE_TAG = r"\n?</?pasted_content[^>\n]{0,80}>\n?"
 _ENCODED, _ENCODED_CHARS = r"[A-Za-z0-9+/]{60,}(?:\n[A-Za-z0-9+/]{60,})*=*", 4000
 PRIVATE_TAG = r"(?i:<\s?private\s?>)"
@@ -139,12 +141,12 @@ class Session(NamedTuple):
     def kept(self, cursor: Cursor) -> Iterator[Turn | None]:
         """As `turns`, but only the words."""
         for turn in self.turns(cursor):
-            yield turn._replace(text=_worded(turn.text)) if turn and turn.text.strip() else None
+            yield turn._replace(text=worded(turn.text)) if turn and turn.text.strip() else None
 
 
 def short_name(session: str) -> str:
-    """Return the name by which captured turns tell their session."""
-    return digest(session)[:6]
+    """Return the name by which captured turns tell their session. An export has thousands."""
+    return digest(session)[: 12 if session.startswith(EXPORT) else 6]
 
 
 def without_private(text: str) -> str:
@@ -249,7 +251,7 @@ def decompress(blob: bytes) -> bytes | None:
         return None
 
 
-def _worded(text: str) -> str:
+def worded(text: str) -> str:
     """Leave out pictures and other files in base64, which nobody can search or read."""
 
     def shortened(run: re.Match[str]) -> str:

@@ -5,23 +5,25 @@ They sit outside memory/ because OpenClaw indexes, trusts and promotes any Markd
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 from itertools import groupby, takewhile
 
 from ..core import clock, files, masking, walls
 from ..core.entry import FORGOTTEN, SCRIPTED, SESSION, WITHDRAWN, Entry, Layer, Source, file_of
+from ..core.text import digest
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..hosts.turns import ANSWER, PLAN, Turn, short_name
+from ..hosts.turns import ANSWER, IMPORTED, PLAN, Turn, short_name
 from ..language import words
 from . import daily, journals
 
 LAYER = Layer("transcript", appended=True, conversation=True)
 FOLDER = "memory-transcripts"
 
-IMPORTED = "kind:imported"
+_SYNCED = "!*@*.md"
 PAUSE_SECONDS = 2 * 3600
 _DAYS_READ = 60
 # Between its tool calls, an agent says less than this.
@@ -44,6 +46,25 @@ def save_turns(ws: Workspace, turns: list[Turn]) -> int:
         days.setdefault(clock.day_and_time(turn.ms)[0], []).append(turn)
     with ws.writing():
         return sum(_save_day(ws, day, said) for day, said in days.items())
+
+
+def stored_marks(ws: Workspace, day: str) -> set[str]:
+    """After a change of time zone, a day's turn may be in the day before or after."""
+    days, folder = [clock.shift(day, n) for n in (-1, 0, 1)], ws.path(FOLDER)
+    around = (files.read_text(f"{folder}/{n}") for n in files.names(folder) if n[:10] in days)
+    return {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) ", text)}
+
+
+def put_in_git(ws: Workspace) -> None:
+    """If the owner syncs conversations, give this machine's files the names that git takes."""
+    folder, machine = ws.path(FOLDER), _machine(ws)
+    if not (machine and os.path.isdir(folder)):
+        return
+    files.rewrite(folder + "/.gitignore", lambda old: old if _SYNCED in old else f"*\n{_SYNCED}\n")
+    for source in sources(ws):
+        if source.date and "@" not in (rest := os.path.basename(source.file)[10:]):
+            place = rest.removesuffix(".md")
+            files.move(source.file, files.unused(f"{folder}/{source.date}{machine}", f"{place}.md"))
 
 
 def withdraw(ws: Workspace, session: str, first_ms: int, last_ms: int) -> None:
@@ -196,16 +217,19 @@ def may_be_here(caller: Caller, data: bytes, use: str) -> bool:
 
 
 def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
-    # After a change of time zone, a turn may already be in the day before or after.
-    days, folder = [clock.shift(day, n) for n in (-1, 0, 1)], ws.path(FOLDER)
-    around = (files.read_text(f"{folder}/{n}") for n in files.names(folder) if n[:10] in days)
-    known = {mark for text in around for mark in re.findall(r"<!-- turn:(\S+) ", text)}
+    known, folder = stored_marks(ws, day), ws.path(FOLDER)
     new = {turn.mark: turn for turn in turns if turn.mark not in known}.values()
     for project in dict.fromkeys(turn.project for turn in new):
         files.make_ignored_folder(folder)
         items = "".join(_item(turn) for turn in new if turn.project == project)
-        _append(f"{folder}/{file_of(day, project)}", day, items)
+        _append(f"{folder}/{file_of(day + _machine(ws), project)}", day, items)
     return len(new)
+
+
+def _machine(ws: Workspace) -> str:
+    """Git would overwrite an ignored file with another machine's, so no two may share a name."""
+    is_synced = ws.settings["sync_conversations"]
+    return f"@{digest(os.uname().nodename + ws.root)[:6]}" if is_synced else ""
 
 
 def _append(path: str, day: str, items: str) -> None:
