@@ -23,6 +23,7 @@ from .table import COMMANDS, SYNONYMS, Options, title
 
 _NAME_CHARS = 200
 _MOST_SKIPS = 5
+_passing = ""  # the line of progress that is on the terminal
 
 
 class Result:
@@ -112,8 +113,10 @@ def number(text: str, name: str, default: int, least: int = 1, most: int = 100_0
 
 def progress(text: str) -> None:
     """Show a passing line to a person at a terminal. Empty text clears it."""
-    if sys.stderr.isatty():
+    global _passing
+    if (text or _passing) and os.isatty(2):
         print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+    _passing = text
 
 
 def show_captured(saved: int) -> None:
@@ -214,7 +217,10 @@ def _run(program: str, argv: list[str]) -> int:
             corrections.follow(ws, edited)
     module, function = command.function.split(".")
     call = Call(ws, caller, words, options)
-    result: Result = getattr(__import__(module, globals(), level=1), function)(call)
+    try:
+        result: Result = getattr(__import__(module, globals(), level=1), function)(call)
+    finally:
+        progress("")
     _report(call, result)
     return result.code
 

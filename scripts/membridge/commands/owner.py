@@ -1,4 +1,4 @@
-"""The commands with which the owner tidies memory: forget and projects."""
+"""The commands with which the owner sees and tidies memory: list, forget and projects."""
 
 from __future__ import annotations
 
@@ -10,14 +10,16 @@ from ..core.entry import COPY, EVERYWHERE, PRIVATE, Entry, Source
 from ..core.errors import UsageError
 from ..core.text import clip, count
 from ..core.workspace import Workspace
-from ..features import forget_entry, forget_phrase
+from ..features import forget_entry, forget_phrase, overview
 from ..features.forget import Preview
 from ..features.forget_phrase import Phrase, Reach, as_parsed, find, in_other_files, named, seen
 from ..formats import markdown
 from ..hosts.projects import Claim, amend, family, label, load, marks_of, plain_name, taken_names
+from ..language import dates
 from ..memory import catalog, prose
-from .main import Call, Result, progress
+from .main import Call, Result, number, progress
 
+_ITEMS = 60  # and twice as many of a period
 _UNCONFIRMED = 20
 _LISTED = 60
 _HOST_STORES = "the host's own stores (transcripts, queue, search index, jobs)"
@@ -25,30 +27,66 @@ _BEYOND_REACH = ["git history", "backups"]
 _NAME_CHARS = 60
 
 
+def list_memory(call: Call) -> Result:
+    ws, caller, today = call.ws, call.caller, call.ws.now.date()
+    if caller.project and not (caller.only or caller.crosses):  # so that a teammate may read it
+        caller = caller._replace(only=(caller.project, *caller.aliases))
+    elif not (caller.only or caller.crosses):
+        caller = caller._replace(only=(PRIVATE, EVERYWHERE))
+    if is_period := call.has("since") or call.has("until"):
+        first = dates.span(call.option("since"), today)[0] if call.has("since") else "0"
+        last = dates.span(call.option("until"), today)[1] if call.has("until") else ws.today
+        if first > last:
+            raise UsageError(f"the period starts on {first}, after it ends on {last}")
+        items, withheld = overview.period(ws, caller, first, last)
+    else:
+        items, withheld = overview.standing(ws, caller)
+    limit = number(call.option("limit"), "--limit", _ITEMS * (1 + is_period), least=0)
+    shown, more = items[: limit or None], len(items[limit:]) if limit else 0
+    lines = overview.markdown_of(shown, is_period, is_whole=not limit) or ["Nothing to list."]
+    lines += [f"{more:,} more: add --limit 0, or --since and --until."] * bool(more)
+    if withheld:  # as a notice, it stays out of a file that the list is saved to
+        ws.notice(f"{withheld:,} more in other places; see --in NAME or --everywhere")
+    data: dict[str, Json] = {"more": more, "elsewhere": withheld}
+    if call.has("json"):
+        data["entries"] = [_item_json(item) for item in shown if not item.conversation]
+        data["conversations"] = [_item_json(item) for item in shown if item.conversation]
+    return Result("\n".join(lines).rstrip(), data, int(not items))
+
+
 def forget(call: Call) -> Result:
     if call.has("entry") == bool(call.words):
         raise UsageError("give either a phrase or --entry PATH:LINE; see mem-bridge forget --help")
-    try:
-        return _entry(call) if call.has("entry") else _phrase(call)
-    finally:
-        progress("")
+    return _entry(call) if call.has("entry") else _phrase(call, Phrase(call.text(0)))
 
 
 def projects(call: Call) -> Result:
     if call.caller.is_scripted:
         raise UsageError("a scripted run has only its project's memory; use a terminal")
     action, names = call.text(0, 1), [call.name(n) for n in range(1, len(call.words))]
+    if action == "forget" and len(names) == 1:
+        marks = tuple(each.mark for each in _claims(call.ws, names[0]))
+        within = call.caller._replace(only=marks, crosses=False)
+        return _phrase(Call(call.ws, within, [], call.options), forget_phrase.Project(marks))
     actions = {("rename", 2): _rename, ("merge", 2): _merge, ("split", 1): _split}
     if call.words and (action, len(names)) not in actions:
-        raise UsageError("give rename OLD NEW, merge FROM INTO, split NAME, or nothing for a list")
+        raise UsageError("give rename OLD NEW, merge FROM INTO, split NAME or forget NAME")
     done = actions[action, len(names)](call.ws, names) if call.words else ""
     listed = _project_list(call)
     text = done or "\n".join(map(_project_line, listed)) or "There are no projects yet."
     return Result(text, {"projects": listed})
 
 
-def _phrase(call: Call) -> Result:
-    ws, phrase, applies = call.ws, Phrase(call.text(0)), call.has("apply")
+def _item_json(item: overview.Item) -> Json:
+    project = item.place if item.entry.project else None
+    data = item.entry.as_json() | {"project": project, "place": item.place}
+    if talk := item.conversation:
+        return data | {"start": talk[0].time, "end": talk[-1].time, "reply": overview.outcome(talk)}
+    return data | {"section": item.section, "due": item.due or None}
+
+
+def _phrase(call: Call, phrase: Phrase) -> Result:
+    ws, applies = call.ws, call.has("apply")
     caller = call.caller._replace(forgotten=())  # what is hidden is still to be removed
     preview = Preview(ws, caller, " ".join(phrase.words))
     reach = Reach(ws, caller, phrase, preview if applies else None)

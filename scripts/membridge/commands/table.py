@@ -28,12 +28,13 @@ Keep (these and the rest follow mem-bridge)
   decision, fact, remember      A decision, a fact about someone, a topic note
   task, checkpoint, resume      Open work, and where it stands
 Look up
+  list                          What stands here, or what happened in a period
   get PATH:LINE                 Open a hit
   recall MESSAGE                The notes that a message needs
   recover, automations          The host's own transcripts and reminders
 Look after
   forget TEXT                   Remove a phrase or an entry for good
-  projects                      List, rename or merge projects
+  projects                      List, rename, merge or forget projects
   review, dream                 Reflect on a day; promote notes to MEMORY.md
   setup, capture, embed, hook   Install; save turns; embed notes; serve a host
 Graph and recaps
@@ -174,10 +175,16 @@ COMMANDS = {
         "Preview every entry that holds a phrase, or one --entry. With --apply, remove them.",
         "'Mill Lane'",
     ),
+    "list": Command(
+        "owner.list_memory",
+        "[--since DAY] [--until DAY] [--limit N]",
+        "Print what stands here, as Markdown; --limit 0 is all. With a period: what happened then.",
+        "--since 'last week' --everywhere",
+    ),
     "projects": Command(
         "owner.projects",
-        "[ACTION] [NAMES...]",
-        "List the projects. Or: rename OLD NEW, merge FROM INTO, or split NAME to undo a merge.",
+        "[ACTION] [NAMES...] [--apply] [--confirm COUNT]",
+        "List the projects, or rename OLD NEW, merge FROM INTO, split NAME, or forget NAME.",
         "merge webshop shop",
     ),
     "dream": Command(
@@ -201,8 +208,8 @@ COMMANDS = {
     ),
     "capture": Command(
         "conversations.capture",
-        "[--watch] [--since DAY]",
-        "Save new turns to memory-transcripts/. --watch keeps doing so; --since adds older ones.",
+        "[PATH...] [--from PATH]... [--watch] [--since DAY]",
+        "Save new turns. --since adds older ones, and --from a ChatGPT or Claude export.",
         "--since 2026-01-01",
     ),
     "automations": Command(

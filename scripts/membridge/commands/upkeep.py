@@ -84,10 +84,7 @@ def embed(call: Call) -> Result:
         raise UsageError("no embedding server is set; set EMBEDDING_URL and EMBEDDING_MODEL")
     cache = Cache(ws, Embedder(ws, ws.embedding_url))
     cache.connect([], time.monotonic() + _CONNECT_SECONDS)
-    try:
-        cache.update(progress=lambda done, total: progress(f"Embedded {done} of {total} files"))
-    finally:
-        progress("")
+    cache.update(progress=lambda done, total: progress(f"Embedded {done} of {total} files"))
     cache.prune()
     total = sum(len(shard.keys) for shard in cache.shards.values())
     lines = [f"Embedded {count(cache.embedded, 'new piece')}; the cache holds {total:,}."]

@@ -88,6 +88,27 @@ class Phrase:
         )
 
 
+class Project(Phrase):
+    """Stands for all of a project's entries, whatever they say, and for no mention of its name."""
+
+    def __init__(self, marks: tuple[str, ...]) -> None:
+        super().__init__(f"project {marks[0]}")
+        self._marks = marks
+
+    def holds(self, text: str) -> bool:
+        return text in self._marks
+
+    def is_near(self, text: str) -> bool:
+        return False
+
+    def suspects(self, text: str) -> list[int]:
+        lines = enumerate(text.split("\n"), 1)
+        return [number for number, line in lines if any(mark in line for mark in self._marks)]
+
+    def may_be_in(self, line: str) -> bool:
+        return True
+
+
 class Holding(NamedTuple):
     """What one file holds of a phrase."""
 

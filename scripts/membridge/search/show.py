@@ -85,7 +85,7 @@ def as_text(ws: Workspace, caller: Caller, results: Results, context: int, timel
     hits, above, below = results.hits, [], []
     if not hits:
         layers = ", ".join(f"{n} {layer}" for layer, n in _searched(ws, results).items()) or "no"
-        above.append(f"No record. Searched {layers} files.")
+        above.append(f"No record. Searched {layers} files; mem-bridge list shows what stands.")
     if results.unmatched:
         above.append(clip("Found nowhere: " + ", ".join(results.unmatched), PASSAGE))
     for term in (each for each in results.query.terms if each.corrected):

@@ -286,7 +286,6 @@ def check_all(ws: Workspace, progress: Callable[[str], None]) -> dict[str, Findi
             findings[name] = check(ws)
         except (Fault, OSError) as error:
             findings[name] = failed(errors.describe(error), "mend that, and run memcheck again")
-    progress("")
     ws.skipped.clear()  # the checks have named these already
     ws.notices.clear()
     return findings
