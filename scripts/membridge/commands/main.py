@@ -137,21 +137,52 @@ def run(program: str, argv: list[str]) -> int:
         return _run(program, argv)
     except KeyboardInterrupt:
         return 130
-    except (Fault, OSError) as error:
-        remedy = ""
-        if isinstance(error, OSError):
-            is_denied = error.errno in (errno.EROFS, errno.EPERM)  # by Linux's sandbox, or macOS's
-            remedy = f"; {(is_denied and hosts.sandbox_remedy()) or 'see memcheck'}"
-        say(f"{program}: {describe(error)}{remedy}")
-        return 1 if isinstance(error, NoRecord) else 2
     except Exception as error:
-        say(f"{program}: internal error ({type(error).__name__}: {error}); please report it")
-        return 2
+        line, code = explained(error)
+        say(f"{program}: {line}")
+        return code
+
+
+def execute(
+    name: str, ws: Workspace, caller: Caller, words: list[str], options: Options
+) -> tuple[str, list[str], int]:
+    """Run a command for a caller. Return its output and its notes, both masked, and its code."""
+    command = COMMANDS[name]
+    is_write = command.writes and words[0] not in command.reading
+    if not command.serves:  # a server does this itself, for each caller that it shows a note
+        from ..memory import forgotten, prose
+
+        caller = forgotten.hidden_from(ws, _widened(ws, caller, options, is_write))
+        if is_write:
+            forgotten.leave_minute(ws, caller)
+        is_check = name == "memcheck" and "fix" not in options  # it changes no memory
+        if not is_check and (edited := prose.edited_homes(ws)):
+            from ..memory import corrections
+
+            corrections.follow(ws, edited)
+    module, function = command.function.split(".")
+    call = Call(ws, caller, words, options)
+    try:
+        result: Result = getattr(__import__(module, globals(), level=1), function)(call)
+    finally:
+        progress("")
+    return *_report(call, result), result.code
+
+
+def explained(error: Exception) -> tuple[str, int]:
+    """Return a fault as one masked line, and its exit code."""
+    line = describe(error)
+    if isinstance(error, OSError):
+        is_denied = error.errno in (errno.EROFS, errno.EPERM)  # by Linux's sandbox, or macOS's
+        line += f"; {(is_denied and hosts.sandbox_remedy()) or 'see memcheck'}"
+    elif not isinstance(error, Fault):
+        line = f"internal error ({type(error).__name__}: {error}); please report it"
+    return _one_line(line), 1 if isinstance(error, NoRecord) else 2
 
 
 def say(line: str) -> None:
     """Print one line on standard error."""
-    _write(2, printable(one_line(masking.mask(line))))
+    _write(2, _one_line(line))
 
 
 def hook(call: Call) -> Result:
@@ -202,27 +233,12 @@ def _run(program: str, argv: list[str]) -> int:
         return _explain(name, options)
     table.check_arguments(words, command.usage, title(name))
     ws = open_workspace(options.get("workspace", [""])[-1], options.get("host", []))
-    is_write = command.writes and words[0] not in command.reading
-    caller = _widened(ws, of_command(ws, name), options, is_write)
-    if name != "hook":  # which does this itself, if it shows any note
-        from ..memory import forgotten, prose
-
-        caller = forgotten.hidden_from(ws, caller)
-        if is_write:
-            forgotten.leave_minute(ws, caller)
-        is_check = name == "memcheck" and "fix" not in options  # it changes no memory
-        if not is_check and (edited := prose.edited_homes(ws)):
-            from ..memory import corrections
-
-            corrections.follow(ws, edited)
-    module, function = command.function.split(".")
-    call = Call(ws, caller, words, options)
-    try:
-        result: Result = getattr(__import__(module, globals(), level=1), function)(call)
-    finally:
-        progress("")
-    _report(call, result)
-    return result.code
+    text, notes, code = execute(name, ws, of_command(ws, name), words, options)
+    if text:
+        _write(1, text)
+    for line in notes:
+        _write(2, line)
+    return code
 
 
 def _widened(ws: Workspace, caller: Caller, options: Options, is_write: bool) -> Caller:
@@ -252,7 +268,7 @@ def _explain(name: str, options: Options) -> int:
     return 0
 
 
-def _report(call: Call, result: Result) -> None:
+def _report(call: Call, result: Result) -> tuple[str, list[str]]:
     skipped = [f"skipped {path}: {why}" for path, why in call.ws.skipped.items()]
     if skipped[_MOST_SKIPS:]:
         skipped[_MOST_SKIPS:] = [f"skipped {len(skipped) - _MOST_SKIPS} more; see memcheck"]
@@ -264,13 +280,17 @@ def _report(call: Call, result: Result) -> None:
         result.text += f"\n{call.withheld:,} more in other places; see --in NAME or --everywhere."
     if call.has("json"):
         data = _masked(result.data | {"notices": call.ws.notices})
-        _write(1, printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}"))
-    elif result.text:
-        _write(1, printable(masking.mask(result.text)))
-    for path in sorted(files.not_utf8)[:_MOST_SKIPS]:
-        say(f"note: {call.ws.relative(path)} is not UTF-8; {files.CONVERT}")
-    for line in call.ws.notices + skipped:
-        say(f"note: {line}")
+        text = printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}")
+    else:
+        text = printable(masking.mask(result.text))
+    foreign = map(call.ws.relative, sorted(files.not_utf8)[:_MOST_SKIPS])
+    notes = [f"{path} is not UTF-8; {files.CONVERT}" for path in foreign]
+    files.not_utf8.clear()
+    return text, [_one_line(f"note: {line}") for line in notes + call.ws.notices + skipped]
+
+
+def _one_line(text: str) -> str:
+    return printable(one_line(masking.mask(text)))
 
 
 def _masked(value: Json) -> Json:

@@ -36,7 +36,8 @@ Look after
   forget TEXT                   Remove a phrase or an entry for good
   projects                      List, rename, merge or forget projects
   review, dream                 Reflect on a day; promote notes to MEMORY.md
-  setup, capture, embed, hook   Install; save turns; embed notes; serve a host
+  setup, capture, embed         Install; save or import turns; embed notes
+  hook, mcp                     Serve a host, or an MCP client
 Graph and recaps
   mesh, add-node, link, touch, quarter, quarters, summarize, wrap, init
 Older synonyms: log (auto_log), daily (init)
@@ -55,6 +56,7 @@ class Command(NamedTuple):
     example: str = ""  # its arguments
     writes: bool = False  # it stores the words that it is given, in some place
     reading: tuple[str, ...] = ()  # the actions of such a command that only read
+    serves: bool = False  # it answers other callers than the one who started it
 
 
 COMMANDS = {
@@ -229,6 +231,14 @@ COMMANDS = {
         "[--host NAME]",
         "What a host's hooks run. It reads the event as JSON, and prints the text to inject.",
         "--host codex",
+        serves=True,
+    ),
+    "mcp": Command(
+        "mcp.serve",
+        "[--project DIR]",
+        "Serve memory to an MCP client: of its project, of DIR, or with --private of no project.",
+        "--private",
+        serves=True,
     ),
 }
 

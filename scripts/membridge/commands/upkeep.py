@@ -20,7 +20,7 @@ from .main import Call, Result, progress, show_captured
 from .table import COMMANDS, SYNONYMS, title
 
 # A model may run every command unasked but these. `setup` edits its host's own settings.
-_ASKED_FOR = ("setup", "hook")
+_ASKED_FOR = ("setup", "hook", "mcp")
 _CATCH_UP_SECONDS = 5.0
 _CONNECT_SECONDS = 60
 _MOST_NAMED = 10
@@ -28,9 +28,11 @@ _MOST_NAMED = 10
 
 def setup(call: Call) -> Result:
     ws = call.ws
-    wanted = call.options.get("host", [])
+    wanted = [name for name in call.options.get("host", []) if name != hosts.MCP]
+    is_for_mcp = hosts.MCP in call.options.get("host", [])
     if call.has("uninstall"):
-        lines = install.uninstall(ws, wanted)
+        lines = install.uninstall(ws, wanted) if wanted or not is_for_mcp else []
+        lines += ["Take mem-bridge out of your MCP client's settings."] * is_for_mcp
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
     coding = (hosts.named(ws, name) for name in wanted if name != hosts.OPENCLAW)
     new = [host for host in coding if host and not host.is_wired()]
@@ -42,6 +44,7 @@ def setup(call: Call) -> Result:
     if not install.is_waiting(ws):
         start.wake(ws, _CATCH_UP_SECONDS)
         lines += _preferences(call) + briefing.undeclared(ws, call.caller)
+    lines += install.mcp_settings(ws) if is_for_mcp else []
     text = briefing.compose(ws, call.caller)
     data = {"workspace": ws.root, "messages": lines, "briefing": text}
     return Result("\n".join([*lines, text]), data)

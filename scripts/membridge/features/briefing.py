@@ -74,7 +74,7 @@ def compose(
         *_tasks(ws, caller, known, agenda),
         _decisions(ws, caller, is_wanted),
         *_activity(ws, caller, sources, is_wanted),
-        *_files(ws, is_wanted),
+        *_files(ws, caller, is_wanted),
         *review,
     ]
     title = f"Briefing for {ws.now:%A} {ws.today} {ws.time}"
@@ -189,11 +189,12 @@ def _decisions(ws: Workspace, caller: Caller, is_wanted: Filter) -> Section:
     return Section("Recent decisions", DECISIONS + "/" if records else "CONTEXT.md", lines)
 
 
-def _files(ws: Workspace, is_wanted: Filter) -> list[Section]:
+def _files(ws: Workspace, caller: Caller, is_wanted: Filter) -> list[Section]:
     """Show what must always be in view, unless the host that will read this has loaded it."""
     found = hosts.readable(ws)
     readers = [host for host in found if host.in_turn] or [h for h in found if not h.why_unowned]
-    loaded = {name for host in readers for name in host.loads}
+    is_other = caller.project or caller.session  # such as a plain shell, or an MCP client
+    loaded = {name for host in readers for name in host.loads if not is_other}
     unloaded = set(prose.LONGTERM_NAMES) - loaded
     kept = [source for source in prose.longterm_sources(ws) if source.path in unloaded]
     current = [each for each in boards.working_sources(ws) if each.path.endswith("CURRENT.md")]

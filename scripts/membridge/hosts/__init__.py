@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # The one host that is read without being wired, and the variables that its commands get.
 OPENCLAW, OPENCLAW_SIGN, TURN_VARIABLE = "openclaw", "OPENCLAW_SHELL", "MEM_BRIDGE_TURN"
+# What set-up takes for any client of `mem-bridge mcp`, of which we read and write nothing.
+MCP = "mcp"
 # "off" keeps a run out of memory, and "full" makes a scripted run count as the person's own.
 MODE_VARIABLE = "MEM_BRIDGE"
 WHY_OFF = f"{MODE_VARIABLE} is off"

@@ -142,7 +142,7 @@ def of_command(ws: Workspace, command: str) -> Caller:
     """Raise Withheld if whoever runs it may not use memory."""
     if TURN_VARIABLE in os.environ and (why := openclaw.why_refused(ws)):
         raise Withheld(why)
-    if command == "hook":  # its event says who runs it
+    if command in ("hook", "mcp"):  # each event or call says who sent it
         return Caller()
     try:
         return walled(ws, _of_shell(ws, command))
@@ -150,6 +150,18 @@ def of_command(ws: Workspace, command: str) -> Caller:
         if command not in _ANYWHERE:
             raise
         return _SHOWN_NOTHING
+
+
+def of_client(ws: Workspace, folder: str) -> Caller:
+    """Return an MCP client's caller in a project's folder, or with none, in private."""
+    if hosts.mode() == "off":
+        raise Withheld(WHY_OFF)
+    if folder:
+        check_open(ws, folder)
+    # Some hosts pass their session's variables on, and so tell us of a script.
+    session = next((host.caller() for host in hosts.readable(ws) if host.in_turn), Caller())
+    caller = standing_in(ws, folder, folder) if folder else Caller(session=hosts.MCP)
+    return walled(ws, caller._replace(is_scripted=session.is_scripted))
 
 
 def is_driven(ws: Workspace, name: str, folder: str) -> bool:
@@ -234,13 +246,20 @@ def _wired_workspace(name: str) -> str:
 
 def _by_default(asked: list[str]) -> str:
     """Return the workspace to use when nothing names one. `asked` are hosts about to be wired."""
-    others = [hosts.package(name) for name in (*asked, *CODING) if name != OPENCLAW]
+    others = [
+        hosts.package(name) for name in (*asked, *CODING) if name not in (OPENCLAW, hosts.MCP)
+    ]
     wired = next(filter(None, (program.default_workspace() for program in others)), "")
-    if OPENCLAW in asked or (not asked and (openclaw.is_here() or not wired)):
+    if OPENCLAW in asked or (not asked and (openclaw.is_here() or not (wired or _has_own()))):
         return openclaw.default_workspace()
     if not wired and os.path.isdir(openclaw.home()):
         return openclaw.default_workspace()
     return wired or os.path.expanduser(_OWN_WORKSPACE)
+
+
+def _has_own() -> bool:
+    """With only MCP clients, no host records the workspace."""
+    return os.path.exists(os.path.expanduser(f"{_OWN_WORKSPACE}/{workspace.SETTINGS}"))
 
 
 def _enclosing() -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import shlex
 import shutil
@@ -62,6 +63,30 @@ def install(ws: Workspace, wanted: list[str], permitted: list[str]) -> list[str]
         if host.moved_to:
             _note_folder(ws, host.name, host.moved_to)
     return [*lines, _capture_state(ws, found), *_other_hosts(ws, found)]
+
+
+def mcp_settings(ws: Workspace) -> list[str]:
+    """Return what to paste into each client. A desktop app has neither our PATH nor our folder."""
+    words = ["-S", ws.path(workspace.SKILL + "/scripts/mem-bridge"), "mcp", "--workspace", ws.root]
+    server = {"command": sys.executable, "args": words}
+    clients = {
+        "Cursor (~/.cursor/mcp.json), Gemini CLI, Cline and most others": ("mcpServers", server),
+        "VS Code (mcp.json)": ("servers", server),
+        "Zed (settings.json)": ("context_servers", server),
+        "Copilot CLI (~/.copilot/mcp-config.json)": (
+            "mcpServers",
+            server | {"type": "local", "tools": ["*"]},
+        ),
+        "OpenCode (opencode.json)": ("mcp", {"type": "local", "command": [sys.executable, *words]}),
+        "Claude Desktop (claude_desktop_config.json), which will see your private memory": (
+            "mcpServers",
+            server | {"args": [*words, "--private"]},
+        ),
+    }
+    return [
+        f"For {name}:\n{json.dumps({key: {'mem-bridge': settings}}, ensure_ascii=False)}"
+        for name, (key, settings) in clients.items()
+    ]
 
 
 def is_waiting(ws: Workspace) -> bool:
