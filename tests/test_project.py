@@ -116,7 +116,7 @@ def test_only_the_standard_library_is_imported():
 
 
 def test_the_skill_is_short_and_every_link_leads_somewhere():
-    assert len((REPO / "SKILL.md").read_bytes()) <= 5334
+    assert len((REPO / "SKILL.md").read_bytes()) <= 5065
     for page in (REPO / "SKILL.md", REPO / "README.md", *(REPO / "docs").iterdir()):
         for link in re.findall(r"\]\(([\w/.-]+\.md)", page.read_text()):
             assert (page.parent / link).exists(), (page, link)
