@@ -50,7 +50,14 @@ def test_a_miss_names_the_list_which_gives_only_what_stands(box):
         "Mon 2026-05-18",
         "Undated",
     ]
-    wanted = ("cashews aisle", "Starling", "lease", "2026-05-21 every", "York shed oboe", "Halvard")
+    wanted = (
+        "cashews aisle",
+        "Starling",
+        "lease",
+        "2026-05-21 (every",
+        "York shed oboe",
+        "Halvard",
+    )
     for said, words in zip(sections.values(), wanted):
         assert all(word in said for word in words.split()), text
         assert said.count("\n- ") == len(words.split()) - ("Choir" in said), text

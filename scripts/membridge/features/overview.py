@@ -118,6 +118,9 @@ def _line(item: Item, is_day: bool, is_whole: bool) -> str:
     words = pins.said(entry).removeprefix("[ ] ")
     words = f"{entry.subject} — {words}" if entry.subject else words
     when = days.with_weekday(item.due) + ":" if item.due else entry.time if is_day else ""
-    about = [entry.date * (item.section == _DECISIONS), days.terms(entry), entry.address]
+    terms = (
+        days.terms(entry).removeprefix(f"due {item.due}").strip() if item.due else days.terms(entry)
+    )
+    about = [entry.date * (item.section == _DECISIONS), terms, entry.address]
     said = indent(words) if is_whole else outline.shortened(entry, words)
     return " ".join(filter(None, ("-", when, said, f"({', '.join(filter(None, about))})")))

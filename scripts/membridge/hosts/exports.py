@@ -131,9 +131,12 @@ def _branches(stored: Json, name: str) -> tuple[list[Turn], list[Turn]]:
 
     # The tree gives the order. A message with no time, or an earlier one, follows its parent.
     times: dict[str, int] = {}
+    start = min(
+        filter(None, map(_ms, (began, *(each.time for each in messages.values())))), default=0
+    )
     for leaf in messages:
         for each in _path(messages, leaf, times):
-            before = times.get(messages[each].parent) or _ms(began) - 1
+            before = times.get(messages[each].parent) or start - 1
             times[each] = max(_ms(messages[each].time), before + 1)
     newest = max(times, key=times.__getitem__, default="")
     kept = _path(messages, last if last in messages else newest, {})
