@@ -106,3 +106,10 @@ def test_an_underscore_may_be_escaped(box, query, written):
 def test_a_stem_that_is_no_word_matches_no_other_word(box, query):
     box.notes("Partially done", "A multipart upload", "Two parties", "The afterparty", "Party hats")
     assert sorted(box.texts(query)) == ["Party hats", "The afterparty", "Two parties"]
+
+
+def test_a_month_that_is_also_a_function_word_is_found_in_a_note(box):
+    box.notes("The lease was signed in May 2023", day="2026-01-10")
+    box.notes("The lease was signed in a hurry")
+    assert box.texts("May 2023") == ["The lease was signed in May 2023"]
+    assert box.texts("lease May 2023")[0] == "The lease was signed in May 2023"

@@ -252,7 +252,7 @@ def _grams(query: Query, label: str, run: str) -> list[Term]:
 def _date_terms(query: Query, written: str) -> list[Term]:
     """A note may mention the date instead of being written on it."""
     found = [term for term in terms_of(query, written) if term.label.isalpha()]
-    found = found or [Literal(written, [written.encode()])]
+    found = found or [Literal(written, [query.alphabet.lower(folding.fold(written).encode())])]
     for term in found:
         term.boost, term.need, term.is_name, term.is_exact = MINOR, 0, False, False
     return found
