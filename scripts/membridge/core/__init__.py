@@ -38,8 +38,8 @@ else:
             return tuple.__new__(cls, values)
 
         def _replace(self, **changed):
-            values = tuple(map(changed.pop, self._fields, self))
-            return type(self)(*values, **changed)
+            new = tuple.__new__(type(self), map(changed.pop, self._fields, self))
+            return type(self)(*new, **changed) if changed else new  # which refuses what is left
 
         def _asdict(self):
             return dict(zip(self._fields, self))

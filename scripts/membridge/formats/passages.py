@@ -75,6 +75,8 @@ def is_bookkeeping(low: bytes, start: int, offset: int) -> bool:
     """The time before an entry, a log's title and our marks are not its words."""
     if offset - start < 12 and low[offset] < 58:
         return low.startswith((_STAMP, b"# 20"), start) and low[start + 6 : start + 7] in b":-"
+    if low.find(60, start, offset) < 0:  # 60 is <, and one byte is found far faster
+        return False
     comment = low.rfind(b"<!-- ", max(start, offset - 400), offset)
     if comment < 0 or low.find(b"\n", comment, offset) >= 0:
         return False

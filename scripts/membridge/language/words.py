@@ -42,6 +42,7 @@ _DERIVED = """
     ization isation ational fulness ically ation fully ment ness ship ance ence ical ally ful ion
     ity ive ize ise ate al ly ic
 """
+_SUFFIXES = tuple(_DERIVED.split())
 _WEAK = ("ship", "ance", "ence", "ally", "ion", "ity", "ive", "ise", "al", "ly", "ic")
 _VOWELS = frozenset("aeiouy")
 
@@ -75,7 +76,7 @@ def base(word: str) -> str:
 def english_stem(word: str) -> str:
     """Return what the forms of a lower-case word have in common."""
     word = base(word)
-    for suffix in filter(word.endswith, _DERIVED.split()):
+    for suffix in filter(word.endswith, _SUFFIXES) if word.endswith(_SUFFIXES) else ():
         # "Industrial" is of industry, but "partial" is not of a party, nor "special" of a species.
         if len(word) - len(suffix) >= 4 + (suffix in _WEAK) + word.endswith(("ial", "ially")):
             word = word[: -len(suffix)]
@@ -214,7 +215,7 @@ def stems(text: str) -> list[str]:
 
 def overlap(a: Collection[str], b: Collection[str]) -> float:
     """Return the part of the shorter of two lists of stems that the other has too."""
-    first, second = set(a), set(b)
+    first, second = frozenset(a), frozenset(b)  # which copies no frozen set
     return len(first & second) / (min(len(first), len(second)) or 1)
 
 

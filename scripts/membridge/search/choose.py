@@ -29,7 +29,7 @@ _AROUND_LINES = 37
 
 def distinct(scan: Scan, batches: Iterable[list[Hit]], scope: Scope) -> Iterator[Hit]:
     """Yield the hits best first, but put off those that add little to the ones before them."""
-    shown: list[set[str]] = []  # the words of each
+    shown: list[frozenset[str]] = []  # the words of each
     put_off: list[Hit] = []
     in_view: set[tuple[str, int]] = set()
     said: set[object] = set()
@@ -246,15 +246,15 @@ def _restatement(hit: Hit) -> object:
     return entry.identity, hit.line - entry.line, hit.chain is None
 
 
-def _line_words(hit: Hit) -> set[str]:
+def _line_words(hit: Hit) -> frozenset[str]:
     """Return the stems of a note, or of the line that matches in a long one. A turn has none."""
     text = hit.entry.text
     if len(text) > LONG:
         text = "\n".join(text.split("\n")[max(hit.line - hit.entry.line, 0) :])[:PASSAGE]
-    return set() if hit.entry.layer.conversation else set(filter(str.isalpha, _wording(text)))
+    return frozenset(() if hit.entry.layer.conversation else filter(str.isalpha, _wording(text)))
 
 
-def _is_third_of_its_kind(own: set[str], shown: list[set[str]]) -> bool:
+def _is_third_of_its_kind(own: frozenset[str], shown: list[frozenset[str]]) -> bool:
     """Two notes with nearly the same words may be an old and a new value. More are a job's log."""
     rivals = (theirs for theirs in shown if len(theirs) >= SAME_WORDING * len(own))
     return sum(words.overlap(own, theirs) >= SAME_WORDING for theirs in rivals) >= 2

@@ -10,9 +10,10 @@ import re
 import time
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
 from math import inf, log
 
-from ..core import NamedTuple, files, walls
+from ..core import files, walls
 from ..core.entry import Entry, Source
 from ..core.walls import Caller
 from ..core.workspace import Workspace
@@ -52,15 +53,9 @@ _MOST_WORDS = 4
 _MOST_BYTES = 8 * 1024 * 1024
 _ENOUGH = 3  # sightings of words that are near an absent one
 
-
-class Spot(NamedTuple):
-    """Where an entry starts. `own` and `near` have a bit for each term in it, and beside it."""
-
-    source: int
-    offset: int
-    own: int
-    near: int
-    factor: float  # for its length, its day, and how often its wording came before
+# An entry's source and offset; a bit for each term in it, and for each beside it; and a factor for
+# its length, its day and its wording. A scan makes thousands, and a plain tuple is far quicker.
+Spot = tuple[int, int, int, int, float]
 
 
 class Pool:
@@ -112,10 +107,14 @@ class Pool:
 
     def scores(self, spots: list[Spot]) -> list[float]:
         """Score some spots by the terms that they have."""
-        masks = {spot.own for spot in spots} | {spot.near for spot in spots}
-        bits = [(1 << t, weight) for t, weight in enumerate(self.weights())]
-        sums = {mask: sum([weight for bit, weight in bits if mask & bit]) for mask in masks}
-        return [factor * (sums[own] + NEAR * sums[near]) for _, _, own, near, factor in spots]
+        weights = self.weights()
+
+        @cache
+        def total(terms: int) -> float:
+            last = terms.bit_length() - 1
+            return total(terms ^ 1 << last) + weights[last] if terms else 0.0
+
+        return [factor * (total(own) + NEAR * total(near)) for _, _, own, near, factor in spots]
 
     def ranked(self, spots: list[Spot]) -> list[Spot]:
         """Put the best first. Of equals, the newest."""
@@ -186,8 +185,8 @@ class Scan:
     def passages(self, spots: list[Spot]) -> Iterator[list[Entry]]:
         """Parse the entries at and around some spots. They may be behind a wall."""
         offsets: dict[int, list[int]] = {}
-        for spot in spots:
-            offsets.setdefault(spot.source, []).append(spot.offset)
+        for index, offset, *_ in spots:
+            offsets.setdefault(index, []).append(offset)
         for index, starts in sorted(offsets.items()):
             if index in self._parsed:
                 yield self._parsed[index]
@@ -219,7 +218,7 @@ class Scan:
         has_places, is_open = passages.has_places(data), self._opens(source, b"")
         day = 1 + NEAR if self.query.names(source.date) else 1
         for start, end, own, near in _masks(pool, source, low, cased, spans):
-            spot = Spot(index, start, own, near, day * pool.factor(low, start, end, own))
+            spot = index, start, own, near, day * pool.factor(low, start, end, own)
             if self._may_show(source, data, cased, start) if has_places else is_open:
                 pool.spots.append(spot)
                 pool.met |= own
@@ -426,6 +425,8 @@ def _is_near(query: Query, word: str, other: str) -> bool:
 
 def _one_edit(a: str, b: str) -> bool:
     """Tell whether one letter was changed, added, dropped or swapped with the next."""
+    if abs(len(a) - len(b)) > 1:
+        return False
     i = next((i for i, (x, y) in enumerate(zip(a, b)) if x != y), min(len(a), len(b)))
     a, b = a[i:], b[i:]
     return a != b and (a[1:] in (b[1:], b) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:]))
