@@ -3,11 +3,13 @@
 import ast
 import graphlib
 import re
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from fake_coding import Claude, Codex, coding_box
 from fake_host import JsonlHost
 from membridge import hosts
 from support import REPO
@@ -150,12 +152,31 @@ def test_the_skill_has_nothing_that_a_coding_host_would_rewrite_or_sandbox():
     assert not re.search(r"\$|<<|\\", (REPO / "SKILL.md").read_text())
 
 
-def test_the_readmes_transcript_is_real(box):
-    def timeless(text):
-        return re.sub(r"\w+day |\d{4}-\d\d-\d\d|\d\d:\d\d", "", text)
+def test_the_readmes_output_is_real(tmp_path):
+    box = coding_box(tmp_path)
+    for name in ("shop", "blog"):
+        (box.home / name / ".git").mkdir(parents=True)
+    box.now = "2026-12-28 10:00"
+    claude = Claude(box, "shop")
+    claude.connect()
+    claude.talk("Refund totals are a cent off.", "I can round each line item half up.")
+    claude.ask("No. Finance wants refund totals rounded once, half to even.", "Refunds do so now.")
+    box.now = "2026-12-30 09:00"
+    fixed = "The pool leaked connections. Fixed in pool.ts, but the push was rejected."
+    Claude(box, "shop").ask("Why does checkout time out?", fixed)
+    box.now = "2026-12-31 09:00"
+    codex = Codex(box, "shop")
+    codex.connect()
+    briefing = codex.injected("SessionStart", source="startup")
+    pointer = codex.injected("UserPromptSubmit", prompt="Partial refund totals are rounded wrongly")
+    wall = codex.begin("blog").shell("memory_search", "refund", code=1).stdout
 
-    transcript = re.search(r"(?s)```console\n(.*?)```", (REPO / "README.md").read_text())[1]
-    steps = [step.partition("\n") for step in transcript.split("$ ")[1:]]
-    assert len(steps) >= 3
-    for command, _, output in steps:
-        assert timeless(shell(box, command).stdout) == timeless(output)
+    # A project's mark depends on its path.
+    mark = re.search(r"shop_\w+", pointer)[0]
+    readme = re.sub(r"shop_\w+", mark, (REPO / "README.md").read_text())
+    shown = re.findall(r"(?s)```text\n(.*?)```", readme)
+    assert [a in b for a, b in zip(shown, (pointer, briefing, wall))] == [True] * 3
+    steps = re.findall(r"(?m)^\$ (.*)\n([^$`]*)", readme)
+    assert len(steps) == 2
+    for command, output in steps:
+        assert box.out(*shlex.split(command.removeprefix("mem-bridge ")), cwd=claude.cwd) == output
