@@ -296,10 +296,13 @@ def test_a_group_in_the_main_session_is_known_by_what_the_store_says_of_it(box):
     assert sorted(said) == ["[group] Ada", "[group] Tom", "[group] someone"]
 
 
-def test_a_turn_with_no_sender_is_the_users_unless_it_could_not_be_decoded(box, host):
-    host.configure(SHARED)
-    host.say("user", "hi", __openclaw={"senderIsOwner": False, "senderName": "Tom"})
-    host.store(MAIN, host.event("user", ""), indexed_text="a long message")
+@pytest.mark.parametrize(("config", "speaker"), [(SHARED, "[other sender] someone"), ("", "User")])
+def test_a_sender_that_cannot_be_decoded_is_the_user_only_if_nobody_else_can_write(
+    box, host, config, speaker
+):
+    host.configure(config)
     host.say("user", "hi")
-    speakers = [turn["speaker"] for turn in box.json("recover")["turns"]]
-    assert speakers == ["[other sender] Tom", "[other sender] Tom", "User"]
+    host.store(MAIN, host.event("user", ""), indexed_text="a long message")
+    host.store(MAIN, host.event("user", ""), indexed_text="<private> a long secret")
+    host.say("user", "more of it")
+    assert [turn["speaker"] for turn in box.json("recover")["turns"]] == ["User", speaker]

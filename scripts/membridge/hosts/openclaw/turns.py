@@ -129,7 +129,7 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
         else:
             if cursor.restarted:  # a message that was queued in a crash keeps its own time
                 ms, cursor.restarted = min(ms, dig(message, "timestamp", ms)), False
-            exchange = _opened(message, wrapper, key, exchange, config)._replace(asked_ms=ms)
+            exchange = _opened(message, wrapper, key, config)._replace(asked_ms=ms)
         cursor.exchange = exchange._asdict()
     elif role == "assistant" and message.get("model") != "delivery-mirror":
         if dig(message, "__openclaw.runId", "").startswith("announce:"):  # only relayed
@@ -143,8 +143,9 @@ def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
         return None
     group = exchange.group or audience.session_kind(key) == audience.GROUP
     text, asked = tidy(unquoted(text)), exchange.asked_ms or ms
-    is_owners = not exchange.sender or dig(message, "__openclaw.senderIsOwner", False)
-    text = cursor.public(text, role == "user" and is_owners)
+    details = dig(message, "__openclaw", {})
+    may_be_owners = not exchange.sender or details.get("senderIsOwner") or "undecoded" in details
+    text = cursor.public(text, role == "user" and may_be_owners)
     said = Turn(key, str(event.get("id")), ms, role, text, asked, group, exchange.sender)
     cursor.note(said)
     return said if text else None
@@ -170,9 +171,7 @@ def _is_machine(message: Json, text: str, wrapper: dict[str, Json]) -> bool:
     return unwrapped and (signed or text.startswith(_HOST_PROMPTS))
 
 
-def _opened(
-    message: Json, wrapper: dict[str, Json], key: str, last: Exchange, config: Config
-) -> Exchange:
+def _opened(message: Json, wrapper: dict[str, Json], key: str, config: Config) -> Exchange:
     """Decide whose exchange a person's message opens."""
     details = dig(message, "__openclaw", {})
     name = str(details.get("senderName") or wrapper.get("sender") or "someone")
@@ -181,8 +180,8 @@ def _opened(
         return Exchange(sender=name, group=group)
     if audience.is_call(key):
         return Exchange(sender="caller")
-    if details.get("undecoded"):  # the last sender is the best guess
-        return Exchange(sender=last.sender)
+    if details.get("undecoded"):
+        return Exchange(sender=name if audience.why_shared(config, key) else "")
     if details.get("senderIsOwner") is False:  # as it is for everyone while no owner is named
         channel, sender = dig(details, "transport.channel", ""), str(details.get("senderId", ""))
         return Exchange(sender="" if audience.is_owner(config, channel, sender) else name)
