@@ -1,6 +1,8 @@
 """Figures on the invented, model-labelled notes and life in tests/data/quality.
 
-It runs in one process, for speed. docs/benchmarks.md defines the figures.
+    PYTHONPATH=scripts python3 tests/quality.py
+
+It runs in one process, for speed.
 """
 
 import json
@@ -23,8 +25,6 @@ from membridge.memory import daily
 from membridge.search import query, show, unasked
 from membridge.search.rank import Scope
 from support import REPO, copy_tree, epoch
-
-sys.path.insert(0, str(REPO / "scripts"))
 
 DATA = REPO / "tests/data/quality"
 

@@ -180,3 +180,12 @@ def test_the_readmes_output_is_real(tmp_path):
     assert len(steps) == 2
     for command, output in steps:
         assert box.out(*shlex.split(command.removeprefix("mem-bridge ")), cwd=claude.cwd) == output
+
+
+def test_every_benchmark_can_be_started(box):
+    # minilm needs its model's packages.
+    names = {path.stem for path in (REPO / "tests/bench").glob("*.py")} - {"minilm"}
+    assert "speed" in names
+    for name in names:
+        command = [sys.executable, "-c", f"import {name}"]
+        subprocess.run(command, cwd=REPO / "tests/bench", env=box.env, check=True)

@@ -10,8 +10,10 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from support import Box
+sys.path[:0] = [str(Path(__file__).resolve().parents[2] / name) for name in ("scripts", "tests")]
+from support import REPO, Box
+
+DATA = REPO / "tests/data"
 
 
 def new_box(folder):

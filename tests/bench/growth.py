@@ -15,9 +15,6 @@ from membridge.hosts.turns import Cursor
 from membridge.language import dates, folding
 from membridge.memory import daily, fresh
 from membridge.search import unasked
-from support import REPO
-
-sys.path.insert(0, str(REPO / "scripts"))
 
 SOURCE = Source(Workspace("/nowhere"), "a.md", daily.LAYER)
 PIECES = [

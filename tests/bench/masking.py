@@ -13,16 +13,13 @@ import lzma
 import random
 import re
 import string
-import sys
 import time
 from pathlib import Path
 
+import common
 from membridge.core.masking import MASK, mask
 
-REPO = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(REPO / "scripts"))
-
-FORMS = REPO / "tests/data/secrets"
+FORMS = common.DATA / "secrets"
 DRAWS = 20
 _BOTH = string.ascii_letters + string.digits
 ALPHABETS = {

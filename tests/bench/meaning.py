@@ -3,7 +3,6 @@
 import argparse
 import json
 import random
-import sys
 import tempfile
 from pathlib import Path
 
@@ -11,9 +10,6 @@ import common
 import quality
 from fake_server import Server
 from membridge.language.words import stems
-from support import REPO
-
-sys.path.insert(0, str(REPO / "scripts"))
 
 
 def life():

@@ -1,5 +1,13 @@
 #!/usr/bin/env python3
-"""Drive the real OpenClaw gateway. The argument is a story: alone or shared."""
+"""Run the real gateway between a mock model and a mock Telegram. Needs Linux and Node 24.
+
+    npm install --prefix /tmp/host openclaw@2026.9.6
+    export PATH=/tmp/host/node_modules/.bin:$PATH
+    python3 tests/e2e/real_openclaw.py alone     # first run, crashes, places, jobs
+    python3 tests/e2e/real_openclaw.py shared    # groups, strangers, two agents
+
+Run it from a git clone.
+"""
 
 import json
 import re
@@ -12,7 +20,6 @@ import gateway
 from gateway import REQUESTS, SENT, latest, logged, output, say, text
 from rig import REPO, blocks, holding, isolated, memcheck, old_notes, passed, run, strings, until
 
-# The last commit that installed a hook instead of the plugin.
 FACT = "The boiler room code is written on the green door."
 OWNER, PAIRED, MEMBER, GROUP = 111, 222, 333, -100
 NOTE = "Marisol is allergic to cashews, so never cook with them"
