@@ -126,6 +126,7 @@ class Entry:
     labels = lead_in = columns = state = ""
     replaced = False
     successor: Entry | None = None
+    _gist = "", ""  # a text and its gist, which every comparison asks for
 
     def __init__(
         self,
@@ -186,11 +187,14 @@ class Entry:
     def gist(self) -> str:
         """The words, without the labels and spacing in which their copies differ."""
         text = self.text
+        if text is self._gist[0]:
+            return self._gist[1]
         if text.startswith(_LABEL_STARTS):
             text = re.sub(_LABEL, "", text, count=1)
         if text.endswith(")"):
             text = text.rpartition(SOURCE)[0] or re.sub(r" \(\d{4}-\d\d-\d\d\)$", "", text)
-        return _plain(text).rstrip(".…")
+        self._gist = self.text, _plain(text).rstrip(".…")
+        return self._gist[1]
 
     @property
     def identity(self) -> str:
@@ -211,7 +215,8 @@ class Entry:
         # They also took no day from front matter, or from a name such as 2025/12/23.md.
         was_dated = f"/{self.date}" in self.path or (self.time and not self.layer.log)
         days = (self.date, "") if self.layer.prose and not was_dated else (self.date,)
-        return {self.digest, *(digest(f"{day}\n{bare}") for day in days)}
+        named = {f"{self.date}\n{self.identity}", *(f"{day}\n{bare}" for day in days)}
+        return set(map(digest, named))
 
     @property
     def also(self) -> str:

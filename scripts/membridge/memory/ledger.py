@@ -82,13 +82,15 @@ def gather(entries: list[Entry]) -> list[list[Entry]]:
 
     # A pin or an echo may be worded differently from the entry that it was made from.
     for name, group in list(groups.items()):
-        copy = max(group, key=_originality)
+        copy = max(group, key=_originality) if group[1:] else group[0]
         if ECHO in copy.marks or prose.citation(copy):
             for original, other in by_day[copy.date].items():
                 if other != name and other in groups and is_copy(copy, original):
                     groups[other] += groups.pop(name)
                     break
-    return [sorted(group, key=_originality, reverse=True) for group in groups.values()]
+    for group in (each for each in groups.values() if each[1:]):
+        group.sort(key=_originality, reverse=True)
+    return list(groups.values())
 
 
 def any_day(entry: Entry) -> str:
