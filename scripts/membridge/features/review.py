@@ -142,10 +142,13 @@ def dream_candidates(ws: Workspace, shown: Sieve, known: Ledger | None = None) -
     dreams = ws.read(prose.DREAMS)
 
     found = []
-    for note, repeats, chain in known.statements(notes):
+    known.follow_deletions(notes)
+    for note, *repeats in ledger.gather(notes):
         digests = set().union(*(each.digests for each in (note, *repeats)))
         used = [use for name in digests for use in uses.get(name, [])]
-        if not used or chain is not None or len(repeats) >= _REPEATS or not _is_note(note):
+        if not used or len(repeats) >= _REPEATS or not _is_note(note):
+            continue
+        if known.successors([note, *repeats]) is not None:
             continue
         candidate, home = Candidate(note, used, ws), prose.home(ws, note.place)
         if "" < (last := days.last_day(note)) < ws.today:
@@ -187,7 +190,8 @@ def promote(ws: Workspace, caller: Caller, shown: Sieve) -> list[Candidate]:
 
 def was_promoted(dreams: str, note: Entry) -> bool:
     """Tell whether a note has been in MEMORY.md, given the text of DREAMS.md."""
-    for said in (note.digest, note.statement, note.text):  # older reports have no subject
+    # Older reports have no subject.
+    for said in (note.digest, note.statement, note.text) if dreams else ():
         if markdown.item(f"Promoted: {clip(said, _REPORTED_CHARS)} (").rstrip() in dreams:
             return True
     return PINNED in note.marks

@@ -61,7 +61,7 @@ def fold(text: str) -> str:
 
 
 def is_unspaced(char: str) -> bool:
-    return any(low <= ord(char) <= high for low, high in _UNSPACED)
+    return not char.isascii() and any(low <= ord(char) <= high for low, high in _UNSPACED)
 
 
 def is_letter(char: str) -> bool:
