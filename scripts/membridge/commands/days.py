@@ -1,4 +1,7 @@
-"""The commands that start, bookmark, sum up and review a day."""
+"""The commands that start, bookmark, sum up and review a day.
+
+Each imports what only it needs, since every session starts here.
+"""
 
 from __future__ import annotations
 
@@ -7,13 +10,11 @@ from itertools import islice
 from ..core import Json, clock, walls
 from ..core.errors import UsageError
 from ..core.text import clip, count, indent, quote
-from ..features import briefing, capture, handover, hook, notes, outline, start
-from ..features.review import dream_candidates, material, promote
+from ..features import briefing, capture, handover, hook, outline, start
 from ..formats import markdown
 from ..language import dates
 from ..memory import forgotten, fresh, records
 from .main import Call, Result, number
-from .write import hinted, note
 
 _CATCH_UP_SECONDS = 2.0
 _CHARS = 4000
@@ -47,6 +48,9 @@ def wrap(call: Call) -> Result:
 
 
 def checkpoint(call: Call) -> Result:
+    from ..features import notes
+    from .write import hinted, note
+
     text, node = call.note(0, 1), call.name(1, required=False)
     record, saved = notes.checkpoint(call.ws, call.caller, note(call, text), node)
     return hinted(call, Result(record["path"], record), saved)
@@ -67,6 +71,9 @@ def resume(call: Call) -> Result:
 
 
 def quarter(call: Call) -> Result:
+    from ..features import notes
+    from .write import hinted, note
+
     which, text = number(call.words[0].lstrip("Qq") or "?", "the quarter", 0, most=4), call.note(1)
     path, logged = notes.sum_up(call.ws, call.caller, which, note(call, text))
     return hinted(call, Result(f"{path} Q{which}", {"path": path, "quarter": which}), logged)
@@ -91,6 +98,8 @@ def list_quarters(call: Call) -> Result:
 
 
 def dream(call: Call) -> Result:
+    from ..features.review import dream_candidates, promote
+
     found = (
         promote(call.ws, call.caller, call.shown)
         if call.has("apply")
@@ -119,6 +128,8 @@ def dream(call: Call) -> Result:
 
 
 def review(call: Call) -> Result:
+    from ..features.review import material
+
     if sum(map(call.has, ("on", "pending", "done"))) > 1:
         raise UsageError("give only one of --on, --pending and --done")
     if call.has("pending") or call.has("done"):

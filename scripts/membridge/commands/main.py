@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import gc
 import json
 import os
 import sys
@@ -124,7 +123,6 @@ def show_captured(saved: int) -> None:
 
 
 def main(program: str) -> None:
-    gc.set_threshold(100_000)  # a search makes many small objects and no garbage worth the sweeps
     # Nothing is buffered, and Python's own shutdown would take as long as a write does.
     code = run(program, sys.argv[1:])
     # To a coding host, a hook's exit code 2 means "block the user's prompt".
