@@ -148,9 +148,10 @@ class ClaudeCode(CodingHost):
         return _UNSURE if is_unsure else super().warning(caller)
 
     def why_machine(self, payload: Json, folder: str) -> str:
-        """Codex can import our hooks, and has its own."""
+        """Codex can import our hooks, and has its own. Cursor runs them unasked."""
         transcript = payload.get("transcript_path", "")
-        if transcript is None or os.path.basename(str(transcript)).startswith("rollout-"):
+        is_codex = transcript is None or os.path.basename(str(transcript)).startswith("rollout-")
+        if is_codex or "cursor_version" in payload:
             return "another program ran Claude Code's hook"
         return super().why_machine(payload, folder)
 
