@@ -34,10 +34,11 @@ class Program(NamedTuple):
     sign: str  # the variable that it sets for the commands of a turn
     folder: str
     folder_variable: str  # moves that folder
+    subfolder: str = ""  # where it then is, under what the variable names
 
     def home(self) -> str:
-        chosen = os.environ.get(self.folder_variable) or self.folder
-        return os.path.abspath(os.path.expanduser(chosen))
+        moved = os.environ.get(self.folder_variable)
+        return os.path.abspath(os.path.expanduser(moved + self.subfolder if moved else self.folder))
 
     def is_here(self) -> bool:
         programs = (f"{folder}/{self.command}" for folder in os.get_exec_path())
@@ -57,6 +58,12 @@ CODING = {
         "Claude Code", "claude", "CLAUDE_CODE_SESSION_ID", "~/.claude", "CLAUDE_CONFIG_DIR"
     ),
     "codex": Program("Codex", "codex", "CODEX_THREAD_ID", "~/.codex", "CODEX_HOME"),
+    "copilot": Program(
+        "Copilot CLI", "copilot", "COPILOT_AGENT_SESSION_ID", "~/.copilot", "COPILOT_HOME"
+    ),
+    "opencode": Program(
+        "OpenCode", "opencode", "OPENCODE", "~/.config/opencode", "XDG_CONFIG_HOME", "/opencode"
+    ),
 }
 NAMES = (OPENCLAW, *CODING)
 

@@ -13,9 +13,9 @@ from ..core.jsonfile import dig
 from ..core.text import printable
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from . import CODING, MODE_VARIABLE, RECORD, WHY_OFF, Event, Host, mode, projects
+from . import CODING, MODE_VARIABLE, RECORD, WHY_OFF, Event, Host, mode, projects, turns
 from .caller import check_open, here, is_driven, is_ignored, standing_in
-from .turns import FULL, OFF, PRIVATE, Modes, Record, Session
+from .turns import FULL, OFF, PRIVATE, Events, Modes, Record, Session
 
 # The sessions that ran with the variable set, or that turned private. Not in the cache: capture
 # must still know of them when that has been deleted.
@@ -63,6 +63,8 @@ class CodingHost(Host):
     keeps_injected = True
     # Whether a hook is told of the folder that the model's shell has moved to.
     hook_follows_shell = True
+    # Whether the folder that a hook is told of is always the session's own.
+    hook_names_seat = False
     # The variable that names the session to its shell, where its sign does not.
     session_variable = ""
     # How to be rid of our variable, if the host may have kept it from an earlier session.
@@ -82,6 +84,24 @@ class CodingHost(Host):
 
     def session_of(self, path: str) -> str:
         return os.path.basename(path).removesuffix(".jsonl")
+
+    def listing(self) -> dict[str, tuple[str, int, float]]:
+        """Map each session's path to its generation, its end and when it last changed."""
+        found = {}
+        for path in self.stores():
+            try:
+                info = os.stat(path)
+            except FileNotFoundError:  # archived or cleaned up just now
+                continue
+            found[path] = str(info.st_ino), info.st_size, info.st_mtime * 1e3
+        return found
+
+    def events_in(self, path: str, position: int) -> Events:
+        return turns.events(path, position)
+
+    def last_compaction(self, session: str) -> str:
+        """Name it, if the host has no start after one."""
+        return ""
 
     def folder_of(self, transcript: str) -> str:
         """Return the folder that a transcript gives as its session's, if any."""
@@ -148,8 +168,8 @@ class CodingHost(Host):
     def sessions(self) -> list[Session]:
         from .coding_turns import Store
 
-        paths = {path: self.session_of(path) for path in self.stores()}
-        return Store(paths, self.modes, self.read, self._project_of).sessions()
+        found = {path: (self.session_of(path), *about) for path, about in self.listing().items()}
+        return Store(found, self.modes, self.events_in, self.read, self._project_of).sessions()
 
     def is_wired(self) -> bool:
         root: str = dig(self.record, "workspace", "")
@@ -180,6 +200,8 @@ class CodingHost(Host):
         self.is_starting = is_start and source != "compact"
         folder, stored = dig(payload, keys["folder"], "") or here(), self._starts().get(session)
         start = self._start(stored, payload.get(keys["transcript"], ""), folder)
+        if self.hook_names_seat and start["folder"] != folder:
+            start |= {"folder": folder, "working": folder}
         if why := self.why_machine(payload, start["folder"]):
             return Event(name, session, why_withheld=why)
         if folder == start["folder"] and not self.is_starting:
@@ -192,14 +214,14 @@ class CodingHost(Host):
             warning = told.get(refusal.why, "") * is_start
             return Event(name, session, why_withheld=refusal.why, warning=warning)
         # No start comes when a session is moved, or when it proves to be a person's.
-        seat = [start["folder"], caller.is_scripted]
-        is_new = name == events["message"] and start.get("briefed", seat) != seat
+        seat = [start["folder"], caller.is_scripted, *filter(None, [self.last_compaction(session)])]
+        briefed = start.setdefault("briefed", seat)
+        is_new = name == events["message"] and briefed != seat
         self._note_start(session, start | ({"briefed": seat} if is_start or is_new else {}))
         event = Event(name, session, caller=caller, is_private=(session, PRIVATE) in self.modes)
         if name == events["message"]:  # the person is waiting, so capture is left for later
-            return event._replace(
-                message=self.typed(dig(payload, keys["message"], "")), briefs=is_new
-            )
+            message = self.typed(dig(payload, keys["message"], ""))
+            return event._replace(message=message, briefs=is_new, compacted=briefed[2:] != seat[2:])
         if name == events.get("failure"):
             error = "" if payload.get(keys["interrupted"]) else dig(payload, keys["failure"], "")
             return event._replace(failure=error)
@@ -266,6 +288,10 @@ class CodingHost(Host):
         if is_driven(self.ws, self.name, started):
             return None
         return standing_in(self.ws, started, started).project
+
+    def was_scripted(self, session: str) -> bool:
+        """Tell what a session's hooks last found, for a shell that cannot see it. Doubt is yes."""
+        return False not in dig(self._starts().get(session), "briefed", [])
 
     def _caller(self, session: str, start: Json, working: str, is_fork: bool = False) -> Caller:
         # A host may keep the variable from its shell, so what the hook saw counts too.

@@ -103,6 +103,9 @@ class Wiring:
     def _check(self) -> Finding:
         if absent := [event for event in self.events if event not in our_hooks(self._stored())]:
             return failed(f"{self.hooks_path} lacks our hook for {', '.join(absent)}", self.remedy)
+        for path in (f"{self.folder}/{name}" for name in self.host.hook_files()):
+            if not os.path.exists(path):
+                return failed(f"{path}, which has our hooks, is missing", self.remedy)
         starts = check_launcher(self.ws, dig(self.host.record, "python", ""), self.remedy)
         found = [starts._replace(detail=f"{self.host.title}: {starts.detail}"), *self._faults()]
         if not os.path.exists(self.skill_link + "/SKILL.md"):

@@ -1,4 +1,4 @@
-"""Sessions kept as one JSON Lines file each. The host's reader says what a record means."""
+"""The turns in a coding host's sessions. The host lists their records, and says what each means."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from ..core import Json, NamedTuple, clock
 from ..core.entry import SCRIPTED
 from ..core.errors import HostError
 from ..core.text import digest, tidy, unquoted
-from . import turns
 from .turns import (
     FULL,
     NOTHING,
@@ -20,10 +19,12 @@ from .turns import (
     PLAN,
     PRIVATE,
     Cursor,
+    Events,
     Modes,
     Record,
     Session,
     Turn,
+    without_private,
 )
 
 _MACHINE = "machine"
@@ -47,31 +48,29 @@ class _Progress(NamedTuple):
 
 
 class Store:
-    """`paths` maps each file to its session's id. No file is opened until its turns are wanted."""
+    """`found` maps each path to its session's id, generation, end and last change.
+
+    No session is opened until its turns are wanted.
+    """
 
     def __init__(
         self,
-        paths: dict[str, str],
+        found: dict[str, tuple[str, str, int, float]],
         modes: Modes,
+        events: Callable[[str, int], Events],
         read: Callable[[str, Json], Record],
         project_of: Callable[[str, str], str | None],
     ) -> None:
-        self._modes, self._paths, self._read = modes, paths, read
+        self._modes, self._events, self._read = modes, events, read
         self._project_of = cache(project_of)
         self._sessions: dict[str, Session] = {}
         self._folders = {"": ""}  # by their digests
         self._hidden: dict[str, dict[str, int]] = {}
-        for path, key in paths.items():
-            try:
-                info = os.stat(path)
-            except FileNotFoundError:  # archived or cleaned up just now
-                continue
-            name, size, updated = os.path.basename(path), info.st_size, info.st_mtime * 1e3
+        for path, (key, generation, end, updated) in found.items():
+            name = os.path.basename(path)
             name = name if key in name else f"{key}.{name}"  # it must tell sessions apart
             turns = partial(self._turns, path)
-            self._sessions[path] = Session(
-                name, key, str(info.st_ino), size, turns, updated, file=path
-            )
+            self._sessions[path] = Session(name, key, generation, end, turns, updated, file=path)
         left_out = {key for key, mode in self._modes if mode in (OFF, PRIVATE)}
         self._left_out = [each for each in self._sessions.values() if each.key in left_out]
 
@@ -80,10 +79,12 @@ class Store:
 
     def _turns(self, path: str, cursor: Cursor) -> Iterator[Turn | None]:
         """A private turn comes without its words."""
-        key = self._paths[path]
+        key = self._sessions[path].key
         is_new = cursor.exchange != _MACHINE and not _Progress(*cursor.exchange or ()).said
         try:
-            for event, position in turns.events(path, cursor.position):
+            if (key, PRIVATE) in self._modes and not cursor.is_private:
+                cursor.is_private = self._lost_its_tag(path, cursor.position)
+            for event, position in self._events(path, cursor.position):
                 cursor.position = position
                 cursor.unread += event is None
                 record = self._read(path, event)
@@ -105,7 +106,7 @@ class Store:
 
     def _turn(self, path: str, ms: int, record: Record, cursor: Cursor) -> Turn | None:
         """Return the speech in a record, if any, and keep the cursor up with it."""
-        key, before = self._paths[path], _Progress(*cursor.exchange or ())
+        key, before = self._sessions[path].key, _Progress(*cursor.exchange or ())
         self._folders[digest(record.folder)] = record.folder
         cursor.exchange = progress = _advanced(before, record, ms)
         _take_back(cursor, before, record, ms)
@@ -152,9 +153,14 @@ class Store:
     def _folder(self, path: str, name: str) -> str:
         """Return the folder that has a digest, reading a file's earlier records if need be."""
         if name not in self._folders and "/" not in name:  # an older cursor has the folder itself
-            earlier = (self._read(path, event).folder for event, _ in turns.events(path, 0))
+            earlier = (self._read(path, event).folder for event, _ in self._events(path, 0))
             self._folders[name] = next((each for each in earlier if digest(each) == name), "")
         return self._folders.get(name, name)
+
+    def _lost_its_tag(self, path: str, position: int) -> bool:
+        """A rewind may delete the tag, after the person was told that the rest is not kept."""
+        records = (self._read(path, event) for event, _ in self._events(path, position))
+        return all(without_private(r.text) == r.text for r in records if r.role == "user")
 
     def _is_copied(self, path: str, record: Record, ms: int) -> bool:
         """Tell whether a record shows its file to be a copy of what was off or private."""
@@ -169,7 +175,10 @@ class Store:
         """Map the ids of a file's turns that are left out to their times."""
         if path not in self._hidden:
             self._hidden[path] = {}  # two files can each have the other's turns
-            cursor, off_ms = Cursor(), self._modes.get((self._paths[path], OFF), float("inf"))
+            cursor, off_ms = (
+                Cursor(),
+                self._modes.get((self._sessions[path].key, OFF), float("inf")),
+            )
             turns = filter(None, self._turns(path, cursor))
             self._hidden[path] = {
                 t.event: t.ms for t in turns if cursor.is_private or t.ms >= off_ms
