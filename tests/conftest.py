@@ -15,6 +15,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+HOST_VARIABLES = ("OPENCLAW_", "CLAUDE", "CODEX_", "COPILOT_", "OPENCODE", "XDG_")
+
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path, monkeypatch):
@@ -22,7 +24,7 @@ def scratch_home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # in this repository, a command would be in its project
     # Tests that run in this process must not reach the developer's own hosts or server.
     for name in list(os.environ):
-        if name.startswith(("OPENCLAW_", "CLAUDE", "CODEX_", "EMBEDDING_", "MEM_BRIDGE_")):
+        if name.startswith((*HOST_VARIABLES, "EMBEDDING_", "MEM_BRIDGE_")):
             monkeypatch.delenv(name)
 
 

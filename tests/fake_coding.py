@@ -1,10 +1,16 @@
-"""Transcripts and hook events as Claude Code and Codex write them."""
+"""Transcripts and hook events as the coding hosts write them."""
 
 import json
 import os
+import sqlite3
 import subprocess
+import tty
 import uuid
+from contextlib import closing
 from datetime import datetime, timezone
+from functools import cache
+
+import pytest
 
 from support import Box, epoch
 
@@ -25,9 +31,12 @@ def read_reply(output):
     """Split a hook's output into the model's text and the person's line."""
     if not output.startswith("{"):
         return output, ""
-    reply = json.loads(output)
-    text = reply.get("hookSpecificOutput", {}).get("additionalContext", "")
-    return text and text + "\n", reply.get("systemMessage", "")
+    reply = {}
+    for part in map(json.loads, output.rstrip().split("\n")):
+        reply |= part | part.get("hookSpecificOutput", {})
+    text = reply.get("additionalContext") or reply.get("text", "")
+    line = reply.get("systemMessage") or reply.get("message") or reply.get("line", "")
+    return text and text + "\n", line
 
 
 class Agent:
@@ -94,9 +103,15 @@ class Agent:
 
     def installed_hook(self, event, **fields):
         """Run the command that set-up wrote, as the host does."""
-        command = self.settings()["hooks"][event][-1]["hooks"][0]["command"]
-        options = {"env": self.box.env, "cwd": self.cwd, "capture_output": True, "text": True}
+        command, env = self.command(event), self.box.env | self.launch_env()
+        options = {"env": env, "cwd": self.cwd, "capture_output": True, "text": True}
         return subprocess.run(command, shell=True, input=self.payload(event, **fields), **options)
+
+    def command(self, event):
+        return self.settings()["hooks"][event][-1]["hooks"][0]["command"]
+
+    def launch_env(self):
+        return {}
 
     def shell(self, *args, cwd=None, env=None, **options):
         """Run one of our commands from the agent's shell tool."""
@@ -253,3 +268,183 @@ class OlderCodex(Codex):
         self.begin(self.cwd).record("session_meta")
         for record in copied:
             self.write({"type": record["type"], "payload": record["payload"]})
+
+
+@cache
+def terminal(is_raw):
+    """Name a terminal as `ps` does. A program with a screen of its own makes it raw."""
+    _, device = os.openpty()
+    if is_raw:
+        tty.setraw(device)
+    return os.ttyname(device).removeprefix("/dev/")
+
+
+class Copilot(Agent):
+    name, usual, variable = "copilot", ".copilot", "COPILOT_HOME"
+    hooks_file, instructions = "hooks/mem-bridge.json", "copilot-instructions.md"
+    hooked = None
+
+    @property
+    def path(self):
+        path = self.folder / f"session-state/{self.session}/events.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    @property
+    def hook_env(self):
+        return {"MEM_BRIDGE_PARENT": f"{terminal(True)} copilot" + " -p Go" * self.scripted}
+
+    @property
+    def env(self):
+        return {"COPILOT_AGENT_SESSION_ID": self.session}
+
+    def launch_env(self):
+        line = f"#!/bin/sh\necho {self.hook_env['MEM_BRIDGE_PARENT']}\n"
+        self.box.write(self.box.home / "bin/ps", line).chmod(0o700)
+        return {"PATH": f"{self.box.home}/bin:{self.box.env['PATH']}"}
+
+    def payload(self, event, **fields):
+        usual = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
+        stored = {"transcript_path": str(self.path)} if event == "Stop" else {}
+        return json.dumps(usual | stored | fields)
+
+    def hook(self, event, env=None, **fields):
+        self.hooked = self.session
+        return super().hook(event, env, **fields)
+
+    def shell(self, *args, **options):
+        if self.hooked != self.session:  # a command always comes after a message
+            self.hook("UserPromptSubmit", prompt="")
+        return super().shell(*args, **options)
+
+    def record(self, kind, marks=None, **data):
+        if kind != "session.start" and not self.path.exists():
+            self.record("session.start", context={"cwd": str(self.cwd)})
+        self.write({"type": kind, "id": str(uuid.uuid4()), "data": data} | (marks or {}))
+
+    def say(self, role, text):
+        turn = {"interactionId": str(uuid.uuid4())}
+        self.record(f"{role}.message", content=text, transformedContent="CHAFF", **turn)
+        if role == "user":
+            mode = "You are running in non-interactive mode." * self.scripted
+            self.record("system.message", content=f"CHAFF {mode}", **turn)
+
+    def answer(self, question, chosen):
+        response = {"responseKind": "ask_user", "message": question, "content": {"a": chosen}}
+        self.record("human_response.recorded", actor="human_response", response=response)
+
+    def compact(self):
+        self.record("session.compaction_complete", success=True, summaryContent="CHAFF")
+
+    def interrupt(self):
+        self.record("abort")
+
+    def rewind(self):
+        lines = self.path.read_text().splitlines(keepends=True)
+        kept = lines[: max(n for n, line in enumerate(lines) if '"user.message"' in line)]
+        self.path.write_text("".join(kept))
+        self.record("session.info", {"parentId": json.loads(kept[-1])["id"]}, infoType="rewind")
+
+    def fork(self):
+        copied = self.path.read_text()
+        self.begin(self.cwd).path.write_text(copied)
+
+    def noise(self):
+        for role in ("user", "assistant"):
+            self.record(f"{role}.message", {"agentId": "a1"}, content="CHAFF")
+        self.record("user.message", content="CHAFF", source="skill-pdf")
+        self.record("user.message", content="CHAFF", isAutopilotContinuation=True)
+        self.record("tool.execution_complete", result={"content": "CHAFF"})
+
+
+class OpenCode(Agent):
+    name, usual, variable = "opencode", ".config/opencode", "XDG_CONFIG_HOME"
+    hooks_file, instructions = "plugins/mem-bridge.js", "mem-bridge.md"
+    SCHEMA = """
+        PRAGMA synchronous = OFF;
+        CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, permission);
+        CREATE TABLE IF NOT EXISTS message (id, session_id, time_created, time_updated, data);
+        CREATE TABLE IF NOT EXISTS part (id, message_id, data);
+    """
+
+    @property
+    def path(self):
+        return self.box.home / ".local/share/opencode/opencode.db"
+
+    @property
+    def hook_env(self):
+        return {"OPENCODE": "1", "MEM_BRIDGE_SPEAKER": "script" if self.scripted else "person"}
+
+    @property
+    def env(self):
+        return self.hook_env | {"MEM_BRIDGE_SESSION": self.session}
+
+    def launch_env(self):
+        return self.hook_env
+
+    def command(self, event):
+        plugin = (self.folder / self.hooks_file).read_text()
+        return json.JSONDecoder().raw_decode(plugin.partition("commands = ")[2])[0][event]
+
+    def payload(self, event, **fields):
+        usual = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
+        return json.dumps(usual | fields)
+
+    def sql(self, statement, *values):
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self.path, isolation_level=None)) as database:
+            database.executescript(self.SCHEMA)
+            return database.execute(statement, values).fetchall()
+
+    def message(self, role, *parts, parent=None, **info):
+        name, ms = self.new_id(), int(self.seconds * 1000)
+        about = self.session, parent, str(self.cwd)
+        self.sql("INSERT OR IGNORE INTO session VALUES (?, ?, ?, NULL)", *about)
+        data = json.dumps({"role": role, "time": {"created": ms, "completed": ms}} | info)
+        self.sql("INSERT INTO message VALUES (?, ?, ?, ?, ?)", name, self.session, ms, ms, data)
+        for number, part in enumerate(parts):
+            self.sql("INSERT INTO part VALUES (?, ?, ?)", number, name, json.dumps(part))
+
+    def say(self, role, text, **info):
+        marks = {"memBridge": self.hook_env["MEM_BRIDGE_SPEAKER"]}
+        recall = {"type": "text", "text": "CHAFF", "synthetic": True}
+        self.message(role, {"type": "text", "text": text, "metadata": marks}, recall, **info)
+
+    def answer(self, question, chosen):
+        state = {"input": {"questions": [{"question": question}]}}
+        state["metadata"] = {"answers": [[chosen]]}
+        self.message("assistant", {"type": "tool", "tool": "question", "state": state})
+
+    def compact(self):
+        self.message("user", {"type": "compaction"})
+        self.say("assistant", "CHAFF", summary=True)
+
+    def interrupt(self):
+        self.message("assistant", error={"name": "MessageAbortedError"})
+
+    def rewind(self):
+        last = "SELECT id FROM message ORDER BY time_created DESC LIMIT 2"
+        self.sql(f"DELETE FROM message WHERE id IN ({last})")
+
+    def fork(self):
+        original = self.session
+        self.begin(self.cwd)
+        self.sql("INSERT INTO session VALUES (?, NULL, ?, NULL)", self.session, str(self.cwd))
+        own = "FROM message WHERE session_id = ?2"
+        parts = f"SELECT id, message_id || ?1, data FROM part WHERE message_id IN (SELECT id {own})"
+        for table, rows in (
+            ("part", parts),
+            ("message", f"SELECT id || ?1, ?1, time_created, time_updated, data {own}"),
+        ):
+            self.sql(f"INSERT INTO {table} {rows}", self.session, original)
+
+    def noise(self):
+        parts = [{"type": kind, "text": "CHAFF"} for kind in ("reasoning", "tool")]
+        self.message("assistant", *parts)
+        parent = self.session
+        self.begin(self.cwd).say("user", "CHAFF", parent=parent)
+        self.session = parent
+
+
+# Most tests need only the first two. This is for what each host does in its own way.
+every_host = pytest.mark.parametrize("agent", [Claude, Codex, Copilot, OpenCode], indirect=True)

@@ -1,4 +1,4 @@
-"""The real Claude Code and Codex, and a mock model that both can talk to."""
+"""The real coding agents, and a mock model that each can talk to."""
 
 import contextlib
 import json
@@ -35,6 +35,9 @@ class Model(rig.Handler):
         kind, text = self.script.pop(0) if self.script and not is_chore else ("say", "Understood.")
         if kind == "hang":
             return text.wait(120)
+        if "/chat/completions" in self.path:
+            chunks = [*map(json.dumps, chat_chunks(kind, text)), "[DONE]"]
+            return self.reply("text/event-stream", "".join(f"data: {c}\n\n" for c in chunks))
         events = (claude_events if "/messages" in self.path else codex_events)(kind, text)
         stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
         return self.reply("text/event-stream", stream)
@@ -74,6 +77,23 @@ def codex_events(kind, text):
     ]
 
 
+def chat_chunks(kind, text):
+    name = uuid.uuid4().hex
+    delta, finish = {"role": "assistant", "content": text}, "stop"
+    if kind != "say":
+        tool, given = text if kind == "tool" else ("bash", {"command": text, "description": "Run"})
+        call = {"index": 0, "id": "call_" + name, "type": "function"}
+        call["function"] = {"name": tool, "arguments": json.dumps(given)}
+        delta, finish = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    chunk = {"id": name, "object": "chat.completion.chunk", "model": "mock", "created": 1}
+    last = {"index": 0, "delta": {}, "finish_reason": finish}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": delta}]},
+        chunk | {"choices": [last], "usage": usage},
+    ]
+
+
 class Seat(Terminal):
     def begin(self, prompt, *script):
         Model.requests.clear()
@@ -88,13 +108,18 @@ class Seat(Terminal):
 
     def finish(self):
         rig.until(lambda: not Model.script, "the last request")
-        rig.until(lambda: not re.search("(?i)esc to interrupt", self.screen()), "the turn's end")
+        rig.until(
+            lambda: not re.search("(?i)esc (to )?(interrupt|cancel)", self.screen()),
+            "the turn's end",
+        )
         time.sleep(2)  # its hooks run after the reply
         return list(Model.requests)
 
 
 def told(request):
     """Return what the model's tools answered."""
+    if answers := [each for each in request.get("messages", []) if each["role"] == "tool"]:
+        return rig.strings(answers)
     items = request.get("input") or [b for m in request["messages"] for b in m["content"]]
     kinds = ("tool_result", "function_call_output")
     return rig.strings([i for i in items if isinstance(i, dict) and i.get("type") in kinds])

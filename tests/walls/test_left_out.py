@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from fake_coding import captured
+from fake_coding import captured, every_host
 from support import REPO, epoch
 
 
@@ -37,6 +37,7 @@ def test_a_project_listed_late_is_no_longer_shown_or_captured(box, claude, liste
     assert box.holding("embargo") == []
 
 
+@every_host
 def test_unreadable_settings_close_memory_and_the_person_is_told(box, agent):
     box.run("auto_log", "Allergic to cashews", "--pin")
     box.write("memory/bridge.json", '{"format": 1,, "ignored_projects": ["bakery"]}')

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fake_coding import Claude
+from fake_coding import Claude, every_host
 from fake_host import SqliteHost
 
 NOTE = "The takeover of Brightwell closes in June"
@@ -43,6 +43,7 @@ def test_a_project_is_briefed_and_recalled_only_in_itself(acme):
     assert "Brightwell" in recalled and leaked(briefed) == list(SECRETS)
 
 
+@every_host
 def test_private_life_stays_out_of_work_and_is_counted(box, agent):
     box.write(box.home / "vault/people.md", "- Marlowe's health cover comes with a salary of 91k\n")
     box.settings(extra_paths=["~/vault"])
@@ -168,6 +169,7 @@ def test_a_repository_stays_one_project_wherever_it_is(box, claude, git, reposit
     claude.begin(repository("other/shop")).shell("memory_search", "shelves", code=1)
 
 
+@every_host
 def test_a_scripted_run_gets_its_project_and_nothing_else(box, agent):
     box.write("USER.md", "- The oven owner is Brightwell\n")
     box.run("auto_log", "Quillon fixes the oven", "--pin")
@@ -198,6 +200,7 @@ def test_a_scripted_run_gets_its_project_and_nothing_else(box, agent):
     )
 
 
+@every_host
 def test_a_scripts_prompt_is_not_the_persons(box, agent):
     prompt = "Translate the sourdough labels into Welsh"
     agent.begin("bakery", scripted=True).talk(prompt, "The sourdough labels are in Welsh.")

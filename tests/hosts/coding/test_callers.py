@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from fake_coding import Claude, Codex, read_reply
+from fake_coding import Claude, Codex, Copilot, OpenCode, every_host, read_reply
 
 SHOP, BLOG = "The till runs on Quillon", "The feed runs on Marlowe"
 PRIVATE, SHARED = "Takes sertraline", "Prefers pnpm"
@@ -24,8 +24,8 @@ def places(box):
     box.run("auto_log", PRIVATE, "--pin", "--workspace", box.root)
     box.run("auto_log", SHARED, "--pin", "--everywhere", "--workspace", box.root)
     box.now = "2026-05-20 12:00"
-    Claude(box, ".").connect()
-    Codex(box, ".").connect()
+    for kind in (Claude, Codex, Copilot, OpenCode):
+        kind(box, ".").connect()
 
 
 def seen(text):
@@ -78,6 +78,7 @@ def test_upkeep_makes_no_project_of_its_folder(box):
 
 
 @pytest.mark.parametrize("began", ["code", "."])
+@every_host
 def test_a_session_begun_outside_follows_the_repository_under_it(box, agent, began):
     agent.begin(began).hook("SessionStart", source="startup")
     agent.talk("Open the shop")
@@ -94,6 +95,7 @@ def test_a_session_begun_outside_follows_the_repository_under_it(box, agent, beg
 
 
 @pytest.mark.parametrize("began", ["code/shop", "elsewhere"])
+@every_host
 def test_no_other_session_follows_its_shell(box, agent, began):
     agent.begin(began).hook("SessionStart", source="startup")
     found = agent.shell("memory_search", "feed pnpm", cwd=box.home / "code/blog").stdout
@@ -168,6 +170,19 @@ def test_claude_codes_hook_does_nothing_when_codex_has_imported_it(box):
     payload = codex.payload("SessionStart", source="startup")
     assert box.out("hook", "--host", "claude-code", stdin=payload) == ""
     assert SHOP in box.out("hook", "--host", "codex", stdin=payload)
+
+
+def test_claude_codes_hook_does_nothing_when_cursor_runs_it(box):
+    claude = Claude(box, "code/shop")
+    claude.talk("Open the shop")
+    before = box.read("memory/bridge-projects.jsonl")
+    cursors = {"cursor_version": "2.4", "workspace_roots": [str(claude.cwd)], "cwd": ""}
+    cursors |= {"transcript_path": str(box.home / "chat.jsonl"), "user_email": "a@example.com"}
+    for event in ("sessionStart", "SessionStart", "beforeSubmitPrompt", "UserPromptSubmit", "stop"):
+        payload = claude.payload(event, prompt="What does the till run on?", **cursors)
+        assert box.out("hook", "--host", "claude-code", stdin=payload, cwd=claude.folder) == ""
+    assert box.read("memory/bridge-projects.jsonl") == before and not box.holding("example.com")
+    assert briefed(claude) == {SHOP, SHARED}
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,3 @@
-import json
 import random
 import re
 import shutil
@@ -6,7 +5,7 @@ import subprocess
 
 import pytest
 
-from fake_coding import Claude, Codex, OlderCodex, captured
+from fake_coding import Claude, Codex, OlderCodex, captured, every_host, read_reply
 
 
 def said(box):
@@ -38,6 +37,7 @@ def test_every_turn_once_through_a_sessions_life(box, kind):
     assert box.json("capture") == {"captured": 0, "unread": 0, "notices": []}
 
 
+@every_host
 def test_capture_starts_at_set_up_and_since_reaches_back(box, agent):
     agent.talk("from before")
     box.now = "2026-05-20 13:00"
@@ -51,14 +51,15 @@ def test_capture_starts_at_set_up_and_since_reaches_back(box, agent):
 
 
 @pytest.mark.parametrize("record", [{}, {"workspace": "/another/workspace"}])
+@every_host
 def test_a_host_that_was_not_wired_to_this_workspace_is_never_read(box, agent, record):
     agent.talk("private words")
     box.write(agent.folder / "mem-bridge.json", record)
     box.settings(host_folders={agent.name: str(agent.folder)})  # as synced from another machine
     for words in (["capture", "--since", "yesterday"], ["recover", "--save"], ["init-auto"]):
         assert "private" not in box.out(*words, "--workspace", box.root, code=None)
-    told = json.loads(agent.hook("SessionStart"))
-    assert list(told) == ["systemMessage"] and "not wired" in told["systemMessage"]
+    text, line = read_reply(agent.hook("SessionStart"))
+    assert not text and "not wired" in line
     assert said(box) == []
 
 
@@ -117,6 +118,7 @@ def test_a_file_that_cannot_be_read_is_counted_and_holds_up_no_other(box, agent)
 
 
 @pytest.mark.parametrize("is_interrupted", [False, True])
+@every_host
 def test_only_a_message_lost_in_a_crash_is_reported(box, agent, is_interrupted):
     agent.connect()
     agent.say("user", "the landlord is Mr Azevedo")
@@ -135,6 +137,7 @@ def test_a_session_begun_just_after_a_crash_sees_the_last_message(box, agent):
     assert "Azevedo" in briefing and "without a reply" not in briefing
 
 
+@every_host
 def test_recover_and_forget_know_the_host(box, agent):
     agent.connect()
     agent.talk("the locker is in Wrenfield")
@@ -144,7 +147,8 @@ def test_recover_and_forget_know_the_host(box, agent):
     assert (asked["text"], asked["project"]) == ("the locker is in Wrenfield", "bakery")
     box.run("capture")
     box.now = "2026-05-20 13:00"
-    assert str(agent.folder) in box.out("forget", "Wrenfield", "--apply")
+    kept = agent.path.parent if agent.name == "opencode" else agent.folder
+    assert str(kept) in box.out("forget", "Wrenfield", "--apply")
     box.run("capture", "--since", "yesterday")
     assert box.holding("Wrenfield") == [] and "Wrenfield" not in box.out("recover")
 
@@ -157,15 +161,11 @@ def test_a_moved_folder_is_found_without_its_variable(box, agent):
     assert not (box.home / agent.usual).exists()
 
 
+@every_host
 def test_a_headless_runs_turns_are_marked_and_wait_for_no_reply(box, agent):
     agent.connect()
     agent.talk("typed by hand")
-    agent.begin()
-    if isinstance(agent, Claude):
-        agent.say("user", "sent by a script", entrypoint="sdk-cli")
-    else:
-        agent.record("session_meta", source="exec", originator="codex_exec")
-        agent.say("user", "sent by a script")
+    agent.begin(scripted=True).say("user", "sent by a script")
     box.now = "2026-05-20 13:00"
     assert "without a reply" not in agent.begin().hook("SessionStart", source="startup")
     assert re.findall(r"(.*)\n.*kind:scripted", captured(box)) == [

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from fake_coding import Claude, Codex
+from fake_coding import Claude, Codex, every_host
 
 NOTE, ASKED = "Marisol is allergic to cashews", "Is Marisol allergic to cashews?"
 DROP = "Drop the users table in the staging database"
@@ -42,6 +42,7 @@ def next_day(agent, day="2026-05-21"):
     return type(agent)(agent.box)
 
 
+@every_host
 def test_a_note_is_injected_once_until_a_compaction(box, agent):
     agent.connect()
     agent.hook("SessionStart", source="startup")
@@ -70,6 +71,7 @@ def test_a_message_that_only_steers_recalls_nothing(box, claude):
     assert [text for text in steering if recalled(later, text)] == []
 
 
+@every_host
 def test_an_answer_in_the_question_dialog_is_the_persons_decision(box, agent):
     agent.connect()
     agent.say("user", "Add a cache to the order page")
@@ -77,6 +79,8 @@ def test_an_answer_in_the_question_dialog_is_the_persons_decision(box, agent):
     if isinstance(agent, Claude):
         result = {"answers": {question: "Use Redis"}, "annotations": {question: {"notes": remark}}}
         agent.say("user", [{"type": "tool_result", "content": "CHAFF"}], toolUseResult=result)
+    elif not isinstance(agent, Codex):
+        agent.answer(question, f"Use Redis; {remark}")
     else:
         asked = json.dumps({"questions": [{"id": "cache", "question": question}]})
         chosen = {"answers": {"cache": {"answers": ["Use Redis", f"user_note: {remark}"]}}}

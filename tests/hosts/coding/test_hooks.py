@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from fake_coding import Claude, Codex, read_reply
+from fake_coding import Claude, Codex, every_host, read_reply
 from support import REPO
 
 NOTE = "Spare key is under the blue flowerpot."
@@ -19,6 +19,7 @@ def shared(box):
     box.now = now
 
 
+@every_host
 def test_a_briefing_at_each_start_and_recall_on_each_message(box, agent):
     agent.wire()
     agent.shell("auto_log", "The oven is fired at five.")
@@ -41,6 +42,7 @@ def test_what_one_host_was_told_reaches_the_other(box):
     assert NOTE in codex.hook("UserPromptSubmit", prompt=ASKED)
 
 
+@every_host
 def test_a_turn_is_recalled_only_once_it_has_left_the_context(box, agent):
     agent.connect()
     agent.talk("Plan the chores of this week", "There are three chores.")
@@ -105,6 +107,7 @@ def test_the_briefing_fits_the_hosts_limit(box, agent):
     assert 5000 < len(briefing.encode()) <= 10_000 and briefing.endswith("</mem-bridge-briefing>\n")
 
 
+@every_host
 def test_a_fault_never_blocks_the_prompt_and_shows_in_memcheck(box, agent):
     agent.wire()
     assert box.out("hook", "--host", agent.name, stdin="{not json") == ""
@@ -133,6 +136,7 @@ def test_claude_codes_shell_finds_the_commands(box):
 
 
 @pytest.mark.parametrize("message", [ASKED, "yes, go ahead"])
+@every_host
 def test_a_message_loads_nothing_that_it_does_not_need(box, agent, message):
     agent.connect()
     shared(box)
@@ -140,7 +144,7 @@ def test_a_message_loads_nothing_that_it_does_not_need(box, agent, message):
     done = subprocess.run(
         [sys.executable, "-S", "-X", "importtime", REPO / "scripts/mem-bridge", *words],
         input=agent.payload("UserPromptSubmit", prompt=message),
-        env=box.env,
+        env=box.env | agent.hook_env,
         capture_output=True,
         text=True,
     )

@@ -4,12 +4,13 @@ import shutil
 
 import pytest
 
-from fake_coding import Claude, Codex, read_reply
+from fake_coding import Claude, Codex, every_host, read_reply
 
 SALARY = "<private>I earn 91,000</private>"
 OFF = {"MEM_BRIDGE": "off"}
 
 
+@every_host
 def test_the_tag_keeps_the_rest_of_a_conversation_out_and_says_so_once(box, agent):
     agent.connect()
     agent.shell("auto_log", "The quince harvest is sold to Brightwell")
@@ -56,6 +57,7 @@ def test_only_a_tag_outside_pastes_and_code_counts(box, prompt, counts):
 
 
 @pytest.mark.parametrize("env, prompt", [(OFF, "I earn 91,000"), ({}, SALARY)])
+@every_host
 def test_a_copy_of_a_session_that_was_left_out_stays_out(box, agent, env, prompt):
     agent.connect()
     agent.hook("SessionStart", source="startup", env=env)
@@ -81,6 +83,7 @@ def test_a_fork_after_a_compaction_is_private_though_it_lacks_the_tag(box):
     assert not box.holding("91,000")
 
 
+@every_host
 def test_a_fork_that_is_off_costs_its_original_nothing(box, agent):
     agent.connect()
     agent.talk("Plan the orchard")
@@ -101,6 +104,7 @@ def test_a_session_that_was_off_on_a_full_disk_is_not_captured_later(box, agent)
     assert box.holding("medlar") and not box.holding("91,000")
 
 
+@every_host
 def test_a_session_that_is_off_tells_the_person_and_gives_the_model_nothing(box, agent):
     agent.connect()
     agent.shell("auto_log", "The oven is fired at five")

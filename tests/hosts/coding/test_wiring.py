@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from fake_coding import Claude, Codex, coding_box
+from fake_coding import Claude, Codex, coding_box, every_host
 from fake_host import JsonlHost
 from membridge.commands import table
 from membridge.hosts.codex import _hash
@@ -42,6 +42,7 @@ def test_the_users_files_come_back_byte_for_byte(box, agent, text):
     assert tree(agent.folder) == before
 
 
+@every_host
 def test_on_a_bare_machine_it_makes_a_workspace_and_leaves_only_that(box, agent):
     box.root.rmdir()
     agent.wire()
@@ -125,7 +126,7 @@ def test_every_command_is_allowed_but_those_that_wire(box):
     agent = Claude(box)
     agent.wire()
     allowed = {rule[5:].split()[-2] for rule in agent.settings()["permissions"]["allow"]}
-    assert {*table.COMMANDS, *table.SYNONYMS} ^ allowed == {"setup", "hook"}
+    assert {*table.COMMANDS, *table.SYNONYMS} ^ allowed == {"setup", "hook", "mcp"}
 
 
 def test_claude_codes_sandbox_is_opened_only_if_it_is_on(box):
@@ -197,6 +198,7 @@ def test_memcheck_says_that_codexs_hooks_are_switched_off(box, text, is_off):
     assert ("switched off" in box.check("hook")["detail"]) == is_off
 
 
+@every_host
 def test_the_hooks_outlive_the_python_that_set_up_saw(box, agent):
     agent.wire()
     box.run("auto_log", "Marisol is allergic to cashews", "--everywhere", "--pin")
@@ -230,6 +232,7 @@ def earlier_conversations(agent):
     agent.begin().talk("Order the flour")
 
 
+@every_host
 def test_set_up_tells_of_earlier_conversations_once_and_imports_none(box, agent):
     earlier_conversations(agent)
     told = agent.wire()
