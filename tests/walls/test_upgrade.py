@@ -76,10 +76,21 @@ def test_set_up_lists_the_private_preferences_with_the_commands_that_share_them(
     assert str(released.json("setup")["messages"]).count("--everywhere") == 1
 
 
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_with_no_terminal_set_up_in_a_repository_only_counts_what_is_private(released, flags):
+    said = released.out("setup", *flags, cwd=released.home / "acme")
+    assert "Marlowe" in said and "no project sees them: 3." in said
+    assert not any(word in said for word in ("sertraline", "pnpm", "Nightjar"))
+    asked = released.out("setup", "--everywhere", *flags, cwd=released.home / "acme")
+    assert asked.count("auto_log --everywhere --replaces") == 3
+    assert released.out("setup", *flags, cwd=REPO).count("auto_log --everywhere --replaces") == 3
+
+
 def test_at_a_terminal_set_up_asks_which_to_share(released, claude):
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"1\n")
-    done = released.start("setup", stdin=terminal, stderr=terminal).communicate(timeout=60)[0]
+    running = released.start("setup", stdin=terminal, stderr=terminal, cwd=released.home / "acme")
+    done = running.communicate(timeout=60)[0]
     assert b"3. Takes sertraline, 25 mg" in os.read(keyboard, 9999) and b"1 of 3" in done
     briefed = briefing(claude, "blog")
     assert "pnpm" in briefed and "short commit" not in briefed and "sertraline" not in briefed

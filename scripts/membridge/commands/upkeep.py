@@ -8,10 +8,10 @@ import sys
 import time
 
 from .. import hosts
-from ..core.entry import SHARED, carried
+from ..core.entry import PRIVATE, SHARED, carried
 from ..core.errors import FAIL, PASS, UsageError, worst
 from ..core.text import clip, count, printable
-from ..core.walls import Caller
+from ..core.walls import Caller, opens
 from ..features import briefing, capture, notes, start
 from ..hosts import Host
 from ..memory.journals import Injection
@@ -112,10 +112,11 @@ def _history(call: Call, host: Host) -> list[str]:
 
 def _preferences(call: Call) -> list[str]:
     """Tell of the preferences that no project sees. At a terminal, offer to share them."""
-    if call.caller.project or call.caller.is_scripted:  # an agent at work is not shown them
-        return ["To choose the private preferences that projects may see, run this at a terminal."]
-    if not (private := install.private_preferences(call.ws)):
+    if call.caller.is_scripted or not (private := install.private_preferences(call.ws)):
         return []
+    if not opens(call.caller, PRIVATE):
+        told = f"Pins and preferences that are private, so no project sees them: {len(private)}."
+        return [f"{told} To share some, run this at a terminal, or with --everywhere."]
     title = "These pins and preferences are private, so no project sees them:"
     if not _can_ask(call):
         share = "auto_log --everywhere --replaces"

@@ -321,12 +321,15 @@ def _of_shell(ws: Workspace, command: str) -> Caller:
         raise Withheld(WHY_OFF)
     if found:  # one host can run another; if either run is a script's, that one counts
         return max(reversed(found), key=lambda caller: caller.is_scripted)
-    if os.environ.keys() & {OPENCLAW_SIGN, TURN_VARIABLE} or command in ("setup", "capture"):
+    if os.environ.keys() & {OPENCLAW_SIGN, TURN_VARIABLE} or command == "capture":
+        return Caller()
+    # An agent that is not wired has no terminal. The clone that we install from is nobody's work.
+    if command == "setup" and (os.isatty(0) or here() == workspace.skill_root()):
         return Caller()
     if projects.locate(ws, here()):  # no setting can leave out the home folder or the workspace
         check_open(ws, here())
     repo = projects.locate(ws, here(), loose=False)
-    if repo and command == "memcheck":  # looking at a repository makes no project of it
+    if repo and command in _ANYWHERE:  # looking at a repository makes no project of it
         return Caller(projects.name_of(ws, repo.folder), folder=repo.folder)
     return _caller_in(ws, repo)
 
