@@ -23,6 +23,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.edit_markdown import OPEN, UNTICKED, Board, Checklist
+from ..hosts import projects
 from ..hosts.caller import check_reach
 from ..language import folding
 from ..language.words import stems
@@ -67,6 +68,9 @@ def move(
 
     with ws.writing():
         sources = lists(ws, caller, folder)
+        if folder and (repo := projects.locate(ws, sources[0].file.removesuffix(FOLDER_TASKS))):
+            projects.claim(ws, repo)  # until then it has only a name, which another may share
+            sources = lists(ws, caller, folder)
         home = sources[0] if folder else boards.place_list(ws, place_of(note.marks))
         files.read_text(home.file)  # a list that cannot be read is not an empty one
         items = walls.visible(caller, boards.open_in(ws, sources))
