@@ -55,15 +55,14 @@ def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
     marks += days.marks(call.values("due"), every, until, call.ws.now.date())
     if any(map(dates.has_time, (*call.values("due"), until or ""))):
         call.ws.notice("--due and --until keep only the day; say the time in the text")
-    is_told = call.has("everywhere") or call.has("private")
-    reach = call.caller._replace(crosses=is_told)
+    reach = _reach(call)
     if entity:
         old = latest = facts.named(call.ws, entity, call.values("replaces"))
         if walls.visible(reach, old) != old:
             raise UsageError("that fact is behind a wall; change it from where it was written")
     else:
         old, latest = targets(call.ws, reach, call.values("replaces"))
-    place, *others = {e.place for e in latest} if latest and not is_told else {call.place}
+    place, *others = {e.place for e in latest} if latest and not reach.crosses else {call.place}
     if others:
         raise UsageError("those entries are in different places; correct each by itself")
     # A note that moves takes its occasions along, and with its words, all else that it had.
@@ -193,6 +192,11 @@ def _on_topic(call: Call) -> tuple[str, Note]:
     return topic, note(call, whole.partition(f"{topic} — ")[2] or text, topic=topic)
 
 
+def _reach(call: Call) -> walls.Caller:
+    """A write that is told its place may name what is in any."""
+    return call.caller._replace(crosses=call.has("everywhere") or call.has("private"))
+
+
 def _words(call: Call, flag: str) -> str:
     said = " ".join(call.masked(tidy(words)) for words in call.values(flag))
     said = said.replace(masking.MASK, "")
@@ -207,7 +211,7 @@ def _add_fact(call: Call) -> Result:
 
     ws, name, text = call.ws, call.name(1), call.note(2)
     category = one_line(call.masked(tidy(call.option("category"))))
-    entity = facts.resolve(ws, name, may_be_new=True)
+    entity = facts.resolve(ws, _reach(call), name, may_be_new=True)
     saved = notes.add_fact(ws, call.caller, entity, note(call, text, entity), category)
     new = saved.entry
     stored = walls.visible(call.caller, facts.entries(ws, entity))
@@ -226,13 +230,12 @@ def _add_fact(call: Call) -> Result:
 
 
 def _entities(call: Call) -> Result:
-    counts = dict.fromkeys(facts.entities(call.ws) if walls.opens(call.caller, PRIVATE) else (), 0)
-    for source in (each for each in facts.sources(call.ws) if each.parse):
-        entity, stored = facts.entity_of(source), markdown.read(call.ws, source)
-        if shown := call.shown(stored):
+    ws = call.ws
+    counts = {entity: 0 for entity in facts.entities(ws) if facts.is_shown(ws, call.caller, entity)}
+    for source in (each for each in facts.sources(ws) if each.parse):
+        if shown := call.shown(markdown.read(ws, source)):
+            entity = facts.entity_of(source)
             counts[entity] = counts.get(entity, 0) + sum(not entry.replaced for entry in shown)
-        elif stored:  # its name is behind the same wall
-            counts.pop(entity, None)
     lines = [f"{entity} ({count(n, 'fact')})" for entity, n in counts.items()]
     title = "For one's facts: mem-bridge fact list ENTITY" if lines else "No entities."
     text = outline.fit(title, [outline.Section("Entities", "life/", lines)], _CHARS)
@@ -243,7 +246,7 @@ def _list_facts(call: Call) -> Result:
     ws = call.ws
     if call.words[2:]:
         raise UsageError("too many arguments; usage: mem-bridge fact list [ENTITY] [--history]")
-    entity = facts.resolve(ws, call.name(1), may_be_new=False)
+    entity = facts.resolve(ws, call.caller, call.name(1), may_be_new=False)
     source = facts.items_source(ws, entity)
     stored = dict(zip(facts.entries(ws, entity), facts.records(ws, entity)))
     stored = {entry: stored[entry] for entry in call.shown(stored)}

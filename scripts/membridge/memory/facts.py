@@ -7,9 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from ..core import Json, clock, files, jsonfile, workspace
-from ..core.entry import DUE, Entry, Layer, Source, place_of
+from ..core import Json, clock, files, jsonfile, walls, workspace
+from ..core.entry import DUE, PRIVATE, Entry, Layer, Source, place_of
 from ..core.errors import NoRecord, UnreadableFile, UsageError
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import edit_json, edit_markdown, markdown
 from ..language import date_parts, folding
@@ -45,13 +46,20 @@ def entities(ws: Workspace) -> list[str]:
     return sorted({entity_of(source) for source in sources(ws)})
 
 
-def resolve(ws: Workspace, name: str, may_be_new: bool) -> str:
+def is_shown(ws: Workspace, caller: Caller, entity: str) -> bool:
+    """An entity's path is behind the same walls as its facts. With none, it is private."""
+    stored = markdown.read(ws, items_source(ws, entity))
+    return bool(walls.visible(caller, stored)) if stored else walls.opens(caller, PRIVATE)
+
+
+def resolve(ws: Workspace, caller: Caller, name: str, may_be_new: bool) -> str:
     """Turn a path such as areas/people/sam, or a unique name, into an entity's path."""
     parts = [folding.slug(part, "") for part in name.strip("/").removeprefix("life/").split("/")]
     matches = [
         entity
         for entity in entities(ws)
         if [folding.slug(part, "") for part in entity.split("/")][-len(parts) :] == parts
+        and (entity.count("/") < len(parts) or is_shown(ws, caller, entity))
     ]
     if len(matches) > 1:
         raise UsageError(f"{name!r} could be {' or '.join(matches)}; give the path")
