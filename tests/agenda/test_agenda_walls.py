@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from fake_coding import Claude, coding_box
@@ -51,3 +53,31 @@ def test_a_coding_turn_adds_no_task_to_another_folder(box, agent):
     refused = agent.shell("task", "add", "x", "--project", box.home / "other", code=2)
     assert "not this session's project" in refused.stderr
     assert list((box.home / "other").iterdir()) == []
+
+
+@pytest.mark.parametrize("inside", [".git", "docs"])
+def test_a_task_for_a_folder_that_is_new_to_us_gets_its_lasting_mark(box, inside):
+    for owner in ("a", "b"):
+        (box.home / owner / "api" / inside).mkdir(parents=True)
+    (box.home / "b/api/.git").mkdir(exist_ok=True)
+    logged = box.json("task", "add", "Draft takeover letter", "--project", "a/api")["logged"]
+    assert re.search(r"\.api_[0-9a-f]{6}\.md:", logged)
+    assert box.texts("takeover", cwd=box.home / "b/api") == []
+    assert box.texts("takeover", cwd=box.home / "a/api")
+
+
+def test_a_day_in_two_files_is_not_said_to_be_in_one(box, agent):
+    agent.shell("auto_log", "The oven drifts")
+    box.now = "2026-05-20 12:05"
+    agent.shell("auto_log", "Prefers pnpm", "--everywhere")
+    assert "## Today (memory_search --on 2026-05-20)" in agent.shell("init-auto").stdout
+
+
+def test_a_short_name_finds_no_entity_behind_a_wall(box, agent):
+    box.run("fact", "add", "areas/divorce/sam", "Is the mediator")
+    assert "no entity 'sam'" in agent.shell("fact", "list", "sam", code=1).stderr
+    assert "divorce" not in agent.shell("fact", "add", "sam", "Bakes", code=2).stderr
+    agent.shell("fact", "add", "sam", "Is away in June", "--private")
+    agent.shell("fact", "add", "areas/staff/sam", "Runs the till")
+    assert "Runs the till" in agent.shell("fact", "list", "sam").stdout
+    assert "June" in agent.shell("fact", "list", "sam", "--in", "private").stdout

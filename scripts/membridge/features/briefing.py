@@ -306,7 +306,7 @@ def _activity(
 
 def _day(ws: Workspace, caller: Caller, title: str, day: Day, is_wanted: Filter) -> Section:
     """Keep the latest notes, and one line for each routine."""
-    path, notes, routines = day
+    where, notes, routines = day
     notes = [e for e in notes if not (ECHO in e.marks and e.text.startswith(_SHOWN_ELSEWHERE))]
     distinct = {note.identity: note for note in notes}.values()
     notes = sorted(filter(is_wanted, distinct), key=lambda note: note.order, reverse=True)
@@ -315,7 +315,7 @@ def _day(ws: Workspace, caller: Caller, title: str, day: Day, is_wanted: Filter)
         chosen[same[-1]] = f"{len(same)} entries like:"
     lines = [outline.line(ws, caller, entry, prefix) for entry, prefix in chosen.items()]
     spots = [Spot((entry.path, entry.line), clip(entry.subject, 80)) for entry in chosen]
-    return Section(title, path, lines, len(notes[_ENTRIES:]), spots)
+    return Section(title, where, lines, len(notes[_ENTRIES:]), spots)
 
 
 def _apart(entries: list[Entry]) -> Day:
@@ -337,7 +337,9 @@ def _apart(entries: list[Entry]) -> Day:
         groups.setdefault(shape, []).append(entry)
     routines = [same for same in groups.values() if len(same) >= _ROUTINE]
     repeated = set(chain(*routines))
-    return entries[-1].path if entries else "", [e for e in entries if e not in repeated], routines
+    paths = {entry.path for entry in entries}
+    where = f"memory_search --on {entries[0].date}" if len(paths) > 1 else min(paths, default="")
+    return where, [entry for entry in entries if entry not in repeated], routines
 
 
 @cache
