@@ -81,3 +81,10 @@ def test_a_short_name_finds_no_entity_behind_a_wall(box, agent):
     agent.shell("fact", "add", "areas/staff/sam", "Runs the till")
     assert "Runs the till" in agent.shell("fact", "list", "sam").stdout
     assert "June" in agent.shell("fact", "list", "sam", "--in", "private").stdout
+
+
+def test_a_review_in_a_project_names_no_private_file(box, agent):
+    agent.begin(".").ask("The scan of my knee came back clear")
+    agent.begin("bakery").ask("The oven thermostat drifts upward")
+    said = agent.shell("review").stdout
+    assert "thermostat" in said and "memory-transcripts/2026-05-20.md" not in said

@@ -71,7 +71,7 @@ def material(ws: Workspace, caller: Caller, shown: Sieve, day: str) -> dict[str,
         "unconfirmed": Section(
             "May outdate an earlier note", "if so, auto_log it with --replaces", unconfirmed
         ),
-        "unlogged": _section("Said but not noted", f"{turns.FOLDER}/{day}.md", unlogged),
+        "unlogged": _section("Said but not noted", f"memory_search --on {day} --by user", unlogged),
         "runs": _section("Automation runs", "mem-bridge automations", runs),
         "tasks": _section("Open tasks", "mem-bridge task list", tasks),
         "conflicts": Section("Facts that may conflict", "mem-bridge fact list", conflicts),
