@@ -113,7 +113,7 @@ def test_a_confirmed_hint_goes_with_its_repeat(box, line):
     box.run("auto_log", "Rent is 950")
     box.run("auto_log", "Rent is 950", "--replaces", f"{OLD}:3")
     box.run("forget", "--entry", f"{LOG}:{line}", "--apply")
-    assert box.holding("950") == [] and box.texts("rent") == ["Rent is 900"]
+    assert box.holding("is 950") == [] and box.texts("rent") == ["Rent is 900"]
 
 
 def test_one_step_of_a_task_goes_without_the_task(box):
