@@ -13,7 +13,6 @@ from . import date_parts, folding, words
 from .date_parts import EVERY, ORDINAL, OTHER, THROUGH, UNIT, WEEKDAY, Part
 from .tables import Language
 
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _UNIT_MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10080}
 _TIME = r"(?i)(?:^| )(?:at )?(\d\d?)(?=:| ?[ap]m)(?::([0-5]\d))? ?([ap]m)?"
 # A date with digits and none of `_date_words`: 22.5, the 17th, in 2026 or 5月.

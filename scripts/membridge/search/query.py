@@ -65,11 +65,11 @@ class Query(NamedTuple):
         return self._replace(terms=list(distinct.values()))
 
 
-def parse(text: str, today: date, also: str = "", where: int = dates.QUERY) -> Query:
+def parse(text: str, today: date, also: str = "") -> Query:
     if len(text) + len(also) > errors.QUERY_CHARS:
         raise UsageError(f"the query is over {errors.QUERY_CHARS:,} characters; give its key words")
     text, also = folding.compose(text), folding.compose(also)
-    mentions = dates.mentions(text, today, where)
+    mentions = dates.mentions(text, today)
     periods = [period for mention in mentions for period in mention.readings]
     query = Query(text, [], Alphabet(folding.fold(f"{text} {also}")), words.detect(text), periods)
     phrases = _phrases(query)

@@ -14,7 +14,6 @@ class Language(NamedTuple):
 
     stop: str = ""  # question and function words
     frame: str = ""  # words that frame a question, and seldom appear in its answer
-    answers: str = ""  # question words, a colon, and the labels that notes put on their answers
     everyday: str = ""  # words so common in messages that they point to no note
     steering: str = ""  # words of a message that only tells the agent to get on: "commit and push"
     lasting: str = ""  # phrases that state a rule, a correction or a decision: "from now on"

@@ -20,7 +20,6 @@ ENGLISH = Language(
         remind recall know happen happened current currently latest recent recently
         everything times
     """,
-    answers="why,what_caused,what_made:why,reason,cause how_much:cost,price",
     everyday="""
         hi hello hey hiya morning evening afternoon night bye goodbye thanks thank thx cheers ok
         okay yeah yep yup nope sure sorry bother oh ah ugh wow lol haha hmm right well anyway

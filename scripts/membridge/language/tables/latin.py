@@ -16,7 +16,6 @@ GERMAN = Language(
         etwas bitte
     """,
     frame="eigentlich nochmal gesagt erinnern aktuell weisst",
-    answers="warum,wieso,weshalb,woran:grund,ursache wieviel,wie_viel:kosten,preis",
     everyday="""
         hallo guten morgen abend nacht tag danke dank vielen tschuss gut super prima toll klar
         genau okay leider entschuldigung gerade jetzt heute immer wieder gleich machen gehen geht
@@ -89,7 +88,6 @@ SPANISH = Language(
         en con sin sobre entre hasta desde hacia algo aqui algun alguna algunos algunas tan
     """,
     frame="dijo dije recuerdas sabes actual actualmente tipo paso",
-    answers="por_que:causa,motivo cuanto:coste,precio",
     everyday="""
         hola buenos buenas dias tardes noches gracias adios vale bien bueno genial perfecto claro
         perdon favor ahora hoy siempre luego tal hacer ir voy decir ver saber querer quiero
@@ -152,7 +150,6 @@ FRENCH = Language(
         chez vers entre depuis
     """,
     frame="dit souviens sais actuel actuellement genre",
-    answers="pourquoi:cause,raison combien:cout,prix",
     everyday="""
         bonjour bonsoir salut merci beaucoup revoir accord bien bon bonne super parfait pardon
         desole plait oui non maintenant aujourd hui toujours encore faire fait aller vais va dire
@@ -216,7 +213,6 @@ PORTUGUESE = Language(
         entre ate desde algo aqui
     """,
     frame="disse lembra sabe atual atualmente tipo",
-    answers="por_que,porque:causa,motivo quanto:custo,preco",
     everyday="""
         ola oi bom boa dia tarde noite obrigado obrigada tchau bem otimo perfeito claro desculpa
         favor sim agora hoje sempre depois tudo fazer ir vou dizer ver saber querer quero preciso
