@@ -98,6 +98,15 @@ def read_utf8(path: str) -> bytes:
     return _decoded(path, data).encode()
 
 
+def version(path: str) -> list[int]:
+    """Return a file's inode, size, and times of writing and of any change. Empty if it has none."""
+    try:
+        info = os.stat(path)
+    except OSError:  # reading it will say why
+        return []
+    return [info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns]
+
+
 def names(folder: str) -> list[str]:
     """List a folder's visible names in order. A missing folder is empty."""
     try:

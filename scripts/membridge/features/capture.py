@@ -13,7 +13,7 @@ from functools import cache, partial
 from itertools import islice
 
 from .. import hosts
-from ..core import TYPE_CHECKING, NamedTuple, clock, workspace
+from ..core import TYPE_CHECKING, NamedTuple, clock, files, workspace
 from ..core.errors import Fault, HostError, LockTimeout, UsageError, describe
 from ..core.files import Lock
 from ..core.text import count
@@ -306,7 +306,9 @@ def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:
 def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
     """Capture if anything changed. Return what the stores looked like, or None to come again."""
     found = hosts.owning(ws) if is_on(ws) else []
-    signature = ws.settings["capture"], [_state(path) for host in found for path in host.stores()]
+    # Not the last time, which SQLite moves when root only reads.
+    versions = [files.version(path)[:3] for host in found for path in host.stores()]
+    signature = ws.settings["capture"], versions
     if signature == seen:
         return signature
     ws.lock.seconds = 1
@@ -314,14 +316,6 @@ def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
     if any(done.saved for done in passes):
         captured.set()
     return signature if all(done.is_complete for done in passes) else None
-
-
-def _state(path: str) -> object:
-    try:
-        info = os.stat(path)
-    except FileNotFoundError:
-        return None
-    return path, info.st_size, info.st_mtime_ns
 
 
 def _embed(root: str, captured: threading.Event, report: Callable[[str], None]) -> None:

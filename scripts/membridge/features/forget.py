@@ -139,7 +139,7 @@ def sweep(ws: Workspace, seconds: float = math.inf) -> list[str]:
     for source in sources:
         if source.date and not gone.has(source.date):
             continue
-        if done.get(source.path) == (version := file_version(source.file)):
+        if done.get(source.path) == (version := files.version(source.file)):
             continue
         # An earlier version of a file is read as that file is.
         original = originals.get(flat(source.path)) if source.layer is COPY else None
@@ -199,14 +199,6 @@ def flat(path: str) -> str:
     """Return the name that a file and the earlier versions that we keep of it have in common."""
     path = path.rpartition(f"/{KEPT}/")[2].partition(files.ORIGINAL)[0]
     return re.sub(r"(_\d+)?\.bak$", "", path).strip("/").replace("/", "-")[-100:]
-
-
-def file_version(file: str) -> list[int]:
-    try:
-        info = os.stat(file)
-    except OSError:  # reading it will say why
-        return []
-    return [info.st_ino, info.st_size, info.st_ctime_ns]
 
 
 def _is_ours(source: Source) -> bool:

@@ -162,7 +162,7 @@ def find(reach: Reach, earlier: list[Holding], progress: Progress) -> list[Holdi
     for number, source in enumerate(sources):
         progress(f"Reading file {number + 1:,} of {len(sources):,}")
         old = known.get(source.file)
-        is_same = old and old.version == forget.file_version(source.file)
+        is_same = old and old.version == files.version(source.file)
         found.append(old if old and is_same else _examine(reach, source))
     # Now that the originals are known, their copies can be. In doubt, a copy is the spared one's.
     gone = [entry for each in found for entry in each.gone]
@@ -266,7 +266,7 @@ def apply(reach: Reach, found: list[Holding], progress: Progress) -> None:
 
 
 def _examine(reach: Reach, source: Source) -> Holding:
-    ws, phrase, version = reach.ws, reach.phrase, forget.file_version(source.file)
+    ws, phrase, version = reach.ws, reach.phrase, files.version(source.file)
     text = "" if forget.is_disposable(ws, source) else ws.read(source.file)
     # In our own logs nothing is cut short. MeshMorize, which quoted its entries, did cut them.
     has_copies = (not source.layer.appended or (">" in text and "\n>" in text)) and _is_cut(text)

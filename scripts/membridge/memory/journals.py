@@ -294,12 +294,13 @@ def summaries(
     deadline, now = time.monotonic() + seconds, time.time()
     found, new = {}, {}
     for source in sources:
-        key, stamp = digest(source.path), _stamp(source.file, now)  # a name may be the user's words
+        key, stamp = digest(source.path), files.version(source.file)  # a name may be words
         if key in old and old[key]["stamp"] == stamp:
             found[source], new[key] = old[key]["summary"], old[key]
         elif time.monotonic() < deadline:
             found[source] = summarize(source)
-            if stamp and source.path not in ws.skipped:
+            is_settled = stamp and abs(now - stamp[2] / 1e9) >= _SETTLED_SECONDS
+            if is_settled and source.path not in ws.skipped:
                 new[key] = {"stamp": stamp, "summary": found[source]}
     if new != old and os.path.isdir(ws.path(CACHE)):
         try:
@@ -340,17 +341,6 @@ def _wordless(row: Injection) -> Injection:
 
 def _ignored(ws: Workspace) -> str:
     return digest(str(ws.settings["ignored_projects"]) + "".join(forgotten.names(ws)))
-
-
-def _stamp(path: str, now: float) -> str:
-    """Return what changes whenever a file does, or nothing if that cannot be relied on."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    if abs(now - status.st_mtime) < _SETTLED_SECONDS:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _seal(rows: Json) -> str:
