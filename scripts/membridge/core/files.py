@@ -147,6 +147,17 @@ def is_secret(path: str) -> bool:
     return SECRETS in os.path.realpath(path).split("/")[-2:]
 
 
+def run(words: list[str], seconds: float, data: bytes = b"") -> tuple[int, bytes]:
+    """Return a program's exit code and output. One that is missing or too slow exits with 128."""
+    import subprocess
+
+    try:
+        done = subprocess.run(words, input=data, capture_output=True, timeout=seconds)
+    except (OSError, subprocess.TimeoutExpired):
+        return 128, b""
+    return done.returncode, done.stdout
+
+
 def check_link(path: str) -> None:
     """Refuse a link that leads nowhere, as one to a disk that is not mounted does."""
     if os.path.islink(path) and not os.path.exists(path):

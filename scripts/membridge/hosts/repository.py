@@ -79,14 +79,9 @@ def first_commit(git: str) -> str:
     has_branches = files.names(git + "/refs/heads") or files.names(git + "/reftable")
     if not has_branches and " refs/heads/" not in _read(git + "/packed-refs"):
         return ""
-    import subprocess
-
     words = ["git", "--git-dir", git, "rev-list", "--max-parents=0", "--first-parent", "--branches"]
-    try:
-        done = subprocess.run(words, capture_output=True, text=True, timeout=_GIT_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
-        return "unknown"
-    return "unknown" if done.returncode else "".join(done.stdout.split()[-1:])
+    code, roots = files.run(words, _GIT_SECONDS)
+    return "unknown" if code else b"".join(roots.split()[-1:]).decode()
 
 
 def _address(url: str, resolves: bool = False) -> str:

@@ -244,7 +244,8 @@ def decompress(blob: bytes) -> bytes | None:
     try:
         module = importlib.import_module("compression.zstd")  # Python 3.14
     except ImportError:
-        return _by_program(blob)
+        code, data = files.run(["zstd", "-dcq"], 30, blob)
+        return None if code else data
     try:
         return bytes(module.decompress(blob))
     except module.ZstdError:
@@ -278,13 +279,3 @@ def _bounded(line: bytes) -> bytes:
             done = last
         start = end
     return b"".join([*parts, line[done:]])
-
-
-def _by_program(blob: bytes) -> bytes | None:
-    import subprocess
-
-    try:
-        done = subprocess.run(["zstd", "-dcq"], input=blob, capture_output=True, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return None if done.returncode else done.stdout

@@ -110,14 +110,8 @@ def is_ignored(ws: Workspace, store: str) -> bool:
 
 
 def git(ws: Workspace, *args: str) -> tuple[int, bytes]:
-    """Return its exit code and output. With no git, it is as if there were no repository."""
-    import subprocess
-
-    try:
-        done = subprocess.run(["git", "-C", ws.root, *args], capture_output=True, timeout=20)
-    except (OSError, subprocess.TimeoutExpired):
-        return 128, b""
-    return done.returncode, done.stdout
+    """With no git, it is as if there were no repository."""
+    return files.run(["git", "-C", ws.root, *args], 20)
 
 
 def _of_twin(ws: Workspace, source: Source, twin: str) -> Conflict | None:
