@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 
 from . import Json, errors, files
 from .errors import Fault, UnreadableFile
@@ -49,6 +50,17 @@ def save_cache(path: str, value: Json) -> None:
 
 def dumps(value: Json) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+
+
+def lines(rows: Iterable[Json]) -> str:
+    """Format JSON Lines. A folder's name may have bytes that are no Unicode."""
+    text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return text.encode("utf-8", "replace").decode()
+
+
+def append(path: str, rows: Iterable[Json]) -> None:
+    """Add to a file of JSON Lines, whose last line may be torn."""
+    files.append(path, lambda old: "\n" * (old[-1:] not in "\n") + lines(rows))
 
 
 def dig(value: Json, keys: str, default: Json) -> Json:

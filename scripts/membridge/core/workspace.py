@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 
 from . import Json, clock, errors, files, jsonfile
 from .errors import Fault, describe, reason
@@ -126,6 +127,15 @@ class Workspace:
         except (Fault, OSError) as error:
             self.skip(path, error)
             return b""
+
+    def rows(self, paths: Iterable[str]) -> list[Json]:
+        """Read JSON Lines. A torn line or a conflict marker costs only itself."""
+        lines = (line for path in paths for line in self.read(path).split("\n"))
+        return list(filter(None, map(jsonfile.record, lines)))
+
+    def twins(self, path: str) -> list[str]:
+        """Return a file, if it exists, and its twins."""
+        return with_twins(*os.path.split(self.path(path)))
 
     def writing(self) -> Lock:
         """Make the workspace ready for a write, and return its lock to be entered."""

@@ -7,13 +7,12 @@ person merged. Rows are only added, so two machines' files can be read together 
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from ..core import Json, files, jsonfile, workspace
+from ..core import Json, files, jsonfile
 from ..core.entry import EVERYWHERE, PRIVATE
 from ..core.errors import UsageError
 from ..core.files import Lock
@@ -199,8 +198,8 @@ def taken_names(known: Iterable[Claim]) -> set[str]:
 
 @lru_cache(maxsize=1)
 def load(ws: Workspace) -> list[Claim]:
-    """Return the claims, oldest first. A conflict marker or a line cut short is passed over."""
-    rows = [record(line) for path in _files(ws)[::-1] for line in ws.read(path).split("\n")]
+    """Return the claims, oldest first."""
+    rows = ws.rows(ws.twins(_PATH)[::-1])
     claims: dict[tuple[str, str], Claim] = {}
     for row in rows:
         mark, since = dig(row, "name", ""), dig(row, "since", "")
@@ -249,16 +248,12 @@ def forget(ws: Workspace, holds: Callable[[str], object]) -> set[str]:
             given.add(kept["name"])
         if holds(dig(row, "name", "")) or holds(dig(row, "title", "")):
             kept.pop("title", "")
-        return line if kept == row else _line(kept)
+        return line if kept == row else jsonfile.lines([kept])
 
-    for path in _files(ws):
+    for path in ws.twins(_PATH):
         files.rewrite(path, lambda text: "".join(map(cleaned, text.splitlines(keepends=True))))
     _reload()
     return given
-
-
-def _files(ws: Workspace) -> list[str]:
-    return workspace.with_twins(*os.path.split(ws.path(_PATH)))
 
 
 def _are_alike(rivals: list[Claim]) -> bool:
@@ -403,8 +398,7 @@ def _lock(ws: Workspace) -> Lock:
 
 
 def _append(ws: Workspace, rows: list[Json]) -> None:
-    lines = "".join(map(_line, rows))
-    files.append(ws.path(_PATH), lambda old: lines if old[-1:] in ("", "\n") else "\n" + lines)
+    jsonfile.append(ws.path(_PATH), rows)
     _reload()
 
 
@@ -421,7 +415,3 @@ def _portable(folder: str) -> str:
 
 def _key(kind: str, value: str) -> str:
     return f"{kind}:{digest(value)}"
-
-
-def _line(row: Json) -> str:
-    return json.dumps(row, ensure_ascii=False).encode("utf-8", "replace").decode() + "\n"

@@ -42,7 +42,7 @@ def load(ws: Workspace) -> list[Json]:
     from ..formats import edit_markdown
 
     found = [_read(ws, name) for name in names(ws)]
-    for path in workspace.with_twins(*os.path.split(ws.path(FOLDER + ".json"))):
+    for path in ws.twins(FOLDER + ".json"):
         for text in edit_markdown.sides(files.read_text(path)):
             old = _checked(jsonfile.dig(jsonfile.parse(text, path), "phrases", None), path)
             found += (record | {"name": record["salt"]} for record in old)
@@ -156,7 +156,7 @@ class Removed:
 
         if entry.layer.appended and self._ws.is_in_git:
             return True
-        paths = workspace.with_twins(*os.path.split(self._ws.path(_file(entry))))
+        paths = self._ws.twins(_file(entry))
         versions = [side for path in paths for side in edit_markdown.sides(self._ws.read(path))]
         lines = [line.strip() for line in entry.text.split("\n")]
         return len(versions) > 1 and any(line not in text for text in versions for line in lines)

@@ -10,13 +10,13 @@ import math
 import os
 import re
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from .. import __version__
 from ..core import Json, NamedTuple, clock, files, jsonfile, walls, workspace
 from ..core.entry import EVERYWHERE, PRIVATE, SESSION, SHARED, Entry, Source
 from ..core.errors import Fault
-from ..core.jsonfile import dig, record
+from ..core.jsonfile import dig
 from ..core.text import digest
 from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace
@@ -29,7 +29,7 @@ CURSORS, INJECTIONS, HINTS = "capture", "injections", "hints"
 RECALLS, _RECALL_BYTES = ("recalls.jsonl", "recalls-older.jsonl"), 512 * 1024
 # Each review is a file of its own, so two machines never conflict.
 REVIEWS = "memory/reviews"
-_PAUSES = "bridge-pauses.jsonl"
+_PAUSES = "memory/bridge-pauses.jsonl"
 EVERY_HOST = ""
 RESET = "reset"
 DAYS_KEPT, _HINT_DAYS = 7, 30
@@ -80,9 +80,8 @@ def latest(ws: Workspace, host: Host, key: str, conversation: str = "") -> Curso
 
 def pauses(ws: Workspace, host: str) -> list[tuple[float, float]]:
     """Return the first and last millisecond of each. One that goes on has no end."""
-    paths = workspace.with_twins(ws.path("memory"), _PAUSES)
     found: dict[float, float] = {}
-    for row in (row for row in _rows(ws, paths) if dig(row, "host", "") == host):
+    for row in (row for row in ws.rows(ws.twins(_PAUSES)) if dig(row, "host", "") == host):
         first = dig(row, "first_ms", 0)
         found[first] = min(found.get(first, math.inf), dig(row, "last_ms", 0) or math.inf)
     return list(found.items())
@@ -96,9 +95,8 @@ def switch_pause(ws: Workspace, host: str, ms: float) -> None:
     """End the pause that goes on, or else begin one."""
     begun = [first for first, last in pauses(ws, host) if last == math.inf]
     rows = [{"host": host, "first_ms": first, "last_ms": round(ms)} for first in begun]
-    lines = _lines(rows or [{"host": host, "first_ms": round(ms)}])
     with ws.writing():
-        files.append(ws.path(f"memory/{_PAUSES}"), lambda _: lines)
+        jsonfile.append(ws.path(_PAUSES), rows or [{"host": host, "first_ms": round(ms)}])
 
 
 def load_outcomes(ws: Workspace, host: Host) -> dict[str, Json]:
@@ -139,7 +137,7 @@ def note_injection(ws: Workspace, caller: Caller, session: str, injection: Injec
     row = injection._replace(at=f"{ws.today} {ws.now:%H:%M:%S}", project=caller.project)
     row = row._replace(tokens=tokens(row.text), ignored=_ignored(ws))
     folder = ws.cache(INJECTIONS)
-    _append(f"{folder}/{ws.today}-{short_name(session)}.jsonl", _lines([row._asdict()]))
+    _append(f"{folder}/{ws.today}-{short_name(session)}.jsonl", jsonfile.lines([row._asdict()]))
     for path in _paths(folder):
         if os.path.basename(path) < clock.shift(ws.today, -DAYS_KEPT):
             files.remove(path)
@@ -171,7 +169,7 @@ def note_recall(ws: Workspace, terms: list[str], hits: list[tuple[Entry, float]]
     }
     try:
         files.make_ignored_folder(ws.path(CACHE))
-        _append(ws.cache(RECALLS[0]), _lines([row]))
+        _append(ws.cache(RECALLS[0]), jsonfile.lines([row]))
         if os.path.getsize(ws.cache(RECALLS[0])) > _RECALL_BYTES:
             os.replace(ws.cache(RECALLS[0]), ws.cache(RECALLS[1]))
     except OSError:
@@ -181,7 +179,7 @@ def note_recall(ws: Workspace, terms: list[str], hits: list[tuple[Entry, float]]
 def recalls_by_entry(ws: Workspace) -> dict[str, list[Json]]:
     """Return each entry's recalls, by digest: their time, query, relevance and the entry's date."""
     found: dict[str, list[Json]] = {}
-    for row in _rows(ws, map(ws.cache, reversed(RECALLS))):
+    for row in ws.rows(map(ws.cache, reversed(RECALLS))):
         try:
             search = {"at": float(row["at"]), "query": str(row["query"])}
             for entry, date, relevance in row["hits"]:
@@ -219,7 +217,7 @@ def drop(ws: Workspace, digests: set[str]) -> None:
             files.write(path, "".join(kept).encode())
     for path in _paths(ws.cache(INJECTIONS), ".jsonl"):
         rows = (_wordless(row)._asdict() for row in _injections(ws, [path]))
-        files.write(path, _lines(rows).encode("utf-8", "replace"), durable=False)
+        files.write(path, jsonfile.lines(rows).encode(), durable=False)
     files.remove(ws.cache("briefings.json"))  # where earlier releases kept briefings
 
 
@@ -331,7 +329,7 @@ def _outcomes_path(ws: Workspace, host: Host) -> str:
 def _injections(ws: Workspace, paths: list[str]) -> list[Injection]:
     """Older words may have been forgotten or ignored since."""
     blank, current = Injection("")._asdict(), paths and _ignored(ws)
-    rows = [Injection(**{k: dig(row, k, v) for k, v in blank.items()}) for row in _rows(ws, paths)]
+    rows = [Injection(**{k: dig(row, k, v) for k, v in blank.items()}) for row in ws.rows(paths)]
     return [row if row.ignored == current else _wordless(row) for row in rows]
 
 
@@ -350,15 +348,6 @@ def _seal(rows: Json) -> str:
 
 def _paths(folder: str, suffix: str = "") -> list[str]:
     return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(suffix)]
-
-
-def _rows(ws: Workspace, paths: Iterable[str]) -> list[Json]:
-    """Read JSON Lines. A torn line costs only itself."""
-    return [row for path in paths for row in map(record, ws.read(path).split("\n")) if row]
-
-
-def _lines(rows: Iterable[Json]) -> str:
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
 def _append(path: str, lines: str) -> None:

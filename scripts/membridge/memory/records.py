@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Container, Iterator
 from itertools import chain
 
-from ..core import Json, clock, files, jsonfile, walls, workspace
+from ..core import Json, clock, files, jsonfile, walls
 from ..core.entry import Entry, Layer, Source, file_of, names, place_marks, place_of, timing
 from ..core.errors import Fault, UnreadableFile
 from ..core.text import digest
@@ -169,8 +169,7 @@ def quarter_of(entry: Entry) -> int:
 
 
 def mesh_sources(ws: Workspace) -> list[Source]:
-    found = workspace.with_twins(*os.path.split(ws.path(MESH_PATH)))
-    return [Source(ws, path, MESH, _mesh_entries) for path in found]
+    return [Source(ws, path, MESH, _mesh_entries) for path in ws.twins(MESH_PATH)]
 
 
 def load_mesh(ws: Workspace) -> Json:
