@@ -226,15 +226,10 @@ def _candidates(ws: Workspace, source: Source, first: str, months: frozenset[int
     if any(low.startswith(b"#", at) for at in starts):  # a heading speaks for all that is under it
         return markdown.read(ws, source)
     numbers = masking.line_numbers(low, starts)
-    if not passages.is_only_logged(source, data):
-        entries = markdown.read(ws, source)
-        return [
-            e for e in entries if bisect_left(numbers, e.line) < bisect_right(numbers, e.end_line)
-        ]
-    lines = files.from_utf8(data).split("\n")
-    tops = [n for n, line in enumerate(lines) if line[:1] == "-"] + [len(lines)]
-    spans = [tops[i - 1 : i + 1] for i in sorted({bisect_left(tops, n) for n in numbers}) if i]
-    return [e for top, end in spans for e in markdown.parse_lines(source, lines[top:end], top + 1)]
+    if passages.is_only_logged(source, data):
+        return passages.entries_at(source, files.from_utf8(data).split("\n"), numbers)
+    entries = markdown.read(ws, source)
+    return [e for e in entries if bisect_left(numbers, e.line) < bisect_right(numbers, e.end_line)]
 
 
 @cache

@@ -11,7 +11,7 @@ from ..core import Json, NamedTuple, jsonfile
 from ..core.entry import FORGOTTEN, Entry, Source, place_marks, place_of
 from ..core.errors import UnreadableFile
 from ..core.text import newline
-from . import edit_json, edit_markdown, markdown
+from . import edit_json, edit_markdown, markdown, passages
 from .edit_json import Member
 
 _COMMENT = r"<!-- ((?:(?:replaces|turn|kind|also|when|project):\S* )+)-->\s*$"
@@ -166,23 +166,9 @@ def _parsed(
     if ".md" not in source.path.lower().rpartition("/")[2]:
         return []
     is_log = source.layer.appended and not (source.parse or source.name)
-    has_sections = any(text.find(c[1], 1) > 0 and c in text for c in ("\n#", "\n<"))
-    if not is_log or has_sections or holds(lines[0]):
-        return (source.parse or markdown.parse)(source, text)
-    found, end = [], 0
-    for number in suspects:
-        if number > end:
-            start, end = number - 1, number
-            while start and not _is_stamped(lines[start]):
-                start -= 1
-            while end < len(lines) and not _is_stamped(lines[end]):
-                end += 1
-            found += markdown.parse_lines(source, lines[start:end], start + 1)
-    return found
-
-
-def _is_stamped(line: str) -> bool:
-    return line.startswith(markdown.STAMP) and line[4:6].isdigit() and line[6:7] == ":"
+    if is_log and passages.is_only_logged(source, text.encode()) and not holds(lines[0]):
+        return passages.entries_at(source, lines, suspects)
+    return (source.parse or markdown.parse)(source, text)
 
 
 def _covered(entries: list[Entry]) -> dict[int, Entry]:

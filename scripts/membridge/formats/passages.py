@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterable
 
 from ..core import NamedTuple, files, masking, walls, workspace
 from ..core.entry import COPY, SHARED, Entry, Source, place_marks
-from ..core.errors import Fault
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from . import markdown
@@ -29,11 +30,7 @@ def searchable(ws: Workspace, source: Source) -> bytes:
     """Return a file's words as UTF-8. A plain file keeps its lines, and its name comes last."""
     if source.parse:
         return flattened(markdown.read(ws, source))
-    try:
-        data = files.read_utf8(source.file)
-    except (Fault, OSError) as error:
-        ws.skip(source.file, error)
-        return b""
+    data = ws.read_utf8(source.file)
     return data + b"\n" + source.name.encode("utf-8", "replace") if source.name else data
 
 
@@ -69,6 +66,13 @@ def is_logged(data: bytes, start: int) -> bool:
 def is_only_logged(source: Source, data: bytes) -> bool:
     """Tell whether a file has only its day and stamped entries, so that each parses alone."""
     return data.startswith(f"# {source.date}\n".encode()) and not _UNSTAMPED.search(data)
+
+
+def entries_at(source: Source, lines: list[str], numbers: Iterable[int]) -> list[Entry]:
+    """In such a file, parse only the entries that have some lines."""
+    tops = [n for n, line in enumerate(lines) if line[:1] == "-"] + [len(lines)]
+    spans = [tops[i - 1 : i + 1] for i in sorted({bisect_left(tops, n) for n in numbers}) if i]
+    return [e for top, end in spans for e in markdown.parse_lines(source, lines[top:end], top + 1)]
 
 
 def is_bookkeeping(low: bytes, start: int, offset: int) -> bool:
