@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable
 
 from .. import __version__, hosts
-from ..core import Json, errors, files, masking, walls
+from ..core import Json, errors, files, jsonfile, masking, walls
 from ..core.entry import EVERYWHERE, PRIVATE, Entry
 from ..core.errors import Fault, HostError, NoRecord, UsageError, Withheld, describe
 from ..core.text import one_line, printable, tidy
@@ -277,7 +277,7 @@ def _report(call: Call, result: Result) -> tuple[str, list[str]]:
     if call.withheld:
         result.text += f"\n{call.withheld:,} more in other places; see --in NAME or --everywhere."
     if call.has("json"):
-        data = _masked(result.data | {"notices": call.ws.notices})
+        data = jsonfile.with_strings(result.data | {"notices": call.ws.notices}, masking.mask)
         text = printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}")
     else:
         text = printable(masking.mask(result.text))
@@ -289,14 +289,6 @@ def _report(call: Call, result: Result) -> tuple[str, list[str]]:
 
 def _one_line(text: str) -> str:
     return printable(one_line(masking.mask(text)))
-
-
-def _masked(value: Json) -> Json:
-    if isinstance(value, dict):
-        return {key: _masked(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_masked(each) for each in value]
-    return masking.mask(value) if isinstance(value, str) else value
 
 
 def _write(fd: int, text: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from . import Json, errors, files
 from .errors import Fault, UnreadableFile
@@ -68,6 +68,15 @@ def dig(value: Json, keys: str, default: Json) -> Json:
     for key in keys.split("."):
         value = value.get(key) if isinstance(value, dict) else None
     return value if default is None or isinstance(value, type(default)) else default
+
+
+def with_strings(value: Json, change: Callable[[str], str]) -> Json:
+    """Return a value with each string in it changed. Keys stay."""
+    if isinstance(value, dict):
+        return {key: with_strings(each, change) for key, each in value.items()}
+    if isinstance(value, list):
+        return [with_strings(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def record(text: str | bytes) -> Json:

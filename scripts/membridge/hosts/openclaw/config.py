@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import partial
 
 from ...core import Json, files, jsonfile
 from ...core.errors import Fault, HostError, reason
@@ -205,19 +206,13 @@ def _variables(state: str, values: Json) -> dict[str, str]:
     return {name: value for name, value in pairs if isinstance(value, str) and value.strip()}
 
 
-def _filled(value: Json, variables: dict[str, str]) -> Json:
+def _filled(values: Json, variables: dict[str, str]) -> Json:
     """Apply ${VAR}. It stays as text with a doubled $, in small letters, or if it has no value."""
-    if isinstance(value, list):
-        return [_filled(item, variables) for item in value]
-    if isinstance(value, dict):
-        return {key: _filled(item, variables) for key, item in value.items()}
-    if not isinstance(value, str) or "${" not in value:
-        return value
-    return re.sub(
-        r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}",
-        lambda match: match[0][1:] if match[1] else variables.get(match[2], match[0]),
-        value,
-    )
+
+    def meant(match: re.Match[str]) -> str:
+        return match[0][1:] if match[1] else variables.get(match[2], match[0])
+
+    return jsonfile.with_strings(values, partial(re.sub, r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}", meant))
 
 
 def _merge(base: Json, top: Json) -> Json:
