@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from . import Json, NamedTuple, files, workspace
-from .errors import Fault
+from . import Json, NamedTuple, workspace
 from .masking import mask
 from .text import digest
 from .workspace import Workspace
@@ -100,17 +99,6 @@ def place_named(file: str) -> str:
     """Return the place of a file that has no stem."""
     name = (workspace.twin_of(file, surely=True) or file)[:-3].replace("%2F", "/")
     return EVERYWHERE if name == "everywhere" else name
-
-
-def names(ws: Workspace, folder: str, suffix: str) -> list[str]:
-    """List a layer's folder, newest name first. One that cannot be read is skipped and named."""
-    files.check_link(ws.path("memory"))  # without it, every answer would be "no record"
-    try:
-        listed = files.names(ws.path(folder))[::-1]
-        return [name for name in listed if workspace.bare_name(name).lower().endswith(suffix)]
-    except (Fault, OSError) as error:
-        ws.skip(ws.path(folder), error)
-        return []
 
 
 class Entry:

@@ -128,6 +128,16 @@ class Workspace:
             self.skip(path, error)
             return b""
 
+    def names(self, folder: str, suffix: str) -> list[str]:
+        """List a layer's folder, newest first. One that cannot be read is skipped and named."""
+        files.check_link(self.path("memory"))  # without it, every answer would be "no record"
+        try:
+            listed = files.names(self.path(folder))[::-1]
+        except OSError as error:
+            self.skip(self.path(folder), error)
+            return []
+        return [name for name in listed if bare_name(name).lower().endswith(suffix)]
+
     def rows(self, paths: Iterable[str]) -> list[Json]:
         """Read JSON Lines. A torn line or a conflict marker costs only itself."""
         lines = (line for path in paths for line in self.read(path).split("\n"))

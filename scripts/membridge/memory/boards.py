@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from ..core import Json, clock, files, workspace
-from ..core.entry import LISTED, PRIVATE, Entry, Layer, Source, file_of, names, place_named
+from ..core.entry import LISTED, PRIVATE, Entry, Layer, Source, file_of, place_named
 from ..core.errors import UnreadableFile, UsageError
 from ..core.workspace import Workspace
 from ..formats import edit_json, markdown
@@ -50,7 +50,7 @@ OPENED, CLOSED = ("Task added: ", "Task waiting: "), ("Task done: ", "Task dropp
 def working_sources(ws: Workspace) -> list[Source]:
     own = ("CONTEXT.md", "CURRENT.md")
     found = workspace.with_twins(ws.path("memory"), *own) + workspace.with_twins(ws.root, *own)
-    listed = [_place_source(ws, name) for name in names(ws, PLACE_TASKS, ".md")]
+    listed = [_place_source(ws, name) for name in ws.names(PLACE_TASKS, ".md")]
     return [Source(ws, path, WORKING, _entries) for path in found] + listed
 
 
@@ -160,7 +160,7 @@ def checklists(ws: Workspace) -> list[Source]:
     """Return the task files that people keep by hand, in the root or in memory/."""
     found = []
     for folder in ("", "memory"):
-        for name in sorted(names(ws, folder, ".md")):
+        for name in sorted(ws.names(folder, ".md")):
             if name.lower() in LIST_NAMES:
                 path = ws.path(os.path.join(folder, name))
                 found.append(Source(ws, path, TASK, _entries, name=name[:-3]))

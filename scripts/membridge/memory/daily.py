@@ -7,17 +7,7 @@ from collections.abc import Callable
 from functools import cache
 
 from ..core import clock, files, workspace
-from ..core.entry import (
-    PINNED,
-    PRIVATE,
-    Entry,
-    Layer,
-    Source,
-    file_of,
-    names,
-    place_marks,
-    place_of,
-)
+from ..core.entry import PINNED, PRIVATE, Entry, Layer, Source, file_of, place_marks, place_of
 from ..core.text import digest, one_line
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -47,7 +37,7 @@ _DIARIES = ("journal", "diary", "daily", "days", "notes", "archive")
 def sources(ws: Workspace) -> list[Source]:
     """List the logs, newest first, under any usual name and in any subfolder."""
     memory, found = ws.path("memory"), []
-    for name in names(ws, "memory", ""):
+    for name in ws.names("memory", ""):
         path = f"{memory}/{name}"
         is_folder = name[-3:] != ".md" and name not in (*OTHER_FOLDERS, files.SECRETS)
         for each in files.walk(path, is_unread, ws.skip) if is_folder else ():
@@ -83,7 +73,7 @@ def in_folder(
     ws: Workspace, folder: str, layer: Layer, parse: Callable[[Source, str], list[Entry]] | None
 ) -> list[Source]:
     """List another layer's files, whose names start with their day, newest first."""
-    top, listed = ws.path(folder), names(ws, folder, ".md")
+    top, listed = ws.path(folder), ws.names(folder, ".md")
     return [Source(ws, f"{top}/{name}", layer, parse, clock.leading_day(name)) for name in listed]
 
 

@@ -7,7 +7,7 @@ import re
 from datetime import date
 
 from ..core import clock, files
-from ..core.entry import Entry, Layer, Source, names
+from ..core.entry import Entry, Layer, Source
 from ..core.text import gap, newline
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -22,7 +22,7 @@ _GENERATED = ("> Recap", "> - ")
 
 
 def sources(ws: Workspace) -> list[Source]:
-    listed = names(ws, FOLDER, ".md")
+    listed = ws.names(FOLDER, ".md")
     return [Source(ws, ws.path(f"{FOLDER}/{name}"), LAYER, _notes) for name in listed]
 
 

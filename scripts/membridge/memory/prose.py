@@ -16,7 +16,6 @@ from ..core.entry import (
     Layer,
     Source,
     file_of,
-    names,
     place_named,
 )
 from ..core.errors import Fault
@@ -48,7 +47,7 @@ _RESERVED = "context current latest raw-log dreams memory core user agents tools
 
 def longterm_sources(ws: Workspace) -> list[Source]:
     found = [Source(ws, path, LONGTERM) for path in workspace.with_twins(ws.root, *LONGTERM_NAMES)]
-    for name in names(ws, PINS, ".md"):
+    for name in ws.names(PINS, ".md"):
         path = ws.path(f"{PINS}/{name}")
         found.append(Source(ws, path, LONGTERM, _marked_entries, place=place_named(name)))
     return found
@@ -200,7 +199,7 @@ def topic_source(ws: Workspace, topic: str, place: str) -> Source:
     if slug in _RESERVED or daily.dated(slug + ".md", True)[0]:
         slug = "topic-" + slug
     # A sync tool may have changed the name's case or Unicode form.
-    private = [] if place else [name for name in names(ws, "memory", ".md") if "." not in name[:-3]]
+    private = [] if place else [name for name in ws.names("memory", ".md") if "." not in name[:-3]]
     same = (name for name in private if folding.slug(name[:-3], "") == slug)
     return _topic_source(ws, ws.path("memory/" + min(same, default=file_of(slug, place))))
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterator
 from itertools import chain
 
 from ..core import Json, clock, files, jsonfile, walls
-from ..core.entry import Entry, Layer, Source, file_of, names, place_marks, place_of, timing
+from ..core.entry import Entry, Layer, Source, file_of, place_marks, place_of, timing
 from ..core.errors import Fault, UnreadableFile
 from ..core.text import digest
 from ..core.walls import Caller
@@ -78,7 +78,7 @@ def named_topic(source: Source) -> str:
 
 def checkpoint_sources(ws: Workspace) -> list[Source]:
     """latest.json comes first, then the history from new to old."""
-    folder, listed = ws.path(CHECKPOINTS), names(ws, CHECKPOINTS, ".json")
+    folder, listed = ws.path(CHECKPOINTS), ws.names(CHECKPOINTS, ".json")
     listed.sort(key=lambda name: (name == "latest.json", name[:1].isdigit()), reverse=True)
     return [Source(ws, f"{folder}/{name}", CHECKPOINT, _checkpoint_entries) for name in listed]
 
