@@ -146,8 +146,11 @@ def execute(
 ) -> tuple[str, list[str], int]:
     """Run a command for a caller. Return its output and its notes, both masked, and its code."""
     command = COMMANDS[name]
-    is_write = command.writes and words[0] not in command.reading
-    if not command.serves:  # a server does this itself, for each caller that it shows a note
+    is_write = table.is_write(name, words)
+    if name not in (
+        "hook",
+        "mcp",
+    ):  # a server does this itself, for each caller that it shows a note
         from ..memory import forgotten, prose
 
         caller = forgotten.hidden_from(ws, _widened(ws, caller, options, is_write))

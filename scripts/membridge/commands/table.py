@@ -54,9 +54,6 @@ class Command(NamedTuple):
     usage: str
     summary: str
     example: str = ""  # its arguments
-    writes: bool = False  # it stores the words that it is given, in some place
-    reading: tuple[str, ...] = ()  # the actions of such a command that only read
-    serves: bool = False  # it answers other callers than the one who started it
 
 
 COMMANDS = {
@@ -65,7 +62,6 @@ COMMANDS = {
         f"TEXT [REPLY] {_CORRECTING} [--pin]",
         "Log one note. --also: other words to find it by. --replaces: the entry that it corrects.",
         "'Moved the staging port to 9090' --also 'server test environment'",
-        writes=True,
     ),
     "memory_search": Command(
         "read.memory_search",
@@ -91,7 +87,6 @@ COMMANDS = {
         f"TEXT [NODE] {_CORRECTING}",
         "Save where the work stands.",
         "'Importing the catalogue: row 412 is next'",
-        writes=True,
     ),
     "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
     "quarter": Command(
@@ -99,7 +94,6 @@ COMMANDS = {
         f"1-4 TEXT... {_CORRECTING}",
         "Sum up a quarter of today.",
         "2 'Sorted the seed trays'",
-        writes=True,
     ),
     "quarters": Command(
         "days.list_quarters", "[DAYS]", "Print the quarter summaries of the last days.", "3"
@@ -109,55 +103,46 @@ COMMANDS = {
         f"TEXT... {_CORRECTING} [--pin]",
         "Add one entry to today's log.",
         "Moved the staging port to 9090",
-        writes=True,
     ),
     "decision": Command(
         "write.decision",
         f"TOPIC BODY... {_CORRECTING} [--keep]",
         "Record a decision. It replaces earlier ones on the topic, unless --keep.",
         "Database 'Postgres, for its JSON support'",
-        writes=True,
     ),
     "remember": Command(
         "write.remember",
         f"TOPIC TEXT... {_CORRECTING}",
         "Add a dated note to memory/<topic>.md.",
         "travel 'Prefers an aisle seat'",
-        writes=True,
     ),
     "task": Command(
         "write.task",
         f"add|wait|done|drop|list [TEXT...] {_CORRECTING} [--project DIR]",
         "Keep the work in progress and pending, or a project's task list.",
         "add 'Renew the lease'",
-        writes=True,
-        reading=("list",),
     ),
     "fact": Command(
         "write.fact",
         f"add|list [ENTITY] [TEXT...] {NOTE_FLAGS} [--category C] [--replaces ID]... [--history]",
         "Keep facts about a person, project or thing, such as areas/people/sam.",
         "add areas/people/sam 'Sam lives at 4 Mill Lane'",
-        writes=True,
-        reading=("list",),
     ),
     "mesh": Command(
         "write.show_mesh", "[N]", "Print the N nodes seen last, and their edges.", "10"
     ),
-    "touch": Command("write.touch", "NODE", "Mark a node as seen now.", "pump", writes=True),
+    "touch": Command("write.touch", "NODE", "Mark a node as seen now.", "pump"),
     "add-node": Command(
         "write.add_node",
         "ID TYPE [FILE] [NOTE]",
         "Add a node, or update it.",
         "pump device '' 'Fills the pond'",
-        writes=True,
     ),
     "link": Command(
         "write.link",
         "FROM RELATION TO [LABEL]",
         "Join two nodes: triggers, depends_on, related_to, part_of, precedes, or any word.",
         "frost triggers pump 'Below two degrees'",
-        writes=True,
     ),
     "get": Command(
         "read.get",
@@ -231,20 +216,25 @@ COMMANDS = {
         "[--host NAME]",
         "What a host's hooks run. It reads the event as JSON, and prints the text to inject.",
         "--host codex",
-        serves=True,
     ),
     "mcp": Command(
         "mcp.serve",
         "[--project DIR]",
         "Serve memory to an MCP client: of its project, of DIR, or with --private of no project.",
         "--private",
-        serves=True,
     ),
 }
 
 
 def title(name: str) -> str:
     return name if name in PROGRAMS else f"mem-bridge {name}"
+
+
+def is_write(name: str, words: list[str]) -> bool:
+    """Tell whether a command stores the words that it is given, in some place."""
+    usage = COMMANDS[name].usage
+    only_lists = usage.startswith("add|") and words[0] == "list"
+    return name in ("touch", "add-node", "link") or (NOTE_FLAGS in usage and not only_lists)
 
 
 def flags(usage: str) -> dict[str, bool]:
