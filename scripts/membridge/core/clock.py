@@ -47,6 +47,12 @@ def parse(stamp: object) -> datetime | None:
     return None
 
 
+def ms(stamp: object) -> int:
+    """As `parse`, in epoch milliseconds. What cannot be read is 0."""
+    moment = parse(stamp)
+    return round(moment.timestamp() * 1000) if moment else 0
+
+
 def day_and_time(stamp: object) -> tuple[str, str]:
     """Split a stored time into YYYY-MM-DD and HH:MM. What is unknown is empty."""
     moment = parse(stamp)

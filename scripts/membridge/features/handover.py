@@ -172,8 +172,7 @@ def _checkpoints(
     others: list[Json] = []
     began = min((seconds(each[0]) for each in shown), default=float("inf"))
     for record in records.checkpoints(ws, caller, walls.BRIEFING):
-        moment = clock.parse(record.get("timestamp"))
-        at = moment.timestamp() if moment else 0
+        at = clock.ms(record.get("timestamp")) / 1000
         gaps = {
             i: max(seconds(each[0]) - at, at - seconds(each[-1]), 0)
             for i, each in enumerate(shown)

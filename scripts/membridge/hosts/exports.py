@@ -132,12 +132,12 @@ def _branches(stored: Json, name: str) -> tuple[list[Turn], list[Turn]]:
     # The tree gives the order. A message with no time, or an earlier one, follows its parent.
     times: dict[str, int] = {}
     start = min(
-        filter(None, map(_ms, (began, *(each.time for each in messages.values())))), default=0
+        filter(None, map(clock.ms, (began, *(each.time for each in messages.values())))), default=0
     )
     for leaf in messages:
         for each in _path(messages, leaf, times):
             before = times.get(messages[each].parent) or start - 1
-            times[each] = max(_ms(messages[each].time), before + 1)
+            times[each] = max(clock.ms(messages[each].time), before + 1)
     newest = max(times, key=times.__getitem__, default="")
     kept = _path(messages, last if last in messages else newest, {})
 
@@ -182,7 +182,7 @@ def _of_claude(listed: list[Json]) -> dict[str, _Message]:
     """Older exports name no parents, and their lists are in no order."""
     found: dict[str, _Message] = {}
     before = ""
-    for message in sorted(listed, key=lambda each: _ms(dig(each, "created_at", ""))):
+    for message in sorted(listed, key=lambda each: clock.ms(dig(each, "created_at", ""))):
         blocks = [b for b in dig(message, "content", []) if dig(b, "type", "") == "text"]
         text = "\n".join(dig(block, "text", "") for block in blocks)
         role = {"human": "user", "assistant": "assistant"}.get(dig(message, "sender", ""), "")
@@ -198,8 +198,3 @@ def _spoken(text: str) -> str:
     if len(text) > 2 * half and without_private(text) == text:
         return f"{text[:half]} [{len(text) - 2 * half:,} characters left out] {text[-half:]}"
     return text
-
-
-def _ms(stamp: Json) -> int:
-    moment = clock.parse(stamp)
-    return round(moment.timestamp() * 1000) if moment else 0

@@ -186,10 +186,7 @@ def words_of(turn: Entry) -> str:
 def seconds(turn: Entry) -> float:
     """Return when a turn was said. One that was written by hand has only its minute."""
     ms = turn.marks[0].rpartition("@")[2] if turn.marks and turn.marks[0][:5] == "turn:" else ""
-    if ms.isdecimal():
-        return float(ms) / 1000
-    moment = clock.parse(turn.when)
-    return moment.timestamp() if moment else 0
+    return (float(ms) if ms.isdecimal() else clock.ms(turn.when)) / 1000
 
 
 def is_reply(turn: Entry) -> bool:
