@@ -14,7 +14,7 @@ from ..core.errors import Fault
 from ..core.text import gap, newline, one_line
 from ..core.walls import Caller
 from ..core.workspace import Workspace
-from ..formats import edit_markdown, markdown
+from ..formats import edit_markdown, erase, markdown
 from ..language import folding
 from . import daily, ledger, prose
 from .ledger import Ledger
@@ -201,11 +201,7 @@ def _item(note: Entry, subject: str) -> str:
 
 def _spliced(text: str, lines: list[Entry], items: str) -> str:
     """Put some items where the first line is, and take out the others."""
-    rows = text.split("\n")
-    for line in reversed(lines):
-        added = items.replace("\n", newline(text)).split("\n")[:-1] if line is lines[0] else []
-        rows[line.line - 1 : line.end_line] = added
-    return "\n".join(rows)
+    return erase.rewritten(text, {line: items * (line is lines[0]) for line in lines})
 
 
 def _full(home: Source) -> str:
