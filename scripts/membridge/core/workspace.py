@@ -181,26 +181,15 @@ def twin_of(path: str, surely: bool = False) -> str:
     return os.path.join(folder, match[1] + match[2]) if match else ""
 
 
-def is_among(name: str, names: tuple[str, ...]) -> bool:
-    """Tell whether a file has one of some names, or is the twin of one."""
-    if name in names:
-        return True
-    return name.startswith(_stems(names)) and twin_of(name) in names
-
-
 def with_twins(folder: str, *names: str) -> list[str]:
     """Return the paths of those of some files that exist, and then of their twins."""
     found = [name for name in names if os.path.lexists(f"{folder}/{name}")]
     if os.path.isdir(folder) and os.access(folder, os.R_OK):
-        stems = _stems(names)
+        # Only a name that starts with one of these is worth compiling the pattern for.
+        stems = tuple(name.partition(".")[0] for name in names)
         alike = sorted(name for name in os.listdir(folder) if name.startswith(stems))
         found += [name for name in alike if name not in names and twin_of(name) in names]
     return [f"{folder}/{name}" for name in found]
-
-
-def _stems(names: tuple[str, ...]) -> tuple[str, ...]:
-    """Only a name that starts with one of these is worth compiling the pattern for."""
-    return tuple(name.partition(".")[0] for name in names)
 
 
 def _load_settings(root: str) -> tuple[dict[str, Json], list[str], str]:

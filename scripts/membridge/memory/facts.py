@@ -25,6 +25,7 @@ _MEMBERS = (
 )
 LAYER = Layer("fact", echoed=True, records=True, named=True, members=_MEMBERS, describe=_said)
 KINDS = ("projects", "areas", "resources", "archives")
+_FILES = ("summary.md", "items.json")
 _HALF_LIFE_DAYS = 30
 
 
@@ -34,7 +35,8 @@ def sources(ws: Workspace) -> list[Source]:
         _source(ws, path)
         for kind in KINDS
         for path in files.walk(ws.path("life/" + kind), lambda p: "/." in p[top:], ws.skip)
-        if workspace.is_among(os.path.basename(path), ("summary.md", "items.json"))
+        if (name := os.path.basename(path)).startswith(("summary", "items"))
+        if name in _FILES or workspace.twin_of(name) in _FILES
     ]
 
 
