@@ -13,16 +13,7 @@ from ..core.errors import UsageError, Withheld
 from ..core.text import tidy
 from ..core.walls import Caller
 from ..core.workspace import Workspace, is_in_git
-from . import (
-    CODING,
-    OPENCLAW,
-    OPENCLAW_SIGN,
-    TURN_VARIABLE,
-    WHY_OFF,
-    openclaw,
-    projects,
-    repository,
-)
+from . import CODING, OPENCLAW, openclaw, projects, repository
 from .projects import Claim, plain_name
 from .repository import Repository
 
@@ -140,7 +131,7 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
 
 def of_command(ws: Workspace, command: str) -> Caller:
     """Raise Withheld if whoever runs it may not use memory."""
-    if TURN_VARIABLE in os.environ and (why := openclaw.why_refused(ws)):
+    if hosts.TURN_VARIABLE in os.environ and (why := openclaw.why_refused(ws)):
         raise Withheld(why)
     if command in ("hook", "mcp"):  # each event or call says who sent it
         return Caller()
@@ -155,7 +146,7 @@ def of_command(ws: Workspace, command: str) -> Caller:
 def of_client(ws: Workspace, folder: str) -> Caller:
     """Return an MCP client's caller in a project's folder, or with none, in private."""
     if hosts.mode() == "off":
-        raise Withheld(WHY_OFF)
+        raise Withheld(hosts.WHY_OFF)
     if folder:
         check_open(ws, folder)
     # Some hosts pass their session's variables on, and so tell us of a script.
@@ -232,7 +223,7 @@ def here() -> str:
 
 def _of_turn() -> str:
     """Return the workspace of the agent whose turn started this command, if that is known."""
-    if os.environ.get(OPENCLAW_SIGN) and (root := openclaw.turn_workspace()):
+    if os.environ.get(hosts.OPENCLAW_SIGN) and (root := openclaw.turn_workspace()):
         return root
     calling = (name for name, program in CODING.items() if program.is_calling())
     return next(filter(None, map(_wired_workspace, calling)), "")
@@ -318,10 +309,10 @@ def _of_shell(ws: Workspace, command: str) -> Caller:
         elif command != "setup" and (wired := _wired_workspace(name)):
             raise Withheld(f"{name} is wired to {wired}, and its turns reach no other workspace")
     if hosts.mode() == "off":
-        raise Withheld(WHY_OFF)
+        raise Withheld(hosts.WHY_OFF)
     if found:  # one host can run another; if either run is a script's, that one counts
         return max(reversed(found), key=lambda caller: caller.is_scripted)
-    if os.environ.keys() & {OPENCLAW_SIGN, TURN_VARIABLE} or command == "capture":
+    if os.environ.keys() & {hosts.OPENCLAW_SIGN, hosts.TURN_VARIABLE} or command == "capture":
         return Caller()
     # An agent that is not wired has no terminal. The clone that we install from is nobody's work.
     if command == "setup" and (os.isatty(0) or here() == workspace.skill_root()):
