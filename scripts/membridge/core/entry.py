@@ -271,10 +271,6 @@ def carried(marks: Sequence[str]) -> tuple[str, ...]:
     return tuple(mark for mark in marks if mark_name(mark) in _CARRIED)
 
 
-def without_place(marks: Sequence[str]) -> tuple[str, ...]:
-    return tuple(mark for mark in marks if mark != SHARED and not mark.startswith("project:"))
-
-
 def timing(marks: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(mark for mark in marks if mark.startswith(TIMING)))
 

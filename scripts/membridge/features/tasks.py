@@ -6,17 +6,7 @@ import os
 from collections.abc import Iterator
 
 from ..core import files, walls
-from ..core.entry import (
-    LISTED,
-    TIMING,
-    Entry,
-    Source,
-    mark_name,
-    place_marks,
-    place_of,
-    retimed,
-    without_place,
-)
+from ..core.entry import LISTED, TIMING, Entry, Source, mark_name, place_marks, place_of, retimed
 from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, one_line
 from ..core.walls import Caller
@@ -105,7 +95,7 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
     if source.layer is not WORKING:
         text = UNTICKED + text.removeprefix(source.name + " — ")
     if source.project and source.layer is TASK:
-        marks = without_place(marks)
+        marks = _unplaced(marks)
 
     def change(board: Board) -> None:
         listed = [item for item in board.entries() if item.state and is_step(step, item)]
@@ -208,12 +198,16 @@ def _step(
 
 def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
     """A task stays in the place where it began, and keeps its other marks unless given new."""
-    marks = without_place(note.marks) if old or boards.step_marks(source) else note.marks
+    marks = _unplaced(note.marks) if old or boards.step_marks(source) else note.marks
     if old:  # a line that a person added to a place's list has no mark
         is_ours = source.layer is WORKING
         kept = tuple(mark for mark in old.marks if not mark.startswith(TIMING))
         marks = kept + place_marks(old.place if is_ours else "") + retimed(old.marks, marks)
     return tuple({mark_name(mark): mark for mark in marks}.values())
+
+
+def _unplaced(marks: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(mark for mark in marks if not place_of([mark]))
 
 
 def _reworded(old: Entry, action: str, words: str) -> str:
