@@ -13,7 +13,6 @@ from membridge.core.workspace import Workspace
 from membridge.features import recall
 from membridge.search import meaning
 from membridge.search.meaning import Cache
-from membridge.search.vectors import Embedder
 from support import LOG
 
 TOPICS = (("link", "url"), ("cat", "kitten"), ("tap", "faucet"))
@@ -118,7 +117,8 @@ def test_after_an_upgrade_only_the_notes_that_are_cut_differently_are_embedded(
         older.setattr(meaning, "_BYTES", 500)
         older.setenv("EMBEDDING_MODEL", "m")
         ws = Workspace(str(box.root))
-        cache = Cache(ws, Embedder(ws, server.url))
+        ws.settings["embedding"] = ws.settings["embedding"] | {"url": server.url}
+        cache = Cache(ws)
         cache.connect([], time.monotonic() + 60)
         cache.update()
     assert cache.embedded == len(NOTES) + 2
@@ -309,7 +309,8 @@ def test_captured_turns_leave_the_machine_only_by_a_setting(box):
 
     def layers(url):  # builds the list of files, and sends nothing
         ws = Workspace(str(box.root))
-        return [source.layer.name for source in Cache(ws, Embedder(ws, url)).sources]
+        ws.settings["embedding"] = ws.settings["embedding"] | {"url": url}
+        return [source.layer.name for source in Cache(ws).sources]
 
     assert layers("http://127.0.0.1:1") == ["transcript"] and layers("https://embed.example") == []
     box.settings(embedding={"transcripts": True})

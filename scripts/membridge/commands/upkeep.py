@@ -80,12 +80,11 @@ def memcheck(call: Call) -> Result:
 
 def embed(call: Call) -> Result:
     from ..search.meaning import Cache
-    from ..search.vectors import Embedder
 
     ws = call.ws
     if not ws.embedding_url:
         raise UsageError("no embedding server is set; set EMBEDDING_URL and EMBEDDING_MODEL")
-    cache = Cache(ws, Embedder(ws, ws.embedding_url))
+    cache = Cache(ws)
     cache.connect([], time.monotonic() + _CONNECT_SECONDS)
     cache.update(progress=lambda done, total: progress(f"Embedded {done} of {total} files"))
     cache.prune()

@@ -320,13 +320,12 @@ def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:
 
 def _embed(root: str, captured: threading.Event, report: Callable[[str], None]) -> None:
     from ..search.meaning import Cache
-    from ..search.vectors import Embedder
 
     while True:
         captured.clear()
         try:
             ws = Workspace(root)
-            cache = Cache(ws, Embedder(ws, ws.embedding_url))
+            cache = Cache(ws)
             if cache.backlog():
                 cache.connect([], time.monotonic() + _EMBED_SECONDS)
                 cache.update()

@@ -58,10 +58,10 @@ class Nearness(NamedTuple):
 class Cache:
     """One model's vectors for a workspace. `rejected` names what the server would not embed."""
 
-    def __init__(self, ws: Workspace, server: Embedder) -> None:
-        self.ws, self.server = ws, server
-        self.folder = ws.cache(f"{vectors.FOLDER}/{digest(server.identity)}")
-        private = not server.may_have_turns
+    def __init__(self, ws: Workspace) -> None:
+        self.ws, self.server = ws, Embedder(ws)
+        self.folder = ws.cache(f"{vectors.FOLDER}/{digest(self.server.identity)}")
+        private = not self.server.may_have_turns
         self.sources = [s for s in catalog.sources(ws) if not (private and s.layer.conversation)]
         self.shards = self._open_shards()
         self.embedded = self._width = 0
@@ -206,7 +206,7 @@ def nearest(scan: Scan, text: str, hits: list[Hit], seconds: float) -> list[tupl
     ws.lock.seconds = 0.2
     with ws.trying("keywords only"):
         deadline = time.monotonic() + seconds
-        cache = Cache(ws, Embedder(ws, ws.embedding_url))
+        cache = Cache(ws)
         asked = cache.server.query_prefix + masking.mask(text)[:1000]
         query = cache.connect([asked], deadline)[0]
         with ws.trying("new notes were not searched by meaning"):

@@ -348,7 +348,7 @@ def _with_meaning(scan: Scan, hits: list[Hit], deadline: float) -> list[Hit]:
 
     ws = scan.ws
     with ws.trying("keywords only"):
-        if not vectors.Embedder(ws, ws.embedding_url).may_have_turns:  # the message is a turn too
+        if not vectors.Embedder(ws).may_have_turns:  # the message is a turn too
             return hits
     found = []
     for hit, near in meaning.nearest(scan, scan.query.text, hits, deadline - time.monotonic()):

@@ -89,13 +89,13 @@ class RejectedInput(ServerError):
 
 
 class Embedder:
-    def __init__(self, ws: Workspace, url: str) -> None:
+    def __init__(self, ws: Workspace) -> None:
         from urllib.parse import urlsplit
 
         chosen = ws.settings["embedding"]
         self.model: str = os.environ.get("EMBEDDING_MODEL") or chosen["model"]
         try:
-            parts = urlsplit(url)
+            parts = urlsplit(ws.embedding_url)
         except ValueError:
             parts = urlsplit("")
         if parts.scheme not in ("http", "https") or not parts.hostname:
@@ -221,14 +221,11 @@ def base64(data: bytes) -> str:
 
 
 def _retry_after(headers: Json) -> float | None:
-    from email.utils import mktime_tz, parsedate_tz
-
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         value = headers.get(name, "")
         if value.replace(".", "", 1).isdecimal():
             return float(value) * unit
-    date = parsedate_tz(headers.get("retry-after", ""))
-    return mktime_tz(date) - time.time() if date else None
+    return None
 
 
 def _vectors(reply: bytes, count: int) -> list[Vector]:

@@ -223,9 +223,8 @@ def embeddings(ws: Workspace) -> Finding:
     if not ws.embedding_url:
         return passed("no server is set, so search is by keywords")
     from ..search.meaning import Cache
-    from ..search.vectors import Embedder
 
-    done, total = Cache(ws, Embedder(ws, ws.embedding_url)).coverage()
+    done, total = Cache(ws).coverage()
     percent = 100 * done // total if total else 100
     detail = f"{done:,} of {count(total, 'piece')} embedded ({percent}%)"
     return passed(detail) if done == total else warned(detail, "run mem-bridge embed")
