@@ -68,6 +68,40 @@ def test_a_miss_names_the_list_which_gives_only_what_stands(box):
     assert "sesame" in box.out("list").split("\n## ")[1] and "cashews" not in box.out("list")
 
 
+def test_due_has_only_what_the_agenda_has(box):
+    box.run("auto_log", "Bins", "--due", "thursday", "--due", "saturday", "--every", "week")
+    box.run("auto_log", "Dentist", "--due", "2026-05-22")
+    box.run("auto_log", "Dentist", "--due", "2026-05-25")
+    box.run("task", "add", "Water the ferns", "--due", "friday", "--every", "week")
+    box.run("task", "add", "Pay the tax", "--due", "friday")
+    box.run("task", "done", "ferns")
+    box.write("memory/CONTEXT.md", box.read("memory/CONTEXT.md").replace("the tax", "the VAT"))
+    box.write("memory/2026-05-19.md", "- [x] Post the form by 28 May\n")
+    box.write("memory/draft.md", "---\ndate: 2026-05-19\n---\nSay we launch on 29 May\n")
+
+    text = box.out("list")
+    bins, dentist = text.split("## Due\n\n")[1].split("\n\n")[0].split("\n")
+    assert bins.startswith("- Thu 2026-05-21: Bins (due 2026-05-21,2026-05-23 every week, ")
+    assert dentist.startswith("- Mon 2026-05-25: Dentist (memory/")
+    assert "- Fri 2026-05-22: Pay the VAT" in text and "Task done: Water" in text
+    assert "- 12:00 Task done: Water the ferns" in box.out("init-auto")
+
+
+def test_notes_kept_by_hand_read_in_their_order_and_without_the_files_title(box):
+    box.write("memory/2026-05-19.md", "Ilse wrote:\n\n> Rent stays\n\nI agreed.\n")
+    box.write("MEMORY.md", "# MEMORY.md - Long-Term Memory\n\n- Vegan\n\n## Work\n- No Fridays\n")
+    text = box.out("list")
+    assert text.index("Ilse wrote") < text.index("Rent stays") < text.index("I agreed")
+    assert "\n- Vegan (" in text and "\n- Work — No Fridays (" in text
+
+
+def test_a_reply_after_midnight_is_not_listed_as_a_request(box):
+    box.write("memory-transcripts/2026-05-18.md", "- **23:59** — User: Why is the feed slow?\n")
+    box.write("memory-transcripts/2026-05-19.md", "- **00:01** — Agent: The pool leaked.\n")
+    text = box.out("list", "--since", "2026-05-18")
+    assert text.count("Asked:") == 1 and "Asked: Why is" in text and "Reply: The pool" in text
+
+
 def test_a_projects_list_is_fit_for_a_teammate(box, claude):
     claude.shell("auto_log", "Deploy from release", "--pin")
     claude.shell("auto_log", "Prefers pnpm", "--everywhere", "--pin")

@@ -12,6 +12,7 @@ from ..core.text import clip
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..hosts.projects import label
+from ..memory.boards import CLOSED
 
 ITEM_CHARS = 240
 _FIRST_SHARE = 3
@@ -66,7 +67,7 @@ def line(ws: Workspace, caller: Caller, entry: Entry, prefix: str) -> str:
 
 def with_day(ws: Workspace, entry: Entry, text: str) -> str:
     """Put the next day of a --due before a text, or else the last. A reader sees no marks."""
-    series = days.told(entry)
+    series = [] if entry.text.startswith(CLOSED) else days.told(entry)
     if coming := days.falling(series, ws.today, days.FOREVER, 1):
         return f"(due {days.with_weekday(coming[0])}) {text}"
     past = days.falling(series, "", ws.today, sys.maxsize)

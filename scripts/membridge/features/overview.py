@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 
-from ..agenda import days
-from ..agenda.due import commitments
+from ..agenda import days, due
 from ..core import NamedTuple, walls
 from ..core.entry import PINNED, Entry, Source
 from ..core.text import clip, ends, indent
@@ -13,11 +13,13 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..hosts.projects import label
-from ..memory import catalog, fresh, pins, prose, records, turns
+from ..hosts.turns import PLAN
+from ..memory import boards, catalog, fresh, pins, prose, records, turns
 from ..memory.ledger import Ledger
 from . import outline
 
 _RULES, _DECISIONS, _TASKS, _DUE, _UNDATED = "Rules", "Decisions", "Open tasks", "Due", "Undated"
+_STEPS = boards.OPENED + boards.CLOSED  # what is due is the task, not its step in the log
 # A host's instructions and jobs are not what we remember.
 _UNLISTED = (prose.RULES, catalog.AUTOMATION)
 
@@ -32,9 +34,14 @@ class Item(NamedTuple):
 
 def standing(ws: Workspace, caller: Caller) -> tuple[list[Item], int]:
     """Return what stands, the most useful first, and how many entries are behind a wall."""
-    sources = [s for s in catalog.sources(ws, caller.folder) if s.layer is not records.CHECKPOINT]
+    sources = catalog.sources(ws, caller.folder)
+    agenda, unread = due.upcoming(ws, sources, days.FOREVER, Ledger(ws))
+    if unread:
+        ws.notice("there was no time to read every file for what is due; run this again")
+    coming = {(each.entry.place, each.entry.identity): each for each in agenda}
+    sources = [source for source in sources if source.layer is not records.CHECKPOINT]
     notes, withheld = _notes(ws, caller, sources, "", days.FOREVER)
-    items = [_sorted_in(ws, note) for note in notes if not days.ended(note, ws.today)]
+    items = [_sorted_in(ws, note, coming) for note in notes if not days.ended(note, ws.today)]
     items.sort(key=lambda item: item.entry.order, reverse=True)
     order = {name: n for n, name in enumerate((_RULES, _DECISIONS, _TASKS, _DUE, "", _UNDATED))}
     items.sort(key=lambda item: (order.get(item.section, order[""]), item.due or days.FOREVER))
@@ -65,7 +72,8 @@ def markdown_of(items: list[Item], is_period: bool, is_whole: bool) -> list[str]
         lines += [f"# {place}", ""]
         for section, same in groupby(own[::-1] if is_period else own, lambda item: item.section):
             listed, is_day = list(same), section[0].isdigit()
-            listed.sort(key=lambda item: item.entry.time if is_day else "")
+            if is_day:
+                listed.sort(key=lambda item: (item.entry.time, item.entry.path, item.entry.line))
             lines += [f"## {days.with_weekday(section) if is_day else section}", ""]
             lines += [*(_line(item, is_day, is_whole) for item in listed), ""]
     return lines
@@ -94,10 +102,10 @@ def _notes(
     return notes, len(withheld)
 
 
-def _sorted_in(ws: Workspace, note: Entry) -> Item:
+def _sorted_in(ws: Workspace, note: Entry, coming: dict[tuple[str, str], due.Due]) -> Item:
     is_pin = PINNED in note.marks and not prose.is_taken_out(ws, note)
-    series = commitments(note, ws.today) if note.date or note.is_open_task else []
-    due = "".join(days.falling(series, "" if note.is_open_task else ws.today, days.FOREVER, 1))
+    found = None if note.text.startswith(_STEPS) else coming.get((note.place, note.identity))
+    day = found.day if found else ""
     if note.layer is records.DECISION:
         section = _DECISIONS
     elif note.is_open_task:
@@ -105,22 +113,22 @@ def _sorted_in(ws: Workspace, note: Entry) -> Item:
     elif is_pin or note.occasions or note.layer.in_view:
         section = _RULES
     else:
-        section = _DUE if due else note.date or _UNDATED
-    return Item(label(ws, note.place), section, note, due)
+        section = _DUE if day else note.date or _UNDATED
+    return Item(label(ws, note.place), section, note, day)
 
 
 def _line(item: Item, is_day: bool, is_whole: bool) -> str:
     entry, talk = item.entry, item.conversation
     if talk:
-        asked, reply = clip(turns.words_of(entry), 200), ends(outcome(talk), 300)
-        line = f"- {talk[0].time}–{talk[-1].time} Asked: {asked} ({entry.address})"
+        asked, reply = f"Asked: {clip(turns.words_of(entry), 200)}", ends(outcome(talk), 300)
+        asked = "Continued" if turns.is_reply(entry) and PLAN not in entry.marks else asked
+        line = f"- {talk[0].time}–{talk[-1].time} {asked} ({entry.address})"
         return line + f"\n  - Reply: {reply}" * bool(reply)
     words = pins.said(entry).removeprefix("[ ] ")
-    words = f"{entry.subject} — {words}" if entry.subject else words
+    subject = re.sub(r"^\w+\.md - .*?( / |$)", "", entry.subject)  # a stock file's title
+    words = f"{subject} — {words}" if subject else words
     when = days.with_weekday(item.due) + ":" if item.due else entry.time if is_day else ""
-    terms = (
-        days.terms(entry).removeprefix(f"due {item.due}").strip() if item.due else days.terms(entry)
-    )
+    terms = f"{days.terms(entry)} ".removeprefix(f"due {item.due} ").strip()
     about = [entry.date * (item.section == _DECISIONS), terms, entry.address]
     said = indent(words) if is_whole else outline.shortened(entry, words)
     return " ".join(filter(None, ("-", when, said, f"({', '.join(filter(None, about))})")))
