@@ -204,3 +204,9 @@ def test_a_client_is_briefed_with_the_files_that_only_openclaw_loads(box, connec
     assert "Likes tabs" not in box.out("init-auto")
     assert "Likes tabs" in connect("--private").call("briefing")
     assert "Likes tabs" in connect(roots=[box.home / "shop"]).call("briefing")
+
+
+def test_a_refusal_names_the_project_too(box, connect):
+    client = connect(roots=[box.home / "shop"])
+    assert client.call("get", text="memory/2026-05-20.md:3").startswith("In project shop.\nnothing")
+    assert client.call("list", fails=True, since="never").startswith("In project shop.\n")

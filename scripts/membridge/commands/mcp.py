@@ -144,6 +144,7 @@ class _Server:
         return whole | {"content": [{"type": "text", "text": text}], "isError": code == 2}
 
     def _run(self, tool: str, arguments: dict[str, Json], roots: list[Json]) -> tuple[str, int]:
+        where = ""
         try:
             words, options = _as_command(tool, arguments)
             ws = callers.open_workspace(self._root)
@@ -151,13 +152,14 @@ class _Server:
                 "" if self._is_private else self._folder(ws, roots, options.pop("folder", [""])[0])
             )
             caller = callers.of_client(ws, folder)
+            name = f"project {projects.label(ws, caller.project)}" if caller.project else "private"
+            where = f"In {name}.\n"
             if tool == "log" and caller.project:  # here, no flag lets `replaces` reach further
                 caller = caller._replace(only=(caller.project, *caller.aliases, EVERYWHERE))
             text, notes, code = main.execute(_TOOLS[tool][0], ws, caller, words, options)
         except Exception as error:  # this is a command's boundary, and the server goes on
-            return main.explained(error)
-        where = f"project {projects.label(ws, caller.project)}" if caller.project else "private"
-        return "\n".join([f"In {where}.", text, *notes]), code
+            (text, code), notes = main.explained(error), []
+        return where + "\n".join([text, *notes]), code
 
     def _folder(self, ws: Workspace, roots: list[Json], named: str) -> str:
         """The settings decide, then the client's roots, then the model, then where we started."""
