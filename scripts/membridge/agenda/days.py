@@ -107,11 +107,6 @@ def ended(entry: Entry, today: str) -> str:
     return last if (last := until(entry)) < today else ""
 
 
-def last_day(entry: Entry) -> str:
-    """Return the last day that a note's flags name."""
-    return until(entry) or max((each.last for each in told(entry)), default="")
-
-
 def terms(entry: Entry) -> str:
     """Say what a note's flags were, as a reader sees no marks."""
     values = {"due": _value(entry, DUE), "every": _value(entry, EVERY), "until": until(entry)}

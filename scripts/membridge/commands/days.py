@@ -40,11 +40,11 @@ def init(call: Call) -> Result:
 
 
 def summarize(call: Call) -> Result:
-    return _recap(call, *start.recap(call.ws, call.caller, call.shown, of_today=False))
+    return _recap(call, of_today=False)
 
 
 def wrap(call: Call) -> Result:
-    return _recap(call, *start.recap(call.ws, call.caller, call.shown, of_today=True))
+    return _recap(call, of_today=True)
 
 
 def checkpoint(call: Call) -> Result:
@@ -75,7 +75,10 @@ def quarter(call: Call) -> Result:
     from .write import hinted, note
 
     which, text = number(call.words[0].lstrip("Qq") or "?", "the quarter", 0, most=4), call.note(1)
-    path, logged = notes.sum_up(call.ws, call.caller, which, note(call, text))
+    said = note(call, text)
+    with call.ws.writing():
+        path = records.save_quarter(call.ws, which, said.text, said.marks, once=bool(said.replaces))
+        logged = notes.echo(call.ws, call.caller, f"Quarter {which} saved", *said)
     return hinted(call, Result(f"{path} Q{which}", {"path": path, "quarter": which}), logged)
 
 
@@ -149,7 +152,8 @@ def review(call: Call) -> Result:
     return Result(outline.fit(title, list(sections.values()), _REVIEW_CHARS), data)
 
 
-def _recap(call: Call, day: str, extracts: list[str]) -> Result:
+def _recap(call: Call, of_today: bool) -> Result:
+    day, extracts = start.recap(call.ws, call.caller, call.shown, of_today)
     is_private = not (call.caller.project or call.caller.is_scripted)
     path = f"{fresh.FOLDER}/today.md" if is_private else None
     lines = [f"Recap of {day}" + f" in {path}" * bool(path), *(f"- {line}" for line in extracts)]

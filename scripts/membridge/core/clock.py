@@ -27,10 +27,6 @@ def use_system_zone() -> None:
         time.tzset()
 
 
-def now() -> datetime:
-    return at(time.time())
-
-
 def at(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds).astimezone()
 

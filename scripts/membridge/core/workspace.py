@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Iterable
 
 from . import Json, clock, errors, files, jsonfile
@@ -77,7 +78,7 @@ class Workspace:
 
     def read_clock(self, seconds_ahead: int = 0) -> None:
         """Fix the time, so that a command that runs across midnight stays in one day."""
-        self.now = clock.at(clock.now().timestamp() + seconds_ahead)
+        self.now = clock.at(time.time() + seconds_ahead)
         self.today = self.now.date().isoformat()
         self.time = f"{self.now:%H:%M}"
 

@@ -11,7 +11,7 @@ from ..core.workspace import CACHE, Workspace
 from ..hosts import WHY_OFF, Event, Host
 from ..hosts.caller import walled
 from ..hosts.projects import label
-from ..hosts.turns import without_private
+from ..hosts.turns import short_name, without_private
 from ..memory import journals
 from ..memory.journals import Injection
 
@@ -43,7 +43,8 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     except Fault as error:
         journals.note_outcome(ws, host, answer.event, describe(error))
         return answer
-    journals.begin_hook(ws, host, event)
+    # A hook that is killed, or that crashes, leaves this behind.
+    journals.note_outcome(ws, host, event, "it did not finish", began=round(ws.now.timestamp()))
     has_text = bool(event.message.strip() or event.failure.strip())
     recalls = has_text and (bool(event.failure) or not _only_steers(event.message))
     if recalls or event.briefs:
@@ -156,7 +157,8 @@ def _recall(ws: Workspace, host: Host, event: Event, room: float) -> tuple[str, 
 
     caller, given = event.caller, journals.injected(ws, event.session)
     seen = (each.text for each in given if host.keeps_injected or each.period)
-    context = pointers.Context(*journals.context_start(ws, host, event.session), "\n".join(seen))
+    since_ms = journals.latest(ws, host, event.session).context_ms
+    context = pointers.Context(short_name(event.session), since_ms, "\n".join(seen))
     if event.failure:
         results, asked = recall.for_failure(ws, caller, event.failure, context), ""
     else:

@@ -50,7 +50,8 @@ def log(ws: Workspace, caller: Caller, note: Note, pin: bool) -> Saved:
     marks = note.marks
     with ws.writing():
         draft = Entry(daily.source(ws, ws.today), 0, 0, note.text, marks=marks)
-        if pin or (timing(marks) and pins.has_line(ws, draft)):
+        homes = prose.homes(ws, draft.place) if timing(marks) else []
+        if pin or any(pins.lines_of(markdown.read(ws, home), [draft]) for home in homes):
             with ws.trying("saved, but not pinned"):
                 pins.check_room(ws, place_of(marks), note.text)
                 marks += (PINNED,)
@@ -120,13 +121,6 @@ def add_fact(ws: Workspace, caller: Caller, entity: str, note: Note, category: s
         new, old = facts.add(ws, entity, note.text, category, note.marks, names)
         echo(ws, caller, "Fact", new.statement, note.marks, old)
     return Saved(new, old)
-
-
-def sum_up(ws: Workspace, caller: Caller, quarter: int, note: Note) -> tuple[str, Saved]:
-    """Return the quarter's path, and its echo."""
-    with ws.writing():
-        path = records.save_quarter(ws, quarter, note.text, note.marks, once=bool(note.replaces))
-        return path, echo(ws, caller, f"Quarter {quarter} saved", *note)
 
 
 def checkpoint(ws: Workspace, caller: Caller, note: Note, node: str) -> tuple[Json, Saved]:

@@ -151,7 +151,8 @@ def dream_candidates(ws: Workspace, shown: Sieve, known: Ledger | None = None) -
         if known.successors([note, *repeats]) is not None:
             continue
         candidate, home = Candidate(note, used, ws), prose.home(ws, note.place)
-        if "" < (last := days.last_day(note)) < ws.today:
+        last = days.until(note) or max((each.last for each in days.told(note)), default="")
+        if "" < last < ws.today:
             candidate.failures.append(f"its day, {last}, has passed")
         elif _is_in(markdown.read(ws, home), note):
             candidate.failures.append(f"already in {home.path}")

@@ -63,11 +63,6 @@ def save_cursors(ws: Workspace, host: Host, cursors: dict[str, Cursor]) -> None:
     jsonfile.save_cache(_cursors_path(ws, host), {"scope": _scope(host), "sessions": sessions})
 
 
-def context_start(ws: Workspace, host: Host, key: str) -> tuple[str, int]:
-    """Return a session's short name, and since when the model has its turns before it."""
-    return short_name(key), latest(ws, host, key).context_ms
-
-
 def latest(ws: Workspace, host: Host, key: str, conversation: str = "") -> Cursor:
     """Return the cursor of the file in which a session goes on."""
     own = (
@@ -108,11 +103,6 @@ def load_outcomes(ws: Workspace, host: Host) -> dict[str, Json]:
 
 def clear_outcomes(ws: Workspace, host: Host) -> None:
     files.remove(_outcomes_path(ws, host))
-
-
-def begin_hook(ws: Workspace, host: Host, event: Event) -> None:
-    """A hook that is killed, or that crashes, leaves this behind."""
-    note_outcome(ws, host, event, "it did not finish", began=round(ws.now.timestamp()))
 
 
 def note_outcome(ws: Workspace, host: Host, event: Event, error: str, began: int = 0) -> None:

@@ -58,10 +58,6 @@ def add(ws: Workspace, note: Entry) -> list[Entry]:
     return taken[:1]
 
 
-def has_line(ws: Workspace, note: Entry) -> bool:
-    return any(lines_of(markdown.read(ws, home), [note]) for home in prose.homes(ws, note.place))
-
-
 def check_room(ws: Workspace, place: str, text: str) -> None:
     """Raise a fault if a line for some text would not fit."""
     for home in prose.homes(ws, place):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import os
 import re
@@ -205,12 +204,8 @@ def _unwrap(text: str) -> tuple[str, dict[str, Json]]:
     position = system.end() if system else 0
     while block := _METADATA.match(text, position):
         position = block.end()
-        try:
-            fields = json.loads(block[1])
-        except (ValueError, RecursionError):
-            continue
         # The first block is the host's. A later one could have been typed by the sender.
-        metadata = metadata or (fields if isinstance(fields, dict) else {})
+        metadata = metadata or record(block[1]) or {}
     stamp = _WEBCHAT_STAMP.match(text, position)
     return text[stamp.end() if stamp else position :], metadata
 
