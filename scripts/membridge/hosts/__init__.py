@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
 
 from ..core import TYPE_CHECKING, Json, NamedTuple, jsonfile
-from ..core.errors import Finding, HostError, UsageError
+from ..core.errors import HostError, UsageError
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 
@@ -83,12 +82,6 @@ class Job(NamedTuple):
     created: datetime | None
     fires: datetime | None
     is_event: bool = False
-
-
-class Run(NamedTuple):
-    time: str
-    job: Job
-    outcome: str
 
 
 class Limits(NamedTuple):
@@ -202,7 +195,8 @@ class Host:
     def jobs(self) -> list[Job]:
         return []
 
-    def runs(self, day: str) -> list[Run]:
+    def runs(self, day: str) -> list[tuple[str, Job, str]]:
+        """List the time, job and outcome of each of a day's runs."""
         return []
 
     def reword(self, job: Job, text: str) -> None:
@@ -219,23 +213,9 @@ class Host:
     def is_wired(self) -> bool:
         raise NotImplementedError
 
-    def vet(self) -> None:
-        """Raise a fault if it cannot be wired, before anything is changed."""
-        _module(self.wiring).Wiring(self).vet()
-
-    def wire(self, asked: bool, commands: list[str]) -> list[str]:
-        """Install its hooks, or unless `asked` only upgrade them. Return what to tell the user.
-
-        `commands` are those that its model may run. With none, they stay as they were.
-        """
-        return list(_module(self.wiring).Wiring(self).install(asked, commands))
-
-    def unwire(self) -> list[str]:
-        return list(_module(self.wiring).Wiring(self).uninstall())
-
-    def checks(self) -> dict[str, Callable[[], Finding]]:
-        """Offer health checks, by name. None of them writes."""
-        return dict(_module(self.wiring).Wiring(self).checks())
+    def setup(self) -> Json:
+        """Return its `Wiring`, which can `vet`, `install`, `uninstall` and offer `checks`."""
+        return _module(self.wiring).Wiring(self)
 
     def other_workspaces(self) -> dict[str, str]:
         """Map its other agents to their workspaces."""

@@ -348,4 +348,4 @@ def _captured(ws: Workspace, host: Host) -> Finding:
 
 
 def _offered(found: list[Host], name: str) -> list[Finding]:
-    return [check() for host in found if (check := host.checks().get(name))]
+    return [check() for host in found if (check := host.setup().checks().get(name))]

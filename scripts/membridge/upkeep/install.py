@@ -58,7 +58,7 @@ def install(ws: Workspace, wanted: list[str], permitted: list[str]) -> list[str]
     if waits:
         lines.append("Memory starts when the host's first-run questions are over, or at a note.")
     for host in found:
-        lines += host.wire(host in asked, permitted)
+        lines += host.setup().install(host in asked, permitted)
         journals.clear_outcomes(ws, host)
         if host.moved_to:
             _note_folder(ws, host.name, host.moved_to)
@@ -102,12 +102,12 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
     leaving = [host for host in found if host.name in wanted or not wanted]
     lines = []
     for host in leaving:
-        lines += host.unwire()
+        lines += host.setup().uninstall()
         if host.moved_to:
             _note_folder(ws, host.name, "")
     if users := [host for host in found if host not in leaving and not host.why_unowned]:
         for host in users:
-            host.wire(False, [])  # people link one file of instructions into two hosts
+            host.setup().install(False, [])  # people link one file of instructions into two hosts
         return [*lines, f"The skill stays in {ws.root} for {', '.join(h.name for h in users)}."]
     linked = _linked_workspace("mem-bridge")
     if not os.path.lexists(ws.path(workspace.SKILL)) and linked not in ("", ws.root):
@@ -154,7 +154,7 @@ def _host(ws: Workspace, name: str) -> Host:
         raise HostError(f"{name} is not on this machine; run setup without it")
     if name == hosts.OPENCLAW and host.why_unowned:
         raise hosts.Unowned(host.why_unowned)
-    host.vet()
+    host.setup().vet()
     return host
 
 

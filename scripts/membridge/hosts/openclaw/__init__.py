@@ -8,7 +8,7 @@ from ...core import TYPE_CHECKING, Json
 from ...core.errors import HostError, UsageError
 from ...core.jsonfile import dig, record
 from ...core.workspace import Workspace
-from .. import OPENCLAW, OPENCLAW_SIGN, TURN_VARIABLE, Event, Host, Job, Limits, Run, named
+from .. import OPENCLAW, OPENCLAW_SIGN, TURN_VARIABLE, Event, Host, Job, Limits, named
 from ..turns import without_private
 from .config import Config, agent_id, config_path, expand, load, user_home
 
@@ -102,7 +102,7 @@ class OpenClaw(Host):
 
         return cron.jobs(self.config)
 
-    def runs(self, day: str) -> list[Run]:
+    def runs(self, day: str) -> list[tuple[str, Job, str]]:
         from . import cron
 
         return cron.runs(self.config, day)

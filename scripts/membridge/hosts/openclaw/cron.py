@@ -8,7 +8,7 @@ from ...core import Json, clock, files, jsonfile
 from ...core.errors import HostError
 from ...core.jsonfile import dig, record
 from ...core.text import clip, tidy
-from .. import Job, Run
+from .. import Job
 from ..turns import unknown
 from .config import Config, Database, agent_id, agent_of
 
@@ -30,7 +30,7 @@ def session_of(config: Config, name: str) -> str:
     return str(dig(job, "owner.sessionKey", "") or dig(job, "sessionKey", ""))
 
 
-def runs(config: Config, day: str) -> list[Run]:
+def runs(config: Config, day: str) -> list[tuple[str, Job, str]]:
     by_id = {job.id: job for job in jobs(config)}
     if os.path.exists(config.state_database):
         rows = Database(config.state_database).rows(
@@ -41,8 +41,8 @@ def runs(config: Config, day: str) -> list[Run]:
         lines = [record(line) or {} for log in logs for line in log.split("\n")]
         rows = [(run.get("runAtMs"), run.get("jobId"), run.get("status")) for run in lines]
     dated = [(clock.day_and_time(ms), name, status) for ms, name, status in rows if name in by_id]
-    found = [Run(time, by_id[name], str(status)) for (on, time), name, status in dated if on == day]
-    return sorted(found, key=lambda run: run.time)
+    found = [(time, by_id[name], str(status)) for (on, time), name, status in dated if on == day]
+    return sorted(found, key=lambda run: run[0])
 
 
 def edit(config: Config, job: Job, text: str) -> None:
