@@ -143,7 +143,6 @@ def with_a_person(client, claude, bakery, workspace):
         seat.press("Enter")
         seat.finish()
         seat.say("Paint it magenta.")
-        rig.run("mem-bridge", "capture")  # Copilot may write a quick turn only after its hook
         client.rewind(seat)
         seat.say("Paint it green.")
         Model.script[:] = [("say", "SUMMARY")]

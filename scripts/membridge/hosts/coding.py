@@ -232,7 +232,7 @@ class CodingHost(Host):
         )
 
     def keep_private(self, event: Event) -> None:
-        self._note_mode(event.session, PRIVATE)
+        self._note_mode(event.session, PRIVATE, round(self.ws.now.timestamp() * 1000))
 
     def reply(self, event: Event, text: str, line: str) -> str:
         is_watched = self.ws.settings["status_line"] and not event.caller.is_scripted

@@ -82,8 +82,7 @@ class Store:
         key = self._sessions[path].key
         is_new = cursor.exchange != _MACHINE and not _Progress(*cursor.exchange or ()).said
         try:
-            if (key, PRIVATE) in self._modes and not cursor.is_private:
-                cursor.is_private = self._lost_its_tag(path, cursor.position)
+            untagged_ms = self._untagged_since(path, cursor)
             for event, position in self._events(path, cursor.position):
                 cursor.position = position
                 cursor.unread += event is None
@@ -98,6 +97,7 @@ class Store:
                     record = record._replace(is_scripted=False)
                 moment = clock.parse(event.get("timestamp"))
                 ms = round(moment.timestamp() * 1000) if moment else 0
+                cursor.is_private |= ms >= untagged_ms
                 if is_new and not cursor.is_private:
                     cursor.is_private = self._is_copied(path, record, ms)
                 yield self._turn(path, ms, record, cursor)
@@ -157,10 +157,14 @@ class Store:
             self._folders[name] = next((each for each in earlier if digest(each) == name), "")
         return self._folders.get(name, name)
 
-    def _lost_its_tag(self, path: str, position: int) -> bool:
-        """A rewind may delete the tag, after the person was told that the rest is not kept."""
-        records = (self._read(path, event) for event, _ in self._events(path, position))
-        return all(without_private(r.text) == r.text for r in records if r.role == "user")
+    def _untagged_since(self, path: str, cursor: Cursor) -> float:
+        """Return when a session turned private, if a rewind has since deleted its tag."""
+        noted = self._modes.get((self._sessions[path].key, PRIVATE))
+        if noted is None or cursor.is_private:
+            return float("inf")
+        records = (self._read(path, event) for event, _ in self._events(path, cursor.position))
+        has_tag = any(without_private(r.text) != r.text for r in records if r.role == "user")
+        return float("inf") if has_tag else noted
 
     def _is_copied(self, path: str, record: Record, ms: int) -> bool:
         """Tell whether a record shows its file to be a copy of what was off or private."""

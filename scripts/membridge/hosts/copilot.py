@@ -91,7 +91,9 @@ class Copilot(CodingHost):
 
         hooks = {}
         for event in self.events.values():
-            command = _DESCRIBE_PARENT + hook_command(self, event)
+            # The reply reaches the transcript up to a tenth of a second after its hook starts.
+            wait = "sleep 0.2; " * (event == self.events["reply"])
+            command = wait + _DESCRIBE_PARENT + hook_command(self, event)
             hooks[event] = [{"hooks": [{"type": "command", "command": command, "timeout": 10}]}]
         return {"hooks/mem-bridge.json": jsonfile.dumps({"version": 1, "hooks": hooks})}
 

@@ -78,6 +78,18 @@ def test_a_rewind_past_the_tag_leaves_the_conversation_private(box, agent):
     assert box.holding("orchard") and not box.holding("91,000")
 
 
+def test_a_tag_that_is_not_stored_yet_costs_no_earlier_turn(box, agent):
+    agent.connect()
+    agent.talk("Plan the orchard")
+    box.now = "2026-05-20 12:30"
+    agent.hook("UserPromptSubmit", prompt="Be firm. <private>I earn 91,000")
+    box.run("capture")
+    agent.seconds += 3600
+    agent.talk("Be firm. <private>I earn 91,000")
+    box.run("capture")
+    assert said(box) == ["User: Plan the orchard", "Agent: Understood.", "User: Be firm."]
+
+
 def test_it_is_wired_renewed_checked_and_unwired(box, agent):
     box.write(agent.folder / "copilot-instructions.md", "# Mine\r\nBe brief.")
     box.write(agent.folder / agent.hooks_file.replace("mem-bridge", "mine"), "{}")
