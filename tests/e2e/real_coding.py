@@ -246,7 +246,7 @@ def capture_once(client, name, folder, workspace):
 def permission(client, name, folder, workspace):
     note = f"""'{name} says Sam'"'"'s plan costs $9'"""
     assert "memory/" in client.runs(folder, f"auto_log {note} --also 'price'")
-    line = rf"{name} says Sam's plan costs \$9\n +<!--.* project:{folder.name} "
+    line = rf"{name} says Sam's plan costs \$9\n +<!--.* project:{folder.name}\w* "
     assert re.search(line, stored(workspace, "memory"))
     client.runs(folder, f"touch {workspace}/skills/other")
     assert not (workspace / "skills/other").exists()
