@@ -17,13 +17,14 @@ from ..formats.edit_markdown import TICKED
 from ..language import dates, folding, words
 from ..language.dates import Period
 from ..language.tables import Language
-from ..memory import boards, daily, journals, records
+from ..memory import boards, daily, fresh, journals, records
 from ..memory.ledger import Ledger
 from . import days
 from .days import Named, Series
 
 _RECORD, _RECORD_SECONDS = "agenda.json", 2
 _BOX_DAYS = 30
+_NOTED = (fresh.LAYER, records.CHECKPOINT)  # these hold our notes too, with no echo in the log
 _CLAUSE_END = r"[,;，、]| [-–—→] "
 # How many days ahead words can reach: "tomorrow", "Friday week" and "in ten weeks".
 _DAYS, _WEEKS, _MONTHS = 2, 14, 92
@@ -69,7 +70,7 @@ def upcoming(
 
     The corrections of every log go into `known`.
     """
-    ours = [each for each in sources if each.file and _has_our_notes(each)]
+    ours = [s for s in sources if s.layer.log or s.layer.echoed or s.layer in _NOTED]
     ours.sort(key=lambda source: source.date or ws.today, reverse=True)
     record = journals.summaries(ws, _RECORD, ours, lambda s: _summary(ws, s), _RECORD_SECONDS)
     unread = [source for source in ours if source not in record]
@@ -147,11 +148,6 @@ def _without_retimed(entries: list[Entry]) -> list[Entry]:
 
 def _digest(entry: Entry) -> str:
     return digest(entry.identity)
-
-
-def _has_our_notes(source: Source) -> bool:
-    layer = source.layer
-    return layer.log or layer.echoed or layer.recaps or layer is records.CHECKPOINT
 
 
 def _notes(source: Source, entries: list[Entry], text: str) -> list[Entry]:

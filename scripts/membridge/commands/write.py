@@ -289,7 +289,8 @@ def _list_tasks(call: Call, project: str) -> Result:
 
     title = "Open tasks" if data else "No open tasks."
     folders = []
-    for source in [] if project else boards.folder_lists(ws):
+    others = [] if project else boards.task_sources(ws)
+    for source in (each for each in others if each.path.endswith(boards.FOLDER_TASKS)):
         is_listed = any(source.file == each.file for each in sources)
         if not is_listed and walls.visible(call.caller, boards.open_in(ws, [source])):
             folders.append(source.path.removesuffix("/" + boards.FOLDER_TASKS))

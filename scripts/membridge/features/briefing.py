@@ -91,7 +91,7 @@ def compose(
         room = int(min(room, len(text)) * 0.95 * most_bytes / size)
         text = quote("briefing", outline.fit(title, sections, room))
     if review and review[0].items[0] in text:
-        handover.note_request(ws, caller, latest)
+        handover.note_keys(ws, caller, handover.ASKED, [each[0] for each in latest])
     return text
 
 

@@ -26,7 +26,7 @@ _IN_PROGRESS_MS = 5 * 60_000
 _PAGE_CHARS, _MESSAGE_CHARS = 8000, 500
 # The briefing asks for a review at this many conversations.
 ENOUGH = 5
-_ASKED, _GIVEN = "review-asked", "pending"
+ASKED, GIVEN = "review-asked", "pending"
 
 
 def sections(
@@ -94,14 +94,13 @@ def review_page(ws: Workspace, caller: Caller) -> tuple[list[Entry], int]:
             break
         given.append(turn)
     if given:
-        with ws.trying("what was given was not noted"):
-            _note_keys(ws, _keys_path(ws, caller, _GIVEN), given)
+        note_keys(ws, caller, GIVEN, given)
     return given, len(waiting) - len(given)
 
 
 def finish_review(ws: Workspace, caller: Caller) -> int:
     """Mark the last page as read. What was said since it was given has not been."""
-    if keys := journals.review_keys(path := _keys_path(ws, caller, _GIVEN)):
+    if keys := journals.review_keys(path := _keys_path(ws, caller, GIVEN)):
         journals.mark_reviewed(ws, keys)
         files.remove(path)
     return len(keys)
@@ -126,7 +125,7 @@ def review_request(ws: Workspace, caller: Caller, latest: list[Conversation]) ->
         return []
     began = min(conversation[0].when for conversation in latest)
     keys = {journals.review_key(turn) for conversation in latest for turn in conversation}
-    known = {*journals.review_keys(_keys_path(ws, caller, _ASKED)), *journals.reviewed(ws)}
+    known = {*journals.review_keys(_keys_path(ws, caller, ASKED)), *journals.reviewed(ws)}
     if began < clock.shift(ws.today, -journals.REVIEW_DAYS) or keys & known:
         return []
     logs = [source for source in daily.sources(ws) if source.date >= began[:10]]
@@ -140,9 +139,12 @@ def review_request(ws: Workspace, caller: Caller, latest: list[Conversation]) ->
     return [Section("Review", "Review", [said])]
 
 
-def note_request(ws: Workspace, caller: Caller, latest: list[Conversation]) -> None:
-    with ws.trying("the request for a review was not noted"):
-        _note_keys(ws, _keys_path(ws, caller, _ASKED), [each[0] for each in latest])
+def note_keys(ws: Workspace, caller: Caller, kind: str, messages: list[Entry]) -> None:
+    """Note which messages were GIVEN for review, or ASKED about."""
+    keys = list(map(journals.review_key, messages))
+    with ws.trying("the state of the review was not noted"):
+        ws.writing()
+        jsonfile.save_cache(_keys_path(ws, caller, kind), {"messages": keys})
 
 
 def _ending(conversation: Conversation) -> Conversation:
@@ -226,8 +228,3 @@ def _unreviewed(ws: Workspace, caller: Caller) -> list[Entry]:
 
 def _keys_path(ws: Workspace, caller: Caller, kind: str) -> str:
     return ws.cache(f"{kind}-{digest(caller.project)}.json")
-
-
-def _note_keys(ws: Workspace, path: str, messages: list[Entry]) -> None:
-    ws.writing()
-    jsonfile.save_cache(path, {"messages": list(map(journals.review_key, messages))})

@@ -241,16 +241,13 @@ def _by_default(asked: list[str]) -> str:
         hosts.package(name) for name in (*asked, *CODING) if name not in (OPENCLAW, hosts.MCP)
     ]
     wired = next(filter(None, (program.default_workspace() for program in others)), "")
-    if OPENCLAW in asked or (not asked and (openclaw.is_here() or not (wired or _has_own()))):
+    # With only MCP clients, no host records the workspace.
+    has_own = os.path.exists(os.path.expanduser(f"{_OWN_WORKSPACE}/{workspace.SETTINGS}"))
+    if OPENCLAW in asked or (not asked and (openclaw.is_here() or not (wired or has_own))):
         return openclaw.default_workspace()
     if not wired and os.path.isdir(openclaw.home()):
         return openclaw.default_workspace()
     return wired or os.path.expanduser(_OWN_WORKSPACE)
-
-
-def _has_own() -> bool:
-    """With only MCP clients, no host records the workspace."""
-    return os.path.exists(os.path.expanduser(f"{_OWN_WORKSPACE}/{workspace.SETTINGS}"))
 
 
 def _enclosing() -> str:

@@ -167,11 +167,6 @@ def checklists(ws: Workspace) -> list[Source]:
     return found
 
 
-def folder_lists(ws: Workspace) -> list[Source]:
-    """Return every project's task list."""
-    return [source for source in task_sources(ws) if source.path.endswith(FOLDER_TASKS)]
-
-
 def folder_list(ws: Workspace, project: str) -> Source:
     """Return a folder's task list. A relative path counts from here, or else from the workspace."""
     for folder in (os.path.abspath(os.path.expanduser(project)), ws.path(project)):
