@@ -296,9 +296,7 @@ def _one_line(text: str) -> str:
 
 def _write(fd: int, text: str) -> None:
     """Always UTF-8, whatever the locale. A reader that has gone, such as `head`, is no fault."""
-    data = memoryview((text + "\n").encode("utf-8", "replace"))
     try:
-        while data:
-            data = data[os.write(fd, data) :]
+        files.write_all(fd, (text + "\n").encode("utf-8", "replace"))
     except BrokenPipeError:
         return

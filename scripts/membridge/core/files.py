@@ -233,7 +233,7 @@ def append(path: str, addition: Callable[[str], str]) -> None:
     fd = os.open(path, APPEND, 0o600)
     size = os.fstat(fd).st_size
     try:
-        _write_all(fd, data)
+        write_all(fd, data)
         os.fsync(fd)
     except OSError as error:
         os.ftruncate(fd, size)  # a full disk must not leave half an entry
@@ -242,6 +242,12 @@ def append(path: str, addition: Callable[[str], str]) -> None:
         os.close(fd)
     if not old:
         _sync_folder(path)
+
+
+def write_all(fd: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(fd, view) :]
 
 
 def move(source: str, target: str) -> None:
@@ -310,7 +316,7 @@ def _swap(path: str, data: bytes, expected: bytes | None, durable: bool = True) 
         fd = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         try:
             _copy_access(path, fd)
-            _write_all(fd, data)
+            write_all(fd, data)
             if durable:
                 os.fsync(fd)
         finally:
@@ -333,12 +339,6 @@ def _copy_access(path: str, fd: int) -> None:
         os.fchmod(fd, stat.S_IMODE(info.st_mode))
         if os.geteuid() == 0:  # a run as root must not take the file from its owner
             os.fchown(fd, info.st_uid, info.st_gid)
-
-
-def _write_all(fd: int, data: bytes) -> None:
-    view = memoryview(data)
-    while view:
-        view = view[os.write(fd, view) :]
 
 
 def _sync_folder(path: str) -> None:
