@@ -117,13 +117,12 @@ def checkpoints(ws: Workspace, caller: Caller, use: str) -> Iterator[Json]:
     """Yield the checkpoints that may be seen here, with their `path` and `age`."""
     for source in checkpoint_sources(ws):
         try:
-            record = _checked_checkpoint(jsonfile.load(source.file, None), source.path)
+            entries = _checkpoint_entries(source, text := files.read_text(source.file))
         except (Fault, OSError) as error:
             ws.skip(source.file, error)
             continue
-        when = clock.day_and_time(record.get("timestamp"))
-        entry = Entry(source, 1, 1, record["context"], *when, (), edit_json.as_marks(record))
-        if walls.allows(caller, entry, use) and not _is_restart(record):
+        if walls.visible(caller, entries, use):
+            record = jsonfile.record(text)
             saved = clock.parse(record.get("timestamp"))
             age = clock.age(saved, ws.now) if saved else "age unknown"
             yield record | {"path": source.path, "age": age}
@@ -314,18 +313,13 @@ def _checked_checkpoint(record: Json, path: str) -> Json:
     return record
 
 
-def _is_restart(record: Json) -> bool:
-    """MeshMorize saved a checkpoint of its own at every start."""
-    timed = re.match(r".{0,40}\d\d:\d\d UTC", record["context"])
-    return record.get("active_node") == "memory-system" and bool(timed)
-
-
 def _checkpoint_entries(source: Source, text: str) -> list[Entry]:
+    """MeshMorize saved a checkpoint of its own at every start, which is passed over."""
     record = _checked_checkpoint(jsonfile.parse(text, source.path), source.path)
-    if _is_restart(record):
+    node = (str(record["active_node"]),) if record.get("active_node") else ()
+    if node == ("memory-system",) and re.match(r".{0,40}\d\d:\d\d UTC", record["context"]):
         return []
     when = clock.day_and_time(record.get("timestamp"))
-    node = (str(record["active_node"]),) if record.get("active_node") else ()
     end = text.rstrip().count("\n") + 1
     return [Entry(source, 1, end, record["context"], *when, node, edit_json.as_marks(record))]
 
