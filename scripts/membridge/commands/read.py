@@ -162,7 +162,8 @@ def _beside(entry: Entry, entries: list[Entry]) -> list[int]:
 
 
 def _conversation(call: Call, source: Source, line: int) -> Result:
-    turn = catalog.entry_at(call.ws, source, line) if source.layer.conversation else None
+    said = markdown.read(call.ws, source) if source.layer.conversation else []
+    turn = next((each for each in said if each.line <= line <= each.end_line), None)
     if not turn:
         raise UsageError("--conversation takes the PATH:LINE of a turn in memory-transcripts/")
     turns = around(call.ws, call.caller, turn)

@@ -9,7 +9,6 @@ from .. import hosts
 from ..core.entry import COPY, Entry, Layer, Source
 from ..core.errors import HostError, UsageError
 from ..core.workspace import Workspace
-from ..formats import markdown
 from . import boards, daily, facts, fresh, prose, records, turns
 
 AUTOMATION = Layer("automation", records=True)
@@ -85,7 +84,3 @@ def locate(ws: Workspace, path: str, folder: str) -> Source:
     if path.startswith("automation/"):
         raise UsageError(f"{path} is the host's; see mem-bridge automations")
     raise UsageError(f"{path} is not a memory file; give a path as memory_search prints it")
-
-
-def entry_at(ws: Workspace, source: Source, line: int) -> Entry | None:
-    return next((e for e in markdown.read(ws, source) if e.line <= line <= e.end_line), None)
