@@ -210,3 +210,9 @@ def test_a_refusal_names_the_project_too(box, connect):
     client = connect(roots=[box.home / "shop"])
     assert client.call("get", text="memory/2026-05-20.md:3").startswith("In project shop.\nnothing")
     assert client.call("list", fails=True, since="never").startswith("In project shop.\n")
+
+
+def test_no_result_suggests_a_flag_that_the_tools_lack(box, connect):
+    client = connect(roots=[box.home / "shop"])
+    for text in (client.call("search", text="mends"), client.call("list")):
+        assert "in other places" in text and "--everywhere" not in text
