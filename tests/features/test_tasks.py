@@ -168,3 +168,24 @@ def test_a_note_or_task_that_is_due_is_listed_with_its_day(box):
     box.now = "2026-06-13 09:00"
     assert "(due Wed 2026-07-01) Pay the rent" in box.out("task", "list")
     assert "(was due Fri 2026-06-12) Sees the dentist" in box.out("review", "--on", "2026-05-20")
+
+
+def test_a_repeating_task_that_is_done_comes_round_again_until_it_ends(box):
+    flags = "--due", "2026-06-01", "--every", "month", "--until", "2026-07-15"
+    box.run("task", "add", "Pay the rent", *flags)
+    assert "open again, for 2026-07-01" in box.run("task", "done", "rent").stderr
+    assert "(due Wed 2026-07-01) Pay the rent" in box.out("task", "list")
+    box.run("task", "done", "rent")
+    box.run("task", "add", "Water the fern", "--due", "friday", "--every", "week")
+    box.run("task", "drop", "fern")
+    assert box.json("task", "list", code=None)["tasks"] == []
+
+
+@pytest.mark.parametrize("now", ["2026-06-06 09:00", "2027-09-01 09:00"])
+def test_a_past_day_has_what_was_due_on_it(box, now):
+    box.run("auto_log", "Choir at 19:00", "--due", "2026-05-21", "--every", "week")
+    box.run("auto_log", "The choir needs a tenor")
+    box.now = now
+    for words in ((), ("choir",)):
+        assert box.texts(*words, "--on", "2026-06-04") == ["Choir at 19:00"]
+        assert box.texts(*words, "--on", "2026-06-03") == []

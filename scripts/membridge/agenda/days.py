@@ -153,6 +153,13 @@ def day_within(entry: Entry, periods: Sequence[Period], today: str) -> str:
     return min(found, default="")
 
 
+def day_asked(entry: Entry, periods: Sequence[Period], today: str) -> str:
+    """As `day_within`, for a filter: in the past only --due counts, and no mere mention."""
+    ahead = [(max(first, today), last) for first, last in periods if last >= today]
+    wanted = periods if told(entry) else ahead
+    return day_within(entry, wanted, today) if wanted else ""
+
+
 def planned(entry: Entry, today: str) -> list[Series]:
     """Only a plan can be dated in the future."""
     return [Series(entry.date, entry.date)] if entry.date > today else []

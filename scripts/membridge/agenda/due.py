@@ -9,7 +9,7 @@ from functools import cache
 from itertools import groupby
 
 from ..core import Json, NamedTuple, clock, files, masking
-from ..core.entry import Entry, Source, timing
+from ..core.entry import DUE, Entry, Source, timing
 from ..core.text import digest
 from ..core.workspace import Workspace
 from ..formats import markdown, passages
@@ -42,13 +42,13 @@ class Due(NamedTuple):
 
 def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) -> list[Due]:
     """Return the notes that name a day in some periods, the soonest first. It uses no record."""
-    first, last = min(periods)[0], max(end for _, end in periods)
+    first, last = max(min(periods)[0], ws.today), max(end for _, end in periods)
     length = min(clock.days_between(first, last), 365)
     months = frozenset(int(clock.shift(first, n)[5:7]) for n in range(length + 1))
     entries = [
         entry
         for source in sources
-        if not source.layer.conversation
+        if not source.layer.conversation and (first <= last or may_be_told(ws, source))
         for entry in _candidates(ws, source, first, months)
         if not entry.text.startswith((*TICKED, *boards.CLOSED))
         if not (markdown.ECHO in entry.marks and timing(entry.marks))  # its record has the days
@@ -58,9 +58,16 @@ def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) 
     worded = {boards.wording(task) for task in listed if not timing(task.marks)}
     entries = [e for e in entries if not e.text.startswith(boards.OPENED) or e.gist in worded]
     found = [
-        Due(days.day_within(entry, periods, ws.today), entry) for entry in _without_retimed(entries)
+        Due(days.day_asked(entry, periods, ws.today), entry) for entry in _without_retimed(entries)
     ]
     return sorted((each for each in found if each.day), key=lambda e: (e.day, e.entry.order))
+
+
+def may_be_told(ws: Workspace, source: Source) -> bool:
+    """Tell whether a file may have a note that was given --due."""
+    if source.layer.conversation:
+        return False
+    return bool(source.parse) or DUE.encode() in passages.searchable(ws, source)
 
 
 def upcoming(

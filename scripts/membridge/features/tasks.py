@@ -5,8 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from ..agenda import days
 from ..core import files, walls
-from ..core.entry import LISTED, TIMING, Entry, Source, mark_name, place_marks, place_of, retimed
+from ..core.clock import shift
+from ..core.entry import (
+    DUE,
+    LISTED,
+    TIMING,
+    Entry,
+    Source,
+    mark_name,
+    place_marks,
+    place_of,
+    retimed,
+)
 from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, one_line
 from ..core.walls import Caller
@@ -77,6 +89,8 @@ def move(
         if old and source.layer is WORKING and STEPS[action][0] in OPEN:
             source = _rehoused(ws, source, old)
         logged = _step(ws, caller, source, old, action, step, named)
+        if old and action == "done":
+            _repeat(ws, caller, source, old, step)
     return text, source, old is None, logged
 
 
@@ -194,6 +208,16 @@ def _step(
         with ws.trying("saved, but still listed as ticked off"):
             boards.edit(ws, source, clear)
     return logged
+
+
+def _repeat(ws: Workspace, caller: Caller, source: Source, done: Entry, step: Note) -> None:
+    """Open a repeating task again, for its first day after the one that was just met."""
+    series = days.told(done)
+    met = max(min((each.first for each in series), default=""), ws.today)
+    if coming := sorted(d for s in series for d in days.falling([s], shift(met, 1), s.last, 1)):
+        marks = tuple(DUE + ",".join(coming) if m.startswith(DUE) else m for m in step.marks)
+        _step(ws, caller, source, None, "add", step._replace(marks=marks), [])
+        ws.notice(f"the task is open again, for {coming[0]}; task drop ends it")
 
 
 def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:

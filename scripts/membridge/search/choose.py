@@ -200,8 +200,7 @@ def _with_standing(scan: Scan, hit: Hit) -> Hit:
 def _is_in_scope(scan: Scan, entry: Entry, scope: Scope) -> bool:
     if not (scope.has_layer(entry.layer) and scope.has_speaker(entry)):
         return False
-    ahead = scope.reaches(scan.ws.today)
-    return scope.has_day(entry.date) or bool(ahead and days.day_within(entry, ahead, scan.ws.today))
+    return scope.has_day(entry.date) or bool(days.day_asked(entry, scope.periods, scan.ws.today))
 
 
 def _passage(hit: Hit) -> list[int]:

@@ -28,8 +28,8 @@ def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results
         listed = _listing(ws, caller, sources, query, scope)
         if listed.hits or not query.terms:
             return listed
-    if not scope.reaches(ws.today):  # else an older note may name one of the days
-        sources = [source for source in sources if not source.date or scope.has_day(source.date)]
+    if scope.periods:
+        sources = _reaching(ws, sources, scope)
 
     scan = Scan(ws, caller, sources, widen(caller, query, everything)).run(
         is_exhaustive=scope.timeline
@@ -115,24 +115,22 @@ def _listing(
     ws: Workspace, caller: Caller, sources: list[Source], query: Query, scope: Scope
 ) -> Results:
     """List what is due in a period, its latest notes, and what the person said on each day."""
+    from ..agenda import due
+
     both = [(max(a, c), min(b, d)) for a, b in query.periods for c, d in scope.periods]
     periods = [(a, b) for a, b in both if a <= b] if both else query.periods or scope.periods
     scope = scope._replace(periods=periods)
     if not scope.periods:
         return Results(query, [], "none", is_listing=True)
-    ahead = scope.reaches(ws.today)
     within = [each for each in sources if not each.date or scope.has_day(each.date)]
     entries = [entry for source in within for entry in markdown.read(ws, source)]
     entries = [entry for entry in entries if scope.has_day(entry.date) and is_content(entry)]
 
     ledger = Ledger.load(ws)
     days: dict[str, str] = {}
-    if ahead:
-        from ..agenda import due
-
-        for each in due.mentioning(ws, sources, ahead):
-            days.setdefault(each.entry.address, each.day)
-            entries.append(each.entry)
+    for each in due.mentioning(ws, sources, periods):
+        days.setdefault(each.entry.address, each.day)
+        entries.append(each.entry)
     entries = list({(e.address, e.text): e for e in entries if scope.has_speaker(e)}.values())
 
     hits, replaced = [], 0
@@ -149,8 +147,17 @@ def _listing(
     listed = coming + past if query.periods else past + coming
     elsewhere = ledger.standing([entry for entry in entries if walls.is_counted(caller, entry)])
     status = "found" if listed else "none"
-    results = Results(query, listed, status, sources if ahead else within, hidden=replaced)
+    results = Results(query, listed, status, sources, hidden=replaced)
     return results._replace(more=len(hits) - len(listed), is_listing=True, elsewhere=len(elsewhere))
+
+
+def _reaching(ws: Workspace, sources: list[Source], scope: Scope) -> list[Source]:
+    """Keep the files that can have an entry of the period. Any note may name a day to come."""
+    from ..agenda import due
+
+    if max(last for _, last in scope.periods) >= ws.today:
+        return sources
+    return [s for s in sources if not s.date or scope.has_day(s.date) or due.may_be_told(ws, s)]
 
 
 def _latest(hits: list[Hit], room: int) -> list[Hit]:

@@ -73,10 +73,6 @@ class Scope(NamedTuple):
             return not is_agents(entry) and not entry.text.startswith("[")
         return not self.by or is_agents(entry)
 
-    def reaches(self, today: str) -> list[Period]:
-        """Return the part of each period that is still to come."""
-        return [(max(first, today), last) for first, last in self.periods if last >= today]
-
 
 class Hit(NamedTuple):
     """An entry that a search found. Terms are known by their index in the query."""
