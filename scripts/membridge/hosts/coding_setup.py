@@ -10,7 +10,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable
 
@@ -39,6 +38,7 @@ class Wiring:
         self.remedy = f"run mem-bridge setup --host {host.name}"
 
     def vet(self) -> None:
+        """Raise a fault if it cannot be wired, before anything is changed."""
         stored = self._stored()
         for keys in self.lists:
             *parents, last = keys.split(".")
@@ -49,6 +49,7 @@ class Wiring:
                 raise HostError(f"{self.hooks_path}: cannot add to {keys}; mend the file")
 
     def install(self, asked: bool, commands: list[str]) -> list[str]:
+        """Unless `asked`, only upgrade. With no `commands`, those permitted stay as they were."""
         self.commands = commands or self.commands
         if not asked:
             return self._renew()
@@ -295,11 +296,10 @@ def hook_command(host: CodingHost, event: str) -> str:
 def check_launcher(ws: Workspace, python: str, remedy: str) -> Finding:
     """A hook that cannot start leaves no trace of its own, so try it."""
     command = [shutil.which(python) or "python3", "-S", ws.path(_SCRIPT), "--version"]
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
+    code, output = files.run(command, 30)
+    if code == 128:
         return failed(f"the Python that the hooks run, {python}, does not start", remedy)
-    if not done.stdout.startswith(b"mem-bridge "):
+    if not output.startswith(b"mem-bridge "):
         return failed(f"the hooks cannot run {ws.path(workspace.SKILL)}", remedy)
     return passed("on")
 
