@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 
-from ..core import Json, files, jsonfile, masking, workspace
+from ..core import Json, files, jsonfile, masking
 from ..core.errors import Fault, Finding, UsageError, Withheld
 from ..core.jsonfile import dig
 from ..core.text import printable
@@ -262,9 +262,8 @@ class CodingHost(Host):
         for name in files.names(f"{self.folder}/{_SPARE}"):
             session, _, mode = name.rpartition(".")
             found[session, mode] = 0
-        for path in workspace.with_twins(*os.path.split(self.ws.path(_MODES))):
-            for row in map(jsonfile.record, self.ws.read(path).split("\n")):
-                found[dig(row, "session", ""), dig(row, "mode", "")] = dig(row, "ms", 0)
+        for row in self.ws.rows(self.ws.twins(_MODES)):
+            found[dig(row, "session", ""), dig(row, "mode", "")] = dig(row, "ms", 0)
         return found
 
     def warning(self, caller: Caller) -> str:
@@ -329,11 +328,10 @@ class CodingHost(Host):
         if not session or (session, mode) in self.modes:
             return
         self.modes[session, mode] = ms
-        line = json.dumps({"session": session, "mode": mode, "ms": ms}) + "\n"
+        row = {"session": session, "mode": mode, "ms": ms}
         with self.ws.trying(f"it was not recorded that this session is {mode}"):
             try:
-                path = self.ws.path(_MODES)
-                files.append(path, lambda old: line if old[-1:] in ("", "\n") else "\n" + line)
+                jsonfile.append(self.ws.path(_MODES), [row])
             except (Fault, OSError):
                 os.makedirs(f"{self.folder}/{_SPARE}", 0o700, exist_ok=True)
                 name = os.path.basename(f"{session}.{mode}")

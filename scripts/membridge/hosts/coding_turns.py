@@ -95,8 +95,7 @@ class Store:
                     continue
                 if (key, FULL) in self._modes:
                     record = record._replace(is_scripted=False)
-                moment = clock.parse(event.get("timestamp"))
-                ms = round(moment.timestamp() * 1000) if moment else 0
+                ms = clock.ms(event.get("timestamp"))
                 cursor.is_private |= ms >= untagged_ms
                 if is_new and not cursor.is_private:
                     cursor.is_private = self._is_copied(path, record, ms)
