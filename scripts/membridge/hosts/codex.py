@@ -167,9 +167,9 @@ class Codex(CodingHost):
         for path in self.stores() if base else ():
             if session in path and f"{dig(base, 'thread_id', '')}.jsonl" in path:
                 for event, _ in turns.events(path, dig(base, "end_byte_offset", 0)):
-                    moment = clock.parse(dig(event, "timestamp", ""))
-                    if moment and dig(event, "ordinal", 0) >= dig(base, "end_ordinal_exclusive", 0):
-                        return round(moment.timestamp() * 1000)
+                    ms = clock.ms(dig(event, "timestamp", ""))
+                    if ms and dig(event, "ordinal", 0) >= dig(base, "end_ordinal_exclusive", 0):
+                        return ms
         return 0
 
     def _unapproved(self, stored: Json) -> list[str]:

@@ -125,15 +125,8 @@ class Store:
         )
         if not (text and ms) or is_repeat:
             return None
-        turn = Turn(
-            key,
-            record.id or f"{key}.{progress.said}",
-            ms,
-            record.role,
-            public,
-            ms,
-            kinds=record.kinds,
-        )
+        event = record.id or f"{key}.{progress.said}"
+        turn = Turn(key, event, ms, record.role, public, ms, kinds=record.kinds)
         if not turn.is_request:
             turn = turn._replace(asked_ms=progress.asked_ms or ms)
         # Older records are told apart by their number, which dialogs never had a part in.
@@ -178,10 +171,8 @@ class Store:
         """Map the ids of a file's turns that are left out to their times."""
         if path not in self._hidden:
             self._hidden[path] = {}  # two files can each have the other's turns
-            cursor, off_ms = (
-                Cursor(),
-                self._modes.get((self._sessions[path].key, OFF), float("inf")),
-            )
+            cursor = Cursor()
+            off_ms = self._modes.get((self._sessions[path].key, OFF), float("inf"))
             turns = filter(None, self._turns(path, cursor))
             self._hidden[path] = {
                 t.event: t.ms for t in turns if cursor.is_private or t.ms >= off_ms

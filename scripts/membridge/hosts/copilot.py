@@ -58,8 +58,8 @@ class Copilot(CodingHost):
         if data.get("infoType") == "rewind":  # it has cut the file, after this record's parent
             last = dig(event, "parentId", "")
             kept = next((e for e in turns.latest(path, last) if dig(e, "id", "") == last), None)
-            moment = clock.parse(dig(kept, "timestamp", ""))
-            return Record(rewinds_ms=round(moment.timestamp() * 1000) + 1 if moment else 0)
+            ms = clock.ms(dig(kept, "timestamp", ""))
+            return Record(rewinds_ms=ms + 1 if ms else 0)
         compacts = kind == "session.compaction_complete" and bool(data.get("success"))
         return Record(compacts=compacts, settles=kind in ("abort", "session.error"))
 
