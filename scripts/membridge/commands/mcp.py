@@ -100,7 +100,8 @@ class _Server:
         except _Refusal as refusal:
             return _error(number, *refusal.args)
         if result is None:
-            self._waiting[asked := f"roots-{json.dumps(number)}"] = message
+            asked = f"roots-{json.dumps(number)}"
+            self._waiting[asked] = message
             return {"jsonrpc": "2.0", "id": asked, "method": "roots/list"}
         return {"jsonrpc": "2.0", "id": number, "result": result}
 
