@@ -123,3 +123,15 @@ def test_a_pin_that_has_ended_leaves_the_file_that_the_host_loads(box):
         box.run("init-auto")
         assert ("lifting" in box.read("MEMORY.md")) == stays and PEANUTS in box.read("MEMORY.md")
     assert box.texts("lifting") == ["No lifting"]
+
+
+@pytest.mark.parametrize("file", ["MEMORY.md", "memory/2026*"])
+@pytest.mark.parametrize("above", ["Bought tea\n- **08:01** — Tea", "Tea\n  <!-- kind:pin -->"])
+def test_an_edit_holds_after_a_merge_has_moved_the_note(box, file, above):
+    box.run("auto_log", PEANUTS, "--pin", "--when", "cake")
+    edit(box, "memory/2026*", "- **12:00**", f"- **08:00** — {above}\n- **12:00**")
+    edit(box, file)
+    recalled = box.out("recall", MESSAGE)
+    assert CASHEWS in recalled and "apply it" in recalled
+    listed = box.out("list")
+    assert "Tea" in listed and "peanuts" not in listed + box.read("MEMORY.md")

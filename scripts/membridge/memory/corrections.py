@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from ..core import clock, walls
 from ..core.entry import PINNED, SOURCE, Entry, Source, carried, place_marks
@@ -116,16 +117,19 @@ def _loaded(ws: Workspace, replaced: list[Entry]) -> list[Entry]:
 def _edited(ws: Workspace, home: Source) -> tuple[Entry, Entry] | None:
     """Find a line of ours, and the standing note from which it now differs."""
     lines = markdown.read(ws, home)
-    for line in lines:
-        note = prose.cited_note(ws, line)
-        if not note or ledger.is_copy(line, note) or pins.lines_of(lines, [note]):
-            continue
-        # An agent may cite a log under a summary of its own, which corrects nothing.
-        is_promotion = pins.is_in_our_section(line) and ledger.shared_words(line, note) >= 0.5
-        is_at_home = home.file in (each.file for each in prose.homes(ws, note.place))
-        is_ours = is_at_home and (PINNED in note.marks or is_promotion)
-        if is_ours and Ledger(ws).read(daily.since(ws, note.date)).stands(note):
-            return line, note
+    for line in (each for each in lines if prose.citation(each) and not pins.original(ws, each)):
+        cited, likeness = prose.cited_note(ws, line), partial(ledger.shared_words, line)
+        # A merge may have moved the note, so any pin of that day may be the one.
+        logs = [log for log in daily.since(ws, line.date or ws.today) if log.date == line.date]
+        pinned = [e for log in logs for e in markdown.read(ws, log) if PINNED in e.marks]
+        for note in sorted(filter(None, [cited, *pinned]), key=likeness, reverse=True):
+            # An agent may cite a log under a summary of its own, which corrects nothing.
+            is_alike = pins.is_in_our_section(line) and likeness(note) >= 0.5
+            is_ours = is_alike or (note is cited and PINNED in note.marks)
+            is_at_home = home.file in (each.file for each in prose.homes(ws, note.place))
+            is_lost = is_ours and is_at_home and not pins.lines_of(lines, [note])
+            if is_lost and Ledger(ws).read(daily.since(ws, note.date)).stands(note):
+                return line, note
     return None
 
 
