@@ -230,3 +230,36 @@ def test_a_twin_brings_back_neither_a_topic_nor_a_decision(box):
     assert len(earlier) == 3 and box.holding("locker 12") == []
     assert not any(b"Wrenfield" in data for data in box.files().values())
     assert [node["id"] for node in box.json("mesh")["nodes"]] == ["tea"]
+
+
+@pytest.mark.parametrize("flags", [["--everywhere"], ["--in", "blog"]])
+def test_a_wider_apply_takes_nothing_that_the_preview_only_counted(box, claude, flags):
+    claude.begin("blog").shell("auto_log", "Stripe is the cat")
+    claude.begin("shop").shell("auto_log", "Stripe takes the payments")
+    assert "the cat" not in claude.shell("forget", "Stripe").stdout
+    for _ in range(2):  # nor does a second
+        assert "preview again" in claude.shell("forget", "Stripe", "--apply", *flags).stdout
+    assert "the cat" in claude.shell("forget", "Stripe", *flags).stdout
+    claude.shell("forget", "Stripe", "--apply", *flags)
+    assert box.holding("the cat") == []
+
+
+@pytest.mark.parametrize("command", [["forget"], ["projects", "forget"]])
+def test_a_project_keeps_what_was_written_since_its_preview(box, claude, command):
+    claude.begin("acme").shell("auto_log", "The zebra is old")
+    box.run(*command, "acme")
+    claude.shell("auto_log", "The zebra is new")
+    box.run(*command, "acme", "--apply")
+    found = claude.shell("memory_search", "zebra").stdout
+    assert "is new" in found and "is old" not in found
+    assert "is new" in box.out(*command, "acme")
+    box.run(*command, "acme", "--apply")
+    assert box.holding("acme") == []
+
+
+def test_a_projects_conversation_since_the_preview_stays(box, claude):
+    claude.begin("acme").shell("auto_log", "The zebra is old")
+    box.run("projects", "forget", "acme")
+    claude.ask("Draft the zebra letter")
+    assert "preview again" in box.out("projects", "forget", "acme", "--apply")
+    assert box.holding("zebra letter") and not box.holding("is old")

@@ -16,7 +16,7 @@ from ..features.forget_phrase import Phrase, Reach, as_parsed, find, in_other_fi
 from ..formats import markdown
 from ..hosts.projects import Claim, amend, family, label, load, marks_of, plain_name, taken_names
 from ..language import dates
-from ..memory import catalog, prose
+from ..memory import catalog, forgotten, prose
 from .main import Call, Result, number, progress
 
 _ITEMS = 60  # and twice as many of a period
@@ -98,7 +98,8 @@ def _phrase(call: Call, phrase: Phrase) -> Result:
             gone = [entry for each in found for entry in each.gone]
             _confirm(call, len(gone))
             forget_phrase.apply(reach, found, progress)
-            preview.close()
+            if not any(each.spared for each in found):  # those still need a preview
+                preview.close()
         # What has moved up, or has been renamed, is named where it is now.
         after = find(reach, found, progress)
         near = [entry for each in after for entry in each.gone + each.left]
@@ -110,7 +111,7 @@ def _phrase(call: Call, phrase: Phrase) -> Result:
         said = [f"{name} would be renamed to 'forgotten'" for name in names]
     spared = [entry for each in after for entry in each.spared]
     left = {
-        "Written since the preview, so they stay; preview again": call.shown(spared),
+        "Not in the preview, so they stay; preview again": call.shown(spared),
         "Near forms stay; to remove one, forget it as well": seen(ws, call.caller, near),
         "Other files are not edited, and have it": seen(ws, caller, others),
     }
@@ -242,11 +243,12 @@ def _claims(ws: Workspace, name: str) -> list[Claim]:
 
 def _project_list(call: Call) -> list[Json]:
     """The latest first."""
-    ws, caller = call.ws, call.caller._replace(crosses=True)
+    ws, caller, forgets = call.ws, call.caller._replace(crosses=True), forgotten.load(call.ws)
     stored: dict[str, list[Entry]] = {
         family(ws, each.mark)[0].mark: []
         for each in load(ws)
         if each.folders and walls.opens(caller, each.mark)
+        if not forgotten.with_phrase(forgets, each.mark, each.mark)
     }
     for source in catalog.sources(ws):
         for entry in markdown.read(ws, source) if source.layer.searched else []:

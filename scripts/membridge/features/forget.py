@@ -42,7 +42,8 @@ class Preview:
     """What the last preview of some words listed to a caller. It is kept until they are applied."""
 
     def __init__(self, ws: Workspace, caller: Caller, words: str) -> None:
-        asked = f"{words} {caller.project} {caller.only} {caller.crosses} {caller.is_scripted}"
+        # Whatever its flags, so that an apply with wider ones takes nothing that was only counted.
+        asked = f"{words} {caller.project} {caller.is_scripted}"
         self._ws, self._path = ws, ws.cache(f"previews/{digest(asked)}.json")
         self._listed = jsonfile.load_cache(self._path)
 
@@ -296,8 +297,8 @@ def _count(ws: Workspace, deadline: float) -> None:
     # Only hashing each run of words finds a phrase, so a step may end inside a file.
     for entries in _steps(ws, reached):
         for entry in entries:
-            holding = forgotten.with_phrase(untold, entry.place, entry.statement)
-            found.update(each["name"] for each in holding)
+            said = f"{entry.project}\n{entry.statement}"
+            found.update(each["name"] for each in forgotten.with_phrase(untold, entry.place, said))
         if not (is_whole := time.monotonic() <= deadline):
             break
     state = {"records": names, "reached": reached, "found": found, "is_whole": is_whole}

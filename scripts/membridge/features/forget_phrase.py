@@ -48,6 +48,7 @@ class Phrase:
         self._is_signed = self.words != folding.words(text)
         # The texts that hold it, by how they start. A copy of one may be cut short.
         self.holders: dict[str, set[str]] = {}
+        self.marks: tuple[str, ...] = ()  # of the project that it stands for
 
     def holds(self, text: str) -> bool:
         """Tell whether a text has the phrase as whole words, in any case, accent or punctuation."""
@@ -93,17 +94,17 @@ class Project(Phrase):
 
     def __init__(self, marks: tuple[str, ...]) -> None:
         super().__init__(f"project {marks[0]}")
-        self._marks = marks
+        self.marks = marks
 
     def holds(self, text: str) -> bool:
-        return text in self._marks
+        return text in self.marks
 
     def is_near(self, text: str) -> bool:
         return False
 
     def suspects(self, text: str) -> list[int]:
         lines = enumerate(text.split("\n"), 1)
-        return [number for number, line in lines if any(mark in line for mark in self._marks)]
+        return [number for number, line in lines if any(mark in line for mark in self.marks)]
 
     def may_be_in(self, line: str) -> bool:
         return True
@@ -150,7 +151,9 @@ class Reach:
         if not self.preview or self.preview.covers(original or entry):
             return self.opens(entry.place)
         # The talk about a preview has the phrase too, and is captured before the apply.
-        is_own = not self.caller.session or entry.session == short_name(self.caller.session)
+        # In a project that goes, every turn has: only the caller's own session is that talk.
+        session = self.caller.session
+        is_own = entry.session == short_name(session) if session else not self.phrase.marks
         is_request = entry.layer.conversation and entry.date == self.ws.today and is_own
         return is_request and self.opens(entry.place)
 
@@ -251,9 +254,13 @@ def apply(reach: Reach, found: list[Holding], progress: Progress) -> None:
     changes: forget.Changes = {h.source: partial(change, h.source) for h in found if h.gone}
     forget.record(ws, gone, changes, phrase.words, reach.places)
     own = None if reach.places is None else (*reach.places, reach.caller.folder)
-    # A project's turns would come back under the name that it is given instead.
-    for name in projects.forget(ws, lambda x: phrase.holds(x) and (own is None or x in own)):
-        forgotten.add(ws, (), forgotten.words(name), None)
+    # A project keeps its name while entries need it: those that stay here, or another machine's.
+    staying = {entry.place for each in found for entry in each.spared if reach.opens(entry.place)}
+    marks = set(phrase.marks)
+    if not (any(map(phrase.holds, staying)) or (marks and ws.is_in_git)):
+        marks |= projects.forget(ws, lambda x: phrase.holds(x) and (own is None or x in own))
+    for mark in marks:  # its earlier turns stay out of capture, under a new mark too
+        forgotten.add(ws, (), forgotten.words(mark), [mark])
     forget.drop_traces(ws, gone)
     forget.edit(ws, changes, progress)
     for source in (each.source for each in found if forget.is_disposable(ws, each.source)):

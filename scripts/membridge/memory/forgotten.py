@@ -84,11 +84,11 @@ def news(ws: Workspace) -> str:
             if total := jsonfile.dig(state, "found", {}).get(record["name"]):
                 day = clock.day_and_time(record["until_ms"] - _GRACE_MS)[0]
                 entries = count(total, "entry", "entries")
-                said += f"A phrase forgotten on {day} is still in {entries} here. "
+                said += f"What was forgotten on {day} is still in {entries} here. "
         if state.get("is_whole"):
             _mark_told(ws, jsonfile.dig(state, "records", []))
             files.remove(ws.cache(COUNTS))
-    return said and said + "To see and remove them, run mem-bridge forget with that phrase here."
+    return said and said + "To see and remove them, run the same forget, or projects forget, here."
 
 
 def words(text: str) -> list[str]:

@@ -255,3 +255,27 @@ def test_a_mark_is_shown_by_its_short_name_and_forgotten_by_it(box):
         assert "shop" in prose and marks(box)[0] not in prose, output
     box.run("forget", "shop", "--apply")
     assert box.holding("deploy") == [] and "shop" not in box.read(ROWS)
+
+
+def test_a_second_machine_is_told_of_what_it_holds_of_a_forgotten_project(machines):
+    desk, laptop = machines
+    for box in machines:
+        git(box.root, "init", "--template=")
+        checkout(box, "shop", SHOP)
+    desk.run("auto_log", "Deploy on Fridays", cwd=desk.home / "shop")
+    Claude(desk, "shop").talk("Deploy the till")  # which is not captured yet
+    sync(desk, laptop)
+    Claude(laptop, "shop").ask("Deploy the cart")
+    laptop.write(ROWS, desk.read(ROWS))
+    desk.now = laptop.now = "2026-05-21 12:00"
+    desk.run("projects", "forget", "shop", "--apply")
+    desk.run("capture")
+    assert not desk.holding("Deploy") and desk.json("projects")["projects"] == []
+
+    for path, data in desk.files().items():
+        if path.startswith((ROWS, "memory/forgotten/")):
+            laptop.write(path, data)
+    assert "is still in 2 entries here" in laptop.out("init-auto")
+    assert seen(laptop, laptop.home / "shop") == {"User: Deploy the cart"}
+    laptop.run("projects", "forget", "shop", "--apply")
+    assert not laptop.holding("Deploy")
