@@ -171,8 +171,8 @@ def test_the_weekend_is_the_coming_one(box):
     assert box.texts("any plans for the weekend?") == ["Zoo on 23 May"]
 
 
-def test_birthdays_with_a_date_come_round(box):
-    yearly = ["Ivy's birthday is 22 May", "Gus's birthday is 5/23"]
+def test_birthdays_come_round_however_they_were_noted(box):
+    yearly = ["Today is Ivy's birthday", "Jon's birthday is tomorrow", "Gus's birthday is 5/23"]
     once = ["Shopped today for Al's birthday", "Tomorrow is Bo's birthday party"]
     box.notes(*yearly, *once, day="2024-05-22")
     box.write("memory/kim.md", "- DOB: 1990-05-24\n")

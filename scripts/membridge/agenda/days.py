@@ -182,7 +182,9 @@ def named(entry: Entry, today: str) -> list[Named]:
             first, last = _reading(mention, before, written_on.isoformat())
             after = sentences(text[mention.start :])[0]
             around = " ".join((*entry.headings[-1:], entry.columns, before, after))
-            is_yearly = is_explicit and first == last and _is_yearly(around)
+            if not is_explicit:
+                around = _said_to_be(before, after[len(written) :])
+            is_yearly = first == last and bool(around) and _is_yearly(around)
             kind = is_explicit, is_yearly, mention.is_range, mention.start < len(heading)
             found.append(Named(written, first, last, *kind, before, after[len(written) :]))
     return found
@@ -196,6 +198,16 @@ def is_led_by(day: Named, field: str) -> bool:
         return day.before.endswith(tuple(cues)) or day.after.startswith(tuple(cues))
     before = reversed(folding.words(day.before)[-3:])
     return next((word for word in before if word in cues or word not in stop), "") in cues
+
+
+def _said_to_be(before: str, after: str) -> str:
+    """Return what a day is said to be: "today is Ivy's birthday", not "shopped today for it"."""
+    if not after.startswith((" is ", " was ")) and not before.endswith((" is ", " was ", "s on ")):
+        return ""
+    found = re.search(r"(\w+) (?:is|was) (?:on )?$", before) or re.match(
+        r" (?:is|was) ((?:(?:my|our) )?(?:\S+['’]s? )?(?:\d+\w\w |wedding )?\w+(?: \w+)?)", after
+    )
+    return found[1] if found else ""
 
 
 def _reading(mention: Mention, before: str, day: str) -> Period:

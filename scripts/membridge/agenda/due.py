@@ -240,7 +240,7 @@ def _cues(
     languages: tuple[Language, ...], months: frozenset[int], by_weekday: bool, by_unit: bool
 ) -> tuple[bytes, ...]:
     """Return patterns for the words with which a note can name a day in some months."""
-    groups: list[str] = []
+    groups = words.ENGLISH.yearly.split()  # "Today is Ivy's birthday"
     for each in languages:
         groups += [group for n, group in enumerate(each.months.split(), 1) if n in months]
         groups += [group for n, group in enumerate(each.units.split()) if n != _YEAR_UNIT] * by_unit
@@ -267,7 +267,7 @@ def _is_news(entry: Entry) -> bool:
 
 def _commits(entry: Entry, day: Named) -> bool:
     """A plan looks ahead, and its date says when: it is no part of a name, and no label's value."""
-    if day.last <= entry.date:
+    if day.last <= entry.date and not (day.last == entry.date and _is_later(entry, day)):
         return False
     if days.is_led_by(day, "deadlines"):
         return True
@@ -289,3 +289,11 @@ def _commits(entry: Entry, day: Named) -> bool:
     is_value = day.before.rstrip("*_ ").endswith((":", "(")) and not words.telling(day.after)
     says_more = bool(words.telling(f"{day.before} {day.after}"))
     return says_more and not (is_name or is_value or day.is_heading)
+
+
+def _is_later(entry: Entry, day: Named) -> bool:
+    """What a note says of its own day is mostly over, unless it names an hour that is to come."""
+    hour = re.search(r"(?i)(\d\d?)(?::\d\d|(?= ?[ap]m)) ?(pm)?", day.after[:16])
+    if not (hour and entry.time):
+        return False
+    return (int(hour[1]) % 12 + 12 if hour[2] else int(hour[1])) > int(entry.time[:2])
