@@ -247,7 +247,7 @@ def _cues(
         groups += each.weekdays.split() * by_weekday
     # In English one day or week is common, and reaches no day that far.
     common = {"day"} if by_weekday else {"day", "week", "weekend"}
-    found = sorted(set(",".join(groups).replace("_", " ").split(",")) - common)
+    found = sorted(set(",".join(groups).replace("_", " ").split(",")) - common - {""})
     # Each pattern costs a pass, so those words share one that start with the same letter.
     return tuple(
         f"{letter}(?<![a-z]{letter})(?:{'|'.join(word[1:] for word in same)})(?![a-z])".encode()
