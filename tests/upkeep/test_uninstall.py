@@ -10,9 +10,10 @@ from fake_coding import Claude, Codex, coding_box
 @pytest.mark.parametrize("kind", [Claude, Codex])
 def test_hooks_in_a_moved_folder_are_named_and_go_without_its_variable(tmp_path, kind):
     box = coding_box(tmp_path)
+    box.root = box.home / "notes"  # the default one would be found
     agent = kind(box)
     hooks = box.home / "moved" / agent.hooks_file
-    agent.wire(env={agent.variable: str(hooks.parent)})
+    agent.wire("--workspace", box.root, env={agent.variable: str(hooks.parent)})
     assert "mem-bridge" in hooks.read_text()
     told = box.out("setup", "--uninstall")
     assert "Removed" not in told and f"{box.root} and its hooks" in told
