@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: ./install.sh [--workspace DIR] [--host openclaw|claude-code|codex|copilot|opencode]... [--uninstall]
+# Usage: ./install.sh [--workspace DIR] [--host NAME]... [--uninstall]
 set -eu
 
 if ! command -v python3 >/dev/null 2>&1; then
