@@ -72,7 +72,7 @@ def test_due_has_only_what_the_agenda_has(box):
     box.run("auto_log", "Bins", "--due", "thursday", "--due", "saturday", "--every", "week")
     box.run("auto_log", "Dentist", "--due", "2026-05-22")
     box.run("auto_log", "Dentist", "--due", "2026-05-25")
-    box.run("task", "add", "Water the ferns", "--due", "friday", "--every", "week")
+    box.run("task", "add", "Water the ferns", "--due", "friday")
     box.run("task", "add", "Pay the tax", "--due", "friday")
     box.run("task", "done", "ferns")
     box.write("memory/CONTEXT.md", box.read("memory/CONTEXT.md").replace("the tax", "the VAT"))

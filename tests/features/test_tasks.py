@@ -175,6 +175,8 @@ def test_a_repeating_task_that_is_done_comes_round_again_until_it_ends(box):
     box.run("task", "add", "Pay the rent", *flags)
     assert "open again, for 2026-07-01" in box.run("task", "done", "rent").stderr
     assert "(due Wed 2026-07-01) Pay the rent" in box.out("task", "list")
+    assert "Task done: Pay the rent" in box.out("list", "--since", "today")
+    assert "(due Wed 2026-07-01) Pay the rent" in box.out("init-auto")
     box.run("task", "done", "rent")
     box.run("task", "add", "Water the fern", "--due", "friday", "--every", "week")
     box.run("task", "drop", "fern")

@@ -88,9 +88,12 @@ def move(
         step = Note(text, _marks(source, old, note), [])
         if old and source.layer is WORKING and STEPS[action][0] in OPEN:
             source = _rehoused(ws, source, old)
-        logged = _step(ws, caller, source, old, action, step, named)
-        if old and action == "done":
-            _repeat(ws, caller, source, old, step)
+        state, label = STEPS[action]
+        if old and action == "done" and (coming := _next_days(old, ws.today)):
+            marks = (DUE + ",".join(coming) if m.startswith(DUE) else m for m in step.marks)
+            state, step = old.state, step._replace(marks=tuple(marks))
+            ws.notice(f"the task is open again, for {coming[0]}; task drop ends it")
+        logged = _step(ws, caller, source, old, (state, label), step, named)
     return text, source, old is None, logged
 
 
@@ -169,7 +172,7 @@ def _step(
     caller: Caller,
     source: Source,
     old: Entry | None,
-    action: str,
+    step: tuple[str, str],
     new: Note,
     replaced: list[Entry],
 ) -> Saved:
@@ -178,9 +181,9 @@ def _step(
     A closed task is ticked off, then logged, and only then removed from CONTEXT.md. Wherever that
     is cut short, it is on record, and the log never says done of a task that is still open.
     """
-    state, label = STEPS[action]
+    state, label = step
     is_context = source.layer is WORKING
-    is_archived = action == "done" and not is_context
+    is_archived = state == "done" and not is_context
     ticked = f"[x] {new.text} ({ws.today if is_archived else label})"
 
     def change(board: Board) -> None:
@@ -188,7 +191,7 @@ def _step(
         if [(item.state, _bare(item), item.marks) for item in listed] == [(state, *new[:2])]:
             return
         if isinstance(board, Checklist) and listed and state not in OPEN:
-            board.tick(listed[0], "[x]" if action == "done" else "[-]")
+            board.tick(listed[0], "[x]" if state == "done" else "[-]")
             return
         board.remove(listed)
         if state in OPEN:
@@ -210,14 +213,11 @@ def _step(
     return logged
 
 
-def _repeat(ws: Workspace, caller: Caller, source: Source, done: Entry, step: Note) -> None:
-    """Open a repeating task again, for its first day after the one that was just met."""
+def _next_days(done: Entry, today: str) -> list[str]:
+    """Return the days on which a repeating task goes on, after the one that was just met."""
     series = days.told(done)
-    met = max(min((each.first for each in series), default=""), ws.today)
-    if coming := sorted(d for s in series for d in days.falling([s], shift(met, 1), s.last, 1)):
-        marks = tuple(DUE + ",".join(coming) if m.startswith(DUE) else m for m in step.marks)
-        _step(ws, caller, source, None, "add", step._replace(marks=marks), [])
-        ws.notice(f"the task is open again, for {coming[0]}; task drop ends it")
+    met = max(min((each.first for each in series), default=""), today)
+    return sorted(day for s in series for day in days.falling([s], shift(met, 1), s.last, 1))
 
 
 def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
