@@ -85,7 +85,7 @@ def automations(home):
     passed("the documented cron line schedules the review, and its turn gets no briefing")
     run("openclaw", "cron", "edit", job["id"], "--message", "The parcel came yesterday")
     later = ["env", f"TEST_NOW={time.time() + 9 * 86400}", sys.executable, REPO / "tests/launch.py"]
-    run(*later, bridge, "automations", "--fix", job["id"])
+    run(*later, REPO / "scripts/mem-bridge", "automations", "--fix", job["id"])
     [job] = json.loads(run(bridge, "automations", "--json").stdout)["jobs"]
     assert re.fullmatch(r"The parcel came on \d{4}-\d\d-\d\d", job["text"]), job
     passed("automations --fix rewords a job")
