@@ -47,20 +47,21 @@ def approve(home, codex, folder):
         rig.until(lambda: "hook" not in rig.memcheck(home), "the approval")
 
 
-def upgrade(home, claude, codex, folder, workspace):
-    """Start with the release, whose approved hooks are then replaced."""
-    rig.run("git", "clone", "-q", rig.REPO, home / "release")
-    rig.run("git", "-C", home / "release", "checkout", rig.RELEASE)
-    rig.run(home / "release/install.sh", "--host", "claude-code", "--host", "codex")
+def upgrade(home, claude, codex, folder):
+    """Start with the release, and leave Codex's hooks as unapproved as a new user's are."""
+    rig.run(rig.release(home), "--host", "claude-code", "--host", "codex")
+    unapproved = (config := home / ".codex/config.toml").read_text()
     approve(home, codex, folder)
     claude.say(folder, "The flour comes from Aldermoor Mill.")
     codex.runs(folder, f"auto_log '{RULE}' --pin")
-    said = rig.run(rig.REPO / "install.sh", "--host", "claude-code", "--host", "codex").stdout
-    assert "approve" in said, said
-    assert RULE not in (workspace / "MEMORY.md").read_text()
-    assert RULE in briefed(claude.say(folder, "Hello."))
-    assert "Aldermoor" in claude.runs(folder, "memory_search flour")
-    rig.passed("the release upgrades with its turns and pins, and says that Codex needs approval")
+    rig.run(rig.REPO / "install.sh")
+    assert "hook" not in rig.memcheck(home), rig.memcheck(home)
+    for client in (claude, codex):
+        assert RULE in briefed(client.say(folder, "Hello."))
+        assert "Aldermoor" in client.runs(folder, "memory_search flour")
+    rig.passed("the release upgrades with its turns and pins, and Codex's approval holds")
+    codex.stop_daemon()
+    config.write_text(unapproved)
 
 
 def approve_codex(home, codex, folder):
@@ -297,7 +298,7 @@ def main(programs):
         atexit.register(codex.stop_daemon)
         for folder in (bakery, bikeshop):
             rig.run("git", "init", "-q", folder)
-        upgrade(home, claude, codex, bakery, workspace)
+        upgrade(home, claude, codex, bakery)
         rig.old_notes(workspace, OLD)
         approve_codex(home, codex, bikeshop)
         walls(claude, codex, bakery, bikeshop)

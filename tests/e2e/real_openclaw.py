@@ -5,6 +5,7 @@
     export PATH=/tmp/host/node_modules/.bin:$PATH
     python3 tests/e2e/real_openclaw.py alone     # first run, crashes, places, jobs
     python3 tests/e2e/real_openclaw.py shared    # groups, strangers, two agents
+    python3 tests/e2e/real_openclaw.py upgrade   # from the last release
 
 Run it from a git clone.
 """
@@ -18,7 +19,19 @@ from pathlib import Path
 
 import gateway
 from gateway import REQUESTS, SENT, latest, logged, output, say, text
-from rig import REPO, blocks, holding, isolated, memcheck, old_notes, passed, run, strings, until
+from rig import (
+    REPO,
+    blocks,
+    holding,
+    isolated,
+    memcheck,
+    old_notes,
+    passed,
+    release,
+    run,
+    strings,
+    until,
+)
 
 FACT = "The boiler room code is written on the green door."
 OWNER, PAIRED, MEMBER, GROUP = 111, 222, 333, -100
@@ -170,6 +183,27 @@ def alone(home):
     hosts_installer(home, workspace)
 
 
+def upgrade(home):
+    gateway.configure(home)
+    old_notes(home / ".openclaw/workspace", NOTE)
+    run(release(home), "--host", "openclaw")
+    with gateway.running(home):
+        say(FACT)
+        old = output(say("RUN: auto_log 'The piano tuner comes in March' --pin"))
+        address = re.search(r"memory/\S+\.md:\d+", old)[0]
+        say(f"RUN: auto_log 'The piano tuner comes in June' --replaces {address}")
+    run(REPO / "install.sh")
+    with gateway.running(home):
+        say("/new")
+        request = say(CHATTY)
+        assert "cashews" in strings(request) and "comes in June" in briefings(request)[0]
+        assert FACT in output(say("RUN: memory_search boiler room"))
+        found = output(say("RUN: memory_search piano tuner --layer daily"))
+        assert "comes in June" in found and "comes in March" not in found, found
+    assert memcheck(home) == {}, memcheck(home)
+    passed("the release upgrades with its notes, turns and corrections")
+
+
 def assert_withheld(requests):
     assert requests and not [secret for secret in PRIVATE if secret in strings(requests)]
     assert not blocks("briefing", requests) and not blocks("recall", requests)
@@ -317,6 +351,8 @@ def shared(home):
 
 
 if __name__ == "__main__":
-    story = {"alone": alone, "shared": shared}.get("".join(sys.argv[1:2])) or sys.exit(__doc__)
+    story = {each.__name__: each for each in (alone, shared, upgrade)}.get(
+        "".join(sys.argv[1:2])
+    ) or sys.exit(__doc__)
     with isolated() as scratch:
         story(scratch)

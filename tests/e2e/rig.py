@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[2]
-RELEASE = "2cacc81"
+RELEASE = "91e589c"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -84,6 +84,13 @@ def blocks(kind, request):
     pattern = rf"(?s)<mem-bridge-{kind}>\n(?:System: )?Quoted.*?</mem-bridge-{kind}>"
     # OpenClaw passes queued text on as a JSON string.
     return re.findall(pattern, strings(request).replace("\\n", "\n"))
+
+
+def release(home):
+    """Return the last release's installer."""
+    run("git", "clone", "-q", REPO, home / "release")
+    run("git", "-C", home / "release", "checkout", RELEASE)
+    return home / "release/install.sh"
 
 
 def old_notes(workspace, *notes):
