@@ -92,14 +92,19 @@ class Wiring:
         return {"hook": self._check}
 
     def _renew(self) -> list[str]:
-        """Bring our hooks up to date, unless the person took them out."""
+        """Bring our hooks and permission up to date, unless the person took them out."""
         own = (f"{self.folder}/{name}" for name in self.host.hook_files())
+        rules = (f"{self.folder}/{name}" for name in self.host.rule_files(self.commands))
+        added = dig(self.host.record, "added", [])
+        is_kept = not any(list(rule) in added for rule in self._missing_rules())
+        lines = self._put_block()
         if our_hooks(self._stored()) or any(map(os.path.exists, own)):
             self._save_record()
+            if is_kept and all(map(os.path.exists, rules)):
+                lines += self._permit()
             if hooks := self._put_hooks():
-                renewed = f"Renewed the hooks in {hooks}"
-                return [renewed, *self._put_block(), *self._next_steps(True)]
-        return self._put_block()
+                return [f"Renewed the hooks in {hooks}", *lines, *self._next_steps(True)]
+        return lines
 
     def _check(self) -> Finding:
         if absent := [event for event in self.events if event not in our_hooks(self._stored())]:

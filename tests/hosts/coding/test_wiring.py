@@ -264,3 +264,24 @@ def test_a_plain_install_renews_an_older_releases_hooks(box, agent):
     box.write(agent.folder / agent.hooks_file, older)
     assert "Renewed the hooks" in box.out("setup")
     assert agent.settings() == current
+
+
+@pytest.mark.parametrize("is_taken_out", [False, True])
+def test_a_plain_install_permits_new_commands_unless_the_permission_was_taken_out(
+    box, is_taken_out
+):
+    claude, codex = Claude(box), Codex(box)
+    claude.wire("--host", "codex")
+    new, rules = "Bash(mem-bridge list *)", codex.folder / "rules/mem-bridge.rules"
+    settings, record = claude.settings(), json.loads(box.read(claude.folder / "mem-bridge.json"))
+    settings["permissions"]["allow"].remove(new)
+    record["added"].remove(["permissions.allow", new])
+    box.write(claude.folder / "mem-bridge.json", record)
+    box.write(rules, rules.read_text().replace('"list", ', ""))
+    if is_taken_out:
+        del settings["permissions"]["allow"][0]
+        rules.unlink()
+    box.write(claude.folder / claude.hooks_file, settings)
+    box.run("setup")
+    assert (new in claude.settings()["permissions"]["allow"]) != is_taken_out
+    assert (rules.exists() and '"list"' in rules.read_text()) != is_taken_out
