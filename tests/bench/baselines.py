@@ -24,7 +24,8 @@ def on_sessions(bench, projects):
             (s, i): t for s, each in enumerate(project["sessions"]) for i, t in enumerate(each)
         }
         for label in project["labels"]:
-            asked = turns[place := tuple(label["message"])]
+            place = tuple(label["message"])
+            asked = turns[place]
             earlier = [
                 key
                 for key, turn in turns.items()

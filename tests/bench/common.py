@@ -12,9 +12,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
-from support import REPO, Box
-
-DATA = REPO / "tests/data"
+from support import Box
 
 
 def new_box(folder):

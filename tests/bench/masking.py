@@ -13,13 +13,14 @@ import lzma
 import random
 import re
 import string
+import sys
 import time
 from pathlib import Path
 
-import common
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 from membridge.core.masking import MASK, mask
 
-FORMS = common.DATA / "secrets"
+FORMS = Path(__file__).resolve().parents[1] / "data/secrets"
 DRAWS = 20
 _BOTH = string.ascii_letters + string.digits
 ALPHABETS = {

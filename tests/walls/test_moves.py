@@ -52,9 +52,12 @@ def test_a_write_does_not_tell_a_project_what_it_replaced_in_private(box, claude
     said = claude.shell("decision", "Salary", "Ask for more", "--private").stdout
     assert "91,000" not in said and "another place" in said
     assert (
-        "wall" in claude.shell("fact", "add", "me", "Earns more", "--replaces", fact, code=2).stderr
+        "wall"
+        in claude.shell("fact", "add", "areas/me", "Earns more", "--replaces", fact, code=2).stderr
     )
-    claude.shell("fact", "add", "me", "Earns 84,000")  # the same words do not take the private fact
+    claude.shell(
+        "fact", "add", "areas/me", "Earns 84,000"
+    )  # the same words do not take the private fact
     assert len(box.json("fact", "list", "me")["facts"]) == 2
     assert box.texts("salary") == ["Salary — Ask for more"]
 
