@@ -290,5 +290,5 @@ def help_of(name: str) -> str:
         f"usage: {title(name)} {command.usage}".rstrip()
         + f"\n{command.summary}\nExample: {title(name)} {command.example}".rstrip()
         + _DAYS * (NOTE_FLAGS in command.usage)
-        + f"\nEvery command takes {COMMON}. Text may be - for standard input."
+        + f"\nCommon flags: {COMMON}; --private is for writes. Text may be - for standard input."
     )
