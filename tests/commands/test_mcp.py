@@ -216,3 +216,11 @@ def test_no_result_suggests_a_flag_that_the_tools_lack(box, connect):
     client = connect(roots=[box.home / "shop"])
     for text in (client.call("search", text="mends"), client.call("list")):
         assert "in other places" in text and "--everywhere" not in text
+    walled = client.call("get", text="memory/2026-05-20.md:3")
+    assert "nothing there can be seen" in walled and "--everywhere" not in walled
+
+
+def test_a_note_that_quotes_our_hint_is_shown_whole(box, connect):
+    client, note = connect("--private"), "The tool said: 2 more; see --in NAME or --everywhere. Odd"
+    client.call("log", text=note)
+    assert note in client.call("search", text="odd tool")

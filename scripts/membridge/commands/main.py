@@ -278,7 +278,7 @@ def _report(call: Call, result: Result) -> tuple[str, list[str]]:
     if call.withheld is not None:
         result.data["elsewhere"] = call.withheld
     if call.withheld:
-        result.text += f"\n{call.withheld:,} more in other places; see --in NAME or --everywhere."
+        result.text += "\n" + walls.elsewhere(call.caller, f"{call.withheld:,} more")
     if call.has("json"):
         data = jsonfile.with_strings(result.data | {"notices": call.ws.notices}, masking.mask)
         text = printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}")

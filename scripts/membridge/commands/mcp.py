@@ -160,9 +160,7 @@ class _Server:
             text, notes, code = main.execute(_TOOLS[tool][0], ws, caller, words, options)
         except Exception as error:  # this is a command's boundary, and the server goes on
             (text, code), notes = main.explained(error), []
-        # No tool has the flags that reach another place.
-        said = "\n".join([text, *notes]).replace("; see --in NAME or --everywhere", "")
-        return where + said, code
+        return where + "\n".join([text, *notes]), code
 
     def _folder(self, ws: Workspace, roots: list[Json], named: str) -> str:
         """The settings decide, then the client's roots, then the model, then where we started."""

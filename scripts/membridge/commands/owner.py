@@ -46,7 +46,7 @@ def list_memory(call: Call) -> Result:
     lines = overview.markdown_of(shown, is_period, is_whole=not limit) or ["Nothing to list."]
     lines += [f"{more:,} more: add --limit 0, or --since and --until."] * bool(more)
     if withheld:  # as a notice, it stays out of a file that the list is saved to
-        ws.notice(f"{withheld:,} more in other places; see --in NAME or --everywhere")
+        ws.notice(walls.elsewhere(caller, f"{withheld:,} more"))
     data: dict[str, Json] = {"more": more, "elsewhere": withheld}
     if call.has("json"):
         data["entries"] = [_item_json(item) for item in shown if not item.conversation]

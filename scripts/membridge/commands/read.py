@@ -29,7 +29,7 @@ _EARLIEST, _LATEST = "0001-01-01", "9999-12-31"
 _CHARS, _CONVERSATION_CHARS, _REPLY_CHARS = 8000, 14_000, 480
 # How many entries come on each side of one that is asked for, unless they are longer than this.
 _BESIDE, _BESIDE_CHARS = 3, 600
-_WALLED = "nothing there can be seen from here; --everywhere crosses the walls"
+_WALLED = "nothing there can be seen from here; it may be"
 
 
 def memory_search(call: Call) -> Result:
@@ -78,7 +78,7 @@ def get(call: Call) -> Result:
         raise NoRecord(f"{source.path} has only {len(lines)} lines")
     last = min(last, len(lines))
     if walls.hide_anything(call.caller) and not any(lines[first - 1 : last]):
-        raise NoRecord(_WALLED)
+        raise NoRecord(walls.elsewhere(call.caller, _WALLED))
     shown: list[str] = []
     size = 0
     for line in lines[first - 1 : last]:
@@ -168,7 +168,7 @@ def _conversation(call: Call, source: Source, line: int) -> Result:
         raise UsageError("--conversation takes the PATH:LINE of a turn in memory-transcripts/")
     turns = around(call.ws, call.caller, turn)
     if not turns:
-        raise NoRecord(_WALLED)
+        raise NoRecord(walls.elsewhere(call.caller, _WALLED))
     blocks = list(map(_block, turns))
     start, end = _window(blocks, turns.index(turn))
     shown = []

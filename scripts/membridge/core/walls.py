@@ -27,6 +27,7 @@ class Caller(NamedTuple):
     is_scripted: bool = False
     only: tuple[str, ...] = ()  # the place that --in names, by each of its marks
     crosses: bool = False  # with --everywhere, it reads behind the walls
+    has_flags: bool = True  # it can give those two, as no MCP client can
     ignored: Container[str] = ()  # the projects that are shown nowhere
     forgotten: Container[Entry] = ()  # what a sync has brought back
 
@@ -60,6 +61,11 @@ def visible(caller: Caller, entries: Iterable[Entry], use: str = SEARCH) -> list
 def is_counted(caller: Caller, entry: Entry) -> bool:
     """Tell whether an entry is withheld here, but `--everywhere` would show it."""
     return not allows(caller, entry) and allows(caller._replace(only=(), crosses=True), entry)
+
+
+def elsewhere(caller: Caller, what: str) -> str:
+    """Say that something is behind a wall, and how to see it if the caller can."""
+    return f"{what} in other places{'; see --in NAME or --everywhere' * caller.has_flags}."
 
 
 def hide_anything(caller: Caller) -> bool:

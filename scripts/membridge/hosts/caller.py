@@ -152,7 +152,7 @@ def of_client(ws: Workspace, folder: str) -> Caller:
     # Some hosts pass their session's variables on, and so tell us of a script.
     session = next((host.caller() for host in hosts.readable(ws) if host.in_turn), Caller())
     caller = standing_in(ws, folder, folder) if folder else Caller(session=hosts.MCP)
-    return walled(ws, caller._replace(is_scripted=session.is_scripted))
+    return walled(ws, caller._replace(is_scripted=session.is_scripted, has_flags=False))
 
 
 def is_driven(ws: Workspace, name: str, folder: str) -> bool:

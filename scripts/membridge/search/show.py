@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..agenda import days
-from ..core import Json, masking
+from ..core import Json, masking, walls
 from ..core.entry import EVERYWHERE, PINNED, SOURCE, WITHDRAWN, Entry, timing
 from ..core.text import clip, count, one_line
 from ..core.walls import Caller
@@ -102,8 +102,7 @@ def as_text(ws: Workspace, caller: Caller, results: Results, context: int, timel
         replaced = count(results.hidden, "replaced entry", "replaced entries")
         below.append(f"{replaced} hidden; see --history.")
     if results.elsewhere:
-        others = count(results.elsewhere, "hit")
-        below.append(f"{others} in other places; see --in NAME or --everywhere.")
+        below.append(walls.elsewhere(caller, count(results.elsewhere, "hit")))
 
     if timeline or results.is_listing:
         hits = [hit._replace(around=()) for hit in hits]
