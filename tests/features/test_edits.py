@@ -101,6 +101,43 @@ def test_of_a_record_and_its_echo_the_edited_one_holds(box, file, in_log):
     assert "peanuts" not in box.out("init-auto")
 
 
+@pytest.mark.parametrize("by_phrase", [False, True])
+@pytest.mark.parametrize("in_log", [False, True])
+@pytest.mark.parametrize("file", RECORDS)
+def test_an_edited_record_is_forgotten_with_its_older_wording(box, file, in_log, by_phrase):
+    box.run("decision", "Drinks", "Mira likes tea")
+    box.run(*RECORDS[file], PEANUTS)
+    box.run("wrap")
+    edit(box, "memory/2026*" if in_log else file.replace("decisions/", "decisions/*snacks"))
+    [hit] = box.search("allergic")["hits"]
+    how = ["cashews"] if by_phrase else ["--entry", f"{hit['path']}:{hit['line']}"]
+    preview = box.out("forget", *how)
+    assert CASHEWS in preview and PEANUTS in preview and "likes tea" not in preview
+    box.run("forget", *how, "--apply")
+    assert box.holding("allergic") == []
+    assert box.texts("mira") == ["Drinks — Mira likes tea"]
+
+
+@pytest.mark.parametrize("by_phrase", [False, True])
+def test_only_taking_back_an_edited_decision_revives_the_one_before(box, by_phrase):
+    box.run("decision", "Snacks", "Anything goes")
+    box.run("decision", "Snacks", PEANUTS)
+    edit(box, "memory/decisions/*_2.md")
+    how = ["cashews"] if by_phrase else ["--entry", "memory/decisions/2026-05-20-snacks_2.md:7"]
+    assert ("Holds again" in box.out("forget", *how, "--apply")) != by_phrase
+    assert box.holding("allergic") == []
+    assert ("Anything goes" in box.out("init-auto")) != by_phrase
+
+
+@pytest.mark.parametrize("how", [["peanuts"], ["--entry", "memory/2026-05-20.md:3"]])
+def test_forgetting_the_older_wording_leaves_the_edited_record(box, how):
+    box.run("decision", "Snacks", PEANUTS)
+    edit(box, "memory/decisions/*")
+    box.run("forget", *how, "--apply")
+    assert "peanuts" not in box.read("memory/2026-05-20.md")
+    assert box.texts("allergic") == [f"Snacks — {CASHEWS}"]
+
+
 def test_a_rule_that_is_pinned_again_in_another_order_takes_its_earlier_line(box, claude):
     wordings = [
         "Run tests before pushing",

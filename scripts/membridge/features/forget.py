@@ -24,6 +24,7 @@ from ..formats import edit_markdown, markdown
 from ..formats.erase import Erased, May, Test, from_json, from_text, rewritten, without_records
 from ..memory import catalog, forgotten, journals, prose, records, turns
 from ..memory.forgotten import Removed
+from ..memory.ledger import Ledger
 from ..search import vectors
 
 FOLDERS = ("memory", turns.FOLDER, "life")
@@ -58,6 +59,19 @@ class Preview:
 
     def close(self) -> None:
         files.remove(self._path)
+
+
+def older_wordings(ws: Workspace, going: list[Entry]) -> list[Entry]:
+    """Return the copies that an edit by hand has left behind. They would hold again."""
+    paired = [e for e in going if e.date and (e.layer.echoed or markdown.ECHO in e.marks)]
+    days, said, known = {e.date for e in paired}, {(e.address, e.text) for e in paired}, Ledger(ws)
+    return [
+        old
+        for source in filter(_is_ours, catalog.sources(ws) if paired else [])
+        if (not source.date or source.date in days) and not source.layer.conversation
+        for old in markdown.read(ws, source)
+        if old.date in days and (new := known.edited([old])) and (new.address, new.text) in said
+    ]
 
 
 def changes_for(sources: list[Source], gone: list[Entry]) -> Changes:

@@ -12,8 +12,8 @@ from ..core.text import printable
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import erase, markdown
-from ..memory import catalog, corrections, daily, facts, pins, prose, records
-from ..memory.ledger import Ledger, is_copy, is_extract, names
+from ..memory import catalog, corrections, daily, facts, forgotten, pins, prose, records
+from ..memory.ledger import Ledger, is_copy, names
 from . import forget, notes, review, tasks
 from .forget import Progress
 
@@ -30,26 +30,28 @@ class Plan(NamedTuple):
 
 def plan(ws: Workspace, caller: Caller, address: str, progress: Progress) -> Plan:
     entry, known = corrections.entry_at(ws, caller, address), Ledger.load(ws)
-    holding = _holding(ws, entry)
+    wordings = [entry, *forget.older_wordings(ws, [entry])]
+    holding = _holding(ws, wordings)
     if all(source.path != entry.path for source in holding):
         raise UsageError(f"{entry.path} is only read, and never edited; change it yourself")
     said = [e for source in holding if source.layer.searched for e in markdown.read(ws, source)]
     own = {each.address for each in said}
     # A pin for everywhere is copied to MEMORY.md.
     said = [e for e in said if walls.opens(caller, e.place) or prose.citation(e)]
-    going = _with_copies(ws, entry, said, known)
+    going = _with_copies(ws, wordings, said, known)
     addresses, keys = {each.address for each in going}, {each.identity for each in going}
     left = [each for each in said if each.identity in keys and each.address not in addresses]
 
     extracts, owners = [], {"", *(each.place for each in going)}
     for source in holding:
         if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json"):
-            text, holds = ws.read(source.file), partial(is_extract, going)
+            text, holds = ws.read(source.file), partial(forgotten.is_extract, going)
             erased = forget.erase(source, text, holds, lambda e: e.place in owners)
             extracts += [each for each in erased.entries if each.address not in own]
 
     originals = [e for e in going if e.successor] or [e for e in going if e.layer.log] or going
-    successor = next(iter(known.chain(originals) or []), None)
+    later = (each for each in known.chain(originals) or [] if each.address not in addresses)
+    successor = next(later, None)
     replaced = _replaced(ws, going, known, progress)
     revived: dict[str, Entry] = {}
     for old in [] if successor else replaced:
@@ -80,23 +82,24 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
     forget.edit(ws, changes)
 
 
-def _holding(ws: Workspace, entry: Entry) -> list[Source]:
-    """Any copy has the entry's first words, though JSON may escape them."""
-    words = sorted(re.findall(r"\w+", entry.gist.split(" — ", 1)[-1][:60]), key=len, reverse=True)
+def _holding(ws: Workspace, wordings: list[Entry]) -> list[Source]:
+    """Any copy has the first words of one of them, though JSON may escape those."""
+    openings = [re.findall(r"\w+", entry.gist.split(" — ", 1)[-1][:60]) for entry in wordings]
+    own = (".json", *(entry.path for entry in wordings))
 
     def has_words(source: Source) -> bool:
         text = ws.read(source.file).lower()
-        return all(word in text for word in words)
+        return any(all(word in text for word in words) for words in openings)
 
     return [
-        s for s in forget.our_files(ws) if s.path.endswith((entry.path, ".json")) or has_words(s)
+        source for source in forget.our_files(ws) if source.path.endswith(own) or has_words(source)
     ]
 
 
-def _with_copies(ws: Workspace, entry: Entry, said: list[Entry], known: Ledger) -> list[Entry]:
-    """Return an entry, what it was made from, and the copies of either."""
-    found = [entry]
-    if note := pins.original(ws, entry):
+def _with_copies(ws: Workspace, own: list[Entry], said: list[Entry], known: Ledger) -> list[Entry]:
+    """Return an entry's wordings, what it was made from, and the copies of either."""
+    found = list(own)
+    if note := pins.original(ws, own[0]):
         found.append(note)
     for each in found:  # it grows: from an echo to its record, and on to the record's copies
         addresses = {known_copy.address for known_copy in found}

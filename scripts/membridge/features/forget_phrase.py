@@ -127,6 +127,7 @@ class Reach:
     def __init__(self, ws: Workspace, caller: Caller, phrase: Phrase, preview: Preview | None):
         self.ws, self.caller, self.phrase, self.preview = ws, caller, phrase, preview
         self.originals: dict[str, Entry] = {}  # by the names that their copies give them
+        self.older: list[Entry] = []  # what the entries that go said before an edit by hand
         self._unignoring = caller._replace(ignored=(), forgotten=())
         own = (caller.project, *caller.aliases, *[EVERYWHERE] * (not caller.is_scripted))
         # None stands for all places, those that no machine has yet included.
@@ -140,7 +141,8 @@ class Reach:
 
     def holds(self, text: str) -> bool:
         """A recap repeats a project's or a heading's notes without naming either."""
-        return self.phrase.holds(text) or forgotten.extract_of(text) in self.originals
+        is_copy = forgotten.extract_of(text) in self.originals
+        return is_copy or self.phrase.holds(text) or forgotten.is_extract(self.older, text)
 
     def may(self, entry: Entry) -> bool:
         """A copy goes with its original, and is in its place unless it names one."""
@@ -167,15 +169,19 @@ def find(reach: Reach, earlier: list[Holding], progress: Progress) -> list[Holdi
         old = known.get(source.file)
         is_same = old and old.version == files.version(source.file)
         found.append(old if old and is_same else _examine(reach, source))
+    if not earlier:
+        going = [entry for each in found for entry in as_parsed(reach.ws, each)]
+        reach.older = forget.older_wordings(reach.ws, going)
     # Now that the originals are known, their copies can be. In doubt, a copy is the spared one's.
-    gone = [entry for each in found for entry in each.gone]
+    gone = [entry for each in found for entry in each.gone] + reach.older
     for entry in gone + [entry for each in found for entry in each.spared]:
         if entry.layer.log:
             reach.originals |= dict.fromkeys((entry.address, *forgotten.extracts(entry)), entry)
     for text in (one_line(entry.text) for entry in gone):
         reach.phrase.holders.setdefault(text[:_EXTRACT_CHARS], set()).add(text)
-    is_any = gone or reach.originals
-    return [_examine(reach, each.source) if is_any and each.has_copies else each for each in found]
+    again = {each.source.path for each in found if each.has_copies and (gone or reach.originals)}
+    again.update(entry.path for entry in reach.older)
+    return [_examine(reach, each.source) if each.source.path in again else each for each in found]
 
 
 def in_other_files(reach: Reach, found: list[Holding], progress: Progress) -> list[Entry]:
@@ -279,6 +285,7 @@ def _examine(reach: Reach, source: Source) -> Holding:
     has_copies = (not source.layer.appended or (">" in text and "\n>" in text)) and _is_cut(text)
     suspects, is_recap = phrase.suspects(text), _is_recap(source)
     is_about = is_recap or any(map(phrase.holds, (source.name, source.project)))
+    is_about |= any(entry.path == source.path for entry in reach.older)
     if not (suspects or is_about):
         return Holding(source, version, [], [], [], has_copies)
     lines = text.split("\n", max(suspects, default=0))
@@ -305,6 +312,8 @@ def _examine(reach: Reach, source: Source) -> Holding:
 def _erase(reach: Reach, source: Source, text: str, may: May, suspects: list[int]) -> Erased:
     if _is_recap(source):
         return forget.erase(source, text, reach.holds, may)
+    if older := {entry.text for entry in reach.older if entry.path == source.path}:
+        return forget.erase(source, text, lambda x: x in older or reach.phrase.holds(x), may)
     return forget.erase(source, text, reach.phrase.holds, may, suspects)
 
 

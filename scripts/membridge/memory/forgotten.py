@@ -29,7 +29,7 @@ _SIGN = r"(?<=[A-Za-z])(?:\+\+|#)(?![A-Za-z#+])"
 _FIELDS = {"salt": str, "digest": str, "words": int, "until_ms": int}
 
 # What LATEST.md, a recap and DREAMS.md put around the words of an entry.
-_EXTRACT = r"(?s)(?:> )?(?:- )?(?:\*\*\S+ (\S+)\*\* — |(\d\d:\d\d) |Promoted: )(.*)"
+_EXTRACT = r"(?s)(?:> )?(?:- )?(\*\*(\S+ \S+)\*\* — |(\d\d:\d\d) |Promoted: |)(.*)"
 _EXTRACT_CHARS = 150  # none is cut shorter
 
 
@@ -226,11 +226,29 @@ def as_extract(line: Entry) -> str:
 
 
 def extract_of(text: str) -> str:
-    if not (parts := re.fullmatch(_EXTRACT, text)):
-        return ""
-    time = parts[1] or parts[2] or ""
-    said = parts[3] if time else parts[3].rpartition(" (")[0] or parts[3]  # without its score
-    return f"{time} {one_line(said)[:_EXTRACT_CHARS]}"
+    opening, when, said = _taken_apart(text)
+    return opening and f"{when.rpartition(' ')[2]} {one_line(said)[:_EXTRACT_CHARS]}"
+
+
+def is_extract(entries: list[Entry], text: str) -> bool:
+    """Tell whether a line of LATEST.md, a recap or DREAMS.md repeats one of some entries."""
+    _, when, said = _taken_apart(one_line(text))
+    start = said.rpartition("…")[0]
+    for entry in (each for each in entries if each.when.endswith(when)):
+        for whole in (one_line(entry.text), one_line(entry.statement)):
+            # Once a record's echo is edited, only the record has the words that were copied.
+            is_echo = when and entry.layer.echoed and said.lower().endswith(f": {whole.lower()}")
+            if whole == said or is_echo or (start and whole.startswith(start)):
+                return True
+    return False
+
+
+def _taken_apart(text: str) -> tuple[str, str, str]:
+    """Return what stands before an extract's words, the time in that, and the words."""
+    opening, stamp, time, said = re.findall(_EXTRACT, text)[0]
+    if opening == "Promoted: ":
+        said = said.rpartition(" (")[0] or said  # without its score
+    return opening, stamp or time, said
 
 
 def _copy_key(entry: Entry) -> str:

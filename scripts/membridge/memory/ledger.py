@@ -7,12 +7,11 @@ whatever the clocks said. Only noting the statement again makes it stand again.
 
 from __future__ import annotations
 
-import re
 from functools import cache
 
 from ..core import NamedTuple
 from ..core.entry import PINNED, PRIVATE, Entry, Source
-from ..core.text import digest, one_line
+from ..core.text import digest
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..formats.markdown import ECHO
@@ -20,9 +19,6 @@ from ..language import folding, words
 from . import boards, catalog, daily, facts, prose, records
 
 _LAYER_ORDER = {layer: n for n, layer in enumerate(catalog.LAYERS)}
-
-# What LATEST.md, a recap and DREAMS.md put around the words of an entry.
-_EXTRACT = r"(?s)(?:> )?(?:- )?(?:\*\*(\S+ \S+)\*\* — |(\d\d:\d\d) |Promoted: )?(.*)"
 
 _MARK = b"replaces:"
 _DIGITS = 12
@@ -101,21 +97,6 @@ def any_day(entry: Entry) -> str:
 def names(entry: Entry) -> set[str]:
     """Return all by which a mark may name an entry."""
     return {any_day(entry), *entry.digests}
-
-
-def is_extract(entries: list[Entry], text: str) -> bool:
-    """Tell whether a line of LATEST.md, a recap or DREAMS.md repeats one of some entries."""
-    parts = re.fullmatch(_EXTRACT, text)
-    assert parts
-    when, said = parts[1] or parts[2] or "", one_line(parts[3])
-    if text.startswith("Promoted: "):
-        said = said.rpartition(" (")[0] or said  # without its score
-    start = said.rpartition("…")[0]
-    for entry in entries:
-        for whole in (one_line(entry.text), one_line(entry.statement)):
-            if entry.when.endswith(when) and (whole == said or (start and whole.startswith(start))):
-                return True
-    return False
 
 
 class Statement(NamedTuple):
@@ -212,6 +193,15 @@ class Ledger:
         notes = [entry for entry in copies if not entry.layer.conversation]
         return [each for each in found if not any(self._is_after(note, each) for note in notes)]
 
+    def edited(self, copies: list[Entry]) -> Entry | None:
+        """Of a record and its echo, return the one that someone edited, if these are the other."""
+        for entry in copies:
+            is_paired = ECHO in entry.marks or entry.layer.echoed or entry.layer.tasks
+            edits = self._edits(entry.date, entry.place) if is_paired and entry.date else {}
+            if edits and (newer := edits.get(entry.identity)):
+                return newer
+        return None
+
     def _start_afresh(self) -> None:
         """Drop all that was worked out from more than one file."""
         self._next = cache(lambda step: self._successor([step]))
@@ -222,16 +212,7 @@ class Ledger:
 
     def _successor(self, copies: list[Entry]) -> Entry | None:
         found = [entry.successor for entry in copies if entry.successor] or self.marking(copies)
-        return found[0] if found else self._edited(copies)
-
-    def _edited(self, copies: list[Entry]) -> Entry | None:
-        """Of a record and its echo, return the one that someone edited, if these are the other."""
-        for entry in copies:
-            is_paired = ECHO in entry.marks or entry.layer.echoed or entry.layer.tasks
-            edits = self._edits(entry.date, entry.place) if is_paired and entry.date else {}
-            if edits and (newer := edits.get(entry.identity)):
-                return newer
-        return None
+        return found[0] if found else self.edited(copies)
 
     def _find_edits(self, day: str, place: str) -> dict[str, Entry]:
         """Pair the echoes and records of a day that have lost each other. Map old words to new."""
