@@ -224,3 +224,12 @@ def test_a_note_that_quotes_our_hint_is_shown_whole(box, connect):
     client, note = connect("--private"), "The tool said: 2 more; see --in NAME or --everywhere. Odd"
     client.call("log", text=note)
     assert note in client.call("search", text="odd tool")
+
+
+def test_a_call_that_fails_leaves_no_file_for_the_next_to_name(box, connect):
+    box.write("memory/trips.md", "- déjà vu\n".encode("cp1252"))
+    client = connect("--private")
+    assert "memory/trips.md is not UTF-8" in client.call("get", text="memory/trips.md")
+    assert "only 1 line" in client.call("get", text="memory/trips.md:9")
+    said = client.call("get", text="memory/2026-05-20.md")
+    assert "Quillon" in said and "trips" not in said

@@ -284,9 +284,8 @@ def _report(call: Call, result: Result) -> tuple[str, list[str]]:
         text = printable(json.dumps(data, ensure_ascii=False), "\\u{:04x}")
     else:
         text = printable(masking.mask(result.text))
-    foreign = map(call.ws.relative, sorted(files.not_utf8)[:_MOST_SKIPS])
+    foreign = map(call.ws.relative, sorted(call.ws.not_utf8)[:_MOST_SKIPS])
     notes = [f"{path} is not UTF-8; {files.CONVERT}" for path in foreign]
-    files.not_utf8.clear()
     return text, [_one_line(f"note: {line}") for line in notes + call.ws.notices + skipped]
 
 

@@ -34,9 +34,6 @@ _DASH = "—".encode()
 # In Shift-JIS and GBK, the last byte of a letter may look like ASCII.
 _BEYOND_ASCII = rb"[\x80-\xff]+[0-9@-~]?"
 
-# The files that this process has read and that are not Unicode, for the command to name.
-not_utf8: set[str] = set()
-
 
 def _as_windows(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
@@ -84,18 +81,19 @@ def read_bytes(path: str) -> bytes:
         os.close(fd)
 
 
-def read_text(path: str) -> str:
-    """A missing file is empty."""
-    return _decoded(path, _current(path))
+def read_text(path: str, not_utf8: set[str] | None = None) -> str:
+    """A missing file is empty. The path of one that is not Unicode is added to `not_utf8`."""
+    data = _current(path)
+    return decode(data) if not_utf8 is None else _decoded(path, data, not_utf8)
 
 
-def read_utf8(path: str) -> bytes:
+def read_utf8(path: str, not_utf8: set[str]) -> bytes:
     """Return a file's text as UTF-8, at no cost for the usual file."""
     data = read_bytes(path)
     is_utf8 = data.find(_DASH, 0, 200) >= 0 or data.isascii()  # our logs start with a dash
     if is_utf8 and data[:2] in (b"# ", b"- ") and 13 not in data:  # 13 is CR
         return data
-    return _decoded(path, data).encode()
+    return _decoded(path, data, not_utf8).encode()
 
 
 def version(path: str) -> list[int]:
@@ -267,7 +265,7 @@ def keep_original(path: str) -> str:
     return copy
 
 
-def _decoded(path: str, data: bytes) -> str:
+def _decoded(path: str, data: bytes, not_utf8: set[str]) -> str:
     # A file with our dash in it is UTF-8, even if a crash or a script has left stray bytes.
     if _DASH not in data and not _is_unicode(data):
         not_utf8.add(path)

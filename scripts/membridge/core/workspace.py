@@ -71,6 +71,7 @@ class Workspace:
         # `why_closed` is set while the settings cannot say which projects are left out.
         self.settings, self.notices, self.why_closed = _load_settings(self.root)
         self.skipped: dict[str, str] = {}
+        self.not_utf8: set[str] = set()  # files that were read, for the command to name
         # Each ends in a slash, so that it covers a file of that name and all under a folder.
         self.shared = tuple(self.path(p) + "/" for p in self.settings["everywhere_paths"] if p)
         self.lock = Lock(self.cache("lock.jsonl"), errors.LOCK_SECONDS)
@@ -116,7 +117,7 @@ class Workspace:
     def read(self, path: str) -> str:
         """Return a file's text. One that cannot be read is skipped and named."""
         try:
-            return files.read_text(self.path(path))
+            return files.read_text(self.path(path), self.not_utf8)
         except (Fault, OSError) as error:
             self.skip(self.path(path), error)
             return ""
@@ -124,7 +125,7 @@ class Workspace:
     def read_utf8(self, path: str) -> bytes:
         """The same as `read`, for a quick look at many files."""
         try:
-            return files.read_utf8(path)
+            return files.read_utf8(path, self.not_utf8)
         except (Fault, OSError) as error:
             self.skip(path, error)
             return b""

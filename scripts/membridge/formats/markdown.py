@@ -58,7 +58,7 @@ class _Context(NamedTuple):
 def read(ws: Workspace, source: Source) -> list[Entry]:
     """Return a file's entries. One that cannot be read is skipped and named."""
     try:
-        text = files.read_text(source.file) if source.file else ""
+        text = files.read_text(source.file, ws.not_utf8) if source.file else ""
         return (source.parse or parse)(source, text)
     except (Fault, OSError) as error:
         ws.skip(source.file or source.layer.name, error)

@@ -163,7 +163,7 @@ def nearest(rows: list[Row], i: int, room: int) -> list[int]:
 
 def visible_lines(ws: Workspace, caller: Caller, source: Source) -> list[str]:
     """Return a file's lines, masked. Those behind a wall are blank, so the numbers still hold."""
-    text = masking.mask(files.read_text(source.file), keep_lines=True)
+    text = masking.mask(files.read_text(source.file, ws.not_utf8), keep_lines=True)
     found = [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")]
     if not walls.hide_anything(caller):
         return found

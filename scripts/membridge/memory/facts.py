@@ -87,7 +87,7 @@ def records(ws: Workspace, entity: str) -> list[Json]:
 
 
 def summary(ws: Workspace, entity: str) -> str:
-    return files.read_text(ws.path(f"life/{entity}/summary.md")).strip()
+    return files.read_text(ws.path(f"life/{entity}/summary.md"), ws.not_utf8).strip()
 
 
 def importance(record: Json, today: str) -> float:
@@ -100,7 +100,7 @@ def importance(record: Json, today: str) -> float:
 def entries(ws: Workspace, entity: str) -> list[Entry]:
     """Return an entry for each record, in the file's order."""
     source = items_source(ws, entity)
-    return _all_entries(source, files.read_text(source.file)) if records(ws, entity) else []
+    return _all_entries(source, ws.read(source.file)) if records(ws, entity) else []
 
 
 def name_of(fact: Entry) -> str:

@@ -117,7 +117,7 @@ def checkpoints(ws: Workspace, caller: Caller, use: str) -> Iterator[Json]:
     """Yield the checkpoints that may be seen here, with their `path` and `age`."""
     for source in checkpoint_sources(ws):
         try:
-            entries = _checkpoint_entries(source, text := files.read_text(source.file))
+            entries = _checkpoint_entries(source, text := files.read_text(source.file, ws.not_utf8))
         except (Fault, OSError) as error:
             ws.skip(source.file, error)
             continue

@@ -141,8 +141,8 @@ def readable(ws: Workspace) -> Finding:
     skipped = {path: why for path, why in ws.skipped.items() if path != records.MESH_PATH}
     if broken := [f"{path} ({why.partition(';')[0]})" for path, why in skipped.items()]:
         return failed(some(broken), "mend them by hand; search skips them")
-    if files.not_utf8:
-        return warned(f"not UTF-8: {some(sorted(map(ws.relative, files.not_utf8)))}", files.CONVERT)
+    if ws.not_utf8:
+        return warned(f"not UTF-8: {some(sorted(map(ws.relative, ws.not_utf8)))}", files.CONVERT)
     return passed("every file can be read")
 
 
@@ -304,7 +304,7 @@ def _is_sound(ws: Workspace, source: Source) -> bool:
     if source.parse:
         markdown.read(ws, source)
     has_fault = source.file and (_credential(ws, source) or repair.has_versions(ws, source))
-    return not (has_fault or source.path in ws.skipped or source.file in files.not_utf8)
+    return not (has_fault or source.path in ws.skipped or source.file in ws.not_utf8)
 
 
 def _credential(ws: Workspace, source: Source) -> str:
