@@ -170,6 +170,25 @@ def test_a_note_or_task_that_is_due_is_listed_with_its_day(box):
     assert "(was due Fri 2026-06-12) Sees the dentist" in box.out("review", "--on", "2026-05-20")
 
 
+@pytest.mark.parametrize(
+    ("flags", "days"),
+    [
+        ("--due=2027-01-31 --every=month", "2027-02-28 2027-03-31 2027-04-30 2027-05-31"),
+        ("--due=2027-01-30 --every=month", "2027-02-28 2027-03-30 2027-04-30 2027-05-30"),
+        ("--due=2027-01-28 --every=month", "2027-02-28 2027-03-28"),
+        ("--due=2027-01-15 --due=2027-01-31 --every=month", "2027-01-31 2027-02-15 2027-02-28"),
+        ("--due=2028-02-29 --every=year", "2029-02-28 2030-02-28 2031-02-28 2032-02-29"),
+    ],
+)
+def test_a_short_month_does_not_move_a_repeating_task_for_good(box, flags, days):
+    box.run("task", "add", "Pay the rent", *flags.split())
+    for day in days.split():
+        assert f"open again, for {day};" in box.run("task", "done", "rent").stderr
+        assert f" {day}) Pay the rent" in box.out("task", "list")
+    found = box.out("memory_search", "rent", "--history")
+    assert "due 20" in found and "~" not in found
+
+
 def test_a_repeating_task_that_is_done_comes_round_again_until_it_ends(box):
     flags = "--due", "2026-06-01", "--every", "month", "--until", "2026-07-15"
     box.run("task", "add", "Pay the rent", *flags)

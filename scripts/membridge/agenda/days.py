@@ -21,6 +21,7 @@ _AHEAD_OF_TENSE, _BEHIND_TENSE = 120, 21
 _LONGEST_TEXT = 4000
 _FESTIVE = "party|dinner|lunch|cake|present|gift|drinks"
 _STEP = r"day|weekday|week|month|year|[1-9]\d?-weeks"
+_NTH = r"~(29|3[01])"  # after a day in a mark: `Series.nth`
 _LONGEST_STEP = 99 * 7  # in days
 STEPS = "day|weekday|week|month|year|'N weeks'"
 FOREVER = "9999-12-31"
@@ -32,6 +33,7 @@ class Series(NamedTuple):
     first: str
     last: str
     every: str = "day"
+    nth: int = 0  # its day of the month, where `first` is a short month's last in place of that
 
     def within(self, first: str, last: str) -> Iterator[str]:
         start, end = max(first, self.first), min(last, self.last)
@@ -45,9 +47,10 @@ class Series(NamedTuple):
             return self.every == "day" or day.weekday() < 5
         if self.every in ("month", "year"):
             # The 31st of a short month is its last day, and so is 29 February in most years.
-            is_short = day.day < first.day and (day + timedelta(1)).day == 1
+            nth = self.nth or first.day
+            is_short = day.day < nth and (day + timedelta(1)).day == 1
             in_month = self.every == "month" or day.month == first.month
-            return in_month and (day.day == first.day or is_short)
+            return in_month and (day.day == nth or is_short)
         weeks = 1 if self.every == "week" else int(self.every.partition("-")[0])
         return (day - first).days % (7 * weeks) == 0
 
@@ -91,11 +94,26 @@ def marks(due: list[str], every: str | None, end: str | None, today: date) -> tu
 
 def told(entry: Entry) -> list[Series]:
     """Return the days that were given with --due. A mark that an editor spoiled is passed over."""
-    listed = filter(None, map(clock.leading_day, _value(entry, DUE).split(",")))
-    every = _value(entry, EVERY)
-    if re.fullmatch(_STEP, every):
-        return [Series(day, until(entry) or FOREVER, every) for day in listed]
-    return [Series(day, day) for day in listed]
+    every, found = _value(entry, EVERY), []
+    for text in filter(clock.leading_day, _value(entry, DUE).split(",")):
+        day, nth = text[:10], re.search(_NTH, text)
+        if re.fullmatch(_STEP, every):
+            found.append(Series(day, until(entry) or FOREVER, every, int(nth[1]) if nth else 0))
+        else:
+            found.append(Series(day, day))
+    return found
+
+
+def next_round(done: Entry, today: str) -> list[str]:
+    """Return the days on which a repeating task goes on, after the one just met, for its mark."""
+    series, found = told(done), []
+    met = max(min((each.first for each in series), default=""), today)
+    for each in series:
+        nth = each.nth or int(each.first[8:])
+        for day in falling([each], clock.shift(met, 1), each.last, 1):
+            is_short = each.every in ("month", "year") and int(day[8:]) < nth
+            found.append(f"{day}~{nth}" if is_short else day)
+    return sorted(found)
 
 
 def until(entry: Entry) -> str:
@@ -109,7 +127,8 @@ def ended(entry: Entry, today: str) -> str:
 
 def terms(entry: Entry) -> str:
     """Say what a note's flags were, as a reader sees no marks."""
-    values = {"due": _value(entry, DUE), "every": _value(entry, EVERY), "until": until(entry)}
+    due = re.sub(_NTH, "", _value(entry, DUE))
+    values = {"due": due, "every": _value(entry, EVERY), "until": until(entry)}
     return " ".join(f"{name} {value}" for name, value in values.items() if value)
 
 

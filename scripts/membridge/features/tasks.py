@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from ..agenda import days
 from ..core import files, walls
-from ..core.clock import shift
 from ..core.entry import (
     DUE,
     LISTED,
@@ -89,10 +88,10 @@ def move(
         if old and source.layer is WORKING and STEPS[action][0] in OPEN:
             source = _rehoused(ws, source, old)
         state, label = STEPS[action]
-        if old and action == "done" and (coming := _next_days(old, ws.today)):
+        if old and action == "done" and (coming := days.next_round(old, ws.today)):
             marks = (DUE + ",".join(coming) if m.startswith(DUE) else m for m in step.marks)
             state, step = old.state, step._replace(marks=tuple(marks))
-            ws.notice(f"the task is open again, for {coming[0]}; task drop ends it")
+            ws.notice(f"the task is open again, for {coming[0][:10]}; task drop ends it")
         logged = _step(ws, caller, source, old, (state, label), step, named)
     return text, source, old is None, logged
 
@@ -211,13 +210,6 @@ def _step(
         with ws.trying("saved, but still listed as ticked off"):
             boards.edit(ws, source, clear)
     return logged
-
-
-def _next_days(done: Entry, today: str) -> list[str]:
-    """Return the days on which a repeating task goes on, after the one that was just met."""
-    series = days.told(done)
-    met = max(min((each.first for each in series), default=""), today)
-    return sorted(day for s in series for day in days.falling([s], shift(met, 1), s.last, 1))
 
 
 def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
