@@ -6,6 +6,7 @@ import os
 import pytest
 
 from membridge.agenda import due
+from membridge.commands import main
 from membridge.core import files
 from membridge.core.walls import Caller
 from membridge.core.workspace import Workspace
@@ -58,6 +59,22 @@ def test_a_project_does_not_read_again_what_is_not_its_own(box, monkeypatch):
     text, read = compose(box, monkeypatch, "shop")
     assert "Moved the till" in text and "count the float" in text
     assert own in read and not others & read
+
+
+def test_a_search_of_a_past_period_reads_once_each_log_that_has_no_hit(box, monkeypatch):
+    for box.now, *words in (
+        ("2026-03-01 09:00", "Dentist", "--due", "2026-04-02"),
+        ("2026-03-02 09:00", "Vet", "--due", "2026-04-02"),
+        ("2026-03-03 09:00", "Dentist was dear"),
+    ):
+        box.run("auto_log", *words)
+    read, real = [], files.read_bytes
+    monkeypatch.setattr("time.time", lambda: epoch(NOON))
+    monkeypatch.setattr(files, "read_bytes", lambda path: read.append(path) or real(path))
+    ws, options = Workspace(str(box.root)), {"on": ["2026-04-02"], "json": [""]}
+    text = main.execute("memory_search", ws, Caller(), ["dentist"], options)[0]
+    assert [hit["text"] for hit in json.loads(text)["hits"]] == ["Dentist"]
+    assert [read.count(ws.path(f"memory/2026-03-0{n}.md")) for n in (2, 3)] == [1, 1]
 
 
 def test_it_holds_no_words(filled):

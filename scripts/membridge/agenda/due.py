@@ -47,8 +47,8 @@ def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) 
     months = frozenset(int(clock.shift(first, n)[5:7]) for n in range(length + 1))
     entries = [
         entry
-        for source in sources
-        if not source.layer.conversation and (first <= last or may_be_told(ws, source))
+        for source in reaching(ws, sources, periods)
+        if not source.layer.conversation
         for entry in _candidates(ws, source, first, months)
         if not entry.text.startswith((*TICKED, *boards.CLOSED))
         if not (markdown.ECHO in entry.marks and timing(entry.marks))  # its record has the days
@@ -63,11 +63,14 @@ def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) 
     return sorted((each for each in found if each.day), key=lambda e: (e.day, e.entry.order))
 
 
-def may_be_told(ws: Workspace, source: Source) -> bool:
-    """Tell whether a file may have a note that was given --due."""
-    if source.layer.conversation:
-        return False
-    return bool(source.parse) or DUE.encode() in passages.searchable(ws, source)
+def reaching(ws: Workspace, sources: list[Source], periods: Sequence[Period]) -> list[Source]:
+    """Keep the files that may name a day in some periods. In the past, only --due counts."""
+    if max(last for _, last in periods) >= ws.today:
+        return sources
+    notes = [source for source in sources if not source.layer.conversation]
+    for source in notes:
+        source.held = b"" if source.parse else ws.read_utf8(source.file)
+    return [source for source in notes if source.parse or DUE.encode() in source.held]
 
 
 def upcoming(

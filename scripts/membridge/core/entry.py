@@ -66,6 +66,8 @@ class Source:
     With a `place`, all that has no mark in the file belongs there.
     """
 
+    held = b""  # its text as UTF-8, if that was read in choosing the files for a search
+
     def __init__(
         self,
         ws: Workspace,

@@ -30,7 +30,7 @@ def searchable(ws: Workspace, source: Source) -> bytes:
     """Return a file's words as UTF-8. A plain file keeps its lines, and its name comes last."""
     if source.parse:
         return flattened(markdown.read(ws, source))
-    data = ws.read_utf8(source.file)
+    data = source.held or ws.read_utf8(source.file)
     return data + b"\n" + source.name.encode("utf-8", "replace") if source.name else data
 
 

@@ -29,7 +29,10 @@ def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results
         if listed.hits or not query.terms:
             return listed
     if scope.periods:
-        sources = _reaching(ws, sources, scope)
+        from ..agenda import due
+
+        named = set(due.reaching(ws, sources, scope.periods))
+        sources = [s for s in sources if s in named or not s.date or scope.has_day(s.date)]
 
     scan = Scan(ws, caller, sources, widen(caller, query, everything)).run(
         is_exhaustive=scope.timeline
@@ -38,7 +41,8 @@ def search(ws: Workspace, caller: Caller, query: Query, scope: Scope) -> Results
         scan = Scan(ws, caller, sources, amended).run(is_exhaustive=scope.timeline)
     # A correction counts even when a filter hides the log that holds it.
     scanned = set(sources)
-    scan.ledger.read([each for each in everything if each.layer.log and each not in scanned])
+    for log in (each for each in everything if each.layer.log and each not in scanned):
+        scan.ledger.note(log, log.held or ws.read_utf8(log.file))
 
     batches = rank.batches(scan)
     first = next(batches, [])
@@ -149,15 +153,6 @@ def _listing(
     status = "found" if listed else "none"
     results = Results(query, listed, status, sources, hidden=replaced)
     return results._replace(more=len(hits) - len(listed), is_listing=True, elsewhere=len(elsewhere))
-
-
-def _reaching(ws: Workspace, sources: list[Source], scope: Scope) -> list[Source]:
-    """Keep the files that can have an entry of the period. Any note may name a day to come."""
-    from ..agenda import due
-
-    if max(last for _, last in scope.periods) >= ws.today:
-        return sources
-    return [s for s in sources if not s.date or scope.has_day(s.date) or due.may_be_told(ws, s)]
 
 
 def _latest(hits: list[Hit], room: int) -> list[Hit]:
