@@ -160,36 +160,28 @@ def _rebuilt(
     starts = [member.start for member in members] + [closing]
     gaps = [text[end:start] for end, start in zip([inside, *(m.end for m in members)], starts)]
     spaces = [gap[len(gap.rstrip()) :] for gap in gaps]
-    has_last_comma = text[_skip(text, members[-1].end)] == ","
-    total = len(kept) + len(added)
-    parts, written = [text[inside - 1], gaps[0].rstrip()], 0
-    comments = gaps[0]  # the gap that was last written, if no member has followed it
+    rows, gap = [], gaps[0]  # the gap that comes before the next row
+    for i, member in enumerate(members):
+        after, at = gaps[i + 1], _skip(gaps[i + 1], 0)
+        comma = after[at : at + 1]
+        before, after = (after[:at], after[at + 1 :]) if comma else ("", after)
+        if i in kept:
+            rows.append(gap + text[member.start : member.value_start] + kept[i] + before)
+            gap = after
+        elif rows or (gap + before + after).strip():  # else the next takes its place as the first
+            gap = _closed_up(gap, before + after)
+    between = spaces[-2] if members[1:] else spaces[0] or " "
+    for row in added:
+        rows.append((_closed_up(gap, between) if rows or gap.strip() else gap) + row)
+        gap = spaces[-1]
+    body = ",".join(rows) + comma * bool(rows) + gap
+    return text[inside - 1] + (body if body.strip() else "") + text[closing]
 
-    def add(part: str) -> None:
-        """What follows a `//` comment must start a new line, as it did."""
-        is_new_line = "\n" in part[: len(part) - len(part.lstrip())]
-        if "//" in comments.rstrip().rpartition("\n")[2] and not is_new_line:
-            parts.append(comments[len(comments.rstrip()) :])
-        parts.append(part)
 
-    for i in range(len(members) + len(added)):
-        if i < len(members):
-            space, gap = spaces[i], gaps[i + 1]
-            member = text[starts[i] : members[i].value_start] + kept[i] if i in kept else ""
-        else:
-            space = spaces[-2] if members[1:] else spaces[0] or " "
-            gap, member = "", added[i - len(members)]
-        if member:
-            add((space if written or "/" in comments else spaces[0]) + member)
-            written, comments = written + 1, ""
-        comma = "," if member and (written < total or has_last_comma) else ""
-        at = _skip(gap, 0)  # where its old comma is, if it has one
-        gap = gap[:at] + comma + gap[at + 1 :] if gap[at:] else comma + gap
-        if gap.strip():
-            add(gap.rstrip())
-            comments = gap
-    add((spaces[-1] if total or "/" in comments else "") + text[closing])
-    return "".join(parts)
+def _closed_up(gap: str, following: str) -> str:
+    """Drop the space between two gaps. But what follows a `//` comment must start a new line."""
+    is_needed = "//" in gap.rstrip().rpartition("\n")[2] and not re.match(r"\s*\n", following)
+    return (gap if is_needed else gap.rstrip()) + following
 
 
 def _fresh(text: str, position: int, value: Json, spread: bool) -> str:
@@ -206,8 +198,7 @@ def _document(text: str) -> Member:
     """Return the one value of a text, and its offsets among the space and comments around it."""
     start = _skip(text, 0)
     value, end = _value(text, start, 0)
-    if _skip(text, end) < len(text):
-        raise _unexpected(text, _skip(text, end))
+    _past(r"\Z", text, _skip(text, end))
     return Member(None, start, start, end, value)
 
 
@@ -221,21 +212,20 @@ def _members_at(text: str, start: int, depth: int = 0) -> tuple[list[Member], in
     while not text.startswith(closing, position):
         key, value_start = None, position
         if closing == "}":
-            word = _word(text, position)
+            word = text[position : _past(_WORD, text, position)]
             key = _string(word) if word[0] in "\"'" else word
-            value_start = _after(":", text, _skip(text, position + len(word)))
+            value_start = _skip(text, _past(":", text, _skip(text, position + len(word))))
         value, end = _value(text, value_start, depth + 1)
         found.append(Member(key, position, value_start, end, value))
         position = _skip(text, end)
         if not text.startswith(closing, position):
-            position = _after(",", text, position)
+            position = _skip(text, _past(",", text, position))
     return found, position + 1
 
 
 def _skip(text: str, position: int) -> int:
     """Return the position after any space and comments."""
-    space = re.compile(_SPACE).match(text, position)
-    return space.end() if space else position
+    return _past(_SPACE, text, position)
 
 
 def _value(text: str, start: int, depth: int) -> tuple[Json, int]:
@@ -249,8 +239,8 @@ def _value(text: str, start: int, depth: int) -> tuple[Json, int]:
         if text[start] == "[":
             return [member.value for member in found], end
         return {member.key: member.value for member in found}, end
-    word = _word(text, start)
-    end = start + len(word)
+    end = _past(_WORD, text, start)
+    word = text[start:end]
     if word in _CONSTANTS:
         return _CONSTANTS[word], end
     if word[0] in "\"'":
@@ -261,16 +251,10 @@ def _value(text: str, start: int, depth: int) -> tuple[Json, int]:
         raise _unexpected(text, start) from None
 
 
-def _word(text: str, start: int) -> str:
-    if not (word := re.compile(_WORD).match(text, start)):
-        raise _unexpected(text, start)
-    return word[0]
-
-
-def _after(sign: str, text: str, position: int) -> int:
-    if not text.startswith(sign, position):
+def _past(pattern: str, text: str, position: int) -> int:
+    if not (match := re.compile(pattern).match(text, position)):
         raise _unexpected(text, position)
-    return _skip(text, position + 1)
+    return match.end()
 
 
 def _string(quoted: str) -> str:

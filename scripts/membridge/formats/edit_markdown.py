@@ -26,8 +26,7 @@ def add_item(
     text: str, is_section: Callable[[str], bool], title: str, item: str, top: bool = False
 ) -> str:
     """Put an item into the first section whose heading fits, or into a new one called `title`."""
-    lines = _lines(text)
-    added = _lines(item.replace("\n", newline(text)))
+    lines = text.split("\n")
     headings = {i: h for i in markdown.outside_fences(lines) if (h := markdown.heading(lines[i]))}
     fitting = [(level == 1, i) for i, (level, name) in headings.items() if is_section(name)]
     if not fitting:
@@ -41,18 +40,16 @@ def add_item(
     if said:
         position = said[0] if top else said[-1] + 1
     else:
-        position = start + 1
-        while position < end and lines[position].lstrip().startswith("<!--"):
-            position += 1
-    if not lines[position - 1].endswith("\n"):
-        lines[position - 1] += newline(text)
-    lines[position:position] = added
-    return "".join(lines)
+        below = range(start + 1, end)
+        position = next((i for i in below if not lines[i].lstrip().startswith("<!--")), end)
+    at = sum(len(line) + 1 for line in lines[:position])  # past the end, if no break ends the text
+    return text[:at] + ("\n" * (at > len(text)) + item).replace("\n", newline(text)) + text[at:]
 
 
 def remove_items(text: str, entries: list[Entry]) -> str:
     doomed = {n for entry in entries for n in range(entry.line, entry.end_line + 1)}
-    return "".join(line for n, line in enumerate(_lines(text), 1) if n not in doomed)
+    lines = enumerate(re.findall(r".*\n?", text), 1)
+    return "".join(line for number, line in lines if number not in doomed)
 
 
 def block_span(text: str) -> tuple[int, int]:
@@ -274,8 +271,3 @@ def _is_underline(lines: list[str], i: int) -> bool:
         return False
     following = (line.rstrip("\r").partition(" ")[0] for line in lines[i + 1 :])
     return next((marker for marker in following if marker in (_THEIRS, _END)), "") == _THEIRS
-
-
-def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [line + "\n" for line in whole] + [last] * bool(last)
