@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from fake_coding import Claude
 from fake_host import JsonlHost, SqliteHost
 from support import SHARED, Box
 
@@ -36,6 +37,13 @@ def box(tmp_path):
 @pytest.fixture(params=[JsonlHost, SqliteHost])
 def host(request, box):
     return request.param(box)
+
+
+@pytest.fixture
+def claude(box):
+    agent = Claude(box)
+    agent.connect()
+    return agent
 
 
 @pytest.fixture

@@ -5,17 +5,8 @@ import os
 
 import pytest
 
-from fake_coding import Claude
-
 PEANUTS, CASHEWS = "Mira is allergic to peanuts", "Mira is allergic to cashews"
 MESSAGE = "Suggest a cake for Saturday"
-
-
-@pytest.fixture
-def claude(box):
-    agent = Claude(box)
-    agent.connect()
-    return agent
 
 
 def edit(box, pattern, old="peanuts", new="cashews"):

@@ -13,13 +13,6 @@ ERROR = "Error: read ECONNRESET\n    at TCP.onStreamRead (src/db/pool.ts:88:14)"
 FIX = "The cause: the proxy closes idle sockets after 60 s. I set idleTimeoutMillis to 30000."
 
 
-@pytest.fixture
-def claude(box):
-    agent = Claude(box)
-    agent.connect()
-    return agent
-
-
 def recalled(agent, prompt):
     return agent.injected("UserPromptSubmit", prompt=prompt)
 
