@@ -15,7 +15,8 @@ from ..memory.ledger import Ledger
 from . import choose, rank
 from .query import Query, widen
 from .rank import Hit, Results, Scope, is_content
-from .scan import BATCH, Scan, respelt
+from .scan import BATCH, Scan
+from .spelling import respelt
 
 # The usual number of hits. Only these are put in order of age, so that no limit changes the order.
 PAGE = 8
