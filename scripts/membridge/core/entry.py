@@ -114,6 +114,7 @@ class Entry:
     """
 
     labels = lead_in = columns = state = ""
+    record: Json = None  # the JSON that it was read from
     replaced = False
     successor: Entry | None = None
     _gist = "", ""  # a text and its gist, which every comparison asks for

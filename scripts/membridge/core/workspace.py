@@ -80,8 +80,8 @@ class Workspace:
     def read_clock(self, seconds_ahead: int = 0) -> None:
         """Fix the time, so that a command that runs across midnight stays in one day."""
         self.now = clock.at(time.time() + seconds_ahead)
-        self.today = self.now.date().isoformat()
-        self.time = f"{self.now:%H:%M}"
+        self.stamp = self.now.isoformat(timespec="seconds")
+        self.today, self.time = self.stamp[:10], self.stamp[11:16]
 
     def path(self, relative: str) -> str:
         return os.path.normpath(os.path.join(self.root, os.path.expanduser(relative)))

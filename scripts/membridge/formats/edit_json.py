@@ -38,15 +38,17 @@ def loads(text: str) -> Json:
     return _document(text).value
 
 
-def update(path: str, default: Json, change: Callable[[Json], object]) -> None:
-    """Let `change` edit a file's value in place, then write only what differs."""
+def update(path: str, default: Json, change: Callable[[Json], Json]) -> Json:
+    """Let `change` edit a file's value in place, then write what differs. Return its answer."""
+    answers = []
 
     def edit(text: str) -> str:
         value = parse(text, path) if text else load(path, json.loads(json.dumps(default)))
-        change(value)
+        answers.append(change(value))
         return patched(text, value) if text else dumps(value)
 
     files.rewrite(path, edit)
+    return answers[-1]
 
 
 def patched(text: str, value: Json) -> str:

@@ -100,7 +100,9 @@ def importance(record: Json, today: str) -> float:
 def entries(ws: Workspace, entity: str) -> list[Entry]:
     """Return an entry for each record, in the file's order."""
     source = items_source(ws, entity)
-    return _all_entries(source, ws.read(source.file)) if records(ws, entity) else []
+    if not os.path.exists(source.file):
+        return []
+    return _all_entries(source, files.read_text(source.file, ws.not_utf8))
 
 
 def name_of(fact: Entry) -> str:
@@ -115,9 +117,8 @@ def add(
 
     A fact that is already active is not stored twice, so it can be sent again with `names`.
     """
-    positions: list[int] = []
 
-    def change(stored: list[Json]) -> None:
+    def change(stored: list[Json]) -> list[int]:
         known = entries(ws, entity)
         old = list(dict.fromkeys(_replaceable(known, name, entity) for name in names))
         here = (i for i, fact in enumerate(known) if fact.place == place_of(marks))
@@ -129,7 +130,7 @@ def add(
                 "id": None,
                 "fact": text,
                 "category": category or inherited or "general",
-                "timestamp": ws.now.isoformat(timespec="seconds"),
+                "timestamp": ws.stamp,
                 "status": "active",
                 "supersededBy": None,
                 "lastAccessed": ws.today,
@@ -142,13 +143,13 @@ def add(
         stored[new].update(edit_json.as_members(marks))
         for i in old:
             stored[i].update(status="superseded", supersededBy=stored[new]["id"])
-        positions[:] = [new, *old]
+        return [new, *old]
 
     with ws.writing():
-        _update(ws, items_source(ws, entity), change)
+        new, *old = _update(ws, items_source(ws, entity), change)
         _register(ws, entity)
         found = entries(ws, entity)
-    return found[positions[0]], [found[i] for i in positions[1:]]
+    return found[new], [found[i] for i in old]
 
 
 def named(ws: Workspace, entity: str, names: list[str]) -> list[Entry]:
@@ -252,9 +253,9 @@ def _uses(record: Json) -> int:
     return int(count) if count.isdecimal() else 0
 
 
-def _update(ws: Workspace, source: Source, change: Callable[[list[Json]], None]) -> None:
+def _update(ws: Workspace, source: Source, change: Callable[[list[Json]], Json]) -> Json:
     with ws.writing():
-        edit_json.update(source.file, [], lambda value: change(_records(value, source.path)[1]))
+        return edit_json.update(source.file, [], lambda it: change(_records(it, source.path)[1]))
 
 
 def _records(value: Json, path: str) -> tuple[str | None, list[Json]]:
@@ -305,14 +306,14 @@ def _entries(source: Source, text: str) -> list[Entry]:
 
 def _all_entries(source: Source, text: str) -> list[Entry]:
     key = _records(jsonfile.parse(text, source.path), source.path)[0]
-    found = [(_entry(source, *each), each[2]) for each in edit_json.records(text, key)]
+    found = [_entry(source, *each) for each in edit_json.records(text, key)]
     by_id: dict[str, Entry | None] = {}
-    for entry, _ in found:
+    for entry in found:
         for name in entry.marked("id"):  # an id that is shared names nothing
             by_id[name] = None if name in by_id else entry
-    for entry, record in found:
-        entry.successor = by_id.get(str(record.get("supersededBy")))
-    return [entry for entry, _ in found]
+    for entry in found:
+        entry.successor = by_id.get(str(entry.record.get("supersededBy")))
+    return found
 
 
 def _when(stamp: Json) -> tuple[str, str]:
@@ -328,5 +329,5 @@ def _entry(source: Source, line: int, end: int, record: Json) -> Entry:
     entry = Entry(source, line, end, said, *_when(record.get("timestamp")), (source.name,), marks)
     entry.marks += edit_json.as_marks(record)
     entry.subject = "" if source.name.lower() in said.lower() else source.name
-    entry.replaced = not _is_active(record)
+    entry.record, entry.replaced = record, not _is_active(record)
     return entry

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Container, Iterator
+from functools import partial, reduce
 from itertools import chain
 
 from ..core import Json, clock, files, jsonfile, walls
 from ..core.entry import Entry, Layer, Source, file_of, place_marks, place_of, timing
-from ..core.errors import Fault, UnreadableFile
+from ..core.errors import UnreadableFile
 from ..core.text import digest
 from ..core.walls import Caller
 from ..core.workspace import Workspace
@@ -102,7 +103,8 @@ def save_checkpoint(
         history = files.unused(ws.path(f"{CHECKPOINTS}/{ws.now:%Y-%m-%d_%H%M%S}"), ".json")
         files.create(history, jsonfile.dumps(record))
         try:
-            _checked_checkpoint(jsonfile.load(latest, record), LATEST_CHECKPOINT)
+            if os.path.exists(latest):
+                _checkpoint_entries(Source(ws, latest, CHECKPOINT), files.read_text(latest))
         except UnreadableFile:
             kept = ws.relative(files.keep_original(latest))
             ws.notice(f"{LATEST_CHECKPOINT} was damaged; it is kept as {kept}")
@@ -116,16 +118,10 @@ def save_checkpoint(
 def checkpoints(ws: Workspace, caller: Caller, use: str) -> Iterator[Json]:
     """Yield the checkpoints that may be seen here, with their `path` and `age`."""
     for source in checkpoint_sources(ws):
-        try:
-            entries = _checkpoint_entries(source, text := files.read_text(source.file, ws.not_utf8))
-        except (Fault, OSError) as error:
-            ws.skip(source.file, error)
-            continue
-        if walls.visible(caller, entries, use):
-            record = jsonfile.record(text)
-            saved = clock.parse(record.get("timestamp"))
+        for entry in walls.visible(caller, markdown.read(ws, source), use):
+            saved = clock.parse(entry.record.get("timestamp"))
             age = clock.age(saved, ws.now) if saved else "age unknown"
-            yield record | {"path": source.path, "age": age}
+            yield entry.record | {"path": source.path, "age": age}
 
 
 def latest_checkpoint(ws: Workspace, caller: Caller) -> Json:
@@ -218,7 +214,7 @@ def link(ws: Workspace, source: str, relation: str, target: str, label: str, pla
         for name in (source, target):
             _put(ws, mesh, name, place, {})
         ends = {"source": source, "target": target, "relation": relation}
-        edge = _find_or_add(mesh["edges"], ends, place, {"label": "", "createdAt": _stamp(ws)})
+        edge = _find_or_add(mesh["edges"], ends, place, {"label": "", "createdAt": ws.stamp})
         edge["label"] = label or edge.get("label", "")
         return edge
 
@@ -232,15 +228,12 @@ def joined_mesh(versions: list[Json]) -> Json:
         keys = ("id", "source", "relation", "target", "project", "everywhere")
         return str([jsonfile.dig(record, key, None) for key in keys])
 
-    whole: Json = {}
-    for version in map(_checked_mesh, versions):
-        whole = edit_markdown.merged_values(whole, version, name)
+    merged = partial(edit_markdown.merged_values, name=name)
+    whole: Json = reduce(merged, map(_checked_mesh, versions))
     for key in EMPTY_MESH:
         records = sorted((r for version in versions for r in version.get(key, [])), key=last_seen)
         latest = {name(record): record for record in records}
-        whole[key] = [
-            edit_markdown.merged_values(latest[name(record)], record, name) for record in whole[key]
-        ]
+        whole[key] = [merged(latest[name(record)], record) for record in whole[key]]
     return whole
 
 
@@ -307,21 +300,18 @@ def _decision_entries(source: Source, text: str) -> list[Entry]:
     return [record, *(entry for entry in rest if not re.fullmatch(r"[_*]?\(.*\)[_*]?", entry.text))]
 
 
-def _checked_checkpoint(record: Json, path: str) -> Json:
-    if not isinstance(record, dict) or not isinstance(record.get("context"), str):
-        raise UnreadableFile(path, "not a checkpoint: it has no context")
-    return record
-
-
 def _checkpoint_entries(source: Source, text: str) -> list[Entry]:
     """MeshMorize saved a checkpoint of its own at every start, which is passed over."""
-    record = _checked_checkpoint(jsonfile.parse(text, source.path), source.path)
+    record = jsonfile.parse(text, source.path)
+    if not isinstance(record, dict) or not isinstance(record.get("context"), str):
+        raise UnreadableFile(source.path, "not a checkpoint: it has no context")
     node = (str(record["active_node"]),) if record.get("active_node") else ()
     if node == ("memory-system",) and re.match(r".{0,40}\d\d:\d\d UTC", record["context"]):
         return []
-    when = clock.day_and_time(record.get("timestamp"))
-    end = text.rstrip().count("\n") + 1
-    return [Entry(source, 1, end, record["context"], *when, node, edit_json.as_marks(record))]
+    when, end = clock.day_and_time(record.get("timestamp")), text.rstrip().count("\n") + 1
+    entry = Entry(source, 1, end, record["context"], *when, node, edit_json.as_marks(record))
+    entry.record = record
+    return [entry]
 
 
 def _quarter_named(heading: str) -> int:
@@ -341,21 +331,13 @@ def _quarter_entries(source: Source, text: str) -> list[Entry]:
     return found
 
 
-def _stamp(ws: Workspace) -> str:
-    return ws.now.isoformat(timespec="seconds")
-
-
 def _update_mesh(ws: Workspace, change: Callable[[Json], Json]) -> Json:
-    results = []
-
-    def edit(mesh: Json) -> None:
-        mesh.update(_checked_mesh(mesh))
-        results.append(change(mesh))
-        mesh["last_updated"] = _stamp(ws)
+    def edit(mesh: Json) -> Json:
+        mesh.update(_checked_mesh(mesh), last_updated=ws.stamp)
+        return change(mesh)
 
     with ws.writing():
-        edit_json.update(ws.path(MESH_PATH), EMPTY_MESH, edit)
-    return results[-1]
+        return edit_json.update(ws.path(MESH_PATH), EMPTY_MESH, edit)
 
 
 def _find_or_add(records: list[Json], key: dict[str, str], place: str, new: Json) -> Json:
@@ -368,10 +350,10 @@ def _find_or_add(records: list[Json], key: dict[str, str], place: str, new: Json
 
 
 def _put(ws: Workspace, mesh: Json, name: str, place: str, fields: dict[str, str]) -> Json:
-    new = {"type": "concept", "file": None, "note": "", "createdAt": _stamp(ws)}
+    new = {"type": "concept", "file": None, "note": "", "createdAt": ws.stamp}
     node = _find_or_add(mesh["nodes"], {"id": name}, place, new)
     node.update({key: value for key, value in fields.items() if value})
-    node.update(lastSeen=_stamp(ws), updatedAt=_stamp(ws))
+    node.update(lastSeen=ws.stamp, updatedAt=ws.stamp)
     return node
 
 
