@@ -9,7 +9,7 @@ import re
 from datetime import date
 
 from .. import hosts
-from ..core import Json, NamedTuple, clock, masking, walls
+from ..core import Json, clock, masking, walls
 from ..core.entry import PRIVATE
 from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, count, indent
@@ -32,15 +32,6 @@ _PART_OF_DAY = r"(?i)(morning|afternoon|evening|night)$"
 _STANDING = r"(?i)\W*(?:summari[sz]e|review|list|report|recap|check|show|send|write|compile|what)\b"
 
 
-class Stale(NamedTuple):
-    """The relative dates in a job's text."""
-
-    words: list[str]
-    suggestion: str  # the text, with the dates counted from the job's creation
-    alternative: str  # counted from when a one-off job fires
-    standing: bool
-
-
 def recover(call: Call) -> Result:
     ws, session = call.ws, call.option("session")
     first, last = _window(call)
@@ -57,12 +48,8 @@ def recover(call: Call) -> Result:
     if call.has("save"):
         saved = capturing.save_recovered(ws, turns)
         lines.append(f"Saved {count(saved, 'new turn')} to {FOLDER}/.")
-    as_json = functools.partial(_turn_json, ws)
-    data = {
-        "turns": list(map(as_json, turns)),
-        "queued": list(map(as_json, queued)),
-        "saved": saved,
-    }
+    data: dict[str, Json] = {"saved": saved, "turns": [_turn_json(ws, turn) for turn in turns]}
+    data["queued"] = [_turn_json(ws, turn) for turn in queued]
     return Result("\n".join(lines), data, int(not turns and not queued))
 
 
@@ -103,16 +90,14 @@ def automations(call: Call) -> Result:
     owners = {job: host for host in found for job in host.jobs()}
     if call.has("fix") and hosts.find(call.ws):
         return _reword(call, owners)
-    jobs = list(owners)
     wanted = set(stems(call.text(0)))
-    shared = {job: len(wanted & set(stems(f"{job.id} {job.name} {job.text}"))) for job in jobs}
-    jobs = sorted((job for job in jobs if shared[job] or not wanted), key=lambda job: -shared[job])
-    checked = [(job, _staleness(job, call.ws.now.date())) for job in jobs]
-    lines = [line for job, stale in checked[:_JOBS_SHOWN] for line in _job_lines(job, stale)]
+    shared = {job: len(wanted & set(stems(f"{job.id} {job.name} {job.text}"))) for job in owners}
+    fitting = sorted((job for job in owners if shared[job] or not wanted), key=lambda j: -shared[j])
+    jobs = [_checked(job, call.ws.now.date()) for job in fitting]
+    lines = [line for job in jobs[:_JOBS_SHOWN] for line in _job_lines(job)]
     if jobs[_JOBS_SHOWN:]:
         lines.append(f"{count(len(jobs) - _JOBS_SHOWN, 'more job')}: add words, or use --json")
-    data = {"jobs": [_job_json(job, stale) for job, stale in checked]}
-    return Result("\n".join(lines) or "No such automations.", data, int(not jobs))
+    return Result("\n".join(lines) or "No such automations.", {"jobs": jobs}, int(not jobs))
 
 
 def _window(call: Call) -> tuple[float, float]:
@@ -155,11 +140,9 @@ def _block(ws: Workspace, turn: Turn) -> str:
 
 def _turn_json(ws: Workspace, turn: Turn) -> Json:
     time = clock.at(turn.ms / 1000).isoformat(timespec="milliseconds")
+    project = label(ws, turn.project) if turn.project else None
     said = {"session": turn.session, "role": turn.role, "time": time, "text": turn.text}
-    return said | {
-        "speaker": turn.speaker,
-        "project": label(ws, turn.project) if turn.project else None,
-    }
+    return said | {"speaker": turn.speaker, "project": project}
 
 
 def _reword(call: Call, jobs: dict[Job, Host]) -> Result:
@@ -168,59 +151,45 @@ def _reword(call: Call, jobs: dict[Job, Host]) -> Result:
         raise NoRecord(f"no job {call.option('fix')!r}; mem-bridge automations lists the ids")
     if job.fires:
         raise UsageError("a one-off job has two readings; ask the user, then edit it in the host")
-    stale = _staleness(job, call.ws.now.date())
-    if stale is None:
+    today = call.ws.now.date()
+    if not (text := _checked(job, today)["suggestion"]):
         raise UsageError(f"{job.name!r} has no stale date, so it was left as it is")
-    jobs[job].reword(job, stale.suggestion)
+    jobs[job].reword(job, text)
     daily.log(call.ws, call.masked(f"Reworded automation {job.name!r}, which said: {job.text}"))
-    job = job._replace(text=stale.suggestion)
-    return Result(f"{job.name} now says: {clip(job.text, 400)}", {"jobs": [_job_json(job, None)]})
+    data = {"jobs": [_checked(job._replace(text=text), today)]}
+    return Result(f"{job.name} now says: {clip(text, 400)}", data)
 
 
-def _job_lines(job: Job, stale: Stale | None) -> list[str]:
-    created = f"created {job.created:%Y-%m-%d}" if job.created else "creation date unknown"
-    about = f"{job.schedule}, {created}{'' if job.enabled else ', disabled'}"
-    lines = [clip(f"{job.name} ({about}) {job.id}", 300), f"  {clip(job.text, 400)}"]
-    if stale is None:
-        return lines
-    words, meant = ", ".join(map(repr, stale.words)), clip(stale.suggestion, 400)
-    if stale.alternative:
-        lines += [f"  Stale? {words} has two readings. From its creation: {meant}"]
-        lines += [f"  From when it fires: {clip(stale.alternative, 400)}"]
-        return [*lines, f"  Ask which is meant, then edit job {job.id} in the host"]
-    question = f"Stale? Is {words} meant afresh on each run? If not"
-    doubt = question if stale.standing else f"Stale: {words} meant"
-    return [*lines, f"  {doubt}: {meant}", f"  To reword it: mem-bridge automations --fix {job.id}"]
+def _job_lines(job: Json) -> list[str]:
+    created = f"created {job['created']}" if job["created"] else "creation date unknown"
+    about = f"{job['schedule']}, {created}{'' if job['enabled'] else ', disabled'}"
+    lines = [clip(f"{job['name']} ({about}) {job['id']}", 300), f"  {clip(job['text'], 400)}"]
+    meant = clip(job["suggestion"] or "", 400)
+    if job["alternative"]:
+        lines += [f"  Stale? Its date has two readings. From its creation: {meant}"]
+        lines += [f"  From when it fires: {clip(job['alternative'], 400)}"]
+        lines += [f"  Ask which is meant, then edit job {job['id']} in the host"]
+    elif job["stale"]:
+        question = "Stale? Is its date meant afresh on each run? If not"
+        lines += [f"  {question if job['uncertain'] else 'Stale: it meant'}: {meant}"]
+        lines += [f"  To reword it: mem-bridge automations --fix {job['id']}"]
+    return lines
 
 
-def _job_json(job: Job, stale: Stale | None) -> Json:
-    return {
-        "id": job.id,
-        "name": job.name,
-        "text": job.text,
-        "created": job.created and job.created.date().isoformat(),
-        "schedule": job.schedule,
-        "enabled": job.enabled,
-        "stale": stale is not None,
-        "suggestion": stale and stale.suggestion,
-        "alternative": (stale and stale.alternative) or None,
-        "uncertain": bool(stale and (stale.standing or stale.alternative)),
-    }
-
-
-def _staleness(job: Job, today: date) -> Stale | None:
-    if job.created is None:
-        return None
-    created = job.created.date()
+def _checked(job: Job, today: date) -> Json:
+    """Describe a job. Its relative dates are stale if they no longer mean what they first did."""
     read_on = job.fires.date() if job.fires else today
+    created = job.created.date() if job.created else read_on  # then nothing shows a change
     readings = (dates.mentions(job.text, day) for day in (created, read_on))
     written, now = ([each for each in found if each.relative] for found in readings)
-    if all((a.first, a.last) == (b.first, b.last) for a, b in zip(written, now)):
-        return None
-    words = [job.text[mention.start : mention.end] for mention in written]
-    alternative = _absolute(job.text, now) if job.fires else ""
-    standing = not job.fires and bool(re.match(_STANDING, job.text))
-    return Stale(words, _absolute(job.text, written), alternative, standing)
+    is_stale = any((a.first, a.last) != (b.first, b.last) for a, b in zip(written, now))
+    return {key: getattr(job, key) for key in ("id", "name", "text", "schedule", "enabled")} | {
+        "created": job.created and created.isoformat(),
+        "stale": is_stale,
+        "suggestion": _absolute(job.text, written) if is_stale else None,
+        "alternative": _absolute(job.text, now) if is_stale and job.fires else None,
+        "uncertain": is_stale and bool(job.fires or re.match(_STANDING, job.text)),
+    }
 
 
 def _absolute(text: str, mentions: list[dates.Mention]) -> str:
