@@ -27,6 +27,7 @@ _META = "io.modelcontextprotocol/"
 _SERVER = {"name": "mem-bridge", "version": __version__}
 _MOST_BYTES = 8 * errors.ENTRY_BYTES  # JSON may write each byte of a note as six
 _INSTRUCTIONS = "The user's memory. Call briefing first, search before you answer, and log after."
+_SELF = {"capabilities": {"tools": {}}, "serverInfo": _SERVER, "instructions": _INSTRUCTIONS}
 
 # Each tool's command, and its guidance: many clients show a model nothing else.
 _TOOLS = {
@@ -77,11 +78,8 @@ class _Refusal(Exception):
 
 
 class _Server:
-    def __init__(self, call: Call) -> None:
-        self._root, self._is_private = call.ws.root, call.has("private")
-        self._project = call.has("project") and os.path.abspath(
-            os.path.expanduser(call.option("project"))
-        )
+    def __init__(self, root: str, project: str, is_private: bool) -> None:
+        self._root, self._project, self._is_private = root, project, is_private
         self._has_roots = False
         self._waiting: dict[str, Json] = {}  # calls, by the id of our request for their roots
 
@@ -114,17 +112,12 @@ class _Server:
             raise _Refusal(-32022, "unsupported protocol version", data)
         whole = {"resultType": "complete"} if version else {}
         cached = whole | {"ttlMs": 3_600_000, "cacheScope": "private"} if version else {}
-        about = {
-            "capabilities": {"tools": {}},
-            "serverInfo": _SERVER,
-            "instructions": _INSTRUCTIONS,
-        }
         if method == "initialize":
             self._has_roots = "roots" in dig(params, "capabilities", {})
             asked = params.get("protocolVersion")
-            return about | {"protocolVersion": asked if asked in _HANDSHAKES else _HANDSHAKES[0]}
+            return _SELF | {"protocolVersion": asked if asked in _HANDSHAKES else _HANDSHAKES[0]}
         if method == "server/discover":
-            return about | cached | {"supportedVersions": [_STATELESS]}
+            return _SELF | cached | {"supportedVersions": [_STATELESS]}
         if method == "tools/list":
             return cached | {"tools": list(map(_described, _TOOLS))}
         if method == "ping":
@@ -149,9 +142,8 @@ class _Server:
         try:
             words, options = _as_command(tool, arguments)
             ws = callers.open_workspace(self._root)
-            folder = (
-                "" if self._is_private else self._folder(ws, roots, options.pop("folder", [""])[0])
-            )
+            named = options.pop("folder", [""])[0]
+            folder = "" if self._is_private else self._folder(ws, roots, named)
             caller = callers.of_client(ws, folder)
             name = f"project {projects.label(ws, caller.project)}" if caller.project else "private"
             where = f"In {name}.\n"
@@ -171,9 +163,8 @@ class _Server:
             given = [top for top in given if f"{named}/".startswith(os.path.realpath(top) + "/")]
             found = given[:1] and projects.locate(ws, given[0])
         else:
-            found = projects.locate(
-                ws, "".join(given) or named or callers.here(), loose=bool(given)
-            )
+            folder = given[0] if given else named or callers.here()
+            found = projects.locate(ws, folder, loose=bool(given))
         if not found:
             raise UsageError(
                 "no project is known; give `folder`, the absolute path of the repository that you "
@@ -185,17 +176,21 @@ class _Server:
 def serve(call: Call) -> Result:
     if call.has("everywhere") or call.has("in") or (call.has("project") and call.has("private")):
         raise UsageError("a server is in one place; give --project DIR, or --private, or neither")
-    if call.has("project") and not os.path.isdir(os.path.expanduser(call.option("project"))):
-        raise UsageError(f"no project folder {call.option('project')}")
-    server, requests = _Server(call), sys.stdin.buffer
+    project = os.path.expanduser(call.option("project"))
+    if call.has("project") and not os.path.isdir(project):
+        raise UsageError(f"no project folder {project}")
+    server = _Server(call.ws.root, project and os.path.abspath(project), call.has("private"))
+    requests = sys.stdin.buffer
     sys.stdin = None  # or a text of "-" would read the requests
     while line := requests.readline(_MOST_BYTES):
         if len(line) == _MOST_BYTES:
             while line and not line.endswith(b"\n"):
                 line = requests.readline(_MOST_BYTES)
-            _send(_error(None, -32600, "the request is over 8 MB"))
-        elif line.strip():
-            _send(_reply(server, line))
+            reply = _error(None, -32600, "the request is over 8 MB")
+        else:
+            reply = line.strip() and _reply(server, line)
+        if reply:
+            print(json.dumps(reply), flush=True)
     return Result("", {})
 
 
@@ -220,12 +215,10 @@ def _arguments(tool: str) -> dict[str, str]:
 
 
 def _described(tool: str) -> Json:
-    properties: dict[str, Json] = {}
-    for name, kind in _arguments(tool).items():
-        properties[name] = {"type": kind} | (
-            {"description": _ABOUT[name]} if name in _ABOUT else {}
-        )
-        properties[name] |= {"items": {"type": "string"}} if kind == "array" else {}
+    properties: dict[str, Json] = {name: {"type": kind} for name, kind in _arguments(tool).items()}
+    for name, schema in properties.items():
+        schema |= {"description": _ABOUT[name]} if name in _ABOUT else {}
+        schema |= {"items": {"type": "string"}} if schema["type"] == "array" else {}
     required = ["text"] if tool in ("get", "log") else []
     hints = {"readOnlyHint": tool not in ("log", "forget"), "destructiveHint": tool == "forget"}
     return {
@@ -257,8 +250,3 @@ def _as_command(tool: str, arguments: dict[str, Json]) -> tuple[list[str], Optio
 def _error(number: Json, code: int, why: str, data: Json = None) -> Json:
     error = {"code": code, "message": why} | ({"data": data} if data else {})
     return {"jsonrpc": "2.0", "id": number, "error": error}
-
-
-def _send(message: Json) -> None:
-    if message:
-        print(json.dumps(message), flush=True)
