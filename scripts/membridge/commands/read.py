@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
-from ..core import files, walls
+from ..core import walls
 from ..core.entry import Entry, Source
 from ..core.errors import NoRecord, UsageError
 from ..core.masking import mask
@@ -15,6 +15,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..features.recall import capture_latest, for_message, quoted, reminder
 from ..formats import markdown, passages
+from ..formats.passages import Row
 from ..language import dates
 from ..memory import catalog
 from ..memory.turns import around, reply_to
@@ -36,22 +37,14 @@ def memory_search(call: Call) -> Result:
     ws, text, periods = call.ws, call.text(0), _periods(call)
     if not text and not periods:
         raise UsageError("give words to look for, or a day such as --on yesterday")
-    also = files.from_utf8(os.fsencode(" ".join(call.options.get("also", [])))) if text else ""
-    query = parse(text, ws.now.date(), also)
-    timeline = call.has("timeline")
-    limit = _TIMELINE_LIMIT if timeline else _LISTING_LIMIT if query.is_bare or not text else _LIMIT
-    names = [name for each in call.options.get("layer", []) for name in each.split(",")]
-    if call.has("by") and call.option("by") not in ("user", "agent"):
+    query = parse(text, ws.now.date(), " ".join(call.values("also")) if text else "")
+    timeline, by = call.has("timeline"), call.option("by")
+    usual = _TIMELINE_LIMIT if timeline else _LISTING_LIMIT if query.is_bare or not text else _LIMIT
+    limit = number(call.option("limit"), "--limit", usual, most=1000)
+    layers = [catalog.layer(name) for each in call.values("layer") for name in each.split(",")]
+    if call.has("by") and by not in ("user", "agent"):
         raise UsageError("--by takes user or agent")
-    scope = Scope(
-        number(call.option("limit"), "--limit", limit, most=1000),
-        periods,
-        list(map(catalog.layer, names)),
-        call.has("history"),
-        timeline,
-        call.has("semantic"),
-        call.option("by"),
-    )
+    scope = Scope(limit, periods, layers, call.has("history"), timeline, call.has("semantic"), by)
     context = number(call.option("context"), "--context", 0, least=0, most=50)
     results = look_up(ws, call.caller, query, scope)
     code = int(not results.hits)
@@ -79,13 +72,9 @@ def get(call: Call) -> Result:
     last = min(last, len(lines))
     if walls.hide_anything(call.caller) and not any(lines[first - 1 : last]):
         raise NoRecord(walls.elsewhere(call.caller, _WALLED))
-    shown: list[str] = []
-    size = 0
-    for line in lines[first - 1 : last]:
-        size += len(line) + 7
-        if shown and size > _CHARS:
-            break
-        shown.append(line[:_CHARS])
+    wanted = lines[first - 1 : last]
+    fitting = sum(size <= _CHARS for size in accumulate(len(line) + 7 for line in wanted))
+    shown = [line[:_CHARS] for line in wanted[: max(fitting, 1)]]
     end = first + len(shown) - 1
     numbered = [f"{n}: {line}".rstrip() for n, line in enumerate(shown, first)]
     cut = len(lines[first - 1]) > _CHARS
@@ -175,7 +164,7 @@ def _conversation(call: Call, source: Source, line: int) -> Result:
     for i in range(start, end):
         if i == start or turns[i].date != turns[i - 1].date:
             shown.append(f"# {turns[i].date}")
-        shown.append(blocks[i])
+        shown.append(blocks[i].text)
     # Name the farthest turns whose own parts leave no gap beside this one.
     if start:
         near = takewhile(lambda i: _window(blocks, i)[1] >= start, reversed(range(start)))
@@ -189,24 +178,17 @@ def _conversation(call: Call, source: Source, line: int) -> Result:
     return Result("\n".join([title, *shown]), data | {"text": "\n".join(shown)})
 
 
-def _block(turn: Entry) -> str:
+def _block(turn: Entry) -> Row:
     text = mask(turn.text)
     if len(text) > _CHARS:
         text = f"{text[:_CHARS]}… (all of it: mem-bridge get {turn.address})"
-    return f"{turn.time} {indent(text)}"
+    return Row(turn, turn.line, f"{turn.time} {indent(text)}")
 
 
-def _window(blocks: list[str], at: int) -> tuple[int, int]:
-    """Grow a range on both sides of a turn, for as long as it fits."""
-    start, end, room = at, at + 1, _CONVERSATION_CHARS - len(blocks[at])
-    while True:
-        before = start, end
-        if end < len(blocks) and len(blocks[end]) < room:
-            end, room = end + 1, room - len(blocks[end]) - 1
-        if start and len(blocks[start - 1]) < room:
-            start, room = start - 1, room - len(blocks[start - 1]) - 1
-        if (start, end) == before:
-            return start, end
+def _window(blocks: list[Row], at: int) -> tuple[int, int]:
+    """Return the range on both sides of a turn that fits."""
+    near = [at, *passages.nearest(blocks, at, _CONVERSATION_CHARS - len(blocks[at].text))]
+    return min(near), max(near) + 1
 
 
 def _more(number: int, side: str, turn: Entry) -> str:
@@ -215,6 +197,4 @@ def _more(number: int, side: str, turn: Entry) -> str:
 
 def _require_workspace(ws: Workspace) -> None:
     if not os.path.isdir(ws.root):
-        raise UsageError(
-            f"there is no workspace at {ws.root}; give --workspace, or run mem-bridge setup"
-        )
+        raise UsageError(f"no workspace at {ws.root}; give --workspace, or run mem-bridge setup")
