@@ -1,4 +1,4 @@
-"""The commands that start, bookmark, sum up and review a day.
+"""The commands that start, resume, sum up and review a day.
 
 Each imports what only it needs, since every session starts here.
 """
@@ -47,15 +47,6 @@ def wrap(call: Call) -> Result:
     return _recap(call, of_today=True)
 
 
-def checkpoint(call: Call) -> Result:
-    from ..features import notes
-    from .write import hinted, note
-
-    text, node = call.note(0, 1), call.name(1, required=False)
-    record, saved = notes.checkpoint(call.ws, call.caller, note(call, text), node)
-    return hinted(call, Result(record["path"], record), saved)
-
-
 def resume(call: Call) -> Result:
     record = records.latest_checkpoint(call.ws, call.caller)
     if not record:
@@ -68,18 +59,6 @@ def resume(call: Call) -> Result:
     shown += handover.closed_since(call.ws, call.caller, record)
     title = f"Checkpoint of {when} ({record['age']}{node}) in {record['path']}"
     return Result(f"{title}\n  {shown}", record)
-
-
-def quarter(call: Call) -> Result:
-    from ..features import notes
-    from .write import hinted, note
-
-    which, text = number(call.words[0].lstrip("Qq") or "?", "the quarter", 0, most=4), call.note(1)
-    said = note(call, text)
-    with call.ws.writing():
-        path = records.save_quarter(call.ws, which, said.text, said.marks, once=bool(said.replaces))
-        logged = notes.echo(call.ws, call.caller, f"Quarter {which} saved", *said)
-    return hinted(call, Result(f"{path} Q{which}", {"path": path, "quarter": which}), logged)
 
 
 def list_quarters(call: Call) -> Result:
@@ -103,13 +82,10 @@ def list_quarters(call: Call) -> Result:
 def dream(call: Call) -> Result:
     from ..features.review import dream_candidates, promote
 
-    found = (
-        promote(call.ws, call.caller, call.shown)
-        if call.has("apply")
-        else dream_candidates(call.ws, call.shown)
-    )
+    ws, applies = call.ws, call.has("apply")
+    found = promote(ws, call.caller, call.shown) if applies else dream_candidates(ws, call.shown)
     passing = sum(not candidate.failures for candidate in found)
-    outcome = "promoted to the pins" if call.has("apply") else "would be promoted by --apply"
+    outcome = "promoted to the pins" if applies else "would be promoted by --apply"
     lines = [f"{count(len(found), 'candidate')}; {passing} {outcome}."]
     for each in found[:_CANDIDATES]:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in each.parts.items())
@@ -127,7 +103,7 @@ def dream(call: Call) -> Result:
         | {"reasons": each.failures, "promoted": each.promoted}
         for each in found
     ]
-    return Result("\n".join(lines), {"candidates": candidates, "applied": call.has("apply")})
+    return Result("\n".join(lines), {"candidates": candidates, "applied": applies})
 
 
 def review(call: Call) -> Result:

@@ -145,12 +145,9 @@ def execute(
     name: str, ws: Workspace, caller: Caller, words: list[str], options: Options
 ) -> tuple[str, list[str], int]:
     """Run a command for a caller. Return its output and its notes, both masked, and its code."""
-    command = COMMANDS[name]
     is_write = table.is_write(name, words)
-    if name not in (
-        "hook",
-        "mcp",
-    ):  # a server does this itself, for each caller that it shows a note
+    # A server does this itself, for each caller that it shows a note.
+    if name not in ("hook", "mcp"):
         from ..memory import forgotten, prose
 
         caller = forgotten.hidden_from(ws, _widened(ws, caller, options, is_write))
@@ -161,7 +158,7 @@ def execute(
             from ..memory import corrections
 
             corrections.follow(ws, edited)
-    module, function = command.function.split(".")
+    module, function = COMMANDS[name].function.split(".")
     call = Call(ws, caller, words, options)
     try:
         result: Result = getattr(__import__(module, globals(), level=1), function)(call)
@@ -213,26 +210,23 @@ def hook(call: Call) -> Result:
 
 
 def _run(program: str, argv: list[str]) -> int:
-    name = program
-    common: Options = {}
+    name, common = program, Options()
     if program == "mem-bridge":
-        words, common = table.split_arguments(argv, "", stop_at_word=True)
-        name, argv = words[0] if words else "", words[1:]
-        if name in ("", "help"):
-            if not name and not common.keys() & {"help", "version"}:
-                raise UsageError("no command given; see mem-bridge --help")
-            if not argv:
-                return _explain("", common)
-            name, argv = argv[0], ["--help"]
-        name = SYNONYMS.get(name, name)
-        if name not in COMMANDS:
-            raise UsageError(f"unknown command {name[:30]!r}; see mem-bridge --help")
-    command = COMMANDS[name]
-    words, options = table.split_arguments(argv, command.usage)
+        argv, common = table.split_arguments(argv, "", stop_at_word=True)
+        if argv[:1] == ["help"]:
+            argv, common = argv[1:2], {"help": []}
+        name, *argv = argv or [""]
+    name = SYNONYMS.get(name, name)
+    if name and name not in COMMANDS:
+        raise UsageError(f"unknown command {name[:30]!r}; see mem-bridge --help")
+    words, options = table.split_arguments(argv, COMMANDS[name].usage if name else "")
     options = common | options
     if options.keys() & {"help", "version"}:
-        return _explain(name, options)
-    table.check_arguments(words, command.usage, title(name))
+        _write(1, table.help_of(name) if "help" in options else f"mem-bridge {__version__}")
+        return 0
+    if not name:
+        raise UsageError("no command given; see mem-bridge --help")
+    table.check_arguments(words, COMMANDS[name].usage, title(name))
     ws = open_workspace(options.get("workspace", [""])[-1], options.get("host", []))
     text, notes, code = execute(name, ws, of_command(ws, name), words, options)
     if text:
@@ -259,14 +253,6 @@ def _widened(ws: Workspace, caller: Caller, options: Options, is_write: bool) ->
     if given == ["in"]:
         return caller._replace(only=projects.marks_of(ws, options["in"][-1]))
     return caller._replace(crosses=True)
-
-
-def _explain(name: str, options: Options) -> int:
-    if "version" in options and "help" not in options:
-        _write(1, f"mem-bridge {__version__}")
-    else:
-        _write(1, table.help_of(name) if name else table.OVERVIEW)
-    return 0
 
 
 def _report(call: Call, result: Result) -> tuple[str, list[str]]:

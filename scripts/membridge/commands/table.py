@@ -83,14 +83,14 @@ COMMANDS = {
     "summarize": Command("days.summarize", "", "Put a recap of the last active day into today.md."),
     "wrap": Command("days.wrap", "", "Put a recap of today into today.md."),
     "checkpoint": Command(
-        "days.checkpoint",
+        "write.checkpoint",
         f"TEXT [NODE] {_CORRECTING}",
         "Save where the work stands.",
         "'Importing the catalogue: row 412 is next'",
     ),
     "resume": Command("days.resume", "", "Print the latest checkpoint and its age."),
     "quarter": Command(
-        "days.quarter",
+        "write.quarter",
         f"1-4 TEXT... {_CORRECTING}",
         "Sum up a quarter of today.",
         "2 'Sorted the seed trays'",
@@ -131,9 +131,9 @@ COMMANDS = {
     "mesh": Command(
         "write.show_mesh", "[N]", "Print the N nodes seen last, and their edges.", "10"
     ),
-    "touch": Command("write.touch", "NODE", "Mark a node as seen now.", "pump"),
+    "touch": Command("write.put_node", "NODE", "Mark a node as seen now.", "pump"),
     "add-node": Command(
-        "write.add_node",
+        "write.put_node",
         "ID TYPE [FILE] [NOTE]",
         "Add a node, or update it.",
         "pump device '' 'Fills the pond'",
@@ -285,7 +285,8 @@ def check_arguments(words: list[str], usage: str, name: str) -> None:
 
 
 def help_of(name: str) -> str:
-    command = COMMANDS[name]
+    if not (command := COMMANDS.get(name)):
+        return OVERVIEW
     return (
         f"usage: {title(name)} {command.usage}".rstrip()
         + f"\n{command.summary}\nExample: {title(name)} {command.example}".rstrip()

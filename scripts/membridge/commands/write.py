@@ -28,12 +28,13 @@ _STATES = {"add": "In progress", "wait": "Pending", "done": "Done", "drop": "Dro
 
 def auto_log(call: Call) -> Result:
     text, reply = call.note(0, 1), call.note(1, required=False)
-    said = note(call, f"User: {text}\nAgent: {reply}" if reply else text)
+    said = _note(call, f"User: {text}\nAgent: {reply}" if reply else text)
     return _answer(call, notes.log(call.ws, call.caller, said, call.has("pin")))
 
 
 def log(call: Call) -> Result:
-    return _answer(call, notes.log(call.ws, call.caller, note(call, call.note(0)), call.has("pin")))
+    said = _note(call, call.note(0))
+    return _answer(call, notes.log(call.ws, call.caller, said, call.has("pin")))
 
 
 def decision(call: Call) -> Result:
@@ -44,7 +45,76 @@ def remember(call: Call) -> Result:
     return _answer(call, notes.remember(call.ws, call.caller, *_on_topic(call)))
 
 
-def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
+def checkpoint(call: Call) -> Result:
+    text, node = call.note(0, 1), call.name(1, required=False)
+    record, saved = notes.checkpoint(call.ws, call.caller, _note(call, text), node)
+    return _answer(call, saved, Result(record["path"], record))
+
+
+def quarter(call: Call) -> Result:
+    which, text = number(call.words[0].lstrip("Qq") or "?", "the quarter", 0, most=4), call.note(1)
+    said = _note(call, text)
+    with call.ws.writing():
+        path = records.save_quarter(call.ws, which, said.text, said.marks, once=bool(said.replaces))
+        logged = notes.echo(call.ws, call.caller, f"Quarter {which} saved", *said)
+    return _answer(call, logged, Result(f"{path} Q{which}", {"path": path, "quarter": which}))
+
+
+def fact(call: Call) -> Result:
+    if call.words[0] == "add":
+        return _add_fact(call)
+    return _list_facts(call) if call.words[1:] else _entities(call)
+
+
+def task(call: Call) -> Result:
+    action, project = call.words[0], call.option("project")
+    if action == "list":
+        return _list_tasks(call, project)
+    if not call.words[1:]:
+        raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
+    state = tasks.STEPS[action][0]
+    if call.has("replaces") and state not in OPEN:
+        raise UsageError("--replaces goes with task add and task wait")
+    given = _note(call, call.note(1))
+    text, source, is_new, saved = tasks.move(call.ws, call.caller, action, given, project)
+    data = {"text": text, "state": state, "path": source.path, "logged": saved.entry.address}
+    new = ", as a new task" if is_new else ""
+    said = f"{_STATES[action]}{new}: {clip(text, 200)} ({source.path})"
+    if state in OPEN:
+        return _answer(call, saved, Result(said, data))
+    return Result(said, data | {"resembles": []})
+
+
+def show_mesh(call: Call) -> Result:
+    graph, most = records.visible_mesh(call.ws, call.caller), number(call.text(0), "N", 20)
+    nodes = sorted(graph["nodes"], key=records.last_seen)[::-1][:most]
+    names = [node.get("id") for node in nodes]
+    edges = [e for e in graph["edges"] if e.get("source") in names or e.get("target") in names]
+    total = f"{count(len(graph['nodes']), 'node')}, {count(len(graph['edges']), 'edge')}"
+    lines = [total + (f"; the {most} nodes seen last:" if graph["nodes"][most:] else "")]
+    lines += [clip(f"- {records.last_seen(n)[0]} {records.node_text(n)}", 200) for n in nodes]
+    lines += [clip(f"- {records.edge_text(edge)}", 200) for edge in edges[: 2 * most]]
+    if edges[2 * most :]:
+        lines.append(f"{count(len(edges) - 2 * most, 'more edge')}: use --json")
+    data = {"nodes": [_named(call, n) for n in nodes], "edges": [_named(call, e) for e in edges]}
+    return Result("\n".join(lines), data)
+
+
+def put_node(call: Call) -> Result:
+    """`touch` is `add-node` with nothing to set."""
+    file, said = call.note(2, 3, required=False), call.note(3, required=False)
+    name, kind = call.name(0), call.name(1, required=bool(call.words[1:]))
+    node = records.put_node(call.ws, name, call.place, type=kind, file=file, note=said)
+    return Result(clip(records.node_text(node), 200), {"node": _named(call, node)})
+
+
+def link(call: Call) -> Result:
+    source, relation, target = map(call.name, range(3))
+    edge = records.link(call.ws, source, relation, target, call.note(3, required=False), call.place)
+    return Result(clip(records.edge_text(edge), 200), {"edge": _named(call, edge)})
+
+
+def _note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
     """Gather a text and the options that go with it. A fact's `--replaces` is of its `entity`."""
     marks = markdown.mark("also", _words(call, "also"))
     occasions = re.split("[,;]", when := _words(call, "when"))
@@ -74,84 +144,22 @@ def note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
     return Note(text, notes.resent(call.ws, f"{topic} — {text}" if topic else text, marks), old)
 
 
-def hinted(call: Call, result: Result, saved: Saved) -> Result:
-    """Add what a note replaced, the earlier entries that it may outdate, and how to confirm."""
-    result = _replacing(call, result, saved)
-    alike = notes.resembles(call.ws, call.caller, saved.entry)
+def _answer(call: Call, saved: Saved, own: Result | None = None) -> Result:
+    """Say where a note is, or a command's `own` words, then what it replaced or may outdate."""
+    new = saved.entry
+    result = own or Result(new.address, {"path": new.path, "line": new.line})
+    _add_replaced(call, result, saved)
+    alike = notes.resembles(call.ws, call.caller, new)
     lines = [f"  {e.address} ({e.date or 'undated'}) {clip(e.statement, 160)}" for e in alike]
     if lines:
         again = "send the same command again with --replaces PATH:LINE"
         advice = f"If one is no longer true, {again}. If all still hold, do nothing."
         result.text = "\n".join([result.text, "Saved. It resembles:", *lines, advice])
-    listed = [e.as_json() | {"text": clip(e.shown, 2000)} for e in alike]
-    result.data = result.data | {"resembles": listed}
+    result.data["resembles"] = [e.as_json() | {"text": clip(e.shown, 2000)} for e in alike]
     return result
 
 
-def fact(call: Call) -> Result:
-    if call.words[0] == "add":
-        return _add_fact(call)
-    return _list_facts(call) if call.words[1:] else _entities(call)
-
-
-def task(call: Call) -> Result:
-    action, project = call.words[0], call.option("project")
-    if action == "list":
-        return _list_tasks(call, project)
-    if not call.words[1:]:
-        raise UsageError(f"TEXT is missing; usage: mem-bridge task {action} TEXT")
-    state = tasks.STEPS[action][0]
-    if call.has("replaces") and state not in OPEN:
-        raise UsageError("--replaces goes with task add and task wait")
-    given = note(call, call.note(1))
-    text, source, is_new, saved = tasks.move(call.ws, call.caller, action, given, project)
-    data = {"text": text, "state": state, "path": source.path, "logged": saved.entry.address}
-    new = ", as a new task" if is_new else ""
-    said = f"{_STATES[action]}{new}: {clip(text, 200)} ({source.path})"
-    if state in OPEN:
-        return hinted(call, Result(said, data), saved)
-    return Result(said, data | {"resembles": []})
-
-
-def show_mesh(call: Call) -> Result:
-    graph, most = records.visible_mesh(call.ws, call.caller), number(call.text(0), "N", 20)
-    nodes = sorted(graph["nodes"], key=records.last_seen)[::-1][:most]
-    names = [node.get("id") for node in nodes]
-    edges = [e for e in graph["edges"] if e.get("source") in names or e.get("target") in names]
-    total = f"{count(len(graph['nodes']), 'node')}, {count(len(graph['edges']), 'edge')}"
-    lines = [total + (f"; the {most} nodes seen last:" if graph["nodes"][most:] else "")]
-    lines += [clip(f"- {records.last_seen(n)[0]} {records.node_text(n)}", 200) for n in nodes]
-    lines += [clip(f"- {records.edge_text(edge)}", 200) for edge in edges[: 2 * most]]
-    if edges[2 * most :]:
-        lines.append(f"{count(len(edges) - 2 * most, 'more edge')}: use --json")
-    data = {"nodes": [_named(call, n) for n in nodes], "edges": [_named(call, e) for e in edges]}
-    return Result("\n".join(lines), data)
-
-
-def touch(call: Call) -> Result:
-    node = records.put_node(call.ws, call.name(0), call.place)
-    return Result(clip(records.node_text(node), 200), {"node": _named(call, node)})
-
-
-def add_node(call: Call) -> Result:
-    file, said = call.note(2, 3, required=False), call.note(3, required=False)
-    name, kind = call.name(0), call.name(1)
-    node = records.put_node(call.ws, name, call.place, type=kind, file=file, note=said)
-    return Result(clip(records.node_text(node), 200), {"node": _named(call, node)})
-
-
-def link(call: Call) -> Result:
-    source, relation, target = map(call.name, range(3))
-    edge = records.link(call.ws, source, relation, target, call.note(3, required=False), call.place)
-    return Result(clip(records.edge_text(edge), 200), {"edge": _named(call, edge)})
-
-
-def _answer(call: Call, saved: Saved) -> Result:
-    new = saved.entry
-    return hinted(call, Result(new.address, {"path": new.path, "line": new.line}), saved)
-
-
-def _replacing(call: Call, result: Result, saved: Saved) -> Result:
+def _add_replaced(call: Call, result: Result, saved: Saved) -> None:
     """Add a write's days, what it replaced, and its place if that is not the caller's."""
     old, place = walls.visible(call.caller, saved.replaced), saved.entry.place
     lines = [f"Replaces {each.address}: {clip(each.statement, 200)}" for each in old]
@@ -162,8 +170,8 @@ def _replacing(call: Call, result: Result, saved: Saved) -> Result:
     if old and not call.caller.is_in(place):
         lines.append(f"Its place is {projects.label(call.ws, place)}.")
     due, understood = _days(saved.entry, call.ws.today)
-    data = result.data | {"due": due, "replaced": [each.as_json() for each in old]}
-    return Result("\n".join([result.text, *understood, *lines]), data)
+    result.text = "\n".join([result.text, *understood, *lines])
+    result.data |= {"due": due, "replaced": [each.as_json() for each in old]}
 
 
 def _days(note: Entry, today: str) -> tuple[list[str], list[str]]:
@@ -189,7 +197,7 @@ def _on_topic(call: Call) -> tuple[str, Note]:
     """A topic such as `NAS password` labels its text."""
     topic, text = call.name(0), call.note(1)
     whole = call.masked(f"{topic} — {text}")
-    return topic, note(call, whole.partition(f"{topic} — ")[2] or text, topic=topic)
+    return topic, _note(call, whole.partition(f"{topic} — ")[2] or text, topic=topic)
 
 
 def _reach(call: Call) -> walls.Caller:
@@ -212,12 +220,12 @@ def _add_fact(call: Call) -> Result:
     ws, name, text = call.ws, call.name(1), call.note(2)
     category = one_line(call.masked(tidy(call.option("category"))))
     entity = facts.resolve(ws, _reach(call), name, may_be_new=True)
-    saved = notes.add_fact(ws, call.caller, entity, note(call, text, entity), category)
+    saved = notes.add_fact(ws, call.caller, entity, _note(call, text, entity), category)
     new = saved.entry
     stored = walls.visible(call.caller, facts.entries(ws, entity))
     alike = notes.rivals(new, [old for old in stored if not old.replaced and old.text != new.text])
-    where = Result(f"{facts.name_of(new)} in {new.address}", {"path": new.path, "line": new.line})
-    result = _replacing(call, where, saved)
+    result = Result(f"{facts.name_of(new)} in {new.address}", {"path": new.path, "line": new.line})
+    _add_replaced(call, result, saved)
     for old in alike[-3:]:
         again = ["--replaces", facts.name_of(old), "--", entity, text if len(text) < 300 else "-"]
         result.text += (
@@ -301,8 +309,5 @@ def _list_tasks(call: Call, project: str) -> Result:
 
 def _named(call: Call, item: Json) -> Json:
     mark = item.get("project")
-    return (
-        item | {"project": projects.label(call.ws, mark)}
-        if mark and isinstance(mark, str)
-        else item
-    )
+    is_marked = mark and isinstance(mark, str)
+    return item | {"project": projects.label(call.ws, mark)} if is_marked else item
