@@ -15,7 +15,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from . import CODING, MODE_VARIABLE, RECORD, WHY_OFF, Event, Host, mode, projects, turns
 from .caller import check_open, here, is_driven, is_ignored, standing_in
-from .turns import FULL, OFF, PRIVATE, Events, Modes, Record, Session
+from .turns import FULL, OFF, PRIVATE, Events, Listing, Modes, Record, Session
 
 # The sessions that ran with the variable set, or that turned private. Not in the cache: capture
 # must still know of them when that has been deleted.
@@ -85,16 +85,8 @@ class CodingHost(Host):
     def session_of(self, path: str) -> str:
         return os.path.basename(path).removesuffix(".jsonl")
 
-    def listing(self) -> dict[str, tuple[str, int, float]]:
-        """Map each session's path to its generation, its end and when it last changed."""
-        found = {}
-        for path in self.stores():
-            try:
-                info = os.stat(path)
-            except FileNotFoundError:  # archived or cleaned up just now
-                continue
-            found[path] = str(info.st_ino), info.st_size, info.st_mtime * 1e3
-        return found
+    def listing(self) -> Listing:
+        return turns.listing(self.stores())
 
     def events_in(self, path: str, position: int) -> Events:
         return turns.events(path, position)

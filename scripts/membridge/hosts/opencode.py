@@ -13,7 +13,7 @@ from ..core import Json, workspace
 from ..core.jsonfile import dig, record
 from .coding import CodingHost
 from .openclaw.config import Database
-from .turns import ANSWER, NOTHING, Events, Record
+from .turns import ANSWER, NOTHING, Events, Listing, Record
 
 _EVENTS = {"start": "SessionStart", "message": "UserPromptSubmit", "reply": "Stop"}
 # The plugin tells its hooks and shell who is there, and marks each stored message with the same.
@@ -50,7 +50,7 @@ class OpenCode(CodingHost):
     def stores(self) -> list[str]:
         return [self._path, self._path + "-wal"]
 
-    def listing(self) -> dict[str, tuple[str, int, float]]:
+    def listing(self) -> Listing:
         rows = self._database.rows(_SESSIONS) if os.path.isfile(self._path) else []
         return {f"{self._path}/{session}": ("", end, ms) for session, end, ms in rows}
 

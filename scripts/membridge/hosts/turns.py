@@ -27,6 +27,8 @@ OFF, FULL, PRIVATE = "off", "full", "private"
 Modes = dict[tuple[str, str], int]
 # Each event and the position after it. An event is None when it cannot be read.
 Events = Iterator[tuple[Json, int]]
+# Each session's generation, end and last change, by its path.
+Listing = dict[str, tuple[str, int, float]]
 _OPENING_LINES, _BLOCK_BYTES = 50, 256 * 1024
 
 
@@ -155,6 +157,17 @@ def without_private(text: str) -> str:
         return text
     tags = (found for found in re.finditer(f"{_QUOTED}|({PRIVATE_TAG})", text) if found[1])
     return next((text[: tag.start()] for tag in tags), text)
+
+
+def listing(paths: list[str]) -> Listing:
+    found = {}
+    for path in paths:
+        try:
+            info = os.stat(path)
+        except FileNotFoundError:  # renamed, archived or cleaned up just now
+            continue
+        found[path] = str(info.st_ino), info.st_size, info.st_mtime * 1e3
+    return found
 
 
 def events(path: str, position: int) -> Events:

@@ -1,23 +1,21 @@
-"""OpenClaw as a host. Every command makes one, so its methods import what they need."""
+"""OpenClaw as a host, with its jobs. Every command makes one, so methods import what they need."""
 
 from __future__ import annotations
 
 import os
 
-from ...core import TYPE_CHECKING, Json
+from ...core import Json, clock, files
 from ...core.errors import HostError, UsageError
 from ...core.jsonfile import dig, record
+from ...core.text import clip, tidy
 from ...core.workspace import Workspace
 from .. import OPENCLAW, OPENCLAW_SIGN, TURN_VARIABLE, Event, Host, Job, Limits, named
-from ..turns import without_private
-from .config import Config, agent_id, config_path, expand, load, user_home
-
-if TYPE_CHECKING:
-    from ..turns import Session, Turn
-
+from ..turns import Session, Turn, without_private
+from .config import Config, Database, agent_id, agent_of, config_path, expand, load, user_home
 
 # With any of these in a workspace, or a skill, the host takes its first run to be over.
 _SETTLED = ("memory", "MEMORY.md")
+_RUNS = "SELECT started_at_ms, job_id, status FROM cron_run_receipts"
 
 
 class OpenClaw(Host):
@@ -52,10 +50,8 @@ class OpenClaw(Host):
         return turns.sessions(self.config)
 
     def stores(self) -> list[str]:
-        from . import turns
-
         database = self.config.database
-        return [database, database + "-wal", *turns.paths(self.config)]
+        return [database, database + "-wal", *self.config.session_files()]
 
     def queued(self) -> list[Turn]:
         from . import turns
@@ -98,19 +94,42 @@ class OpenClaw(Host):
         return [*map(self.config.workspace, agents), *map(expand, filter(None, chosen))]
 
     def jobs(self) -> list[Job]:
-        from . import cron
-
-        return cron.jobs(self.config)
+        """List this agent's jobs, without those that the host made for itself."""
+        found = []
+        for job in self.config.jobs():
+            given = dig(job, "agentId", "").strip() or agent_of(dig(job, "sessionKey", ""))
+            agent = agent_id(given) if given else self.config.default_agent
+            if dig(job, "id", "") and agent == self.config.agent and not _is_hosts_own(job):
+                found.append(_job(job))
+        return found
 
     def runs(self, day: str) -> list[tuple[str, Job, str]]:
-        from . import cron
-
-        return cron.runs(self.config, day)
+        config, jobs = self.config, {job.id: job for job in self.jobs()}
+        if os.path.exists(config.state_database):
+            rows = Database(config.state_database).rows(_RUNS)
+        else:
+            logs = [files.read_text(f"{config.state}/cron/runs/{name}.jsonl") for name in jobs]
+            lines = [record(line) or {} for log in logs for line in log.split("\n")]
+            rows = [(run.get("runAtMs"), run.get("jobId"), run.get("status")) for run in lines]
+        dated = [(*clock.day_and_time(ms), jobs[n], str(how)) for ms, n, how in rows if n in jobs]
+        return sorted((run[1:] for run in dated if run[0] == day), key=lambda run: run[0])
 
     def reword(self, job: Job, text: str) -> None:
-        from . import cron
+        """Its jobs are edited only through its own command."""
+        import subprocess
 
-        cron.edit(self.config, job, text)
+        flag = "--system-event" if job.is_event else "--message"
+        words = ["openclaw", "cron", "edit", job.id, flag, text]
+        env = os.environ | {"OPENCLAW_STATE_DIR": self.config.state}
+        try:
+            done = subprocess.run(words, env=env, input=b"", capture_output=True, timeout=120)
+        except FileNotFoundError:
+            raise HostError("the openclaw command is not on PATH; the job is unchanged") from None
+        except subprocess.TimeoutExpired:
+            raise HostError("openclaw cron edit did not finish; is the gateway running?") from None
+        if done.returncode:
+            said = (done.stderr or done.stdout).decode("utf-8", "replace")
+            raise HostError(f"openclaw cron edit failed: {clip(said, 200)}")
 
     def is_onboarding(self) -> bool:
         if self.why_unowned or any(os.path.exists(self.ws.path(name)) for name in _SETTLED):
@@ -183,3 +202,39 @@ def home() -> str:
 
 def _turn() -> Json:
     return record(os.environ.get(TURN_VARIABLE, ""))
+
+
+def _job(stored: Json) -> Job:
+    return Job(
+        id=dig(stored, "id", ""),
+        name=tidy(dig(stored, "name", "")),
+        text=tidy(dig(stored, "payload.message", "") or dig(stored, "payload.text", "")),
+        schedule=_schedule(dig(stored, "schedule", {})),
+        enabled=dig(stored, "enabled", True),
+        created=clock.parse(dig(stored, "createdAtMs", None)),
+        fires=clock.parse(dig(stored, "schedule.at", None)),
+        is_event=dig(stored, "payload.kind", "") == "systemEvent",
+    )
+
+
+def _is_hosts_own(job: Json) -> bool:
+    # A user's script may declare a job too, so the key alone does not settle it.
+    key = dig(job, "declarationKey", "")
+    return bool(
+        key.startswith(("memory-core:", "heartbeat", "skill-collection-review", "openclaw"))
+        or dig(job, "payload.kind", "") == "heartbeat"
+        or "__openclaw_" in dig(job, "payload.message", "") + dig(job, "payload.text", "")
+    )
+
+
+def _schedule(schedule: Json) -> str:
+    kind: str = dig(schedule, "kind", "unknown")
+    if kind == "cron":
+        return f"cron {dig(schedule, 'expr', '')} {dig(schedule, 'tz', '')}".strip()
+    if kind == "at":
+        return "once at " + " ".join(clock.day_and_time(schedule.get("at")))
+    if kind == "every":
+        ms = dig(schedule, "everyMs", 0)
+        units = (("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1))
+        return next(f"every {ms // size}{unit}" for unit, size in units if ms % size == 0)
+    return kind

@@ -10,7 +10,7 @@ from .config import Config, Database, agent_of
 
 PRIVATE, GROUP, MACHINE = "private", "group", "machine"
 OWNERS = "commands.ownerAllowFrom"
-_PAIRED = "channel_pairing_allow_entries"
+_PAIRED = "SELECT channel_key, entry FROM channel_pairing_allow_entries"
 # Words that the host lets stand before an id.
 _PREFIXES = {"user", "tg"}
 _GROUPS = {"group", "channel", "room"}
@@ -154,10 +154,10 @@ def _why_not(config: Config, party: Party) -> str:
 
 def _why_not_job(config: Config, key: str) -> str:
     """Only an owner can make a job, but one that was made in a group reports there."""
-    from . import cron
-
     kind, name, *_ = *_parts(key), ""
-    made_in = cron.session_of(config, name) if kind == "cron" else ""
+    jobs = config.jobs() if kind == "cron" else []
+    job = next((each for each in jobs if dig(each, "id", "") == name), None)
+    made_in = dig(job, "owner.sessionKey", "") or dig(job, "sessionKey", "")
     return "its job belongs to a group chat" if session_kind(made_in) == GROUP else ""
 
 
@@ -216,8 +216,7 @@ def _allowed(config: Config, channel: str) -> set[str]:
 
 def _paired(config: Config) -> list[tuple[str, str]]:
     if os.path.exists(config.state_database):
-        db = Database(config.state_database)
-        return db.rows_if_present(_PAIRED, f"SELECT channel_key, entry FROM {_PAIRED}")
+        return Database(config.state_database).rows(_PAIRED, optional=True)
     folder = config.state + "/credentials"
     return [
         (name.partition("-")[0], str(sender))

@@ -8,9 +8,10 @@ from functools import partial
 
 from ...core import Json, files, jsonfile
 from ...core.errors import Fault, HostError, reason
-from ...core.jsonfile import dig
+from ...core.jsonfile import dig, record
+from ..turns import unknown
 
-_GATED_SINCE = [2026, 4, 23]
+_JOBS = "SELECT job_json, declaration_key FROM cron_jobs ORDER BY sort_order"
 _read: dict[str, tuple[str, Json]] = {}
 
 
@@ -31,6 +32,8 @@ class Config:
 
     def __init__(self, state: str, path: str, values: Json) -> None:
         self.state, self.path, self.values = state, path, values
+        self.state_database = state + "/state/openclaw.sqlite"
+        self.plugin = state + "/extensions/mem-bridge"
         self.agent = ""
         listed = {dig(entry, "id", ""): entry for entry in self.get("agents.list", [])}
         entries = self.get("agents.entries", {}) or listed or {"main": {}}
@@ -103,10 +106,6 @@ class Config:
         return expand(chosen.replace("{agentId}", self.agent))
 
     @property
-    def shares_store(self) -> bool:
-        return len(self.agents) > 1 and "{agentId}" not in self.get("session.store", "{agentId}")
-
-    @property
     def database(self) -> str:
         folder, name = os.path.split(self.store)
         if name.endswith(".sqlite"):
@@ -122,24 +121,30 @@ class Config:
     def sessions(self) -> str:
         return os.path.dirname(self.store)
 
-    @property
-    def gates_conversations(self) -> bool:
-        """Whether a plugin needs leave to see prompts. To older releases that key is an error."""
-        if version := re.findall(r"\d+", self.get("meta.lastTouchedVersion", "")):
-            return [*map(int, version)] >= _GATED_SINCE
-        return os.path.exists(self.state_database) or not os.path.exists(self.store)
-
-    @property
-    def plugin(self) -> str:
-        return self.state + "/extensions/mem-bridge"
+    def session_files(self) -> list[str]:
+        """List them, without locks and the copies that compaction leaves."""
+        return [
+            f"{self.sessions}/{name}"
+            for name in files.names(self.sessions)
+            if name.endswith(".jsonl") or ".jsonl.reset." in name or ".jsonl.deleted." in name
+            if ".checkpoint." not in name and ".trajectory" not in name
+            if not name.endswith(".zst")
+        ]
 
     def registry(self) -> dict[str, Json]:
         """Return our plugin's record, which has the workspace and Python of each wired agent."""
         return jsonfile.load_cache(self.plugin + "/workspaces.json")
 
-    @property
-    def state_database(self) -> str:
-        return self.state + "/state/openclaw.sqlite"
+    def jobs(self) -> list[Json]:
+        """Return the automations of every agent, as they are stored."""
+        if os.path.exists(self.state_database):
+            rows = Database(self.state_database).rows(_JOBS)
+            return [(record(text) or {}) | {"declarationKey": key} for text, key in rows]
+        path = self.state + "/cron/jobs.json"
+        stored = dig(jsonfile.load(path, {"jobs": []}), "jobs", None)
+        if not isinstance(stored, list):
+            raise unknown(path)
+        return stored
 
 
 def load(state: str) -> Config:
@@ -241,18 +246,15 @@ class Database:
         if sqlite3.sqlite_version_info < (3, 37):  # lets it read past STRICT in the schema
             self.rows("PRAGMA writable_schema=ON")
 
-    def rows(self, sql: str, *values: object) -> list[Json]:
+    def rows(self, sql: str, *values: object, optional: bool = False) -> list[Json]:
+        """An `optional` table only adds detail, and a release may lack it."""
         import sqlite3
 
         try:
             return self._connection.execute(sql, values).fetchall()
         except sqlite3.Error as error:
+            if optional and str(error).startswith("no such table"):
+                return []
             if str(error).startswith("no such"):
-                cause = f"has a schema that this mem-bridge does not know ({error}); upgrade it"
-                raise HostError(f"{self.path} {cause}") from None
+                raise unknown(f"{self.path} ({error})") from None
             raise HostError(f"cannot read {self.path}: {error}") from None
-
-    def rows_if_present(self, table: str, sql: str, *values: object) -> list[Json]:
-        """Query a table that only adds detail, and that a release may lack."""
-        present = self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", table)
-        return self.rows(sql, *values) if present else []

@@ -11,7 +11,7 @@ from functools import partial
 from ...core import Json, NamedTuple, clock, files, jsonfile
 from ...core.jsonfile import dig, record
 from ...core.text import tidy, unquoted
-from ..turns import Cursor, Events, Session, Turn, decompress, events, texts, unknown
+from ..turns import Cursor, Events, Session, Turn, decompress, events, listing, texts, unknown
 from . import audience
 from .config import Config, Database, agent_id, agent_of
 
@@ -80,25 +80,15 @@ def sessions(config: Config) -> list[Session]:
     return _in_files(config) + (_in_database(config) if has_database else [])
 
 
-def paths(config: Config) -> list[str]:
-    """List the session files, without locks and the copies that compaction leaves."""
-    return [
-        f"{config.sessions}/{name}"
-        for name in files.names(config.sessions)
-        if name.endswith(".jsonl") or ".jsonl.reset." in name or ".jsonl.deleted." in name
-        if ".checkpoint." not in name and ".trajectory" not in name and not name.endswith(".zst")
-    ]
-
-
 def queued(config: Config) -> list[Turn]:
     """List the messages that the host has accepted but not yet put in a transcript."""
     found = []
-    for key, name, ms, message in _rows(config.database, "session_pending_inputs", _PENDING):
+    for key, name, ms, message in _rows(config.database, _PENDING):
         if _is_read(config, key):
             text = tidy("\n".join(texts(dig(record(message), "content", None))))
             group = audience.session_kind(key) == audience.GROUP
             found.append(Turn(key, name, ms, "user", text, ms, group))
-    for lane, name, ms, payload in _rows(config.state_database, "channel_ingress_events", _INGRESS):
+    for lane, name, ms, payload in _rows(config.state_database, _INGRESS):
         if _route(config, lane) == config.agent:
             update = record(payload)
             group = dig(update, "update.message.chat.type", "private") != "private"
@@ -109,13 +99,13 @@ def queued(config: Config) -> list[Turn]:
 def turn(event: Json, key: str, cursor: Cursor, config: Config) -> Turn | None:
     """Return the speech in an event, if any."""
     message = dig(event, "message", {})
-    moment = clock.parse(dig(event, "timestamp", None) or message.get("timestamp"))
+    ms = clock.ms(dig(event, "timestamp", None) or message.get("timestamp"))
     if dig(event, "type", "") in ("reset", "compaction"):
         cursor.context_ms = cursor.active_ms + 1
         cursor.is_private &= event["type"] != "reset"
-    if dig(event, "type", "") != "message" or moment is None:
+    if dig(event, "type", "") != "message" or not ms:
         return None
-    ms = cursor.active_ms = round(moment.timestamp() * 1000)
+    cursor.active_ms = ms
     role, text = message.get("role"), "\n".join(texts(message.get("content")))
     exchange = Exchange(**(cursor.exchange or {}))
     if role == "user" and dig(message, "provenance.sourceTool", "") == _RESTART:
@@ -211,7 +201,7 @@ def _unwrap(text: str) -> tuple[str, dict[str, Json]]:
 
 
 def _in_files(config: Config) -> list[Session]:
-    if not (listed := paths(config)):
+    if not (listed := listing(config.session_files())):
         return []
     known = {}
     index = jsonfile.load(config.store, {})
@@ -221,23 +211,19 @@ def _in_files(config: Config) -> list[Session]:
         # The stored path goes stale when the state folder moves; its base name does not.
         file = os.path.basename(dig(about, "sessionFile", "")) or dig(about, "sessionId", "")
         known[file.partition(".jsonl")[0]] = key, about
+    is_own = len(config.agents) == 1 or "{agentId}" in config.get("session.store", "{agentId}")
     found = []
-    for path in listed:
+    for path, (inode, size, updated) in listed.items():
         name, _, ending = os.path.basename(path).partition(".jsonl")
         key, about = known.get(name, (name, {}))
-        try:
-            info = os.stat(path)
-        except FileNotFoundError:  # renamed by /new just now
-            continue
         if dig(about, "spawnedBy", "") or audience.session_kind(key) == audience.MACHINE:
             continue
-        if config.shares_store and agent_of(key) != config.agent:
+        if not is_own and agent_of(key) != config.agent:
             continue
         group = dig(about, "chatType", "") in ("group", "channel")
         turns = partial(_turns, config, key, group, partial(events, path))
-        session = Session(name + ending, key, str(info.st_ino), info.st_size, turns, group=group)
-        updated, deleted = info.st_mtime * 1000, ending.startswith(".deleted")
-        found.append(session._replace(updated_ms=updated, deleted=deleted, file=path))
+        deleted = ending.startswith(".deleted")
+        found.append(Session(name + ending, key, inode, size, turns, updated, group, deleted, path))
     return found
 
 
@@ -245,7 +231,7 @@ def _in_database(config: Config) -> list[Session]:
     db = Database(config.database)
     rows = db.rows(_SESSIONS)
     successors = {row[5]: row[0] for row in rows}
-    cold = dict(db.rows_if_present(_COLD, f"SELECT session_id, last_seq FROM {_COLD}"))
+    cold = dict(db.rows(f"SELECT session_id, last_seq FROM {_COLD}", optional=True))
     found = []
     for name, key, chat, parent, updated, _, generation, stale, last in rows:
         if parent:
@@ -260,7 +246,7 @@ def _in_database(config: Config) -> list[Session]:
         turns = partial(_turns, config, key, group, read)
         found.append(Session(name, key, generation, end, turns, updated or math.inf, group))
     archives = f"SELECT session_id, session_key, generation, reason FROM {_ARCHIVES}"
-    for name, key, generation, why in db.rows_if_present(_ARCHIVES, archives):
+    for name, key, generation, why in db.rows(archives, optional=True):
         read = partial(_archive, db, config, _ARCHIVES, name, generation)
         turns = partial(_turns, config, key, False, read)
         deleted = why == "deleted"
@@ -278,7 +264,7 @@ def _events(db: Database, name: str, successor: str | None, last: int, position:
     if successor and db.rows(_COPIED, successor, name):
         yield {}, last + 1
         return
-    groups = {row[0] for row in db.rows_if_present("conversations", _GROUPS)}
+    groups = {row[0] for row in db.rows(_GROUPS, optional=True)}
     while rows := db.rows(_EVENTS, name, position, _PAGE):
         for seq, plain, blob, navigation, undone in rows:
             position = seq + 1
@@ -302,7 +288,7 @@ def _compressed(db: Database, name: str, blob: bytes, navigation: str | None) ->
     # Who sent a message is only in the blob.
     if message.get("role") == "user" and (whole := decompress(blob)):
         return record(whole)
-    text = db.rows_if_present("session_transcript_fts_rows", _TEXT_BY_INDEX, name, event.get("id"))
+    text = db.rows(_TEXT_BY_INDEX, name, event.get("id"), optional=True)
     if not text and message.get("stopReason") == "toolUse" and db.rows(_INDEXED, name):
         return event | {"message": message}  # a tool call with no words has no row of text
     if text := text or db.rows(_TEXT_BY_SCAN, name, event.get("id")):
@@ -330,8 +316,8 @@ def _archive(
     yield {}, 1
 
 
-def _rows(path: str, table: str, sql: str) -> list[Json]:
-    return Database(path).rows_if_present(table, sql) if os.path.exists(path) else []
+def _rows(path: str, sql: str) -> list[Json]:
+    return Database(path).rows(sql, optional=True) if os.path.exists(path) else []
 
 
 def _route(config: Config, lane: str) -> str:

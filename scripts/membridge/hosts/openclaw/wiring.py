@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable
@@ -11,10 +12,9 @@ from functools import partial
 from ...core import Json, clock, files, jsonfile, workspace
 from ...core.errors import Finding, HostError, passed, warned, worst
 from ...core.jsonfile import dig
-from ...core.workspace import Workspace
 from ...formats import edit_json
 from .. import coding_setup
-from . import OpenClaw, audience, turns
+from . import OpenClaw, audience
 from .config import Config
 
 Keys = tuple[str, ...]
@@ -28,6 +28,8 @@ _ACCESS = (*_ENTRY, "hooks", "allowConversationAccess")
 
 _SETUP = "run mem-bridge setup --host openclaw"
 _FAULT_SECONDS = 24 * 3600
+# From this release on, a plugin needs leave to see prompts. To older ones that key is an error.
+_GATED_SINCE = [2026, 4, 23]
 
 
 class Wiring:
@@ -72,16 +74,50 @@ class Wiring:
         return [f"Unwired OpenClaw's agent {config.agent}."]
 
     def checks(self) -> dict[str, Callable[[], Finding]]:
-        return {
-            "heartbeat": partial(_check_heartbeat, self.ws, self.config),
-            "capture": partial(_check_store, self.config),
-            "hook": partial(_check_plugin, self.ws, self.config),
-        }
+        return {"heartbeat": self._heartbeat, "capture": self._store, "hook": self._plugin}
+
+    def _heartbeat(self) -> Finding:
+        if os.path.exists(self.config.state_database) or not os.path.isdir(self.config.sessions):
+            return passed("no host here uses HEARTBEAT.md")
+        if os.path.isfile(self.ws.path("HEARTBEAT.md")):
+            return passed("HEARTBEAT.md is there")
+        return warned("this host reads HEARTBEAT.md, which is missing", "create it")
+
+    def _store(self) -> Finding:
+        config, name = self.config, self.config.agent
+        if os.path.exists(config.database) or config.session_files():
+            return passed(f"agent {name}")
+        if name not in config.agents:
+            return warned(f"the host has no agent {name!r}", 'mend "agent" in memory/bridge.json')
+        return warned(
+            f"agent {name} has no conversations at {config.database} or in {config.sessions}",
+            'talk to it, or check session.store in openclaw.json and "state_dir" in bridge.json',
+        )
+
+    def _plugin(self) -> Finding:
+        config = self.config
+        if not (registered := dig(config.registry(), "agents", {}).get(config.agent)):
+            return passed("not installed; mem-bridge setup --host openclaw adds it")
+        if why := _switched_off(config):
+            return warned(f"the plugin is off, because {why}", "change that in openclaw.json")
+        if _missing(config) or not os.path.isfile(config.plugin + "/index.mjs"):
+            return warned("the plugin is not fully installed", _SETUP)
+        found = [coding_setup.check_launcher(self.ws, dig(registered, "python", ""), _SETUP)]
+        # The plugin notes a hook that timed out or did not start. A later success does not undo it.
+        fault = jsonfile.load_cache(self.ws.cache("plugin-fault.json"))
+        if self.ws.now.timestamp() - (at := dig(fault, "at", 0.0)) <= _FAULT_SECONDS:
+            when, event = " ".join(clock.day_and_time(at)), fault.get("event")
+            detail = f"a turn at {when} went without memory ({event}): {fault.get('error')}"
+            found.append(warned(detail, "if the machine was not just busy, " + _SETUP))
+        return worst(found + _privacy(config))
 
 
 def _missing(config: Config) -> list[Keys]:
     """List the switches that the config lacks, and our name if a list must have it."""
-    wanted = [_ENABLED, _ACCESS] if config.gates_conversations else [_ENABLED]
+    is_gated = os.path.exists(config.state_database) or not os.path.exists(config.store)
+    if version := re.findall(r"\d+", config.get("meta.lastTouchedVersion", "")):
+        is_gated = [*map(int, version)] >= _GATED_SINCE
+    wanted = [_ENABLED, _ACCESS] if is_gated else [_ENABLED]
     found: list[Keys] = [keys for keys in wanted if _get(config, keys) is None]
     allowed = config.get("plugins.allow", [])
     return [*found, _ALLOWED] if allowed and _NAME not in allowed else found
@@ -160,48 +196,6 @@ def _get(config: Config, keys: Keys) -> Json:
 
 def _save(config: Config, registry: dict[str, Json]) -> None:
     files.write(config.plugin + "/workspaces.json", jsonfile.dumps(registry).encode())
-
-
-def _check_heartbeat(ws: Workspace, config: Config) -> Finding:
-    if os.path.exists(config.state_database) or not os.path.isdir(config.sessions):
-        return passed("no host here uses HEARTBEAT.md")
-    if os.path.isfile(ws.path("HEARTBEAT.md")):
-        return passed("HEARTBEAT.md is there")
-    return warned("this host reads HEARTBEAT.md, which is missing", "create it")
-
-
-def _check_store(config: Config) -> Finding:
-    name = config.agent
-    if os.path.exists(config.database) or turns.paths(config):
-        return passed(f"agent {name}")
-    if name not in config.agents:
-        return warned(f"the host has no agent {name!r}", 'mend "agent" in memory/bridge.json')
-    return warned(
-        f"agent {name} has no conversations at {config.database} or in {config.sessions}",
-        'talk to it once, or check session.store in openclaw.json and "state_dir" in bridge.json',
-    )
-
-
-def _check_plugin(ws: Workspace, config: Config) -> Finding:
-    registered = dig(config.registry(), "agents", {}).get(config.agent)
-    if not registered:
-        return passed("not installed; mem-bridge setup --host openclaw adds it")
-    if why := _switched_off(config):
-        return warned(f"the plugin is off, because {why}", "change that in openclaw.json")
-    if _missing(config) or not os.path.isfile(config.plugin + "/index.mjs"):
-        return warned("the plugin is not fully installed", _SETUP)
-    starts = coding_setup.check_launcher(ws, dig(registered, "python", ""), _SETUP)
-    return worst([starts, *_faults(ws), *_privacy(config)])
-
-
-def _faults(ws: Workspace) -> list[Finding]:
-    """The plugin notes a hook that timed out or did not start. A later success does not undo it."""
-    fault = jsonfile.load_cache(ws.cache("plugin-fault.json"))
-    if ws.now.timestamp() - (at := dig(fault, "at", 0.0)) > _FAULT_SECONDS:
-        return []
-    when = " ".join(clock.day_and_time(at))
-    detail = f"a turn at {when} went without memory ({fault.get('event')}): {fault.get('error')}"
-    return [warned(detail, "if the machine was not just busy, " + _SETUP)]
 
 
 def _privacy(config: Config) -> list[Finding]:
