@@ -1,4 +1,4 @@
-"""Run a command with a set clock, a fault at its Nth write, rename or fsync, or many signals."""
+"""Run a command with a set clock, a fault at its Nth write or in its fork, or many signals."""
 
 import errno
 import os
@@ -39,6 +39,17 @@ if "TEST_FAULT" in os.environ:
         return call
 
     os.write, os.replace, os.fsync = map(faulty, (os.write, os.replace, os.fsync))
+
+if "TEST_FORK" in os.environ:
+    # The second process is refused, or is killed as it starts.
+    real_fork = os.fork
+
+    def fork():
+        if os.environ["TEST_FORK"] == "refused":
+            raise OSError(errno.EAGAIN, os.strerror(errno.EAGAIN))
+        return real_fork() or os.kill(os.getpid(), signal.SIGKILL)
+
+    os.fork = fork
 
 if "TEST_SIGNALS" in os.environ:
     # SIGTERM before every line of the process, once the function of that name has returned.

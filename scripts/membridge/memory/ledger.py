@@ -136,6 +136,9 @@ class Ledger:
                 name = rest[:_DIGITS].decode("latin-1")
                 self._logs.setdefault(name, {})[source.file] = source
 
+    def marked_files(self) -> set[str]:
+        return {file for logs in self._logs.values() for file in logs}
+
     def statements(self, entries: list[Entry]) -> list[Statement]:
         """Return each statement once, in the order of its first entry."""
         self.follow_deletions(entries)

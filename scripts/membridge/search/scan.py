@@ -11,8 +11,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 from math import inf, log
+from operator import add, itemgetter
 
-from ..core import files, walls
+from ..core import Json, files, fork, walls
 from ..core.entry import Entry, Source
 from ..core.walls import Caller
 from ..core.workspace import Workspace
@@ -30,14 +31,16 @@ LONG = 2 * PASSAGE
 AGENT = 0.6
 # The bytes on each side of an entry that are near it: a passage, with its stamps and marks.
 BESIDE = 450
-# How many spots are read at a time. The scan makes sure of the best third of them.
-BATCH = 36
+# How many spots are read at a time, and how many of the best the scan makes sure of.
+BATCH, _SURE = 36, 12
 # An entry seldom has more than this many of the terms that are no longer scanned.
 COMPANY = 3
 # So many entries with one wording count in full.
 _REPEATS = 3
 # The terms are first reviewed after so many bytes, and then each time that those double.
 _FIRST_REVIEW = 64 * 1024
+# Fewer logs than this are read in less time than a second process takes to start.
+_MANY_LOGS = 150
 # How many turns, or handwritten bullets, on each side of a spot are ranked with it.
 _TURNS, _BULLETS = 2, 8
 
@@ -89,6 +92,21 @@ class Pool:
             factor *= saturated(1, relative_length(end - start, self.usual))
         return factor * AGENT if self.is_talk and b" agent: " in opening[:32] else factor
 
+    def tally(self) -> Json:
+        return self.size, self.counts, self.read, self.met, self.spots, self.walled
+
+    def join(
+        self, size: int, counts: list[int], read: list[int], met: int, *spots: list[Spot]
+    ) -> None:
+        """Take in another pool's tally."""
+        self.size, self.met = self.size + size, self.met | met
+        self.counts, self.read = (
+            list(map(add, self.counts, counts)),
+            list(map(add, self.read, read)),
+        )
+        for own, other in zip((self.spots, self.walled), spots):
+            own[:] = sorted(own + other, key=itemgetter(0))
+
     def weights(self) -> list[float]:
         """Return each term's inverse document frequency times its boost. A unique word is 1."""
         found = []
@@ -114,9 +132,9 @@ class Pool:
         scores = self.scores(spots)
         return [spots[i] for i in sorted(range(len(spots)), key=scores.__getitem__, reverse=True)]
 
-    def drop_common_terms(self) -> None:
+    def drop_common_terms(self, sure: int) -> None:
         """Stop scanning the terms that cannot lift an entry among the best."""
-        rest = sorted(self.scores(self.spots), reverse=True)[BATCH // 3 :]
+        rest = sorted(self.scores(self.spots), reverse=True)[sure:]
         floor = rest[0] if rest else 0
         weights, terms = self.weights(), self.query.terms
         # Of terms that are as rare, a long one is more telling, and is found faster.
@@ -147,23 +165,39 @@ class Scan:
         self._use = use
         self.notes, self.turns = Pool(query, is_talk=False), Pool(query, is_talk=True)
         self.ledger = Ledger(ws)
-        self.unread: list[Source] = []  # when time ran out
+        self.unread: list[int] = []  # the sources for which time ran out
         self._parsed: dict[int, list[Entry]] = {}
         self._is_open: dict[tuple[str, str, bytes], bool] = {}
         self._written = {b"": b""}  # each place's mark, by its folded form
 
     def run(self, deadline: float = inf, is_exhaustive: bool = False) -> Scan:
-        """Read the sources in order, until they end or the monotonic clock reaches `deadline`."""
-        for index, source in enumerate(self.sources):
-            if time.monotonic() > deadline:
-                self.unread = self.sources[index:]
-                break
-            pool = self.turns if source.layer.conversation else self.notes
-            before = pool.size // _FIRST_REVIEW
-            self._add(pool, index, source)
-            has_doubled = (pool.size // _FIRST_REVIEW).bit_length() > before.bit_length()
-            if has_doubled and not is_exhaustive:
-                pool.drop_common_terms()
+        """Read the sources in order, until they end or the monotonic clock reaches `deadline`.
+
+        Of many logs, a second process reads every other one.
+        """
+        ws, sources = self.ws, self.sources
+        logs = [i for i, each in enumerate(sources) if each.layer.appended and not each.parse]
+        theirs = logs[1::2] if len(logs) > _MANY_LOGS else []
+        mine = sorted(set(range(len(sources))).difference(theirs))
+        sure = 0 if is_exhaustive else _SURE // 2 if theirs else _SURE
+
+        def add_theirs() -> Json:
+            self._add_all(theirs, deadline, sure)
+            noted = {*self.ledger.marked_files(), *ws.not_utf8, *map(ws.path, ws.skipped)}
+            return self.notes.tally(), self.turns.tally(), self.unread, noted
+
+        result = fork.start(add_theirs) if theirs else lambda: None
+        self._add_all(mine, deadline, sure)
+        if not (found := result()):
+            self._add_all(theirs, deadline, sure)
+            return self
+        notes, turns, unread, noted = found
+        self.notes.join(*notes)
+        self.turns.join(*turns)
+        self.unread += unread
+        # Corrections, and files that could not be read, must be known here too.
+        for index in (i for i in theirs if sources[i].file in noted):
+            self._read(index, sources[index])
         return self
 
     def allows(self, entry: Entry) -> bool:
@@ -199,6 +233,19 @@ class Scan:
             entries = markdown.read(self.ws, source)
             for first, last in _stretches(source, folded, [e.line for e in entries], starts):
                 yield entries[first:last]
+
+    def _add_all(self, indexes: list[int], deadline: float, sure: int) -> None:
+        """Add some sources, so as to be sure of so many of their best spots, or with 0 of all."""
+        for index in indexes:
+            source = self.sources[index]
+            if time.monotonic() > deadline:
+                self.unread.append(index)
+                continue
+            pool = self.turns if source.layer.conversation else self.notes
+            before = pool.size // _FIRST_REVIEW
+            self._add(pool, index, source)
+            if sure and (pool.size // _FIRST_REVIEW).bit_length() > before.bit_length():
+                pool.drop_common_terms(sure)
 
     def _add(self, pool: Pool, index: int, source: Source) -> None:
         """Read a source, find its terms, weigh the entries with any, and sort them by the walls."""

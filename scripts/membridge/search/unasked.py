@@ -139,7 +139,7 @@ def recalled_notes(ws: Workspace, caller: Caller, query: Query, deadline: float)
     if not any(hit.score >= 1 for hit in hits):
         return []
 
-    scan.ledger.read([source for source in scan.unread if source.layer.log])
+    scan.ledger.read([sources[i] for i in scan.unread if sources[i].layer.log])
     # A weaker hit may yet prove to be the newer form of a strong one.
     hits = sorted((hit for hit in hits if hit.score > RIVAL), key=lambda hit: -hit.score)
     hits = list(islice(choose.distinct(scan, [hits], Scope(MOST)), 2 * MOST))
