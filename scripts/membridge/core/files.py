@@ -219,13 +219,13 @@ def rewrite(path: str, change: Callable[[str], str]) -> bool:
     raise Fault(f"{path} keeps changing under another program; try again")
 
 
-def append(path: str, addition: Callable[[str], str]) -> None:
-    """Add to a file with its own line ending. `addition` is given the text so far."""
+def append(path: str, addition: Callable[[str], str]) -> int:
+    """Add to a file in its line ending, given its text so far. Return the last line's number."""
     old = _current(path)
     text = decode(old)
-    data = _encoded(path, addition(text).replace("\n", newline(text)), old)
-    if not data:
-        return
+    if not (added := addition(text)):
+        return 0
+    data = _encoded(path, added.replace("\n", newline(text)), old)
     _check_size(path, len(old) + len(data))
     make_folder(os.path.dirname(path))
     fd = os.open(path, APPEND, 0o600)
@@ -240,6 +240,7 @@ def append(path: str, addition: Callable[[str], str]) -> None:
         os.close(fd)
     if not old:
         _sync_folder(path)
+    return text.count("\n") + added.count("\n")
 
 
 def write_all(fd: int, data: bytes) -> None:

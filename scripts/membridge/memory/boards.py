@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from ..core import Json, clock, files, workspace
@@ -68,10 +68,8 @@ def working_file(ws: Workspace, name: str) -> Source:
 def board(source: Source, text: str) -> Board:
     if source.layer is WORKING:
         return Board(source, _WORKING_LAYOUT, text)
-    is_projects = os.path.dirname(source.file).endswith("/.claude")
-    return (
-        Board(source, _TASK_LAYOUT, text) if is_projects else Checklist(source, _TASK_LAYOUT, text)
-    )
+    kind = Board if os.path.dirname(source.file).endswith("/.claude") else Checklist
+    return kind(source, _TASK_LAYOUT, text)
 
 
 def listed_decisions(ws: Workspace) -> list[Entry]:
@@ -102,32 +100,35 @@ def edit(ws: Workspace, source: Source, change: Callable[[Board], object]) -> No
         files.rewrite(source.file, changed)
 
 
-def tidy_context(ws: Workspace) -> None:
-    """Create CONTEXT.md if it is missing, and move what is old to the log."""
-    edit(ws, place_list(ws, PRIVATE), partial(_age_out_decisions, ws))
+def tidy_context(ws: Workspace, gone: Sequence[Entry] = (), new: Entry | None = None) -> None:
+    """Create CONTEXT.md if need be, drop or list decisions, and move what is old to the log."""
+
+    def change(context: Board) -> None:
+        context.remove(_copies(context.items("decisions"), gone))
+        if new:
+            context.add("decisions", f"{new.date}: {new.text}", top=True)
+        # One without a date has no known age, so it stays until someone removes it.
+        dated = [item for item in context.items("decisions") if item.date]
+        dated.sort(key=lambda item: item.date, reverse=True)
+        cutoff = clock.shift(ws.today, -DECISION_DAYS)
+        old = [item for n, item in enumerate(dated) if n >= DECISION_COUNT or item.date < cutoff]
+        daily.adopt(ws, old)
+        context.remove(old)
+
+    edit(ws, place_list(ws, PRIVATE), change)
 
 
 def add_decision(ws: Workspace, decision: Entry) -> None:
     """List a private decision as recent, once."""
-
-    def change(context: Board) -> None:
-        context.remove(_copies(context.items("decisions"), [decision]))
-        context.add("decisions", f"{decision.date}: {decision.text}", top=True)
-        _age_out_decisions(ws, context)
-
     if not decision.place:
-        edit(ws, place_list(ws, PRIVATE), change)
+        tidy_context(ws, [decision], decision)
 
 
 def drop_decisions(ws: Workspace, replaced: list[Entry]) -> None:
     """Stop listing decisions whose records were replaced."""
     records = [entry for entry in replaced if entry.layer is not WORKING]
-
-    def change(context: Board) -> None:
-        context.remove(_copies(context.items("decisions"), records))
-
     if _copies(listed_decisions(ws), records):
-        edit(ws, place_list(ws, PRIVATE), change)
+        tidy_context(ws, records)
 
 
 def stamped_once(text: str) -> str:
@@ -214,7 +215,7 @@ def _place_source(ws: Workspace, name: str) -> Source:
     return Source(ws, ws.path(f"{PLACE_TASKS}/{name}"), WORKING, _entries, place=place_named(name))
 
 
-def _copies(items: list[Entry], decisions: list[Entry]) -> list[Entry]:
+def _copies(items: list[Entry], decisions: Sequence[Entry]) -> list[Entry]:
     said = {(entry.project, entry.gist) for entry in decisions}
     return [item for item in items if (item.project, item.gist) in said]
 
@@ -231,22 +232,9 @@ def _age_out_discussions(ws: Workspace, context: Board) -> None:
         stamp = re.search(_UPDATED, context.text)
         saved = clock.day_and_time(os.path.getmtime(context.source.file))[0]
         item.date = clock.leading_day(stamp[2] if stamp else "") or saved
-    _age_out(ws, context, [item for item in items if item.date < ws.today])
-
-
-def _age_out_decisions(ws: Workspace, context: Board) -> None:
-    """One without a date has no known age, so it stays until someone removes it."""
-    dated = [item for item in context.items("decisions") if item.date]
-    dated.sort(key=lambda item: item.date, reverse=True)
-    cutoff = clock.shift(ws.today, -DECISION_DAYS)
-    old = [item for n, item in enumerate(dated) if n >= DECISION_COUNT or item.date < cutoff]
-    _age_out(ws, context, old)
-
-
-def _age_out(ws: Workspace, context: Board, items: list[Entry]) -> None:
-    for day in {item.date for item in items}:
-        daily.adopt(ws, day, [item for item in items if item.date == day])
-    context.remove(items)
+    old = [item for item in items if item.date < ws.today]
+    daily.adopt(ws, old)
+    context.remove(old)
 
 
 def _folder_source(ws: Workspace, folder: str, path: str, layer: Layer = TASK) -> Source:

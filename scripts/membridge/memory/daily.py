@@ -111,19 +111,17 @@ def log(ws: Workspace, text: str, marks: tuple[str, ...] = ()) -> Entry:
         # Of two machines' last lines that are the same, git keeps one.
         if (marks and ws.is_in_git) or PINNED in marks or markdown.ECHO in marks:
             marks += (seal(ws.time, one_line(text)),)
-        added = markdown.item(text, ws.time, marks)
-        entry = Entry(today, 0, 0, text, ws.today, ws.time, (), marks)
-
-        def addition(old: str) -> str:
-            gap = markdown.separator(old, ws.today)
-            entry.line = old.count("\n") + gap.count("\n") + 1
-            entry.end_line = entry.line + added.count("\n") - 1
-            return gap + added
-
-        files.append(today.file, addition)
+        item = markdown.item(text, ws.time, marks)
+        end = append(today.file, ws.today, item)
+        entry = Entry(today, end + 1 - item.count("\n"), end, text, ws.today, ws.time, (), marks)
         if markdown.START not in marks and not entry.project:
             _copy_to_latest(ws, entry)
     return entry
+
+
+def append(path: str, day: str, items: str) -> int:
+    """Add to a day's file, and return the number of its last line."""
+    return files.append(path, lambda old: markdown.separator(old, day) + items)
 
 
 def seal(time: str, text: str) -> str:
@@ -152,27 +150,19 @@ def reseal(ws: Workspace, entry: Entry) -> None:
     files.rewrite(ws.path(entry.path), change)
 
 
-def adopt(ws: Workspace, day: str, notes: list[Entry]) -> None:
-    """Move notes from a file that is about to drop them into a day's logs. Safe to repeat."""
-    for place in {note.place for note in notes}:
-        _adopt(ws, source(ws, day, place), [note for note in notes if note.place == place])
-
-
-def _adopt(ws: Workspace, target: Source, notes: list[Entry]) -> None:
-    shared = source(ws, target.date)  # where earlier releases logged every place
-
-    def addition(old: str) -> str:
-        logged = markdown.parse(target, old) + markdown.parse(shared, files.read_text(shared.file))
-        known = {(entry.project, entry.gist) for entry in logged}
-        items = ""
+def adopt(ws: Workspace, notes: list[Entry]) -> None:
+    """Move notes from a file that is about to drop them into their days' logs. Safe to repeat."""
+    for day, place in {(note.date, note.place) for note in notes}:
+        logs = source(ws, day, place), source(ws, day)  # the second once held every place
+        logged = (e for log in logs for e in markdown.parse(log, files.read_text(log.file)))
+        known, items = {(entry.project, entry.gist) for entry in logged}, ""
         for note in notes:
-            if (note.project, note.gist) not in known:
+            if (note.date, note.place) == (day, place) and (note.project, note.gist) not in known:
                 known.add((note.project, note.gist))
-                marks = dict.fromkeys(note.marks + place_marks(note.place))
+                marks = dict.fromkeys(note.marks + place_marks(place))
                 items += markdown.item(note.text, note.time, tuple(marks))
-        return items and markdown.separator(old, target.date) + items
-
-    files.append(target.file, addition)
+        if items:
+            append(logs[0].file, day, items)
 
 
 def _sources_at(ws: Workspace, path: str, is_top: bool) -> list[Source]:

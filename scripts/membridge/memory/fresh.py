@@ -18,7 +18,7 @@ FOLDER = "memory/fresh"
 SLOTS = ("today", "yesterday", "2-days-ago", "3-days-ago", "4-days-ago")
 _OPEN, _CLOSE = "<!-- mem-bridge:{} -->", "<!-- /mem-bridge:{} -->"
 _DAY_NAME = r"(?i)\b(?:(?:to|yester|mon|tues|wednes|thurs|fri|satur|sun)day|\d days ago)\b"
-_GENERATED = ("> Recap", "> - ")
+_RECAP = ("> Recap", "> - ", _OPEN[:-6], _CLOSE[:-6])  # how the lines that we wrote start
 
 
 def sources(ws: Workspace) -> list[Source]:
@@ -72,13 +72,12 @@ def put_recap(ws: Workspace, kind: str, title: str, extracts: list[str]) -> bool
 
     def change(text: str) -> str:
         ending = newline(text)
-        start = text.find(opening)
-        end = text.find(closing, max(start, 0))
-        if start < 0 or end < 0:
+        before, _, rest = text.partition(opening)
+        inside, is_closed, after = rest.partition(closing)
+        if not is_closed:
             return text + gap(text).replace("\n", ending) + ending.join(block) + ending
-        inside = text[start + len(opening) : end].split(ending)
-        notes = [line for line in inside if line.strip() and not line.startswith(_GENERATED)]
-        return text[:start] + ending.join(block + notes) + text[end + len(closing) :]
+        notes = [row for row in inside.split(ending) if row.strip() and not row.startswith(_RECAP)]
+        return before + ending.join(block + notes) + after
 
     with ws.writing():
         return files.rewrite(path(ws, 0), change)
@@ -109,10 +108,11 @@ def _retire(ws: Workspace, slot: int, day: str) -> None:
     text = None
     while text != (text := files.read_text(source.file)):  # an editor may save meanwhile
         notes = _notes(source, text)
-        for note in notes:
-            note.text = ": ".join([*note.headings, note.text])
         # The words of a heading with nothing under it, or of a comment, are notes as well.
-        daily.adopt(ws, day, notes + _remarks(source, text, notes))
+        notes += _remarks(source, text, notes)
+        for note in notes:
+            note.date, note.text = day, ": ".join([*note.headings, note.text])
+        daily.adopt(ws, notes)
     files.remove(source.file)
 
 
@@ -161,12 +161,13 @@ def _written(text: str) -> list[str]:
     template = bool(day) and "🆕" in lines[title]
     if day:
         lines[title] = other_words and f"# {other_words}"
-    block, preamble, last_heading = "", template, title
+    generated: tuple[str, ...] = ()  # how such lines start, in the block that we are in
+    preamble, last_heading = template, title
     for i, line in enumerate([each.strip() for each in lines]):
         if line.startswith(_OPEN[:-6]):
-            block = "recap"
+            generated = _RECAP
         elif re.fullmatch(r"## \W*Session (Resumed|Wrap — \d\d:\d\d \w+)", line):
-            block = "wrap" if "Wrap" in line else "resumed"
+            generated = ("",) if "Wrap" in line else (line, "**")
         preamble = preamble and (not line or line.startswith(">") or i <= title)
         is_first_line = i - last_heading <= 2 and not any(lines[last_heading + 1 : i])
         last_heading = i if line.startswith("#") else last_heading
@@ -174,16 +175,8 @@ def _written(text: str) -> list[str]:
             lines[i] = lines[last_heading] = ""  # a placeholder, and its heading
         elif i != title and re.fullmatch(r"# \d{4}-\d\d-\d\d \(\w+day\)", line):
             lines[i] = ""  # the other machine's title, after a merge
-        elif (preamble and i != title) or _is_generated(line, block):
+        elif (preamble and i != title) or line.startswith(generated):
             lines[i] = ""
-        if line.startswith(_CLOSE[:-6]) or (line == "---" and block != "recap"):
-            block = ""
+        if line.startswith(_CLOSE[:-6]) or (line == "---" and generated != _RECAP):
+            generated = ()
     return lines
-
-
-def _is_generated(line: str, block: str) -> bool:
-    if block == "recap":
-        return line.startswith((*_GENERATED, _OPEN[:-6], _CLOSE[:-6]))
-    if block == "resumed":
-        return line.startswith("**") or "Session Resumed" in line
-    return block == "wrap"

@@ -207,16 +207,11 @@ def topic_source(ws: Workspace, topic: str, place: str) -> Source:
 def remember(ws: Workspace, source: Source, topic: str, text: str, marks: tuple[str, ...]) -> Entry:
     """Append a dated note to a topic's file."""
     heading = f"## {topic[0].upper()}{topic[1:]} ({ws.today} {ws.time})"
-    entry = Entry(source, 0, 0, text, ws.today, ws.time, (topic,), marks, topic)
-
-    def addition(old: str) -> str:
-        entry.line = (old + gap(old)).count("\n") + 2
-        entry.end_line = entry.line + text.count("\n") + bool(marks)
-        return f"{gap(old)}{heading}\n{markdown.contained(text)}\n{markdown.comment(marks)}"
-
+    body = f"{markdown.contained(text)}\n{markdown.comment(marks)}"
     with ws.writing():
-        files.append(source.file, addition)
-    return entry
+        end = files.append(source.file, lambda old: f"{gap(old)}{heading}\n{body}")
+    line = end + 1 - body.count("\n")
+    return Entry(source, line, end, text, ws.today, ws.time, (topic,), marks, topic)
 
 
 def _marked_entries(source: Source, text: str) -> list[Entry]:

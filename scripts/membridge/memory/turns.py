@@ -41,11 +41,9 @@ def sources(ws: Workspace) -> list[Source]:
 
 def save_turns(ws: Workspace, turns: list[Turn]) -> int:
     """Append the turns that are not there yet, each to its own day. Return how many."""
-    days: dict[str, list[Turn]] = {}
-    for turn in sorted(turns, key=lambda turn: turn.ms):
-        days.setdefault(clock.day_and_time(turn.ms)[0], []).append(turn)
+    days = groupby(sorted(turns, key=lambda t: t.ms), lambda t: clock.day_and_time(t.ms)[0])
     with ws.writing():
-        return sum(_save_day(ws, day, said) for day, said in days.items())
+        return sum(_save_day(ws, day, said) for day, said in days)
 
 
 def stored_marks(ws: Workspace, day: str) -> set[str]:
@@ -213,13 +211,13 @@ def may_be_here(caller: Caller, data: bytes, use: str) -> bool:
     return any(walls.opens(caller, place, use) for place in journals.places_in(data))
 
 
-def _save_day(ws: Workspace, day: str, turns: list[Turn]) -> int:
+def _save_day(ws: Workspace, day: str, turns: Iterable[Turn]) -> int:
     known, folder = stored_marks(ws, day), ws.path(FOLDER)
     new = {turn.mark: turn for turn in turns if turn.mark not in known}.values()
     for project in dict.fromkeys(turn.project for turn in new):
         files.make_ignored_folder(folder)
         items = "".join(_item(turn) for turn in new if turn.project == project)
-        _append(f"{folder}/{file_of(day + _machine(ws), project)}", day, items)
+        daily.append(f"{folder}/{file_of(day + _machine(ws), project)}", day, items)
     return len(new)
 
 
@@ -227,10 +225,6 @@ def _machine(ws: Workspace) -> str:
     """Git would overwrite an ignored file with another machine's, so no two may share a name."""
     is_synced = ws.settings["sync_conversations"]
     return f"@{digest(os.uname().nodename + ws.root)[:6]}" if is_synced else ""
-
-
-def _append(path: str, day: str, items: str) -> None:
-    files.append(path, lambda old: markdown.separator(old, day) + items)
 
 
 def _item(turn: Turn) -> str:
