@@ -8,6 +8,7 @@ import sys
 import time
 
 from .. import hosts
+from ..core import clock
 from ..core.entry import PRIVATE, SHARED, carried
 from ..core.errors import FAIL, PASS, UsageError, worst
 from ..core.text import clip, count, printable
@@ -38,7 +39,7 @@ def setup(call: Call) -> Result:
     new = [host for host in coding if host and not host.is_wired()]
     permitted = [title(name) for name in (*COMMANDS, *SYNONYMS) if name not in _ASKED_FOR]
     lines = install.install(ws, wanted, permitted)
-    findings = (checks.commands(ws), checks.workspace(ws))
+    findings = (checks.check_commands(ws), checks.check_workspace(ws))
     lines += [f"Warning: {f.detail}. To do: {f.remedy}." for f in findings if f.status != PASS]
     lines += [line for host in new for line in _history(call, host)]
     if not install.is_waiting(ws):
@@ -57,21 +58,21 @@ def memcheck(call: Call) -> Result:
         text = "\n".join(map(_told, given)) or "Nothing was injected in the last 7 days."
         keys = ("at", "kind", "project", "tokens", "text", "why")
         return Result(text, {"injections": [{k: getattr(i, k) for k in keys} for i in given]})
-    known = list(call.ws.notices)
-    fixed = repair.fix(call.ws, call.caller) if call.has("fix") else []
-    unfixed = [notice for notice in call.ws.notices if notice not in known]
-    findings = checks.check_all(call.ws, progress)
-    call.ws.notices += unfixed
+    ws, known = call.ws, len(call.ws.notices)
+    fixed = repair.fix(ws, call.caller) if call.has("fix") else []
+    unfixed = ws.notices[known:]
+    findings = checks.run_all(ws, progress)
+    ws.skipped, ws.notices = {}, unfixed  # the checks have named the rest
     troubles = {name: each for name, each in findings.items() if each.status != PASS}
     lines = [f"fixed: {step}" for step in fixed]
     lines += [f"{f.status} {name}: {f.detail} → {f.remedy}" for name, f in troubles.items()]
     healthy = len(findings) - len(troubles)
-    whole = f"memory in {call.ws.root} is healthy ({healthy} checks)"
+    whole = f"memory in {ws.root} is healthy ({healthy} checks)"
     lines.append(f"pass: the other {healthy} checks" if troubles else f"pass: {whole}")
     status = worst(list(findings.values())).status
     week = None
-    with call.ws.trying("the last week is not counted"):
-        week, said = checks.week(call.ws)
+    with ws.trying("the last week is not counted"):
+        week, said = checks.week(ws)
         lines.append(said)
     listed = [{"name": name} | each._asdict() for name, each in findings.items()]
     data = {"status": status, "checks": listed, "fixed": fixed, "week": week}
@@ -98,8 +99,14 @@ def embed(call: Call) -> Result:
 
 def _history(call: Call, host: Host) -> list[str]:
     """Tell of the conversations from before set-up. At a terminal, offer to import them."""
-    if not (news := install.earlier_conversations(call.ws, host)):
+    earlier = [each.updated_ms for each in host.sessions() if each.updated_ms < host.since_ms]
+    if not earlier or call.ws.settings["capture"] == "off":
         return []
+    day = clock.day_and_time(min(earlier) / 1000)[0]
+    news = f"{host.title} has {count(len(earlier), 'earlier conversation')}, the oldest of {day}."
+    if days := host.days_kept():
+        end = max(clock.shift(day, days), call.ws.today)
+        news += f" It deletes each after {count(days, 'day')}, the first from {end} on."
     if not _can_ask(call):
         return [f"{news} To import them: mem-bridge capture --since 2000-01-01"]
     if not _ask(f"{news} Import them? [y/N] ").startswith("y"):

@@ -1,4 +1,7 @@
-"""What memcheck checks and counts: the files, and what surrounds them. None changes memory."""
+"""What memcheck checks and counts: the files, and what surrounds them. None changes memory.
+
+Each function `check_NAME` is the check that users know as NAME. They run in this order.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,7 @@ _SHOWN = 5
 _SOUND, _OF_PROJECTS = "sound.json", "of-projects.json"
 
 
-def log_writable(ws: Workspace) -> Finding:
+def check_log(ws: Workspace) -> Finding:
     for path in (daily.source(ws, ws.today).file, ws.lock.path):
         if os.path.lexists(path) and not os.path.isfile(path):
             return failed(f"{ws.relative(path)} is not a regular file", "move it away")
@@ -50,7 +53,7 @@ def log_writable(ws: Workspace) -> Finding:
     return passed("the log is writable")
 
 
-def bridge_run(ws: Workspace) -> Finding:
+def check_bridge(ws: Workspace) -> Finding:
     for source in daily.sources(ws)[:60]:
         text = ws.read(source.file)
         entries = markdown.parse(source, text) if markdown.START in text or "\n>" in text else []
@@ -61,20 +64,20 @@ def bridge_run(ws: Workspace) -> Finding:
     return warned("no recent start is logged", "run mem-bridge init-auto")
 
 
-def today_current(ws: Workspace) -> Finding:
+def check_today(ws: Workspace) -> Finding:
     day = fresh.heading_day(files.read_text(fresh.path(ws, 0)))
     if day == ws.today:
         return passed("today.md is current")
     return warned(f"today.md is {'dated ' + day if day else 'missing or undated'}", FIX)
 
 
-def fresh_files(ws: Workspace) -> Finding:
+def check_fresh(ws: Workspace) -> Finding:
     paths = (fresh.path(ws, n) for n in range(len(fresh.SLOTS)))
     missing = [os.path.basename(path) for path in paths if not os.path.isfile(path)]
     return warned(f"missing: {some(missing)}", FIX) if missing else passed("all five are there")
 
 
-def core_files(ws: Workspace) -> Finding:
+def check_core_files(ws: Workspace) -> Finding:
     wanted = ws.settings["core_files"]
     if missing := [name for name in wanted if not os.path.isfile(ws.path(name))]:
         remedy = f"create them, or change core_files in {SETTINGS}"
@@ -82,7 +85,7 @@ def core_files(ws: Workspace) -> Finding:
     return passed(some(wanted) or "none are required")
 
 
-def mesh_valid(ws: Workspace) -> Finding:
+def check_mesh(ws: Workspace) -> Finding:
     try:
         graph = records.load_mesh(ws)
     except UnreadableFile as error:
@@ -91,7 +94,7 @@ def mesh_valid(ws: Workspace) -> Finding:
     return passed(f"{len(graph['nodes'])} nodes, {len(graph['edges'])} edges")
 
 
-def logs(ws: Workspace) -> Finding:
+def check_daily_log(ws: Workspace) -> Finding:
     if not (found := daily.sources(ws)):
         return warned("there is no daily log", "run mem-bridge init-auto")
     if not os.path.isfile(ws.path(daily.LATEST)):
@@ -99,7 +102,7 @@ def logs(ws: Workspace) -> Finding:
     return passed(f"latest log {found[0].path}")
 
 
-def secret_store(ws: Workspace) -> Finding:
+def check_secrets(ws: Workspace) -> Finding:
     """Looks at names and modes only."""
     for store in secret_stores(ws):
         name = ws.relative(store) + "/"
@@ -113,13 +116,33 @@ def secret_store(ws: Workspace) -> Finding:
     return passed("private and git-ignored" if secret_stores(ws) else "there is none")
 
 
-def file_sizes(ws: Workspace) -> Finding:
+def check_commands(ws: Workspace) -> Finding:
+    found_hosts = hosts.readable(ws)
+    prepended = [folder for host in found_hosts for folder in host.path]
+    remedies = ["add ~/.local/bin to PATH", *filter(None, (h.path_remedy for h in found_hosts))]
+    path = os.pathsep.join([*prepended, os.environ.get("PATH", "")])
+    found = {name: shutil.which(name, path=path) for name in COMMANDS}
+    if missing := [name for name, file in found.items() if not file]:
+        linked = os.path.exists(f"{bin_folder()}/{missing[0]}")
+        remedy = "; ".join(remedies) if linked else "run mem-bridge setup"
+        return warned(f"not on PATH: {some(missing)}", remedy)
+    if foreign := [file for file in found.values() if file and not install.is_ours(file)]:
+        remedy = "remove it, and run mem-bridge setup"
+        return warned(f"another program comes first: {some(foreign)}", remedy)
+    return passed("all four are on PATH")
+
+
+def check_heartbeat(ws: Workspace) -> Finding:
+    return worst(_offered(hosts.readable(ws), "heartbeat") or [passed("no host here has one")])
+
+
+def check_sizes(ws: Workspace) -> Finding:
     if over := review.over_budget(ws):
         return warned("; ".join(over), "move detail to topic notes")
     return passed("all within budget")
 
 
-def sync_conflicts(ws: Workspace) -> Finding:
+def check_conflicts(ws: Workspace) -> Finding:
     found = repair.conflicts(ws, list(_soundness(ws)), _suspects(ws))
     names = {each: ws.relative(each.twin or each.source.file) for each in found}
     by_hand = [name for each, name in names.items() if not each.can_join]
@@ -128,13 +151,13 @@ def sync_conflicts(ws: Workspace) -> Finding:
     return warned(some(list(names.values())), "; ".join(remedies)) if found else passed("none")
 
 
-def credentials(ws: Workspace) -> Finding:
+def check_credentials(ws: Workspace) -> Finding:
     if found := list(filter(None, (_credential(ws, source) for source in _suspects(ws)))):
         return warned(f"in {some(found)}", "remove them from the notes and change them")
     return passed("none in the notes")
 
 
-def readable(ws: Workspace) -> Finding:
+def check_readable(ws: Workspace) -> Finding:
     forgotten.load(ws)
     for source in _suspects(ws):
         ws.read(source.file)  # which notes what is wrong with it
@@ -146,7 +169,7 @@ def readable(ws: Workspace) -> Finding:
     return passed("every file can be read")
 
 
-def settings_valid(ws: Workspace) -> Finding:
+def check_settings(ws: Workspace) -> Finding:
     if (number := ws.settings["format"]) > FORMAT:
         return failed(f"format {number} is newer than this mem-bridge", "upgrade mem-bridge")
     if problems := [notice for notice in ws.notices if notice.startswith(SETTINGS)]:
@@ -163,27 +186,7 @@ def settings_valid(ws: Workspace) -> Finding:
     return passed(f"time zone {ws.now.tzname()}")
 
 
-def commands(ws: Workspace) -> Finding:
-    found_hosts = hosts.readable(ws)
-    prepended = [folder for host in found_hosts for folder in host.path]
-    remedies = ["add ~/.local/bin to PATH", *filter(None, (h.path_remedy for h in found_hosts))]
-    path = os.pathsep.join([*prepended, os.environ.get("PATH", "")])
-    found = {name: shutil.which(name, path=path) for name in COMMANDS}
-    if missing := [name for name, file in found.items() if not file]:
-        linked = os.path.exists(f"{bin_folder()}/{missing[0]}")
-        remedy = "; ".join(remedies) if linked else "run mem-bridge setup"
-        return warned(f"not on PATH: {some(missing)}", remedy)
-    if foreign := [file for file in found.values() if file and not install.is_ours(file)]:
-        remedy = "remove it, and run mem-bridge setup"
-        return warned(f"another program comes first: {some(foreign)}", remedy)
-    return passed("all four are on PATH")
-
-
-def heartbeat(ws: Workspace) -> Finding:
-    return worst(_offered(hosts.readable(ws), "heartbeat") or [passed("no host here has one")])
-
-
-def workspace(ws: Workspace) -> Finding:
+def check_workspace(ws: Workspace) -> Finding:
     """One variable for a whole gateway sends every agent's memory to one place."""
     if not (named := os.environ.get(WORKSPACE_VARIABLE)):
         return passed(ws.root)
@@ -201,7 +204,7 @@ def workspace(ws: Workspace) -> Finding:
     return passed(ws.root)
 
 
-def capturing(ws: Workspace) -> Finding:
+def check_capture(ws: Workspace) -> Finding:
     try:
         found = hosts.owning(ws)
     except hosts.Unowned as error:
@@ -213,13 +216,13 @@ def capturing(ws: Workspace) -> Finding:
     return worst([*(_captured(ws, host) for host in found), *_offered(found, "capture")])
 
 
-def hooked(ws: Workspace) -> Finding:
+def check_hook(ws: Workspace) -> Finding:
     found = hosts.readable(ws)
     findings = [*_offered(found, "hook"), *(f for host in found for f in _outcomes(ws, host))]
     return worst(findings or [passed("no host is wired")])
 
 
-def embeddings(ws: Workspace) -> Finding:
+def check_embeddings(ws: Workspace) -> Finding:
     if not ws.embedding_url:
         return passed("no server is set, so search is by keywords")
     from ..search.meaning import Cache
@@ -249,44 +252,17 @@ def latest_injections(ws: Workspace, shown: Sieve) -> list[Injection]:
         for each in journals.recent_injections(ws)
     }
     latest = [given[turn] for turn in shown(given)][-_SHOWN:]
-    return [
-        each._replace(project=each.project and projects.label(ws, each.project)) for each in latest
-    ]
+    return [it._replace(project=it.project and projects.label(ws, it.project)) for it in latest]
 
 
-CHECKS: dict[str, Callable[[Workspace], Finding]] = {
-    "log": log_writable,
-    "bridge": bridge_run,
-    "today": today_current,
-    "fresh": fresh_files,
-    "core_files": core_files,
-    "mesh": mesh_valid,
-    "daily_log": logs,
-    "secrets": secret_store,
-    "commands": commands,
-    "heartbeat": heartbeat,
-    "sizes": file_sizes,
-    "conflicts": sync_conflicts,
-    "credentials": credentials,
-    "readable": readable,
-    "settings": settings_valid,
-    "workspace": workspace,
-    "capture": capturing,
-    "hook": hooked,
-    "embeddings": embeddings,
-}
-
-
-def check_all(ws: Workspace, progress: Callable[[str], None]) -> dict[str, Finding]:
+def run_all(ws: Workspace, progress: Callable[[str], None]) -> dict[str, Finding]:
     findings = {}
-    for name, check in CHECKS.items():
+    for name in [each.removeprefix("check_") for each in globals() if each.startswith("check_")]:
         progress(f"Checking {name}")
         try:
-            findings[name] = check(ws)
+            findings[name] = globals()["check_" + name](ws)
         except (Fault, OSError) as error:
             findings[name] = failed(errors.describe(error), "mend that, and run memcheck again")
-    ws.skipped.clear()  # the checks have named these already
-    ws.notices.clear()
     return findings
 
 

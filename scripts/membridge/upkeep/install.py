@@ -10,11 +10,10 @@ import shutil
 import sys
 
 from .. import hosts
-from ..core import Json, clock, files, jsonfile, workspace
+from ..core import Json, files, jsonfile, workspace
 from ..core.entry import PINNED, Entry
 from ..core.errors import Fault, HostError
 from ..core.jsonfile import dig
-from ..core.text import count
 from ..core.workspace import Workspace
 from ..features import start
 from ..formats import edit_json, markdown
@@ -69,19 +68,16 @@ def mcp_settings(ws: Workspace) -> list[str]:
     """Return what to paste into each client. A desktop app has neither our PATH nor our folder."""
     words = ["-S", ws.path(workspace.SKILL + "/scripts/mem-bridge"), "mcp", "--workspace", ws.root]
     server = {"command": sys.executable, "args": words}
+    copilot = server | {"type": "local", "tools": ["*"]}
+    private = server | {"args": [*words, "--private"]}
+    desktop = "Claude Desktop (claude_desktop_config.json), which will see your private memory"
     clients = {
         "Cursor (~/.cursor/mcp.json), Gemini CLI, Cline and most others": ("mcpServers", server),
         "VS Code (mcp.json)": ("servers", server),
         "Zed (settings.json)": ("context_servers", server),
-        "Copilot CLI (~/.copilot/mcp-config.json)": (
-            "mcpServers",
-            server | {"type": "local", "tools": ["*"]},
-        ),
+        "Copilot CLI (~/.copilot/mcp-config.json)": ("mcpServers", copilot),
         "OpenCode (opencode.json)": ("mcp", {"type": "local", "command": [sys.executable, *words]}),
-        "Claude Desktop (claude_desktop_config.json), which will see your private memory": (
-            "mcpServers",
-            server | {"args": [*words, "--private"]},
-        ),
+        desktop: ("mcpServers", private),
     }
     return [
         f"For {name}:\n{json.dumps({key: {'mem-bridge': settings}}, ensure_ascii=False)}"
@@ -123,19 +119,6 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
 def is_ours(command: str) -> bool:
     """True of our launchers, of links to them, and of those that pip and pipx make for us."""
     return b"from membridge." in _head(_followed(os.path.realpath(command)))
-
-
-def earlier_conversations(ws: Workspace, host: Host) -> str:
-    """Say how many there are, and when the host deletes them. Empty if there are none."""
-    earlier = [each.updated_ms for each in host.sessions() if each.updated_ms < host.since_ms]
-    if not earlier or ws.settings["capture"] == "off":
-        return ""
-    day = clock.day_and_time(min(earlier) / 1000)[0]
-    news = f"{host.title} has {count(len(earlier), 'earlier conversation')}, the oldest of {day}."
-    if days := host.days_kept():
-        end = max(clock.shift(day, days), ws.today)
-        news += f" It deletes each after {count(days, 'day')}, the first from {end} on."
-    return news
 
 
 def private_preferences(ws: Workspace) -> list[Entry]:
@@ -188,13 +171,11 @@ def _other_hosts(ws: Workspace, found: list[Host]) -> list[str]:
     lines = []
     for name in hosts.NAMES:
         if name not in wired and hosts.package(name).is_here():
-            command = f"mem-bridge setup --host {name}"
-            lines.append(
-                f"{name} keeps its memory in {elsewhere[name]}. To share this one: {command}"
-                if name in elsewhere
-                else f"Found {name}. To wire it: {command}"
-            )
-            lines[-1] += f" --workspace {shlex.quote(ws.root)}" * (name != hosts.OPENCLAW)
+            where = f" --workspace {shlex.quote(ws.root)}" * (name != hosts.OPENCLAW)
+            said = f"Found {name}. To wire it"
+            if name in elsewhere:
+                said = f"{name} keeps its memory in {elsewhere[name]}. To share this one"
+            lines.append(f"{said}: mem-bridge setup --host {name}{where}")
     return lines
 
 
