@@ -5,9 +5,7 @@ Each imports what only it needs, since every session starts here.
 
 from __future__ import annotations
 
-from itertools import islice
-
-from ..core import Json, clock, walls
+from ..core import Json, clock
 from ..core.errors import UsageError
 from ..core.text import clip, count, indent, quote
 from ..features import briefing, capture, handover, hook, outline, start
@@ -39,12 +37,17 @@ def init(call: Call) -> Result:
     return Result(text, {"date": call.ws.today, "rotated": rotated})
 
 
-def summarize(call: Call) -> Result:
-    return _recap(call, of_today=False)
+def summarize(call: Call, of_today: bool = False) -> Result:
+    day, extracts = start.recap(call.ws, call.caller, call.shown, of_today)
+    is_private = not (call.caller.project or call.caller.is_scripted)
+    path = f"{fresh.FOLDER}/today.md" if is_private else None
+    lines = [f"Recap of {day}" + f" in {path}" * bool(path), *(f"- {line}" for line in extracts)]
+    text = "\n".join(lines) if day else "Nothing is logged, so there is no recap."
+    return Result(text, {"date": day or None, "path": path, "extracts": extracts})
 
 
 def wrap(call: Call) -> Result:
-    return _recap(call, of_today=True)
+    return summarize(call, of_today=True)
 
 
 def resume(call: Call) -> Result:
@@ -64,17 +67,14 @@ def resume(call: Call) -> Result:
 def list_quarters(call: Call) -> Result:
     days = number(call.text(0), "DAYS", 7, most=36_500)
     first = clock.shift(call.ws.today, 1 - days)
-    listed = records.quarter_sources(call.ws)
     sections, data = [], []
-    for source in (each for each in listed if each.date >= first):
+    for source in (each for each in records.quarter_sources(call.ws) if each.date >= first):
         found = call.shown(markdown.read(call.ws, source))
         lines = [clip(f"Q{records.quarter_of(e)} {e.time} {e.text}", 400) for e in found]
         sections.append(outline.Section(source.date, source.path, lines))
         data += [entry.as_json() | {"quarter": records.quarter_of(entry)} for entry in found]
     if not data:
-        older = (s for s in listed if walls.visible(call.caller, markdown.read(call.ws, s)))
-        latest = "".join(f" The latest is {source.path}." for source in islice(older, 1))
-        text = f"No quarter summaries in the last {count(days, 'day')}.{latest}"
+        text = f"No quarter summaries in the last {count(days, 'day')}; for older ones, raise DAYS."
         return Result(text, {"quarters": []}, 1)
     return Result(outline.fit(f"Quarters since {first}", sections, _CHARS), {"quarters": data})
 
@@ -126,15 +126,6 @@ def review(call: Call) -> Result:
         headings = [spot.heading for spot in section.spots] or [""] * len(section.items)
         data[key] = [f"{h} — {item}" if h else item for h, item in zip(headings, section.items)]
     return Result(outline.fit(title, list(sections.values()), _REVIEW_CHARS), data)
-
-
-def _recap(call: Call, of_today: bool) -> Result:
-    day, extracts = start.recap(call.ws, call.caller, call.shown, of_today)
-    is_private = not (call.caller.project or call.caller.is_scripted)
-    path = f"{fresh.FOLDER}/today.md" if is_private else None
-    lines = [f"Recap of {day}" + f" in {path}" * bool(path), *(f"- {line}" for line in extracts)]
-    text = "\n".join(lines) if day else "Nothing is logged, so there is no recap."
-    return Result(text, {"date": day or None, "path": path, "extracts": extracts})
 
 
 def _pending(call: Call) -> Result:
