@@ -57,9 +57,7 @@ def mentioning(ws: Workspace, sources: list[Source], periods: Sequence[Period]) 
     listed = boards.open_in(ws, boards.task_lists(sources))
     worded = {boards.wording(task) for task in listed if not timing(task.marks)}
     entries = [e for e in entries if not e.text.startswith(boards.OPENED) or e.gist in worded]
-    found = [
-        Due(days.day_asked(entry, periods, ws.today), entry) for entry in _without_retimed(entries)
-    ]
+    found = (Due(days.day_asked(e, periods, ws.today), e) for e in _without_retimed(entries))
     return sorted((each for each in found if each.day), key=lambda e: (e.day, e.entry.order))
 
 
@@ -102,8 +100,7 @@ def upcoming(
     for entry in notes:
         series = commitments(entry, ws.today)
         if coming := days.falling(series, ws.today, last, 8):
-            is_repeat = bool(days.told(entry))
-            found.append(Due(coming[0], entry, coming[1:] if is_repeat else ()))
+            found.append(Due(coming[0], entry, coming[1:] if days.told(entry) else ()))
         elif late := _overdue(entry, ws.today):
             found.append(Due(late, entry))
     return found, unread
