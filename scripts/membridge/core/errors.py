@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from . import NamedTuple
 
 ENTRY_BYTES = 1024 * 1024
@@ -78,16 +80,9 @@ class Finding(NamedTuple):
     remedy: str = ""
 
 
-def passed(detail: str) -> Finding:
-    return Finding(PASS, detail)
-
-
-def warned(detail: str, remedy: str) -> Finding:
-    return Finding(WARN, detail, remedy)
-
-
-def failed(detail: str, remedy: str) -> Finding:
-    return Finding(FAIL, detail, remedy)
+passed = partial(Finding, PASS)
+warned = partial(Finding, WARN)
+failed = partial(Finding, FAIL)
 
 
 def worst(findings: list[Finding]) -> Finding:

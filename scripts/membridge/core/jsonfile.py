@@ -11,21 +11,17 @@ from .errors import Fault, UnreadableFile
 
 def parse(text: str, path: str) -> Json:
     try:
-        value = json.loads(text)
+        level = [value := json.loads(text)]
+        for _ in range(errors.JSON_DEPTH + 1):
+            if not (nested := [each for each in level if type(each) in (dict, list)]):
+                return value
+            level = [child for v in nested for child in (v.values() if type(v) is dict else v)]
+        raise RecursionError  # as `loads` does, at a depth that depends on the interpreter
     except ValueError as error:
         conflict = "merge conflict markers" if "<<<<<<< " in text else error
         raise UnreadableFile(path, f"damaged JSON ({conflict}); mend it or see memcheck") from None
     except RecursionError:
-        raise _too_deep(path) from None
-    level = [value]
-    for _ in range(errors.JSON_DEPTH + 1):
-        nested = [
-            v.values() if isinstance(v, dict) else v for v in level if type(v) in (dict, list)
-        ]
-        if not nested:
-            return value
-        level = [child for children in nested for child in children]
-    raise _too_deep(path)
+        raise UnreadableFile(path, f"JSON nested deeper than {errors.JSON_DEPTH} levels") from None
 
 
 def load(path: str, default: Json) -> Json:
@@ -86,7 +82,3 @@ def record(text: str | bytes) -> Json:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
-
-
-def _too_deep(path: str) -> UnreadableFile:
-    return UnreadableFile(path, f"JSON nested deeper than {errors.JSON_DEPTH} levels")

@@ -96,11 +96,8 @@ class Column(NamedTuple):
     known: str  # the pattern by which an existing heading is known
 
 
-Layout = dict[str, Column]
-
-
 class Board:
-    def __init__(self, source: Source, layout: Layout, text: str) -> None:
+    def __init__(self, source: Source, layout: dict[str, Column], text: str) -> None:
         self.source, self.layout, self.text = source, layout, text
 
     def entries(self) -> list[Entry]:

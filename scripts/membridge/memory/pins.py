@@ -61,8 +61,7 @@ def add(ws: Workspace, note: Entry) -> list[Entry]:
 def check_room(ws: Workspace, place: str, text: str) -> None:
     """Raise a fault if a line for some text would not fit."""
     for home in prose.homes(ws, place):
-        if prose.host_length(ws.read(home.file) + text) + _CITATION_CHARS > errors.HOST_FILE_CHARS:
-            raise Fault(_full(home))
+        _check_length(home, prose.host_length(ws.read(home.file) + text) + _CITATION_CHARS)
 
 
 def replace(ws: Workspace, old: list[Entry], new: list[Entry]) -> None:
@@ -136,13 +135,12 @@ def _with_line(home: Source, note: Entry, alike: list[Entry], text: str) -> str:
     taken = {line.text for line in alike}
     if outdated := [line for line in markdown.parse(home, text) if line.text in taken]:
         new = _spliced(text, outdated, item)
-    elif home.parse:
-        new = _listed(text, item)
+    elif home.parse:  # at the end of a project's file, so that addresses a model has seen hold
+        new = text + (gap(text, 1) + item).replace("\n", newline(text))
     else:
         old = text or workspace.template(prose.MEMORY)
         new = edit_markdown.add_item(old, lambda title: title == _SECTION, _SECTION, item)
-    if prose.host_length(new) > errors.HOST_FILE_CHARS:
-        raise Fault(_full(home))
+    _check_length(home, prose.host_length(new))
     return new
 
 
@@ -168,12 +166,7 @@ def _rehouse(ws: Workspace, line: Entry) -> None:
     words = line.text.removeprefix(f"{line.project} — ")
     item = markdown.item(words, "", markdown.mark("project", line.project))
     if all(each.text != words for each in markdown.read(ws, home)):
-        files.rewrite(home.file, lambda text: _listed(text, item))
-
-
-def _listed(text: str, item: str) -> str:
-    """Add an item at the end of a project's file, so that addresses a model has seen hold."""
-    return text + (gap(text, 1) + item).replace("\n", newline(text))
+        files.append(home.file, lambda text: gap(text, 1) + item)
 
 
 def _subject(lines: list[Entry], notes: list[Entry]) -> str:
@@ -200,8 +193,9 @@ def _spliced(text: str, lines: list[Entry], items: str) -> str:
     return erase.rewritten(text, {line: items * (line is lines[0]) for line in lines})
 
 
-def _full(home: Source) -> str:
-    return f"{home.path} would pass the 20,000 characters that can be kept in view; prune it"
+def _check_length(home: Source, length: int) -> None:
+    if length > errors.HOST_FILE_CHARS:
+        raise Fault(f"{home.path} would pass the 20,000 characters that stay in view; prune it")
 
 
 def _strays(ws: Workspace, memory: Source, text: str) -> list[Entry]:
