@@ -115,8 +115,7 @@ def _phrase(call: Call, phrase: Phrase) -> Result:
         "Near forms stay; to remove one, forget it as well": seen(ws, call.caller, near),
         "Other files are not edited, and have it": seen(ws, caller, others),
     }
-    confirm = f" --confirm {len(gone)}" * (len(gone) > _UNCONFIRMED)
-    result = _report(call, gone, said, left, confirm)
+    result = _report(call, gone, said, left)
     result.code = int(not (gone or names or applies or call.withheld))
     return result
 
@@ -141,7 +140,7 @@ def _entry(call: Call) -> Result:
     revived = walls.visible(caller, plan.revived)
     said = [f"{verb} again: {entry.address} {clip(entry.statement, 200)}" for entry in revived]
     left = {"The same, written separately, stays": call.shown(plan.left)}
-    result = _report(call, gone, said, left, "")
+    result = _report(call, gone, said, left)
     result.data["restored"] = [entry.as_json() for entry in revived]
     return result
 
@@ -151,9 +150,7 @@ def _confirm(call: Call, total: int) -> None:
         raise UsageError(f"{total} entries hold that; preview them, then add --confirm {total}")
 
 
-def _report(
-    call: Call, gone: list[Entry], said: list[str], left: dict[str, list[Entry]], flags: str
-) -> Result:
+def _report(call: Call, gone: list[Entry], said: list[str], left: dict[str, list[Entry]]) -> Result:
     """Once applied, the words are not printed again: the host would store them."""
     applied = call.has("apply")
     paths = {entry.path for entry in gone}
@@ -179,6 +176,7 @@ def _report(
         lines += [f"{title}:", *(f"  {line(e)}" for e in entries[:_LISTED])] * bool(entries)
         lines += [f"  {len(entries) - _LISTED} more: use --json"] * (len(entries) > _LISTED)
     if not applied:
+        flags = f" --confirm {len(gone)}" * (len(gone) > _UNCONFIRMED and not call.has("entry"))
         lines.append(f"{total}. Nothing was changed; to forget it, add --apply{flags}.")
     kept = [host.keeps for host in hosts.readable(call.ws) if host.keeps]
     unclean = (kept or [_HOST_STORES]) + _BEYOND_REACH + list(call.ws.skipped)
