@@ -82,10 +82,7 @@ class Source:
         self.parse, self.date, self.name = parse, date, name
         is_shared = not place and ws.shared and f"{file}/".startswith(ws.shared)
         self.place = EVERYWHERE if is_shared else place
-
-    @property
-    def project(self) -> str:
-        return "" if self.place == EVERYWHERE else self.place
+        self.project = "" if place == EVERYWHERE else place
 
 
 def file_of(stem: str, place: str) -> str:
