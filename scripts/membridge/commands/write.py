@@ -56,7 +56,7 @@ def quarter(call: Call) -> Result:
     said = _note(call, text)
     with call.ws.writing():
         path = records.save_quarter(call.ws, which, said.text, said.marks, once=bool(said.replaces))
-        logged = notes.echo(call.ws, call.caller, f"Quarter {which} saved", *said)
+        logged = notes.echo(call.ws, call.caller, f"Quarter {which} saved", said)
     return _answer(call, logged, Result(f"{path} Q{which}", {"path": path, "quarter": which}))
 
 

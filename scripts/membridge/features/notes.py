@@ -13,7 +13,7 @@ from ..core.entry import PINNED, TIMING, Entry, Source, place_of, retimed, timin
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
-from ..formats.edit_markdown import UNTICKED, Board, Checklist
+from ..formats.edit_markdown import OPEN, UNTICKED, Board, Checklist
 from ..language import words
 from ..memory import boards, corrections, daily, facts, journals, ledger, pins, prose, records
 from ..memory.ledger import Ledger
@@ -27,6 +27,10 @@ class Note(NamedTuple):
     text: str
     marks: tuple[str, ...]  # its other words, its occasions and its place
     replaces: list[Entry]
+
+    @property
+    def place(self) -> str:
+        return place_of(self.marks)
 
 
 class Saved(NamedTuple):
@@ -47,33 +51,29 @@ def resent(ws: Workspace, text: str, marks: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def log(ws: Workspace, caller: Caller, note: Note, pin: bool) -> Saved:
-    marks = note.marks
     with ws.writing():
-        draft = Entry(daily.source(ws, ws.today), 0, 0, note.text, marks=marks)
-        homes = prose.homes(ws, draft.place) if timing(marks) else []
+        draft = Entry(daily.source(ws, ws.today), 0, 0, note.text, marks=note.marks)
+        homes = prose.homes(ws, draft.place) if timing(note.marks) else []
         if pin or any(pins.lines_of(markdown.read(ws, home), [draft]) for home in homes):
             with ws.trying("saved, but not pinned"):
-                pins.check_room(ws, place_of(marks), note.text)
-                marks += (PINNED,)
-        saved = _log(ws, caller, note.text, marks, note.replaces)
-        if PINNED in marks:
+                pins.check_room(ws, note.place, note.text)
+                note = note._replace(marks=(*note.marks, PINNED))
+        saved = _log(ws, caller, note)
+        if PINNED in note.marks:
             with ws.trying("saved, but not pinned"):
                 saved = saved._replace(unpinned=pins.add(ws, saved.entry))
     return saved
 
 
-def echo(
-    ws: Workspace, caller: Caller, label: str, text: str, marks: tuple[str, ...], old: list[Entry]
-) -> Saved:
+def echo(ws: Workspace, caller: Caller, label: str, note: Note) -> Saved:
     """Log a write to another layer. Search shows the record instead, for as long as it exists."""
-    return _log(ws, caller, f"{label}: {text}", (markdown.ECHO, *marks), old)
+    marks = (markdown.ECHO, *note.marks)
+    return _log(ws, caller, Note(f"{label}: {note.text}", marks, note.replaces))
 
 
 def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) -> Saved:
-    named = note.replaces
-    listed = records.decision_sources(ws)
-    place = place_of(note.marks)
-    places = (place, *caller.aliases) if place == caller.project else (place,)
+    named, listed = note.replaces, records.decision_sources(ws)
+    places = (note.place, *caller.aliases) if note.place == caller.project else (note.place,)
     earlier = records.on_topic(ws, topic, places, listed)
     known = Ledger.load(ws) if earlier else Ledger(ws)
     standing = [record for record in earlier if known.stands(record)]
@@ -85,13 +85,12 @@ def decide(ws: Workspace, caller: Caller, topic: str, note: Note, keep: bool) ->
             standing = [record for record in standing if known.stands(record)]
         confirmed = [r for r in standing if named and r.text == f"{topic} — {note.text}"]
         confirmed = [record for record in confirmed if _keeps_its_days(record, note)]
-        record = next(iter(confirmed), None) or records.save_decision(
-            ws, topic, note.text, note.marks
-        )
+        record = next(iter(confirmed), None)
+        record = record or records.save_decision(ws, topic, note.text, note.marks)
         old = named if keep or confirmed else named + standing
         # Going back to an earlier decision leaves two records of it; one is enough to name.
         old = list({entry.digest: entry for entry in reversed(old)}.values())
-        replaced = echo(ws, caller, "Decision", record.text, note.marks, old).replaced
+        replaced = echo(ws, caller, "Decision", Note(record.text, note.marks, old)).replaced
         list_decision(ws, record)
     return Saved(record, replaced)
 
@@ -107,11 +106,11 @@ def list_decision(ws: Workspace, record: Entry) -> None:
 
 
 def remember(ws: Workspace, caller: Caller, topic: str, note: Note) -> Saved:
-    source = prose.topic_source(ws, topic, place_of(note.marks))
+    source = prose.topic_source(ws, topic, note.place)
     confirmed = _remembered(ws, source, note) if note.replaces else None
     with ws.writing():
         entry = confirmed or prose.remember(ws, source, topic, note.text, note.marks)
-        logged = echo(ws, caller, "Note", f"{topic} — {note.text}", note.marks, note.replaces)
+        logged = echo(ws, caller, "Note", note._replace(text=f"{topic} — {note.text}"))
     return Saved(entry, logged.replaced)
 
 
@@ -119,7 +118,7 @@ def add_fact(ws: Workspace, caller: Caller, entity: str, note: Note, category: s
     with ws.writing():
         names = list(map(facts.name_of, note.replaces))
         new, old = facts.add(ws, entity, note.text, category, note.marks, names)
-        echo(ws, caller, "Fact", new.statement, note.marks, old)
+        echo(ws, caller, "Fact", Note(new.statement, note.marks, old))
     return Saved(new, old)
 
 
@@ -127,11 +126,52 @@ def checkpoint(ws: Workspace, caller: Caller, note: Note, node: str) -> tuple[Js
     """A checkpoint is logged only if it is a correction, since the log holds the marks."""
     with ws.writing():
         record, entry = records.save_checkpoint(ws, caller, note.text, node, note.marks)
-        replaced = _log(ws, caller, *note).replaced if note.replaces else []
+        replaced = _log(ws, caller, note).replaced if note.replaces else []
         if node:
             with ws.trying("saved, but not in the mesh"):
                 records.put_node(ws, node, entry.place)
     return record, Saved(entry, replaced)
+
+
+def step(
+    ws: Workspace, caller: Caller, source: Source, old: Entry | None, to: tuple[str, str], new: Note
+) -> Saved:
+    """Move a task `to` a state, and log that under a label.
+
+    A closed task is ticked off, then logged, and only then removed from CONTEXT.md. Wherever that
+    is cut short, it is on record, and the log never says done of a task that is still open.
+    """
+    state, label = to
+    is_context = source.layer is boards.WORKING
+    is_archived = state == "done" and not is_context
+    ticked = f"[x] {new.text} ({ws.today if is_archived else label})"
+
+    def change(board: Board) -> None:
+        listed = [item for item in board.items(*OPEN) if old and item.identity == old.identity][:1]
+        was = [(item.state, item.text.removeprefix(UNTICKED), item.marks) for item in listed]
+        if (state, new.text, new.marks) in was:
+            return
+        if isinstance(board, Checklist) and listed and state not in OPEN:
+            board.tick(listed[0], "[x]" if state == "done" else "[-]")
+            return
+        board.remove(listed)
+        if state in OPEN:
+            board.add(state, new.text if is_context else UNTICKED + new.text, new.marks)
+        else:
+            board.add("done" if is_archived or not old else old.state, ticked, new.marks, top=True)
+
+    def clear(board: Board) -> None:
+        board.remove([item for item in board.entries() if item.text == ticked][:1])
+
+    boards.edit(ws, source, change)
+    subject = old.subject if old else source.name
+    said = f"{subject} — {new.text}" if subject else new.text
+    marks = tuple(dict.fromkeys(new.marks + boards.step_marks(source)))
+    logged = echo(ws, caller, f"Task {label}", Note(said, marks, new.replaces))
+    if not (state in OPEN or is_archived):
+        with ws.trying("saved, but still listed as ticked off"):
+            boards.edit(ws, source, clear)
+    return logged
 
 
 def resembles(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
@@ -160,9 +200,8 @@ def rivals(fact: Entry, others: list[Entry]) -> list[Entry]:
     return found
 
 
-def _log(
-    ws: Workspace, caller: Caller, text: str, marks: tuple[str, ...], old: list[Entry]
-) -> Saved:
+def _log(ws: Workspace, caller: Caller, note: Note) -> Saved:
+    text, marks, old = note
     draft = Entry(daily.source(ws, ws.today), 0, 0, text, marks=marks)
     replaced = [e for e in old if (e.identity, e.place) != (draft.identity, draft.place)]
     if not replaced:
@@ -170,29 +209,17 @@ def _log(
     with ws.writing():
         # Tasks come first, so that the steps which drop them are replaced as well.
         if any(entry.layer.tasks or entry.text.startswith("Task ") for entry in replaced):
-            for source in boards.every_list(ws, caller.folder):
-                _drop_tasks(ws, caller, source, replaced)
+            _drop_tasks(ws, caller, replaced)
         return Saved(corrections.log(ws, caller, text, marks, replaced), replaced)
 
 
-def _drop_tasks(ws: Workspace, caller: Caller, source: Source, replaced: list[Entry]) -> None:
-    """Take the tasks among some entries off a list, with a step in the log."""
-
-    def outdated(items: list[Entry]) -> list[Entry]:
-        return [e for e in items if e.is_open_task and any(boards.is_step(r, e) for r in replaced)]
-
-    def change(board: Board) -> None:
-        if isinstance(board, Checklist):
-            for item in outdated(board.entries()):
-                board.tick(item, "[-]")
-        else:
-            board.remove(outdated(board.entries()))
-
-    for task in outdated(markdown.read(ws, source)):
-        boards.edit(ws, source, change)
-        task.text = task.text.removeprefix(UNTICKED)
-        marks = dict.fromkeys((*task.marks, *boards.step_marks(source)))
-        echo(ws, caller, "Task dropped", task.statement, tuple(marks), [])
+def _drop_tasks(ws: Workspace, caller: Caller, replaced: list[Entry]) -> None:
+    """Take the tasks among some entries off their lists, with a step in the log."""
+    for source in boards.every_list(ws, caller.folder):
+        for task in boards.open_in(ws, [source]):
+            if any(boards.is_step(entry, task) for entry in replaced):
+                same = Note(task.text.removeprefix(UNTICKED), task.marks, [])
+                step(ws, caller, source, task, ("dropped", "dropped"), same)
 
 
 @cache

@@ -7,17 +7,7 @@ from collections.abc import Iterator
 
 from ..agenda import days
 from ..core import files, walls
-from ..core.entry import (
-    DUE,
-    LISTED,
-    TIMING,
-    Entry,
-    Source,
-    mark_name,
-    place_marks,
-    place_of,
-    retimed,
-)
+from ..core.entry import DUE, TIMING, Entry, Source, carried, mark_name, place_marks, retimed
 from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, one_line
 from ..core.walls import Caller
@@ -34,7 +24,6 @@ from . import notes
 from .notes import Note, Saved
 
 _DAYS_READ = 90
-_OF_A_STEP = (markdown.ECHO, LISTED, "kind:id@", "replaces:")
 # An action's state, and its word in the log.
 STEPS = {
     "add": ("in_progress", "added"),
@@ -60,19 +49,18 @@ def move(
     ws: Workspace, caller: Caller, action: str, note: Note, folder: str
 ) -> tuple[str, Source, bool, Saved]:
     """Return the task's text, its list, whether it is a new one, and its entry in the log."""
-    named = list(note.replaces)
-    logs = daily.sources(ws) if STEPS[action][0] in OPEN else []
+    named, (state, label) = list(note.replaces), STEPS[action]
+    logs = daily.sources(ws) if state in OPEN else []
 
     def is_here(item: Entry) -> bool:
-        place = place_of(note.marks)
-        return item.place == place or (caller.is_in(place) and caller.is_in(item.place))
+        return item.place == note.place or (caller.is_in(note.place) and caller.is_in(item.place))
 
     with ws.writing():
         sources = lists(ws, caller, folder)
         if folder and (repo := projects.locate(ws, sources[0].file.removesuffix(FOLDER_TASKS))):
             projects.claim(ws, repo)  # until then it has only a name, which another may share
             sources = lists(ws, caller, folder)
-        home = sources[0] if folder else boards.place_list(ws, place_of(note.marks))
+        home = sources[0] if folder else boards.place_list(ws, note.place)
         files.read_text(home.file)  # a list that cannot be read is not an empty one
         items = walls.visible(caller, boards.open_in(ws, sources))
         if action == "add":  # another project's task of the same name is another task
@@ -84,15 +72,14 @@ def move(
             # The log's latest steps with the old wording are outdated too.
             steps = ([e for e in day if is_step(e, old)] for day in _recent_days(ws, logs))
             named += next(filter(None, steps), [])
-        step = Note(text, _marks(source, old, note), [])
-        if old and source.layer is WORKING and STEPS[action][0] in OPEN:
+        marks = _marks(source, old, note)
+        if old and source.layer is WORKING and state in OPEN:
             source = _rehoused(ws, source, old)
-        state, label = STEPS[action]
         if old and action == "done" and (coming := days.next_round(old, ws.today)):
-            marks = (DUE + ",".join(coming) if m.startswith(DUE) else m for m in step.marks)
-            state, step = old.state, step._replace(marks=tuple(marks))
+            marks = tuple(DUE + ",".join(coming) if m.startswith(DUE) else m for m in marks)
+            state = old.state
             ws.notice(f"the task is open again, for {coming[0][:10]}; task drop ends it")
-        logged = _step(ws, caller, source, old, (state, label), step, named)
+        logged = notes.step(ws, caller, source, old, (state, label), Note(text, marks, named))
     return text, source, old is None, logged
 
 
@@ -101,7 +88,6 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
     if not step.text.startswith(CLOSED):
         return
     text = step.text.partition(": ")[2]
-    marks = tuple(mark for mark in step.marks if not mark.startswith(_OF_A_STEP))
     source = boards.place_list(ws, step.place)
     for each in boards.every_list(ws, caller.folder):
         if any(item.state and is_step(step, item) for item in markdown.read(ws, each)) or (
@@ -110,8 +96,7 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
             source = each
     if source.layer is not WORKING:
         text = UNTICKED + text.removeprefix(source.name + " — ")
-    if source.project and source.layer is TASK:
-        marks = _unplaced(marks)
+    marks = carried(step.marks) + place_marks("" if boards.step_marks(source) else step.place)
 
     def change(board: Board) -> None:
         listed = [item for item in board.entries() if item.state and is_step(step, item)]
@@ -166,64 +151,14 @@ def _rehoused(ws: Workspace, source: Source, task: Entry) -> Source:
     return home
 
 
-def _step(
-    ws: Workspace,
-    caller: Caller,
-    source: Source,
-    old: Entry | None,
-    step: tuple[str, str],
-    new: Note,
-    replaced: list[Entry],
-) -> Saved:
-    """Change a list, and log it.
-
-    A closed task is ticked off, then logged, and only then removed from CONTEXT.md. Wherever that
-    is cut short, it is on record, and the log never says done of a task that is still open.
-    """
-    state, label = step
-    is_context = source.layer is WORKING
-    is_archived = state == "done" and not is_context
-    ticked = f"[x] {new.text} ({ws.today if is_archived else label})"
-
-    def change(board: Board) -> None:
-        listed = [item for item in board.items(*OPEN) if old and item.identity == old.identity][:1]
-        if [(item.state, _bare(item), item.marks) for item in listed] == [(state, *new[:2])]:
-            return
-        if isinstance(board, Checklist) and listed and state not in OPEN:
-            board.tick(listed[0], "[x]" if state == "done" else "[-]")
-            return
-        board.remove(listed)
-        if state in OPEN:
-            board.add(state, new.text if is_context else UNTICKED + new.text, new.marks)
-        else:
-            board.add("done" if is_archived or not old else old.state, ticked, new.marks, top=True)
-
-    def clear(board: Board) -> None:
-        board.remove([item for item in board.entries() if item.text == ticked][:1])
-
-    boards.edit(ws, source, change)
-    subject = old.subject if old else source.name
-    said = f"{subject} — {new.text}" if subject else new.text
-    marks = tuple(dict.fromkeys(new.marks + boards.step_marks(source)))
-    logged = notes.echo(ws, caller, f"Task {label}", said, marks, replaced)
-    if not (state in OPEN or is_archived):
-        with ws.trying("saved, but still listed as ticked off"):
-            boards.edit(ws, source, clear)
-    return logged
-
-
 def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
     """A task stays in the place where it began, and keeps its other marks unless given new."""
-    marks = _unplaced(note.marks) if old or boards.step_marks(source) else note.marks
+    marks = carried(note.marks) if old or boards.step_marks(source) else note.marks
     if old:  # a line that a person added to a place's list has no mark
         is_ours = source.layer is WORKING
         kept = tuple(mark for mark in old.marks if not mark.startswith(TIMING))
         marks = kept + place_marks(old.place if is_ours else "") + retimed(old.marks, marks)
     return tuple({mark_name(mark): mark for mark in marks}.values())
-
-
-def _unplaced(marks: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(mark for mark in marks if not place_of([mark]))
 
 
 def _reworded(old: Entry, action: str, words: str) -> str:
