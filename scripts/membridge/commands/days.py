@@ -11,7 +11,7 @@ from ..core.text import clip, count, indent, quote
 from ..features import briefing, capture, handover, hook, outline, start
 from ..formats import markdown
 from ..language import dates
-from ..memory import forgotten, fresh, records
+from ..memory import fresh, records
 from .main import Call, Result, number
 
 _CATCH_UP_SECONDS = 2.0
@@ -23,11 +23,9 @@ _REVIEW_SECONDS = 5.0
 
 def init_auto(call: Call) -> Result:
     call.ws.lock.seconds = 3
-    start.wake(call.ws, _CATCH_UP_SECONDS)
-    text = briefing.compose(call.ws, call.caller, call.caller.session)
+    news = start.wake(call.ws, _CATCH_UP_SECONDS, tells=not call.caller.is_scripted)
+    text = briefing.compose(call.ws, call.caller, call.caller.session) + news
     text = hook.noted(text, call.caller, hook.is_private(call.ws, call.caller.session))
-    if not call.caller.is_scripted and (news := forgotten.news(call.ws)):
-        text += f"\nTell the person: {news}"
     return Result(text, {"briefing": text, "workspace": call.ws.root})
 
 

@@ -10,14 +10,14 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import partial
 
-from ..core import Json, files, jsonfile, workspace
+from ..core import clock, files, jsonfile, workspace
 from ..core.entry import COPY, FORGOTTEN, Entry, Source
 from ..core.errors import UnreadableFile
 from ..core.jsonfile import dig
-from ..core.text import digest
+from ..core.text import count, digest
 from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace, bare_name
 from ..formats import edit_markdown, markdown
@@ -30,7 +30,6 @@ from ..search import vectors
 FOLDERS = ("memory", turns.FOLDER, "life")
 KEPT = "joined"  # in the cache: the versions that a join replaced
 _SWEPT = "sweep.json"  # in the cache: the files that a sweep found clean
-_STEP = 200  # entries counted between two looks at the clock
 _TEXT = (".md", ".txt", ".json", ".jsonl", ".log", ".csv", ".yaml", ".yml", ".bak", "~")
 _NOBODYS = (".git", "node_modules", "__pycache__", ".venv")
 
@@ -81,16 +80,12 @@ def changes_for(sources: list[Source], gone: list[Entry]) -> Changes:
 
 
 def record(
-    ws: Workspace,
-    entries: list[Entry],
-    changes: Changes,
-    phrase: Sequence[str] = (),
-    places: list[str] | None = None,
+    ws: Workspace, gone: list[Entry], changes: Changes, phrase: list[str], places: list[str] | None
 ) -> None:
     """Note the entries that some edits will remove. It comes first, so a crash revives none."""
     mesh = Source(ws, ws.path(records.MESH_PATH), records.MESH)
     going = set(map(forgotten.key, _held(mesh, ws.read(mesh.file))))
-    for entry in entries:
+    for entry in gone:
         if going and entry.layer is records.DECISION and entry.headings:
             records.drop_nodes(ws, os.path.basename(entry.path))
     going -= set(map(forgotten.key, _held(mesh, ws.read(mesh.file))))
@@ -99,8 +94,8 @@ def record(
         text = files.read_text(source.file)
         kept = [entry for entry in _held(source, change(text) or "") if not entry.is_forgotten]
         own = set(map(forgotten.key, kept))
-        gone = [e for e in _held(source, text) if not (e.is_forgotten or forgotten.key(e) in own)]
-        going.update(*map(forgotten.keys, gone), *map(forgotten.times, gone))
+        lost = [e for e in _held(source, text) if not (e.is_forgotten or forgotten.key(e) in own)]
+        going.update(*map(forgotten.keys, lost), *map(forgotten.times, lost))
         if source.layer.log:
             staying.update(*map(forgotten.keys, kept))
     forgotten.add(ws, going - staying - {""}, phrase, places)
@@ -170,8 +165,37 @@ def sweep(ws: Workspace, seconds: float = math.inf) -> list[str]:
     if is_step:
         ws.writing()
         jsonfile.save_cache(ws.cache(_SWEPT), {"records": names, "files": done})
-    _count(ws, deadline)
     return cleaned
+
+
+def news(ws: Workspace, seconds: float = math.inf) -> str:
+    """Say, once, how many entries here still have a phrase that another machine forgot.
+
+    Only hashing each run of words finds a phrase, so the count may take several calls.
+    """
+    untold, gone = forgotten.untold(ws), Removed(ws)
+    if not untold:
+        return ""
+
+    def counted(source: Source) -> Counter[str]:
+        entries = (e for e in markdown.read(ws, source) if not (e.is_forgotten or e in gone))
+        texts = ((entry.place, f"{entry.project}\n{entry.statement}") for entry in entries)
+        return Counter(r["name"] for text in texts for r in forgotten.with_phrase(untold, *text))
+
+    ws.writing()
+    names, sources = [each["name"] for each in untold], list(filter(_is_ours, catalog.sources(ws)))
+    progress, said = f"counts-{digest(str(names))}.json", ""
+    counts = journals.summaries(ws, progress, sources, counted, seconds).values()
+    if len(counts) < len(sources):
+        return ""
+    for each in untold:
+        if total := sum(in_file.get(each["name"], 0) for in_file in counts):
+            day = clock.day_and_time(each["until_ms"] - forgotten.GRACE_MS)[0]
+            entries = count(total, "entry", "entries")
+            said += f"What was forgotten on {day} is still in {entries} here. "
+    forgotten.mark_told(ws, names)
+    files.remove(ws.cache(progress))
+    return said and said + "To see and remove them, run the same forget, or projects forget, here."
 
 
 def our_files(ws: Workspace) -> list[Source]:
@@ -295,38 +319,3 @@ def _without_removed(gone: Removed, source: Source, is_version: bool, text: str)
     parsed = _held(source, text)
     found = [e for e in parsed if e in gone or (is_version and gone.has(forgotten.key(e)))]
     return _without(source, text, parsed, found) if found else text
-
-
-def _count(ws: Workspace, deadline: float) -> None:
-    """Count the entries that have a phrase which another machine forgot."""
-    untold = forgotten.untold(ws)
-    names = [each["name"] for each in untold]
-    state: Json = jsonfile.load_cache(ws.cache(forgotten.COUNTS))
-    state = state if state.get("records") == names else {}
-    if not untold or state.get("is_whole"):
-        return
-    reached = dig(state, "reached", {})  # how many of a file's entries, or -1 for all
-    found: Counter[str] = Counter(dig(state, "found", {}))
-    is_whole = True
-    # Only hashing each run of words finds a phrase, so a step may end inside a file.
-    for entries in _steps(ws, reached):
-        for entry in entries:
-            said = f"{entry.project}\n{entry.statement}"
-            found.update(each["name"] for each in forgotten.with_phrase(untold, entry.place, said))
-        if not (is_whole := time.monotonic() <= deadline):
-            break
-    state = {"records": names, "reached": reached, "found": found, "is_whole": is_whole}
-    ws.writing()
-    jsonfile.save_cache(ws.cache(forgotten.COUNTS), state)
-
-
-def _steps(ws: Workspace, reached: dict[str, int]) -> Iterator[list[Entry]]:
-    """Yield the entries that are not counted yet, each batch when `reached` stands after it."""
-    gone = Removed(ws)
-    for source in filter(_is_ours, catalog.sources(ws)):
-        if (first := reached.get(source.path, 0)) < 0:
-            continue
-        entries = [e for e in markdown.read(ws, source) if not (e.is_forgotten or e in gone)]
-        for start in range(first, len(entries), _STEP):
-            reached[source.path] = start + _STEP if start + _STEP < len(entries) else -1
-            yield entries[start : start + _STEP]

@@ -78,7 +78,7 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
     for record in plan.copies:
         if record.layer.log and len(plan.copies) == 1:  # a step alone, and not its task
             tasks.reopen(ws, caller, record)
-    forget.record(ws, gone, changes)
+    forget.record(ws, gone, changes, [], None)
     forget.edit(ws, changes)
 
 

@@ -16,6 +16,7 @@ from ..memory import journals
 from ..memory.journals import Injection
 
 _CAPTURE_SECONDS = 0.5
+_UNREAD = Event("input")
 _END = "\n</mem-bridge-briefing>"
 _SCRIPTED = "This counts as a scripted run, so it has only its project's memory."
 _PRIVATE = "This conversation is private: from its <private> on, it is not kept. Notes still are."
@@ -31,9 +32,8 @@ class Answer(NamedTuple):
 
 def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     """Return the text to inject, if any. Leave the outcome for memcheck."""
-    answer = Answer(Event("input"))
     if host.is_onboarding():
-        return answer
+        return Answer(_UNREAD)
     ws.lock.seconds = 0.1
     known = len(ws.notices)
     with ws.trying("the workspace takes no write"):
@@ -41,8 +41,8 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     try:
         event = _event(ws, host, payload)
     except Fault as error:
-        journals.note_outcome(ws, host, answer.event, describe(error))
-        return answer
+        journals.note_outcome(ws, host, _UNREAD, describe(error))
+        return Answer(_UNREAD)
     # A hook that is killed, or that crashes, leaves this behind.
     journals.note_outcome(ws, host, event, "it did not finish", began=round(ws.now.timestamp()))
     has_text = bool(event.message.strip() or event.failure.strip())
@@ -54,21 +54,18 @@ def handle(ws: Workspace, host: Host, payload: Json) -> Answer:
     if host.name == hosts.OPENCLAW and is_off != journals.is_paused(ws, host.name):
         with ws.trying(f"{hosts.MODE_VARIABLE} was not noted"):
             journals.switch_pause(ws, host.name, (ws.now.timestamp() - 60 * is_off) * 1000)
-    answer = Answer(event)
+    briefing = line = ""
     with ws.trying("no briefing or capture"):
-        answer = _keep_up(ws, host, event)
+        briefing, line = _keep_up(ws, host, event)
     event, asked = _noticing_private(ws, host, event)
-    briefing = noted(answer.briefing, event.caller, event.is_private)
-    answer = answer._replace(event=event, briefing=briefing, recall=asked or None)
-    if has_text and not recalls:
-        answer = answer._replace(recall=asked)
+    briefing = noted(briefing, event.caller, event.is_private)
+    recall = asked if has_text and not recalls else asked or None
     if recalls:
         with ws.trying("no recall"):
-            recalled, line = _recall(ws, host, event, host.hook_bytes - _size(briefing + asked))
-            recalled = "\n".join(filter(None, (recalled, asked)))
-            answer = answer._replace(recall=recalled, line=line or answer.line)
+            recalled, told = _recall(ws, host, event, host.hook_bytes - _size(briefing + asked))
+            recall, line = "\n".join(filter(None, (recalled, asked))), told or line
     journals.note_outcome(ws, host, event, "; ".join(ws.notices[known:]))
-    return answer
+    return Answer(event, briefing, recall, line)
 
 
 def noted(briefing: str, caller: Caller, is_private: bool) -> str:
@@ -114,40 +111,32 @@ def _as_reader(ws: Workspace, caller: Caller) -> Caller:
     return forgotten.hidden_from(ws, caller)
 
 
-def _keep_up(ws: Workspace, host: Host, event: Event) -> Answer:
-    """Capture, and brief. Within a period the text stays the same, so the prompt cache holds."""
-    caller = event.caller
+def _keep_up(ws: Workspace, host: Host, event: Event) -> tuple[str, str]:
+    """Capture, and return the briefing and the line for the person.
+
+    Within a period the text stays the same, so the prompt cache holds.
+    """
+    caller, session = event.caller, event.session
     if event.resets or event.compacted:
-        journals.note_injection(ws, caller, event.session, Injection(journals.RESET))
-    given = journals.injected(ws, event.session) if event.period else []
+        journals.note_injection(ws, caller, session, Injection(journals.RESET))
+    given = journals.injected(ws, session) if event.period else []
     stored = next((each.text for each in given[::-1] if each.period == event.period), "")
-    if event.briefs and not stored:
-        room = host.hook_bytes / (2 if event.message else 1)  # it may share that with recall
-        text = _briefing(ws, caller, event.session, room)
-        if not text:
-            return Answer(event)
-        with ws.trying("the briefing was not noted"):
-            journals.note_injection(
-                ws, caller, event.session, Injection("briefing", text, period=event.period)
-            )
-        where = f" on {clip(label(ws, caller.project), 40)}" if caller.project else ""
-        line = f"mem-bridge: briefed{where}, in about {journals.tokens(text):,} tokens."
-        return Answer(event, text, line=line)
-    if event.captures:
-        from . import capture
+    if stored or not event.briefs:
+        if event.captures:
+            from . import capture
 
-        capture.catch_up(ws, _CAPTURE_SECONDS, first=host, own=caller.session)
-    return Answer(event, stored)
-
-
-def _briefing(ws: Workspace, caller: Caller, session: str, most: float) -> str:
-    from ..memory import forgotten
+            capture.catch_up(ws, _CAPTURE_SECONDS, first=host, own=caller.session)
+        return stored, ""
     from . import briefing, start
 
-    start.wake(ws, _CAPTURE_SECONDS)
-    news = "" if caller.is_scripted else forgotten.news(ws)
-    news = news and f"\nTell the person: {news}"
-    return briefing.compose(ws, caller, session, in_turn=True, most_bytes=most - _size(news)) + news
+    news = start.wake(ws, _CAPTURE_SECONDS, tells=not caller.is_scripted)
+    room = host.hook_bytes / (2 if event.message else 1)  # it may share that with recall
+    text = briefing.compose(ws, caller, session, in_turn=True, most_bytes=room - _size(news)) + news
+    with ws.trying("the briefing was not noted"):
+        note = Injection("briefing", text, period=event.period)
+        journals.note_injection(ws, caller, session, note)
+    where = f" on {clip(label(ws, caller.project), 40)}" if caller.project else ""
+    return text, text and f"mem-bridge: briefed{where}, in about {journals.tokens(text):,} tokens."
 
 
 def _recall(ws: Workspace, host: Host, event: Event, room: float) -> tuple[str, str]:
@@ -163,9 +152,8 @@ def _recall(ws: Workspace, host: Host, event: Event, room: float) -> tuple[str, 
         results, asked = recall.for_failure(ws, caller, event.failure, context), ""
     else:
         results = recall.for_message(ws, caller, event.message, context)
-        asked = recall.reminder_block(
-            "" if event.is_private else recall.reminder(ws, caller, event.message)
-        )
+        reminder = "" if event.is_private else recall.reminder(ws, caller, event.message)
+        asked = recall.reminder_block(reminder)
     block = _fitted(recall.quoted(ws, caller, results), event.margin, room - _size(asked) - 1)
     is_kept = not event.is_private and ws.settings["capture"] != "off"
     why = recall.reasons(results) if is_kept else ""  # they quote the message

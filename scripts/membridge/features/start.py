@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from ..agenda import days
 from ..core import walls
 from ..core.entry import Entry
@@ -25,14 +27,19 @@ def prepare(ws: Workspace) -> bool:
         return rotated
 
 
-def wake(ws: Workspace, seconds: float) -> None:
-    """Do what comes before a briefing. The briefing matters more, so a fault is only a notice."""
+def wake(ws: Workspace, seconds: float, tells: bool = False) -> str:
+    """Do what comes before a briefing. The briefing matters more, so a fault is only a notice.
+
+    If it `tells`, return a line on what another machine forgot, to go after the briefing.
+    """
     capture.catch_up(ws, seconds)
+    news, deadline = "", time.monotonic() + _SWEEP_SECONDS
     with ws.trying("what another machine forgot may still be here"):
         if forgotten.load(ws):
             from . import forget
 
             forget.sweep(ws, _SWEEP_SECONDS)
+            news = forget.news(ws, deadline - time.monotonic()) if tells else ""
     with ws.trying("the start was not saved"), ws.writing():
         for step in (
             fresh.rotate,
@@ -45,6 +52,7 @@ def wake(ws: Workspace, seconds: float) -> None:
         ):
             with ws.trying("the start was not saved in full"):
                 step(ws)
+    return news and f"\nTell the person: {news}"
 
 
 def recap(ws: Workspace, caller: Caller, shown: Sieve, of_today: bool) -> tuple[str, list[str]]:

@@ -15,16 +15,15 @@ from functools import cached_property
 from ..core import Json, clock, files, jsonfile, workspace
 from ..core.entry import SOURCE, Entry
 from ..core.errors import Fault, UnreadableFile
-from ..core.text import count, one_line
+from ..core.text import one_line
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..language import folding
 
 FOLDER = "memory/forgotten"
-# In the cache: how many entries here have another machine's phrase, and what needs no telling.
-COUNTS, _TOLD = "sweep-counts.json", "swept.json"
+_TOLD = "swept.json"  # in the cache: the forgets that need no telling
 # The host may stamp the request to forget a little after the command has run.
-_GRACE_MS = 60_000
+GRACE_MS = 60_000
 _SIGN = r"(?<=[A-Za-z])(?:\+\+|#)(?![A-Za-z#+])"
 _FIELDS = {"salt": str, "digest": str, "words": int, "until_ms": int}
 
@@ -58,7 +57,7 @@ def add(
     salt = salt or os.urandom(16).hex()
     record = {
         "salt": salt,
-        "until_ms": round(ws.now.timestamp() * 1000) + _GRACE_MS,
+        "until_ms": round(ws.now.timestamp() * 1000) + GRACE_MS,
         "digest": _salted(salt, " ".join(phrase)) if phrase else "",
         "words": len(phrase),
         "places": None if places is None else sorted(_salted(salt, place) for place in places),
@@ -67,7 +66,7 @@ def add(
     name = f"{ws.today}-{os.urandom(6).hex()}.json"
     with ws.writing():
         files.create(ws.path(f"{FOLDER}/{name}"), jsonfile.dumps(record))
-        _mark_told(ws, [name])
+        mark_told(ws, [name])
 
 
 def untold(ws: Workspace) -> list[Json]:
@@ -76,19 +75,9 @@ def untold(ws: Workspace) -> list[Json]:
     return [record for record in load(ws) if record["words"] and record["name"] not in told]
 
 
-def news(ws: Workspace) -> str:
-    """Say, once, how many entries here still have such a phrase."""
-    state, said = jsonfile.load_cache(ws.cache(COUNTS)), ""
-    with ws.trying("what another machine forgot was not counted"):
-        for record in untold(ws) if state.get("is_whole") else ():
-            if total := jsonfile.dig(state, "found", {}).get(record["name"]):
-                day = clock.day_and_time(record["until_ms"] - _GRACE_MS)[0]
-                entries = count(total, "entry", "entries")
-                said += f"What was forgotten on {day} is still in {entries} here. "
-        if state.get("is_whole"):
-            _mark_told(ws, jsonfile.dig(state, "records", []))
-            files.remove(ws.cache(COUNTS))
-    return said and said + "To see and remove them, run the same forget, or projects forget, here."
+def mark_told(ws: Workspace, names: list[str]) -> None:
+    told = jsonfile.load_cache(ws.cache(_TOLD))
+    jsonfile.save_cache(ws.cache(_TOLD), told | dict.fromkeys(names, True))
 
 
 def words(text: str) -> list[str]:
@@ -268,11 +257,6 @@ def _salted(salt: str, text: str) -> str:
     import hashlib
 
     return hashlib.sha256(f"{salt} {text}".encode("utf-8", "replace")).hexdigest()
-
-
-def _mark_told(ws: Workspace, names: list[str]) -> None:
-    told = jsonfile.load_cache(ws.cache(_TOLD))
-    jsonfile.save_cache(ws.cache(_TOLD), told | dict.fromkeys(names, True))
 
 
 def _checked(records: Json, path: str) -> list[Json]:

@@ -16,7 +16,7 @@ from ..core.workspace import CACHE, Workspace
 from ..features import forget, tasks
 from ..features.forget import FOLDERS, KEPT, flat
 from ..formats import edit_json, edit_markdown, markdown
-from ..memory import boards, catalog, daily, facts, forgotten, fresh, pins, prose, records
+from ..memory import boards, catalog, daily, facts, fresh, pins, prose, records
 from ..memory.ledger import Ledger
 
 _SECRET_STORES = ("secrets", "memory/secrets")
@@ -33,8 +33,8 @@ def fix(ws: Workspace, caller: Caller) -> list[str]:
     done = []
     with ws.trying("what was forgotten was not looked for"):  # first, so that no join keeps it
         done += [f"took what was forgotten out of {path}" for path in forget.sweep(ws)]
-    if not caller.is_scripted and (news := forgotten.news(ws)):
-        ws.notice(news)
+        if not caller.is_scripted and (news := forget.news(ws)):
+            ws.notice(news)
     with ws.writing():
         try:
             records.load_mesh(ws)
