@@ -57,6 +57,15 @@ def test_a_fact_in_the_middle_of_a_chain_and_then_the_last(box):
     assert box.texts("lives") == ["Lives in Leeds"]
 
 
+@pytest.mark.parametrize("flags", [[], ["--everywhere"]])
+def test_a_later_correction_takes_over_in_any_place(box, flags):
+    first = box.json("auto_log", "Rent is 900", *flags)
+    second = box.json("auto_log", "Rent is 950", "--replaces", "{path}:{line}".format(**first))
+    box.run("auto_log", "Rent is 990", "--replaces", "{path}:{line}".format(**second))
+    box.run("forget", "--entry", "{path}:{line}".format(**second), "--apply")
+    assert box.texts("rent") == ["Rent is 990"]
+
+
 def test_a_pin_comes_back_with_its_note(box):
     box.run("auto_log", "Rent is 900", "--pin")
     box.run("auto_log", "Rent is 950", "--replaces", f"{LOG}:3")

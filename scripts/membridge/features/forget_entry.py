@@ -153,11 +153,11 @@ def _hand_over(ws: Workspace, plan: Plan, successor: Entry) -> None:
         edits = {}
         for entry in markdown.parse(source, text):
             is_successor = (entry.time, entry.identity) == (successor.time, successor.identity)
-            if is_successor and entry.marked("replaces"):
+            if is_successor and entry.place == successor.place and entry.marked("replaces"):
                 added = [mark for mark in marks if mark not in entry.marks]
                 edits[entry] = markdown.item(entry.text, entry.time, (*entry.marks, *added))
         return erase.rewritten(text, edits)
 
     if marks and successor.date:
-        source = daily.source(ws, successor.date)
-        forget.edit(ws, {source: partial(change, source)})
+        logs = (log for log in daily.since(ws, successor.date) if log.date == successor.date)
+        forget.edit(ws, {log: partial(change, log) for log in logs})
