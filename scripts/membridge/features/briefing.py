@@ -219,9 +219,8 @@ def _agenda(
     under: dict[object, list[Due]] = {}
     for each in listed:
         under.setdefault(_agenda_item(ws, each), []).append(each)
-    lines = [(same[0].day, _due_line(same)) for same in under.values()] + _reminders(
-        ws, caller, last
-    )
+    lines = [(same[0].day, _due_line(same)) for same in under.values()]
+    lines += _reminders(ws, last) if walls.opens(caller, PRIVATE, walls.BRIEFING) else []
     lines.sort(key=lambda line: line[0])
     coming = [text for day, text in lines if day >= ws.today]
     search = f"memory_search --since today --until {last}"
@@ -244,14 +243,13 @@ def _agenda_item(ws: Workspace, due: Due) -> object:
     return (due.day, entry.path, entry.headings) if is_heading else entry
 
 
-def _reminders(ws: Workspace, caller: Caller, last: str) -> list[tuple[str, str]]:
+def _reminders(ws: Workspace, last: str) -> list[tuple[str, str]]:
     found = []
     for host in (each for each in hosts.readable(ws) if not each.why_unowned):
         with ws.trying("the host's reminders were left out"):
             for job in host.jobs():
                 day = f"{job.fires:%Y-%m-%d}" if job.enabled and job.fires else ""
-                personal = Entry(Source(ws, "", boards.WORKING), 0, 0, job.text)
-                if ws.today <= day <= last and walls.allows(caller, personal, walls.BRIEFING):
+                if ws.today <= day <= last:
                     when = f"{days.with_weekday(day)} {job.fires:%H:%M}"
                     said = clip(f"{job.name}: {job.text}", _CHARS)
                     found.append((day, f"{when} reminder: {said}"))

@@ -14,7 +14,7 @@ from itertools import islice
 
 from .. import hosts
 from ..core import TYPE_CHECKING, NamedTuple, clock, files, workspace
-from ..core.errors import Fault, HostError, LockTimeout, UsageError, describe
+from ..core.errors import Fault, LockTimeout, UsageError, describe
 from ..core.files import Lock
 from ..core.text import count
 from ..core.walls import Sieve
@@ -61,8 +61,7 @@ def run(
     first = min(since_ms, host.since_ms)
     paused = journals.pauses(ws, journals.EVERY_HOST) + journals.pauses(ws, host.name)
     paused = [(start, min(end, since_ms - 1)) for start, end in paused]
-    wanted = [s for s in host.sessions() if not s.deleted and _is_wanted(ws, s.group)]
-    wanted = _changed_since(wanted, first)
+    wanted = _chosen(ws, host.sessions(), first)
     current = {s.name: _cursor(s, stored.get(s.name), seconds == math.inf) for s in wanted}
     behind = [s for s in wanted if current[s.name].position < s.end]
     # With little time, what was said last matters most.
@@ -150,8 +149,7 @@ def recovered(
         switched_off = journals.pauses(ws, host.name)
         sessions = host.sessions()
         seen += sessions
-        recent = _changed_since(sessions, first_ms if host.since_ms else 0)
-        for session in (each for each in recent if _is_chosen(ws, each, named)):
+        for session in _chosen(ws, sessions, first_ms if host.since_ms else 0, named):
             cursor = Cursor()
             for turn in filter(None, session.kept(cursor)):
                 if _is_within(turn.asked_ms, switched_off):
@@ -160,7 +158,7 @@ def recovered(
                     found.setdefault(turn.mark, turn)
             unread += cursor.unread
             withdrawn.setdefault(session.key, []).extend(cursor.withdrawn)
-    if named and not any(_is_chosen(ws, session, named) for session in seen):
+    if named and not _chosen(ws, seen, 0, named):
         known = list(dict.fromkeys(s.key for s in sorted(seen, key=lambda s: -s.updated_ms)))
         raise UsageError(f"no session {named!r}; the latest are {', '.join(known[:8]) or 'none'}")
     if unread:
@@ -179,22 +177,14 @@ def save_recovered(ws: Workspace, turns: list[Turn]) -> int:
 
 def still_queued(ws: Workspace, shown: Sieve, hosts: list[Host], stored: list[Turn]) -> list[Turn]:
     """Return the messages still in a host's queue. One being answered is in both places."""
-    try:
-        waiting = [
-            turn
-            for host in hosts
-            for turn in host.queued()
-            if not journals.latest(ws, host, turn.session).is_private
-        ]
-    except HostError as error:
-        ws.notice(f"queued messages are unknown: {error}")
-        return []
-    waiting = [
-        message._replace(text=without_private(message.text))
-        for message in waiting
-        if _is_wanted(ws, message.group)
-        if not any(turn.text == message.text and turn.ms >= message.ms for turn in stored)
-    ]
+    waiting = []
+    with ws.trying("queued messages are unknown"):
+        for host in hosts:
+            for message in host.queued():
+                is_stored = any(t.text == message.text and t.ms >= message.ms for t in stored)
+                is_private = journals.latest(ws, host, message.session).is_private
+                if _is_wanted(ws, message.group) and not (is_stored or is_private):
+                    waiting.append(message._replace(text=without_private(message.text)))
     return _shown(ws, shown, waiting)
 
 
@@ -213,9 +203,8 @@ def watch(ws: Workspace, report: Callable[[str], None]) -> None:
     try:
         with Lock(ws.cache(_LOCK), 0):
             if ws.embedding_url:  # apart, so that a slow server never delays capture
-                threading.Thread(
-                    None, _embed, args=(ws.root, captured, report), daemon=True
-                ).start()
+                embed = partial(_embed, ws.root, captured, report)
+                threading.Thread(target=embed, daemon=True).start()
             seen: object = None
             while signals.empty():
                 try:
@@ -240,9 +229,12 @@ def _save(ws: Workspace, turns: list[Turn]) -> int:
         return save_turns(ws, _unforgotten(ws, [t for t in turns if _is_wanted(ws, t.group)]))
 
 
-def _changed_since(sessions: list[Session], ms: float) -> list[Session]:
-    """Most of a long history need not be opened."""
-    return [session for session in sessions if session.updated_ms >= ms - _CLOCK_SLACK_MS]
+def _chosen(ws: Workspace, sessions: list[Session], ms: float, named: str = "") -> list[Session]:
+    """Most of a long history has not changed since `ms`, and need not be opened."""
+    recent = (session for session in sessions if session.updated_ms >= ms - _CLOCK_SLACK_MS)
+    if named:
+        return [s for s in recent if named in (s.key, s.name.partition(".")[0])]
+    return [s for s in recent if not s.deleted and _is_wanted(ws, s.group)]
 
 
 def _is_wanted(ws: Workspace, group: bool) -> bool:
@@ -295,12 +287,6 @@ def _batches(
 def _shown(ws: Workspace, shown: Sieve, turns: list[Turn]) -> list[Turn]:
     entries = {entry(ws, turn): turn for turn in _unforgotten(ws, turns)}
     return [entries[entry] for entry in shown(entries)]
-
-
-def _is_chosen(ws: Workspace, session: Session, named: str) -> bool:
-    if named:
-        return named in (session.key, session.name.partition(".")[0])
-    return not session.deleted and _is_wanted(ws, session.group)
 
 
 def _poll(ws: Workspace, seen: object, captured: threading.Event) -> object:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from itertools import accumulate, groupby, takewhile
 
 from .. import hosts
 from ..core import Json, clock, files, jsonfile, walls
@@ -12,7 +12,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..hosts.projects import label
-from ..hosts.turns import short_name
+from ..hosts.turns import Cursor, short_name
 from ..language import words
 from ..memory import boards, daily, journals, records, turns
 from ..memory.turns import PAUSE_SECONDS, Conversation, seconds, words_of
@@ -86,13 +86,9 @@ def closed_since(ws: Workspace, caller: Caller, checkpoint: Json) -> str:
 
 def review_page(ws: Workspace, caller: Caller) -> tuple[list[Entry], int]:
     """Return the first messages that fit, and how many are left. `finish` marks just these."""
-    waiting, size = _unreviewed(ws, caller), 0
-    given = []
-    for turn in waiting:
-        size += len(review_line(ws, turn)) + 1
-        if size > _PAGE_CHARS:
-            break
-        given.append(turn)
+    waiting = _unreviewed(ws, caller)
+    sizes = accumulate(len(review_line(ws, turn)) + 1 for turn in waiting)
+    given = waiting[: len(list(takewhile(lambda size: size <= _PAGE_CHARS, sizes)))]
     if given:
         note_keys(ws, caller, GIVEN, given)
     return given, len(waiting) - len(given)
@@ -199,9 +195,7 @@ def _waiting(ws: Workspace, in_turn: bool) -> tuple[set[str], str]:
     """Return the marks of the messages that have no reply, and of the one being answered now."""
     found = hosts.readable(ws)
     read = [cursor for host in found for cursor in journals.load_cursors(ws, host).values()]
-    if not read:
-        return set(), ""
-    last = max(reversed(read), key=lambda cursor: cursor.active_ms)
+    last = max(reversed(read), key=lambda cursor: cursor.active_ms, default=Cursor())
     idle = ws.now.timestamp() * 1000 - last.active_ms
     # Inside a turn, a long silence is more likely a slow tool than a crash.
     patience = _IN_PROGRESS_MS * (3 if in_turn or any(host.in_turn for host in found) else 1)
@@ -215,14 +209,11 @@ def _waiting(ws: Workspace, in_turn: bool) -> tuple[set[str], str]:
 def _unreviewed(ws: Workspace, caller: Caller) -> list[Entry]:
     """Return the unreviewed messages that say something, oldest first."""
     first, read = clock.shift(ws.today, -journals.REVIEW_DAYS), journals.reviewed(ws)
-    found = []
-    for source in reversed(turns.sources(ws)):
-        for turn in markdown.read(ws, source) if source.date >= first else ():
-            is_persons = turn.speaker != "Agent" and turns.is_held(turn)
-            # As in a briefing: a project's words must not become personal notes.
-            is_here = is_persons and walls.allows(caller, turn, walls.BRIEFING)
-            if is_here and journals.review_key(turn) not in read:
-                found.append(turn)
+    recent = (source for source in reversed(turns.sources(ws)) if source.date >= first)
+    held = (turn for source in recent for turn in markdown.read(ws, source) if turns.is_held(turn))
+    # As in a briefing: a project's words must not become personal notes.
+    here = walls.visible(caller, (turn for turn in held if turn.speaker != "Agent"), walls.BRIEFING)
+    found = (turn for turn in here if journals.review_key(turn) not in read)
     return [turn for turn in found if not words.only_steers(own_words(turn))]
 
 
