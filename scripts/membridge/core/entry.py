@@ -51,7 +51,6 @@ class Layer(NamedTuple):
     recaps: bool = False  # beside its entries, it holds extracts of others
     searched: bool = True
     members: str = ""  # the names in its JSON records, which are nobody's words
-    describe: Callable[[Json], str] = str  # gives a JSON record's text
 
 
 # A file that only repeats other files, such as LATEST.md or a backup.

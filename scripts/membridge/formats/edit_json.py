@@ -57,23 +57,18 @@ def patched(text: str, value: Json) -> str:
     return text[: whole.start] + _patch(text, whole, value) + text[whole.end :]
 
 
-def without(text: str, goes: Callable[[Member], bool]) -> tuple[str, list[Member]]:
-    """Remove some members, at any depth. Return the new text, and those that went."""
-    gone = []
+def without(text: str, goes: Callable[[Member], bool]) -> str:
+    """Remove some members, at any depth. `goes` is asked in the text's order."""
 
     def cleaned(parent: Member) -> str:
         if not parent.value or not isinstance(parent.value, (dict, list)):
             return text[parent.value_start : parent.end]
-        members, kept = _members_at(text, parent.value_start)[0], {}
-        for i, member in enumerate(members):
-            if goes(member):
-                gone.append(member)
-            else:
-                kept[i] = cleaned(member)
+        members = _members_at(text, parent.value_start)[0]
+        kept = {i: cleaned(member) for i, member in enumerate(members) if not goes(member)}
         return _rebuilt(text, parent, members, kept, [])
 
     whole = _document(text)
-    return text[: whole.start] + cleaned(whole) + text[whole.end :], gone
+    return text[: whole.start] + cleaned(whole) + text[whole.end :]
 
 
 def records(text: str, key: str | None) -> list[tuple[int, int, Json]]:

@@ -144,19 +144,17 @@ def from_json(source: Source, text: str, holds: Test, may: May) -> Erased:
             spared_end = member.end
         return spared_end != member.end
 
-    return Erased(edit_json.without(text, goes)[0], gone)
+    return Erased(edit_json.without(text, goes), gone)
 
 
 def without_records(source: Source, text: str, gone: list[Entry]) -> str | None:
     """Remove the records that some entries were read from. Several may share a line."""
-    describe = source.layer.describe
 
     def goes(member: Member) -> bool:
-        is_record = member.key is None and isinstance(member.value, dict)
-        lines = [e.line for e in gone if is_record and describe(member.value) == e.text]
+        lines = [e.line for e in gone if member.key is None and e.record == member.value]
         return bool(lines) and text.count("\n", 0, member.start) + 1 in lines
 
-    return edit_json.without(text, goes)[0]
+    return edit_json.without(text, goes)
 
 
 def _parsed(

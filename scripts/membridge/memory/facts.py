@@ -15,15 +15,10 @@ from ..core.workspace import Workspace
 from ..formats import edit_json, edit_markdown, markdown
 from ..language import date_parts, folding
 
-
-def _said(record: Json) -> str:
-    return str(record.get("fact") or record.get("text") or "")
-
-
 _MEMBERS = (
     "items facts id fact text category timestamp status supersededBy lastAccessed accessCount"
 )
-LAYER = Layer("fact", echoed=True, records=True, named=True, members=_MEMBERS, describe=_said)
+LAYER = Layer("fact", echoed=True, records=True, named=True, members=_MEMBERS)
 KINDS = ("projects", "areas", "resources", "archives")
 _FILES = ("summary.md", "items.json")
 _HALF_LIFE_DAYS = 30
@@ -225,6 +220,10 @@ def count_uses(ws: Workspace, source: Source, uses: dict[str, tuple[int, str]]) 
 
     if uses:
         _update(ws, source, change)
+
+
+def _said(record: Json) -> str:
+    return str(record.get("fact") or record.get("text") or "")
 
 
 def _is_active(record: Json) -> bool:

@@ -36,13 +36,7 @@ _MEMBERS = (
     "nodes edges id type file note source target relation label createdAt updatedAt lastSeen "
     "touched last_updated project everywhere"
 )
-
-
-def _said(record: Json) -> str:
-    return edge_text(record) if "source" in record and "target" in record else node_text(record)
-
-
-MESH = Layer("mesh", records=True, members=_MEMBERS, describe=_said)
+MESH = Layer("mesh", records=True, members=_MEMBERS)
 
 
 def decision_sources(ws: Workspace) -> list[Source]:
@@ -373,5 +367,7 @@ def _mesh_entries(source: Source, text: str) -> list[Entry]:
 
 
 def _mesh_entry(source: Source, line: int, end: int, record: Json) -> Entry:
-    marks = edit_json.as_marks(record)
-    return Entry(source, line, end, _said(record), *last_seen(record), (), marks)
+    said = edge_text(record) if "source" in record and "target" in record else node_text(record)
+    entry = Entry(source, line, end, said, *last_seen(record), (), edit_json.as_marks(record))
+    entry.record = record
+    return entry
