@@ -256,13 +256,13 @@ def _list_facts(call: Call) -> Result:
         raise UsageError("too many arguments; usage: mem-bridge fact list [ENTITY] [--history]")
     entity = facts.resolve(ws, call.caller, call.name(1), may_be_new=False)
     source = facts.items_source(ws, entity)
-    stored = dict(zip(facts.entries(ws, entity), facts.records(ws, entity)))
-    stored = {entry: stored[entry] for entry in call.shown(stored)}
+    stored = call.shown(facts.entries(ws, entity))
     active = [entry for entry in reversed(stored) if not entry.replaced]
-    active.sort(key=lambda entry: -facts.importance(stored[entry], ws.today))
+    active.sort(key=lambda entry: -facts.importance(entry.record, ws.today))
     past = [entry for entry in stored if call.has("history") and entry.replaced]
-    lines = {entry: _fact_line(entry, record) for entry, record in stored.items()}
-    summary = facts.summary(ws, entity) if walls.opens(call.caller, PRIVATE) else ""
+    lines = {entry: _fact_line(entry) for entry in stored}
+    is_open = walls.opens(call.caller, PRIVATE)
+    summary = ws.read(f"life/{entity}/summary.md").strip() if is_open else ""
     if stored and edit_markdown.readings(ws.read(source.file))[1:]:
         ws.notice(f"{source.path} repeats a key, which hides a fact; run memcheck --fix")
     sections = [
@@ -273,13 +273,13 @@ def _list_facts(call: Call) -> Result:
     shown = [entry for entry in active if call.has("json") or lines[entry] in text]
     with ws.trying("this use was not counted"):
         facts.count_uses(ws, source, {entry.digest: (1, ws.today) for entry in shown})
-    listed = [stored[entry] for entry in active + past]
+    listed = [entry.record for entry in active + past]
     return Result(text, {"entity": entity, "summary": summary, "facts": listed})
 
 
-def _fact_line(fact: Entry, record: Json) -> str:
-    about = ", ".join(str(each) for each in (fact.date, record.get("category")) if each)
-    successor = f" → {record['supersededBy']}" if record.get("supersededBy") else ""
+def _fact_line(fact: Entry) -> str:
+    about = ", ".join(str(each) for each in (fact.date, fact.record.get("category")) if each)
+    successor = f" → {heir}" if (heir := fact.record.get("supersededBy")) else ""
     return f"{facts.name_of(fact)} ({about}) {clip(fact.text, 400)}{successor}"
 
 

@@ -76,15 +76,6 @@ def items_source(ws: Workspace, entity: str) -> Source:
     return _source(ws, ws.path(f"life/{entity}/items.json"))
 
 
-def records(ws: Workspace, entity: str) -> list[Json]:
-    source = items_source(ws, entity)
-    return _records(jsonfile.load(source.file, []), source.path)[1]
-
-
-def summary(ws: Workspace, entity: str) -> str:
-    return files.read_text(ws.path(f"life/{entity}/summary.md"), ws.not_utf8).strip()
-
-
 def importance(record: Json, today: str) -> float:
     """Rises with use, and halves with each month of disuse."""
     used = _when(record.get("lastAccessed") or record.get("timestamp"))[0]
