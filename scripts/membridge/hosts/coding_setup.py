@@ -34,6 +34,8 @@ class Wiring:
         self.events = list(host.events.values()) if host.hooks_file else []
         self.lists = [*(f"hooks.{event}" for event in self.events), *host.rule_lists]
         self.commands: list[str] = dig(host.record, "commands", [])
+        # The files, folders and keys that set-up made, each before what holds it.
+        self.made = sorted(map(str, dig(host.record, "made", [])), reverse=True)
         self.skill_link = f"{self.folder}/{workspace.SKILL}"
         self.remedy = f"run mem-bridge setup --host {host.name}"
 
@@ -41,12 +43,7 @@ class Wiring:
         """Raise a fault if it cannot be wired, before anything is changed."""
         stored = self._stored()
         for keys in self.lists:
-            *parents, last = keys.split(".")
-            value = stored
-            for key in parents:
-                value = value.get(key, {}) if isinstance(value, dict) else None
-            if not isinstance(value, dict) or not isinstance(value.get(last, []), list):
-                raise HostError(f"{self.hooks_path}: cannot add to {keys}; mend the file")
+            self._list_at(stored, keys)
 
     def install(self, asked: bool, commands: list[str]) -> list[str]:
         """Unless `asked`, only upgrade. With no `commands`, those permitted stay as they were."""
@@ -67,24 +64,21 @@ class Wiring:
         return [title, *(f"  {line}" for line in lines), *self._next_steps(bool(hooks))]
 
     def uninstall(self) -> list[str]:
-        host, made = self.host, self._made()
+        host, made = self.host, self.made
         self.vet()
         steps = host.parting_steps(self._stored())
         self._revoke()
-        self._edit(_drop_hooks)
-        self._edit(self._drop_empty)
+        self._edit(self._drop_hooks)
         for name in host.instruction_files:
             edit_markdown.remove_block(f"{self.folder}/{name}", keep_empty=name not in made)
-        if self._is_linked():
-            os.unlink(self.skill_link)
+        self._unlink_skill()
         if host.hooks_file in made and not self._stored():
             files.remove(self.hooks_path)
         for name in (*host.hook_files(), RECORD):
             files.remove(f"{self.folder}/{name}")
-        for name in self._folders():
+        for name in (name for name in made if name.endswith("/")):
             with contextlib.suppress(OSError):  # something else is in it
-                if name in made:
-                    os.rmdir(f"{self.folder}/{name}")
+                os.rmdir(f"{self.folder}/{name}")
         what = "skill, hooks, instructions and permission"
         return [f"Unwired {host.title}: our {what} are out of {self.folder}.", *steps]
 
@@ -153,7 +147,7 @@ class Wiring:
 
         def add(stored: Json) -> None:
             for keys, value in missing:
-                _list_at(stored, keys).append(value)
+                self._list_at(stored, keys).append(value)
 
         self._edit(add)
         changed = ", ".join(dict.fromkeys(keys for keys, _ in missing))
@@ -162,8 +156,8 @@ class Wiring:
     def _revoke(self) -> None:
         def remove(stored: Json) -> None:
             for keys, value in dig(self.host.record, "added", []):
-                if value in dig(stored, keys, []):
-                    _list_at(stored, keys).remove(value)
+                if value in (listed := dig(stored, keys, [])):
+                    listed.remove(value)
 
         self._edit(remove)
         self._remember(added=[])
@@ -188,6 +182,15 @@ class Wiring:
         text = self.host.hooks_file and files.read_text(self.hooks_path).strip()
         return jsonfile.parse(text or "{}", self.hooks_path)
 
+    def _list_at(self, stored: Json, keys: str) -> list[Json]:
+        """Return the list under dotted keys, making it if need be."""
+        *parents, last = keys.split(".")
+        for key in parents:
+            stored = stored.setdefault(key, {}) if isinstance(stored, dict) else None
+        if isinstance(stored, dict) and isinstance(found := stored.setdefault(last, []), list):
+            return found
+        raise HostError(f"{self.hooks_path}: cannot add to {keys}; mend the file")
+
     def _edit(self, change: Callable[[Json], object]) -> bool:
         """Change the hooks' file in place. Return whether that made a difference."""
         changed = self._stored()
@@ -202,40 +205,35 @@ class Wiring:
     def _save_record(self) -> None:
         """Note what is not there yet before anything is added, so that all of it can go again."""
         host, stored = self.host, self._stored()
-        paths = filter(None, (*self._folders(), host.hooks_file, *host.instruction_files))
-        made = [path for path in paths if not os.path.lexists(f"{self.folder}/{path}")]
-        made += [keys for keys in self._containers() if dig(stored, keys, None) is None]
+        own = (workspace.SKILL, *host.hook_files(), *host.rule_files(self.commands), "")
+        paths = [*(os.path.dirname(n) + "/" for n in own), host.hooks_file, *host.instruction_files]
+        made = {path for path in paths if path and not os.path.lexists(f"{self.folder}/{path}")}
+        split = [keys.split(".") for keys in self.lists]
+        containers = (".".join(keys[: n + 1]) for keys in split for n in range(len(keys)))
+        made.update(keys for keys in containers if dig(stored, keys, None) is None)
         # Another Python would change the hooks' command, and Codex would ask for approval again.
         python = dig(host.record, "python", "")
         if not os.path.exists(python) or check_launcher(self.ws, python, "").status != PASS:
             python = sys.executable
         if not host.is_wired():
             host.since_ms = round(self.ws.now.timestamp() * 1000)
-        made = sorted({*self._made(), *made})
-        host.record["commands"] = self.commands
-        self._remember(workspace=self.ws.root, python=python, since_ms=host.since_ms, made=made)
+        host.record |= {"commands": self.commands, "workspace": self.ws.root, "python": python}
+        self._remember(since_ms=host.since_ms, made=sorted(made.union(self.made)))
 
     def _remember(self, **more: Json) -> None:
         self.host.record |= more
         files.write(f"{self.folder}/{RECORD}", jsonfile.dumps(self.host.record).encode())
 
-    def _folders(self) -> list[str]:
-        """Name the folders that set-up may make, the host's own last."""
-        names = (workspace.SKILL, *self.host.hook_files(), *self.host.rule_files(self.commands), "")
-        return [os.path.dirname(name) + "/" for name in names]
-
-    def _made(self) -> list[str]:
-        return list(map(str, dig(self.host.record, "made", [])))
-
-    def _containers(self) -> list[str]:
-        """Name each of our lists and the objects around it, the innermost first."""
-        split = [keys.split(".") for keys in self.lists]
-        found = {".".join(keys[: n + 1]) for keys in split for n in range(len(keys))}
-        return sorted(found, reverse=True)
-
-    def _drop_empty(self, stored: Json) -> None:
-        for keys in self._containers():
-            if keys in self._made() and dig(stored, keys, None) in ([], {}):
+    def _drop_hooks(self, stored: Json) -> None:
+        """Take out ours, and then what we made and is now empty."""
+        while found := our_hooks(stored):
+            for event, (group, index) in found.items():
+                groups = stored["hooks"][event]
+                del groups[group]["hooks"][index]
+                if not groups[group]["hooks"]:
+                    del groups[group]
+        for keys in self.made:
+            if dig(stored, keys, None) in ([], {}):
                 parent, _, last = keys.rpartition(".")
                 del (dig(stored, parent, {}) if parent else stored)[last]
 
@@ -250,7 +248,7 @@ class Wiring:
         for event in self.events:
             command = hook_command(self.host, event)
             seconds = _END_SECONDS if event == self.host.events.get("end") else _SECONDS
-            groups = _list_at(stored, f"hooks.{event}")
+            groups = self._list_at(stored, f"hooks.{event}")
             if event in found:
                 group, index = found[event]
                 groups[group]["hooks"][index]["command"] = command
@@ -262,17 +260,17 @@ class Wiring:
         target = self.ws.path(workspace.SKILL)
         if os.path.realpath(self.skill_link) == os.path.realpath(target):
             return []
-        if self._is_linked():
-            os.unlink(self.skill_link)
+        self._unlink_skill()
         if os.path.lexists(self.skill_link):
             return [f"{self.skill_link} was there already, and was left alone."]
         files.make_folder(os.path.dirname(self.skill_link))
         os.symlink(target, self.skill_link)
         return [f"The skill, as a link: {self.skill_link}"]
 
-    def _is_linked(self) -> bool:
+    def _unlink_skill(self) -> None:
         link = self.skill_link
-        return os.path.islink(link) and os.readlink(link).endswith("/" + workspace.SKILL)
+        if os.path.islink(link) and os.readlink(link).endswith("/" + workspace.SKILL):
+            os.unlink(link)
 
 
 def our_hooks(stored: Json) -> dict[str, tuple[int, int]]:
@@ -307,24 +305,6 @@ def check_launcher(ws: Workspace, python: str, remedy: str) -> Finding:
     if not output.startswith(b"mem-bridge "):
         return failed(f"the hooks cannot run {ws.path(workspace.SKILL)}", remedy)
     return passed("on")
-
-
-def _list_at(stored: Json, keys: str) -> list[Json]:
-    """Return the list under dotted keys, making it if need be."""
-    *parents, last = keys.split(".")
-    for key in parents:
-        stored = stored.setdefault(key, {})
-    found: list[Json] = stored.setdefault(last, [])
-    return found
-
-
-def _drop_hooks(stored: Json) -> None:
-    while found := our_hooks(stored):
-        for event, (group, index) in found.items():
-            groups = stored["hooks"][event]
-            del groups[group]["hooks"][index]
-            if not groups[group]["hooks"]:
-                del groups[group]
 
 
 def _quoted(path: str) -> str:
