@@ -15,10 +15,13 @@ from ..core import TYPE_CHECKING, Json, NamedTuple, clock, errors
 from ..core.errors import UnreadableFile, UsageError
 from ..core.jsonfile import dig
 from ..core.text import tidy
-from .turns import EXPORT, IMPORTED, Turn, without_private, worded
+from .turns import EXPORT, IMPORTED, Turn, texts, without_private, worded
 
 if TYPE_CHECKING:
     from typing import IO
+
+    # A file of conversations, on disk or in an archive: its name, and what opens it.
+    Part = tuple[str, Callable[[], IO[bytes]]]
 
 _MOST_BYTES = 4 * 1024**3
 _CHUNK_CHARS = 1024 * 1024
@@ -31,17 +34,9 @@ _NOT_SAID = (
 )
 
 
-class Part(NamedTuple):
-    """One file of conversations, on disk or in an archive."""
-
-    name: str
-    size: int
-    open: Callable[[], IO[bytes]]
-
-
 class _Message(NamedTuple):
     parent: str
-    time: Json
+    ms: int
     role: str  # empty if it is no speech
     text: str
 
@@ -55,7 +50,7 @@ def parts(paths: list[str]) -> list[Part]:
         for file in listed if os.path.isdir(path) else [path]:
             if os.path.exists(file) and not os.path.isfile(file):
                 raise UnreadableFile(file, "not a regular file")
-            found += _unpacked(Part(file, os.path.getsize(file), partial(io.FileIO, file)), 2)
+            found += _unpacked((file, partial(io.FileIO, file)), os.path.getsize(file), 2)
     if not found:
         raise UsageError(f"{paths[0]}: {_NO_EXPORT}")
     return found
@@ -63,32 +58,34 @@ def parts(paths: list[str]) -> list[Part]:
 
 def conversations(part: Part) -> Iterator[tuple[list[Turn], list[Turn]]]:
     """Yield each conversation's turns: those of the branch that was kept, and the others."""
+    name, opened = part
     try:
-        with io.TextIOWrapper(part.open(), "utf-8-sig", "replace") as text:
-            for stored in _items(text, part.name):
+        with io.TextIOWrapper(opened(), "utf-8-sig", "replace") as text:
+            for stored in _items(text, name):
                 if not dig(stored, "is_do_not_remember", False):
-                    yield _branches(stored, part.name)
+                    yield _branches(stored, name)
     except (zipfile.BadZipFile, zlib.error, EOFError, RecursionError) as error:
-        raise UnreadableFile(part.name, f"damaged ({error}); download it again") from None
+        raise UnreadableFile(name, f"damaged ({error}); download it again") from None
 
 
-def _unpacked(part: Part, depth: int) -> list[Part]:
+def _unpacked(part: Part, size: int, depth: int) -> list[Part]:
     """A download from the privacy portal has the export's zip inside another."""
-    if part.size > _MOST_BYTES and not part.name.lower().endswith(".zip"):
-        raise UnreadableFile(part.name, "over 4 GB of conversations; split it")
-    if not part.name.lower().endswith(".zip"):
+    name, opened = part
+    if not name.lower().endswith(".zip"):
+        if size > _MOST_BYTES:
+            raise UnreadableFile(name, "over 4 GB of conversations; split it")
         return [part]
+    found = []
     try:
-        archive = zipfile.ZipFile(part.open())
-        listed = [m for m in archive.infolist() if depth and re.search(_LISTED, m.filename)]
-        inner = [
-            Part(f"{part.name}/{m.filename}", m.file_size, partial(archive.open, m)) for m in listed
-        ]
-        if any(member.flag_bits & 1 for member in listed):
-            raise UnreadableFile(part.name, "it has a password; unpack it first")
-        return [each for member in inner for each in _unpacked(member, depth - 1)]
+        archive = zipfile.ZipFile(opened())
+        for member in (m for m in archive.infolist() if depth and re.search(_LISTED, m.filename)):
+            if member.flag_bits & 1:
+                raise UnreadableFile(name, "it has a password; unpack it first")
+            inner = f"{name}/{member.filename}", partial(archive.open, member)
+            found += _unpacked(inner, member.file_size, depth - 1)
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise UnreadableFile(part.name, f"a damaged zip ({error}); download it again") from None
+        raise UnreadableFile(name, f"a damaged zip ({error}); download it again") from None
+    return found
 
 
 def _items(text: IO[str], name: str) -> Iterator[Json]:
@@ -131,13 +128,11 @@ def _branches(stored: Json, name: str) -> tuple[list[Turn], list[Turn]]:
 
     # The tree gives the order. A message with no time, or an earlier one, follows its parent.
     times: dict[str, int] = {}
-    start = min(
-        filter(None, map(clock.ms, (began, *(each.time for each in messages.values())))), default=0
-    )
+    start = min(filter(None, (clock.ms(began), *(m.ms for m in messages.values()))), default=0)
     for leaf in messages:
         for each in _path(messages, leaf, times):
             before = times.get(messages[each].parent) or start - 1
-            times[each] = max(clock.ms(messages[each].time), before + 1)
+            times[each] = max(messages[each].ms, before + 1)
     newest = max(times, key=times.__getitem__, default="")
     kept = _path(messages, last if last in messages else newest, {})
 
@@ -175,7 +170,8 @@ def _of_chatgpt(node: Json) -> _Message:
     # What was said aloud is an object with a text. A picture is one with none.
     listed = dig(message, "content.parts", [])
     text = "\n".join(part if isinstance(part, str) else dig(part, "text", "") for part in listed)
-    return _Message(dig(node, "parent", ""), message.get("create_time"), role * is_speech, text)
+    ms = clock.ms(message.get("create_time"))
+    return _Message(dig(node, "parent", ""), ms, role * is_speech, text)
 
 
 def _of_claude(listed: list[Json]) -> dict[str, _Message]:
@@ -183,12 +179,10 @@ def _of_claude(listed: list[Json]) -> dict[str, _Message]:
     found: dict[str, _Message] = {}
     before = ""
     for message in sorted(listed, key=lambda each: clock.ms(dig(each, "created_at", ""))):
-        blocks = [b for b in dig(message, "content", []) if dig(b, "type", "") == "text"]
-        text = "\n".join(dig(block, "text", "") for block in blocks)
+        text = "\n".join(texts(dig(message, "content", []) or dig(message, "text", "")))
         role = {"human": "user", "assistant": "assistant"}.get(dig(message, "sender", ""), "")
         parent, before = dig(message, "parent_message_uuid", before), dig(message, "uuid", "")
-        text = text if dig(message, "content", []) else dig(message, "text", "")
-        found[before] = _Message(parent, dig(message, "created_at", ""), role, text)
+        found[before] = _Message(parent, clock.ms(dig(message, "created_at", "")), role, text)
     return found
 
 
