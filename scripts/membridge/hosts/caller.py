@@ -12,8 +12,8 @@ from ..core import clock, workspace
 from ..core.errors import UsageError, Withheld
 from ..core.text import tidy
 from ..core.walls import Caller
-from ..core.workspace import Workspace, is_in_git
-from . import CODING, OPENCLAW, openclaw, projects, repository
+from ..core.workspace import SETTINGS, Workspace, is_in_git
+from . import CODING, MCP, OPENCLAW, openclaw, projects, repository
 from .projects import Claim, plain_name
 from .repository import Repository
 
@@ -50,11 +50,8 @@ class Ignored:
     def covers(self, folder: str) -> bool:
         """Tell whether a folder is listed, by its own path or by where it links to."""
         patterns = [*self._paths, *("*/" + name for name in self._names)]
-        for path in {folder, os.path.realpath(folder)}:
-            for pattern in patterns:
-                if _matches(path + "/", pattern.rstrip("/") + "/", "*"):
-                    return True
-        return False
+        paths = {folder + "/", os.path.realpath(folder) + "/"}
+        return any(_matches(path, it.rstrip("/") + "/", "*") for path in paths for it in patterns)
 
     def has_original(self, git: str) -> bool:
         """Tell whether a repository is a clone of a listed one, in which no session has run."""
@@ -120,9 +117,7 @@ def open_workspace(chosen: str, wiring: list[str] | None = None) -> Workspace:
     for name in filter(None, (ws.settings["timezone"], *(host.zone for host in found))):
         if clock.use_zone(name):
             break
-        ws.notice(
-            f"{workspace.SETTINGS}: unknown time zone {name!r}; use a name such as Europe/Lisbon"
-        )
+        ws.notice(f"{SETTINGS}: unknown time zone {name!r}; use a name such as Europe/Lisbon")
     else:
         clock.use_system_zone()  # a watcher may have had another until now
     ws.read_clock()
@@ -151,7 +146,7 @@ def of_client(ws: Workspace, folder: str) -> Caller:
         check_open(ws, folder)
     # Some hosts pass their session's variables on, and so tell us of a script.
     session = next((host.caller() for host in hosts.readable(ws) if host.in_turn), Caller())
-    caller = standing_in(ws, folder, folder) if folder else Caller(session=hosts.MCP)
+    caller = standing_in(ws, folder, folder) if folder else Caller(session=MCP)
     return walled(ws, caller._replace(is_scripted=session.is_scripted, has_flags=False))
 
 
@@ -166,7 +161,7 @@ def check_open(ws: Workspace, *folders: str) -> None:
     if ws.why_closed:
         raise LeftOut(ws.why_closed)
     if any(is_ignored(ws, folder) for folder in folders):
-        raise LeftOut(f"the project is in ignored_projects of {workspace.SETTINGS}")
+        raise LeftOut(f"the project is in ignored_projects of {SETTINGS}")
 
 
 def standing_in(ws: Workspace, began: str, working: str) -> Caller:
@@ -180,9 +175,7 @@ def standing_in(ws: Workspace, began: str, working: str) -> Caller:
 
 def walled(ws: Workspace, caller: Caller) -> Caller:
     """Add the projects that nobody is shown."""
-    if not ws.settings["ignored_projects"]:
-        return caller
-    return caller._replace(ignored=ignored(ws))
+    return caller._replace(ignored=ignored(ws)) if ws.settings["ignored_projects"] else caller
 
 
 @lru_cache(maxsize=1)
@@ -237,26 +230,20 @@ def _wired_workspace(name: str) -> str:
 
 def _by_default(asked: list[str]) -> str:
     """Return the workspace to use when nothing names one. `asked` are hosts about to be wired."""
-    others = [
-        hosts.package(name) for name in (*asked, *CODING) if name not in (OPENCLAW, hosts.MCP)
-    ]
-    wired = next(filter(None, (program.default_workspace() for program in others)), "")
+    coding = (hosts.package(name) for name in (*asked, *CODING) if name not in (OPENCLAW, MCP))
+    wired = next(filter(None, (program.default_workspace() for program in coding)), "")
     # With only MCP clients, no host records the workspace.
-    has_own = os.path.exists(os.path.expanduser(f"{_OWN_WORKSPACE}/{workspace.SETTINGS}"))
-    if OPENCLAW in asked or (not asked and (openclaw.is_here() or not (wired or has_own))):
-        return openclaw.default_workspace()
-    if not wired and os.path.isdir(openclaw.home()):
+    has_own = os.path.exists(os.path.expanduser(f"{_OWN_WORKSPACE}/{SETTINGS}"))
+    is_usual = not asked and (openclaw.is_here() or not (wired or has_own))
+    if is_usual or OPENCLAW in asked or (not wired and os.path.isdir(openclaw.home())):
         return openclaw.default_workspace()
     return wired or os.path.expanduser(_OWN_WORKSPACE)
 
 
 def _enclosing() -> str:
-    if not (folder := here()):
-        return ""
-    while not os.path.exists(f"{folder}/{workspace.SETTINGS}"):
-        if folder == os.path.dirname(folder):
-            return ""
-        folder = os.path.dirname(folder)
+    folder = here()
+    while folder and not os.path.exists(f"{folder}/{SETTINGS}"):
+        folder = "" if folder == "/" else os.path.dirname(folder)
     return folder
 
 
@@ -291,7 +278,7 @@ def _installed_in() -> str:
     owner = os.path.dirname(skills).removesuffix("/.agents")
     if os.path.basename(skills) != "skills":
         return ""
-    if os.path.exists(f"{owner}/{workspace.SETTINGS}") and owner != os.path.expanduser("~"):
+    if os.path.exists(f"{owner}/{SETTINGS}") and owner != os.path.expanduser("~"):
         return owner
     # A host's folder and the home folder hold skills for every agent, and are nobody's workspace.
     shared = (os.path.expanduser("~"), *(hosts.package(name).home() for name in hosts.NAMES))

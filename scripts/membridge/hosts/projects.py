@@ -211,9 +211,8 @@ def load(ws: Workspace) -> list[Claim]:
     by_mark: dict[str, list[Claim]] = {}
     for each in claims.values():
         by_mark.setdefault(each.mark, []).append(each)
-    for rivals in by_mark.values():
-        for each in rivals:
-            each.is_disputed = not _are_alike(rivals)
+    for each in claims.values():
+        each.is_disputed = not _are_alike(by_mark[each.mark])
     for row in sorted((r for r in rows if dig(r, "mark", "")), key=lambda r: dig(r, "at", "")):
         for each in by_mark.setdefault(row["mark"], [Claim(row["mark"])]):
             if name := dig(row, "rename", ""):
@@ -341,12 +340,10 @@ def _plan(ws: Workspace, repo: Repository) -> tuple[list[str], list[Json]]:
         found.append(Claim(usual, since))
     folders = list(dict.fromkeys(map(_portable, (repo.main, repo.folder))))
     facts = {"keys": " ".join(sorted(seen.keys)), "folders": folders}
-    rows = [
-        {"name": each.mark, "since": each.since}
-        | facts
-        | ({} if each.keys else {"title": each.name})
-        for each in filter(is_stale, found)
-    ]
+    rows = []
+    for each in filter(is_stale, found):
+        title = {} if each.keys else {"title": each.name}
+        rows.append({"name": each.mark, "since": each.since} | facts | title)
     return [each.mark for each in found if not each.is_disputed], rows
 
 
@@ -364,23 +361,17 @@ def _new_mark(name: str, seen: Claim, taken: set[str]) -> str:
 def _free_name(known: list[Claim], folder: str) -> str:
     """A name that is taken gains its parent's, then a number: api, b-api, b-api-2."""
     taken, name = taken_names(known), plain_name(folder)
-    if name.casefold() in taken:
-        name = longer = f"{plain_name(os.path.dirname(folder))}-{name}"
-        number = 1
-        while name.casefold() in taken:
-            number += 1
-            name = f"{longer}-{number}"
-    return name
+    longer = f"{plain_name(os.path.dirname(folder))}-{name}"
+    names = (name, longer, *(f"{longer}-{number}" for number in range(2, len(taken) + 2)))
+    return next(each for each in names if each.casefold() not in taken)
 
 
 @lru_cache(maxsize=1)
 def _stored(ws: Workspace) -> set[str]:
     """Return the marks in the logs, some of which no repository has claimed."""
-    found = set()
-    for folder in map(ws.path, ("memory", "memory-transcripts")):
-        for file in files.names(folder):
-            if file.endswith(".md"):
-                found.update(re.findall(rb" project:(\S+) ", ws.read_utf8(f"{folder}/{file}")))
+    folders = map(ws.path, ("memory", "memory-transcripts"))
+    logs = (f"{at}/{name}" for at in folders for name in files.names(at) if name.endswith(".md"))
+    found = {mark for log in logs for mark in re.findall(rb" project:(\S+) ", ws.read_utf8(log))}
     return {mark.decode(errors="replace") for mark in found}
 
 

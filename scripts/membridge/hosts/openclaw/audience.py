@@ -86,8 +86,7 @@ def why_shared(config: Config, key: str) -> str:
         return "the session belongs to no one agent"
     if why := _why_groups(config, key):
         return why
-    scopes = [config.get("session.dmScope", "main"), *_bound(config, key, "dmScope")]
-    return why_strangers(config) if "main" in scopes else ""
+    return why_strangers(config) if "main" in _scopes(config, key, "dmScope", "main") else ""
 
 
 def is_owner(config: Config, channel: str, sender: str) -> bool:
@@ -164,17 +163,15 @@ def _why_not_job(config: Config, key: str) -> str:
 def _why_groups(config: Config, key: str) -> str:
     if config.get("session.scope", "") == "global":
         return "session.scope is global"
-    scopes = [config.get("session.groupScope", ""), *_bound(config, key, "groupScope")]
+    scopes = _scopes(config, key, "groupScope", "")
     return "session.groupScope is main" if "main" in scopes and not _peer(key) else ""
 
 
-def _bound(config: Config, key: str, setting: str) -> list[str]:
-    """Return a session setting as each of the agent's bindings overrides it."""
-    return [
-        dig(binding, "session." + setting, "")
-        for binding in config.get("bindings", [])
-        if dig(binding, "agentId", "").lower() in ("", agent_of(key))
-    ]
+def _scopes(config: Config, key: str, name: str, default: str) -> list[str]:
+    """Return a session setting, and how each of the agent's bindings overrides it."""
+    keys, agents = "session." + name, ("", agent_of(key))
+    own = (b for b in config.get("bindings", []) if dig(b, "agentId", "").lower() in agents)
+    return [config.get(keys, default), *(dig(binding, keys, "") for binding in own)]
 
 
 def _peer(key: str) -> tuple[str, str] | None:
