@@ -51,10 +51,8 @@ class ClaudeCode(CodingHost):
     def stores(self) -> list[str]:
         """A subagent's transcript lies deeper, in a folder named for its session."""
         top = self.folder + "/projects"
-        paths = (
-            f"{top}/{slug}/{n}" for slug in files.names(top) for n in files.names(f"{top}/{slug}")
-        )
-        return [path for path in paths if path.endswith(".jsonl")]
+        folders = (f"{top}/{slug}" for slug in files.names(top))
+        return [f"{at}/{n}" for at in folders for n in files.names(at) if n.endswith(".jsonl")]
 
     def read(self, path: str, event: Json) -> Record:
         kind = dig(event, "type", "")
@@ -103,10 +101,9 @@ class ClaudeCode(CodingHost):
         for folder, mark in marks.items():
             # It counts in UTF-16, where an emoji is two characters.
             slug = re.sub(r"[^a-zA-Z0-9]", lambda c: "--" if c[0] > "\uffff" else "-", folder)
-            cut = slug[:_SLUG_CHARS] + "-"
-            names = (
-                [n for n in files.names(top) if n.startswith(cut)] if slug[_SLUG_CHARS:] else [slug]
-            )
+            names = [slug]
+            if slug[_SLUG_CHARS:]:
+                names = [n for n in files.names(top) if n.startswith(slug[:_SLUG_CHARS] + "-")]
             chosen = self._memory_setting(f"{folder}/.claude/settings.local.json")
             for path in (chosen, *(f"{top}/{name}/memory" for name in names)):
                 owners[path] = mark if owners.get(path, mark) == mark else ""
@@ -177,11 +174,9 @@ class ClaudeCode(CodingHost):
         return [fault] if dig(stored, "disableAllHooks", False) else []
 
     def _asked(self, record: Record, about: Json, content: Json) -> Record:
-        if about.get("isMeta") or dig(about, "origin.kind", "human") != "human":
-            return record
-        if any(
-            dig(block, "type", "") == "tool_result" for block in dig(about, "message.content", [])
-        ):
+        is_persons = not about.get("isMeta") and dig(about, "origin.kind", "human") == "human"
+        kinds = (dig(block, "type", "") for block in dig(about, "message.content", []))
+        if not is_persons or "tool_result" in kinds:
             return record
         blocks = texts(content)
         said = "\n".join(filter(None, map(self.typed, blocks)))

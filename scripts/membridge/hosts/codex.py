@@ -25,12 +25,7 @@ _CONTEXTS = (
 _REQUEST = r"## My request(?: for Codex)?:"
 
 # A file that an older version began keeps the second form, which has no ids.
-_ROLES = {
-    "UserMessage": "user",
-    "AgentMessage": "assistant",
-    "user_message": "user",
-    "agent_message": "assistant",
-}
+_USER, _AGENT = ("UserMessage", "user_message"), ("AgentMessage", "agent_message")
 # Another agent's sessions, which it copies under the time of the import.
 _IMPORTED_TURN, _IMPORTED = "external-import-turn-", "<EXTERNAL SESSION IMPORTED>"
 
@@ -67,18 +62,13 @@ class Codex(CodingHost):
         if kind == "turn_context":
             return Record(folder=dig(payload, "cwd", ""))
         if kind == "session_meta":
-            folder = dig(payload, "cwd", "")
-            is_machine = (
-                payload.get("thread_source") == "subagent"
-                or "subagent" in dig(payload, "source", {})
-                or self._is_own_memory(folder)
-            )
-            base = dig(payload, "history_base", {})
+            folder, base = dig(payload, "cwd", ""), dig(payload, "history_base", {})
+            sources = (payload.get("thread_source"), *dig(payload, "source", {}))
             return Record(
                 folder=folder,
                 parent=dig(payload, "forked_from_id", "") or dig(base, "thread_id", ""),
                 is_scripted=_is_scripted(event),
-                is_machine=is_machine,
+                is_machine="subagent" in sources or self._is_own_memory(folder),
                 rewinds_ms=self._rewound_to(self.session_of(path), base),
             )
         if kind == "response_item":
@@ -94,16 +84,17 @@ class Codex(CodingHost):
             )
             return Record(copies=is_older or turn.startswith(_IMPORTED_TURN), is_scripted=sign)
         item = dig(payload, "item", {}) if payload.get("type") == "item_completed" else payload
-        if dig(item, "type", "") == "Plan":
-            return Record("assistant", dig(item, "text", ""), dig(item, "id", ""), (PLAN,))
-        if not (role := _ROLES.get(dig(item, "type", ""))):
+        kind, name = dig(item, "type", ""), dig(item, "id", "")
+        if kind == "Plan":
+            return Record("assistant", dig(item, "text", ""), name, (PLAN,))
+        if kind not in _USER + _AGENT:
             return Record(settles=payload.get("type") == "turn_aborted")
         text = "\n".join(texts(item.get("content") or item.get("message")))
         if turn.startswith(_IMPORTED_TURN) or text == _IMPORTED:
-            return Record(role, text, copies=True)
-        if role == "user":
-            return Record(role, self.typed(text), dig(item, "id", ""))
-        return Record(role, text, dig(item, "id", ""), settles=item.get("phase") != "commentary")
+            return Record("user" if kind in _USER else "assistant", text, copies=True)
+        if kind in _USER:
+            return Record("user", self.typed(text), name)
+        return Record("assistant", text, name, settles=item.get("phase") != "commentary")
 
     def folder_of(self, transcript: str) -> str:
         return str(dig(turns.first(transcript, "cwd"), "payload.cwd", ""))

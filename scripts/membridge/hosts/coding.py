@@ -26,6 +26,7 @@ _SPARE = "mem-bridge-sessions"
 _SESSIONS_KEPT = 100
 _CLOSED = "mem-bridge: memory is off until its settings are mended. %s"
 _OFF = f"mem-bridge: this session has no memory and is not kept, since {WHY_OFF}."
+_ONCE_OFF = f"mem-bridge: this session once ran with {MODE_VARIABLE}=off, and is not captured."
 
 
 class CodingHost(Host):
@@ -219,19 +220,17 @@ class CodingHost(Host):
             return event._replace(failure=error)
         if not is_start:
             return event._replace(captures=True)
-        return event._replace(
-            briefs=True, compacted=not self.is_starting, captures=True, warning=self.warning(caller)
-        )
+        compacted, warning = not self.is_starting, self.warning(caller)
+        return event._replace(briefs=True, compacted=compacted, captures=True, warning=warning)
 
     def keep_private(self, event: Event) -> None:
-        self._note_mode(event.session, PRIVATE, round(self.ws.now.timestamp() * 1000))
+        self._note_mode(event.session, PRIVATE, from_now=True)
 
     def reply(self, event: Event, text: str, line: str) -> str:
         is_watched = self.ws.settings["status_line"] and not event.caller.is_scripted
         line = " ".join(filter(None, (line if is_watched else "", event.warning)))
-        if not (line and self.has_line) and (
-            not text or event.name in map(self.events.get, self.plain_events)
-        ):
+        is_plain = not text or event.name in map(self.events.get, self.plain_events)
+        if is_plain and not (line and self.has_line):
             return text
         return self.to_json(event.name, printable(masking.mask(text)), masking.mask(line))
 
@@ -263,9 +262,7 @@ class CodingHost(Host):
         if caller.is_scripted:
             return ""
         if (caller.session, OFF) in self.modes:
-            return (
-                f"mem-bridge: this session once ran with {MODE_VARIABLE}=off, and is not captured."
-            )
+            return _ONCE_OFF
         notice = projects.notice(self.ws, caller)
         return notice and f"mem-bridge: {notice}"
 
@@ -274,11 +271,10 @@ class CodingHost(Host):
 
         It is empty if that is private, and None if it is left out.
         """
-        if is_ignored(self.ws, started) or is_ignored(self.ws, current):
+        ws = self.ws
+        if is_ignored(ws, started) or is_ignored(ws, current) or is_driven(ws, self.name, started):
             return None
-        if is_driven(self.ws, self.name, started):
-            return None
-        return standing_in(self.ws, started, started).project
+        return standing_in(ws, started, started).project
 
     def was_scripted(self, session: str) -> bool:
         """Tell what a session's hooks last found, for a shell that cannot see it. Doubt is yes."""
@@ -287,7 +283,7 @@ class CodingHost(Host):
     def _caller(self, session: str, start: Json, working: str, is_fork: bool = False) -> Caller:
         # A host may keep the variable from its shell, so what the hook saw counts too.
         if asked := mode() or start["mode"]:
-            self._note_mode(session, asked, round(self.ws.now.timestamp() * 1000) * is_fork)
+            self._note_mode(session, asked, from_now=is_fork)
         if asked == OFF:
             raise Withheld(WHY_OFF)
         check_open(self.ws, start["folder"], working)
@@ -303,9 +299,8 @@ class CodingHost(Host):
         """A session stays where it began, through `cd` and a resume, unless its file is moved."""
         start = dict(stored) if isinstance(stored, dict) else {}
         earlier = dig(start, "transcript", "")
-        if not start.get("folder") or (
-            earlier and earlier != transcript and not os.path.exists(earlier)
-        ):
+        is_moved = earlier and earlier != transcript and not os.path.exists(earlier)
+        if is_moved or not start.get("folder"):
             start["folder"] = self.folder_of(transcript or "") or folder
         return start | {"transcript": transcript, "mode": mode()}
 
@@ -316,10 +311,10 @@ class CodingHost(Host):
             with self.ws.trying("where the session began was not noted"):
                 jsonfile.save_cache(self.ws.cache(f"starts-{self.name}.json"), latest)
 
-    def _note_mode(self, session: str, mode: str, ms: int = 0) -> None:
+    def _note_mode(self, session: str, mode: str, from_now: bool) -> None:
         if not session or (session, mode) in self.modes:
             return
-        self.modes[session, mode] = ms
+        self.modes[session, mode] = ms = round(self.ws.now.timestamp() * 1000) if from_now else 0
         row = {"session": session, "mode": mode, "ms": ms}
         with self.ws.trying(f"it was not recorded that this session is {mode}"):
             try:

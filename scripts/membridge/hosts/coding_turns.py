@@ -11,21 +11,8 @@ from ..core import Json, NamedTuple, clock
 from ..core.entry import SCRIPTED
 from ..core.errors import HostError
 from ..core.text import digest, tidy, unquoted
-from .turns import (
-    FULL,
-    NOTHING,
-    OFF,
-    PASTE_TAG,
-    PLAN,
-    PRIVATE,
-    Cursor,
-    Events,
-    Modes,
-    Record,
-    Session,
-    Turn,
-    without_private,
-)
+from . import turns
+from .turns import OFF, PLAN, PRIVATE, Cursor, Record, Session, Turn, without_private
 
 _MACHINE = "machine"
 _BRANCHES = 30
@@ -56,8 +43,8 @@ class Store:
     def __init__(
         self,
         found: dict[str, tuple[str, str, int, float]],
-        modes: Modes,
-        events: Callable[[str, int], Events],
+        modes: turns.Modes,
+        events: Callable[[str, int], turns.Events],
         read: Callable[[str, Json], Record],
         project_of: Callable[[str, str], str | None],
     ) -> None:
@@ -69,8 +56,8 @@ class Store:
         for path, (key, generation, end, updated) in found.items():
             name = os.path.basename(path)
             name = name if key in name else f"{key}.{name}"  # it must tell sessions apart
-            turns = partial(self._turns, path)
-            self._sessions[path] = Session(name, key, generation, end, turns, updated, file=path)
+            said = partial(self._turns, path)
+            self._sessions[path] = Session(name, key, generation, end, said, updated, file=path)
         left_out = {key for key, mode in self._modes if mode in (OFF, PRIVATE)}
         self._left_out = [each for each in self._sessions.values() if each.key in left_out]
 
@@ -90,10 +77,10 @@ class Store:
                 if record.is_machine or cursor.exchange == _MACHINE:
                     cursor.position, cursor.exchange = self._sessions[path].end, _MACHINE
                     return
-                if record == NOTHING:
+                if record == turns.NOTHING:
                     yield None
                     continue
-                if (key, FULL) in self._modes:
+                if (key, turns.FULL) in self._modes:
                     record = record._replace(is_scripted=False)
                 ms = clock.ms(event.get("timestamp"))
                 cursor.is_private |= ms >= untagged_ms
@@ -115,24 +102,19 @@ class Store:
             cursor.waiting = []
 
         asked = dict(progress.questions)
-        answered = "\n".join(
-            f"{asked.get(name, name)} → {answer}" for name, answer in record.answers
-        )
-        text = tidy(unquoted(record.text or answered))
-        public = re.sub(PASTE_TAG, "\n", cursor.public(text, record.role == "user"))
-        is_repeat = (progress.is_copy and not record.id) or (
-            PLAN in record.kinds and progress.plan == before.plan
-        )
-        if not (text and ms) or is_repeat:
+        answered = (f"{asked.get(name, name)} → {answer}" for name, answer in record.answers)
+        text = tidy(unquoted(record.text or "\n".join(answered)))
+        public = re.sub(turns.PASTE_TAG, "\n", cursor.public(text, record.role == "user"))
+        is_same_plan = PLAN in record.kinds and progress.plan == before.plan
+        if not (text and ms) or (progress.is_copy and not record.id) or is_same_plan:
             return None
         event = record.id or f"{key}.{progress.said}"
         turn = Turn(key, event, ms, record.role, public, ms, kinds=record.kinds)
         if not turn.is_request:
             turn = turn._replace(asked_ms=progress.asked_ms or ms)
         # Older records are told apart by their number, which dialogs never had a part in.
-        cursor.exchange = progress._replace(
-            asked_ms=turn.asked_ms, said=progress.said + (not turn.kinds)
-        )
+        said = progress.said + (not turn.kinds)
+        cursor.exchange = progress._replace(asked_ms=turn.asked_ms, said=said)
         folders = (self._folder(path, each) for each in (progress.started, progress.folder))
         if (name := self._project_of(*folders)) is None:
             return None
@@ -173,10 +155,9 @@ class Store:
             self._hidden[path] = {}  # two files can each have the other's turns
             cursor = Cursor()
             off_ms = self._modes.get((self._sessions[path].key, OFF), float("inf"))
-            turns = filter(None, self._turns(path, cursor))
-            self._hidden[path] = {
-                t.event: t.ms for t in turns if cursor.is_private or t.ms >= off_ms
-            }
+            said = filter(None, self._turns(path, cursor))
+            hidden = {t.event: t.ms for t in said if cursor.is_private or t.ms >= off_ms}
+            self._hidden[path] = hidden
         return self._hidden[path]
 
 

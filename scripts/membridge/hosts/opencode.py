@@ -41,9 +41,8 @@ class OpenCode(CodingHost):
 
     def __init__(self, ws: workspace.Workspace) -> None:
         super().__init__(ws)
-        data = (
-            os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-        ) + "/opencode"
+        shared = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+        data = shared + "/opencode"
         self._path = os.path.join(data, os.environ.get("OPENCODE_DB") or "opencode.db")
         self.keeps = f"OpenCode's own conversations in {data}"
 
@@ -85,10 +84,8 @@ class OpenCode(CodingHost):
             chosen = zip(asked, dig(part, "state.metadata.answers", []))
             answers = tuple((question, "; ".join(labels)) for question, labels in chosen if labels)
             return said._replace(role="user", kinds=(ANSWER,), answers=answers)
-        is_speech = part.get("type") == "text" and not (
-            part.get("synthetic") or part.get("ignored")
-        )
-        if not is_speech or info.get("summary") is True:
+        is_made = part.get("synthetic") or part.get("ignored") or info.get("summary") is True
+        if is_made or part.get("type") != "text":
             return NOTHING
         if role != "user":
             return said._replace(role="assistant", text=text)
