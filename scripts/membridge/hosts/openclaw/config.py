@@ -100,10 +100,8 @@ class Config:
     @property
     def store(self) -> str:
         """The list of sessions. Their transcripts are beside it, or in a database named for it."""
-        chosen = (
-            self.get("session.store", "") or self.state + "/agents/{agentId}/sessions/sessions.json"
-        )
-        return expand(chosen.replace("{agentId}", self.agent))
+        usual = self.state + "/agents/{agentId}/sessions/sessions.json"
+        return expand((self.get("session.store", "") or usual).replace("{agentId}", self.agent))
 
     @property
     def database(self) -> str:

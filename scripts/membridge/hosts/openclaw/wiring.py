@@ -17,14 +17,11 @@ from .. import coding_setup
 from . import OpenClaw, audience
 from .config import Config
 
-Keys = tuple[str, ...]
-
 _NAME = "mem-bridge"
-_ENTRY = ("plugins", "entries", _NAME)
-_ALLOWED = ("plugins", "allow", _NAME)
-_ENABLED = (*_ENTRY, "enabled")
-_INJECTION = (*_ENTRY, "hooks", "allowPromptInjection")
-_ACCESS = (*_ENTRY, "hooks", "allowConversationAccess")
+_ENTRY, _ALLOWED = f"plugins.entries.{_NAME}", f"plugins.allow.{_NAME}"
+_ENABLED = f"{_ENTRY}.enabled"
+_INJECTION = f"{_ENTRY}.hooks.allowPromptInjection"
+_ACCESS = f"{_ENTRY}.hooks.allowConversationAccess"
 
 _SETUP = "run mem-bridge setup --host openclaw"
 _FAULT_SECONDS = 24 * 3600
@@ -48,7 +45,8 @@ class Wiring:
         agents = registry.setdefault("agents", {})
         agents[config.agent] = {"workspace": self.ws.root, "python": sys.executable}
         # How much of the entry's path is the user's own, and so stays when the entry goes.
-        registry.setdefault("kept", sum(_get(config, _ENTRY[:n]) is not None for n in (1, 2)))
+        parents = (config.get(keys, None) for keys in ("plugins", "plugins.entries"))
+        registry.setdefault("kept", sum(each is not None for each in parents))
         _save(config, registry)
         lines = [f"The OpenClaw plugin is in {config.plugin}."]
         if asked and (added := _switch_on(config)):
@@ -112,43 +110,43 @@ class Wiring:
         return worst(found + _privacy(config))
 
 
-def _missing(config: Config) -> list[Keys]:
+def _missing(config: Config) -> list[str]:
     """List the switches that the config lacks, and our name if a list must have it."""
     is_gated = os.path.exists(config.state_database) or not os.path.exists(config.store)
     if version := re.findall(r"\d+", config.get("meta.lastTouchedVersion", "")):
         is_gated = [*map(int, version)] >= _GATED_SINCE
     wanted = [_ENABLED, _ACCESS] if is_gated else [_ENABLED]
-    found: list[Keys] = [keys for keys in wanted if _get(config, keys) is None]
+    found = [keys for keys in wanted if config.get(keys, None) is None]
     allowed = config.get("plugins.allow", [])
     return [*found, _ALLOWED] if allowed and _NAME not in allowed else found
 
 
 def _switched_off(config: Config) -> str:
     """Name the user's own setting that stops the plugin, if there is one."""
-    for keys in (("plugins", "enabled"), _ENABLED, _ACCESS, _INJECTION):
-        if _get(config, keys) is False:
-            return f"{'.'.join(keys)} is false"
+    for keys in ("plugins.enabled", _ENABLED, _ACCESS, _INJECTION):
+        if config.get(keys, None) is False:
+            return f"{keys} is false"
     return f"plugins.deny lists {_NAME}" if _NAME in config.get("plugins.deny", []) else ""
 
 
 def _switch_on(config: Config) -> list[str]:
     """Return the settings that were added. Each file is written once, as the host watches it."""
-    by_file: dict[str, list[Keys]] = {}
+    by_file: dict[str, list[list[str]]] = {}
     for keys in _missing(config):
-        path, within = _holder(config.path, keys)
+        path, within = _holder(config.path, keys.split("."))
         by_file.setdefault(path, []).append(within)
     for path, wanted in by_file.items():
         files.rewrite(path, partial(_added, path, wanted))
-    return [".".join(keys).removesuffix("." + _NAME) for keys in _missing(config)]
+    return [keys.removesuffix("." + _NAME) for keys in _missing(config)]
 
 
-def _added(path: str, wanted: list[Keys], text: str) -> str:
+def _added(path: str, wanted: list[list[str]], text: str) -> str:
     text = text or "{}\n"
     values = edit_json.loads(text)
     for keys in wanted:
         parent = values
         for depth, key in enumerate(keys):
-            if isinstance(parent, list) and keys[depth:] == (_NAME,):
+            if isinstance(parent, list) and keys[depth:] == [_NAME]:
                 parent.append(_NAME)
             elif isinstance(parent, dict):
                 parent = parent.setdefault(key, {} if keys[depth + 1 :] else True)
@@ -158,10 +156,10 @@ def _added(path: str, wanted: list[Keys], text: str) -> str:
     return edit_json.patched(text, values)
 
 
-def _remove(config: Config, keys: Keys, kept: int) -> None:
+def _remove(config: Config, keys: str, kept: int) -> None:
     """Take a setting out, with the parents that it leaves empty. The first `kept` keys stay."""
-    path, within = _holder(config.path, keys)
-    kept -= len(keys) - len(within)
+    path, within = _holder(config.path, keys.split("."))
+    kept -= len(keys.split(".")) - len(within)
 
     def change(text: str) -> str:
         values = edit_json.loads(text)
@@ -178,7 +176,7 @@ def _remove(config: Config, keys: Keys, kept: int) -> None:
     files.rewrite(path, lambda text: text and change(text))
 
 
-def _holder(path: str, keys: Keys) -> tuple[str, Keys]:
+def _holder(path: str, keys: list[str]) -> tuple[str, list[str]]:
     """Return the file that holds a setting, and its keys there. The host edits that file too."""
     value = edit_json.loads(files.read_text(path) or "{}")
     for depth, key in enumerate(keys):
@@ -188,10 +186,6 @@ def _holder(path: str, keys: Keys) -> tuple[str, Keys]:
             return _holder(os.path.join(os.path.dirname(path), included), keys[depth:])
         value = value.get(key)
     return path, keys
-
-
-def _get(config: Config, keys: Keys) -> Json:
-    return config.get(".".join(keys), None)
 
 
 def _save(config: Config, registry: dict[str, Json]) -> None:
