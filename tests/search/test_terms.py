@@ -113,3 +113,10 @@ def test_a_month_that_is_also_a_function_word_is_found_in_a_note(box):
     box.notes("The lease was signed in a hurry")
     assert box.texts("May 2023") == ["The lease was signed in May 2023"]
     assert box.texts("lease May 2023")[0] == "The lease was signed in May 2023"
+
+
+def test_a_short_name_is_not_the_start_of_an_ordinary_word(box):
+    box.notes("The same phone number works for the garage", "Daniel has a van", "A dance class")
+    result = box.search("What is Sam's phone number?")
+    assert (result["status"], result["unmatched"]) == ("weak", ["Sam"])
+    assert box.texts("who is Dan") == box.texts("Dan") == ["Daniel has a van"]

@@ -86,6 +86,8 @@ class Word(Term):
         word = low[start : tail.end() if tail else stop]
         if word not in self._strengths:
             self._strengths[word] = self._compare(word.decode())
+        if self._strengths[word] == _SHORT_PREFIX and cased[start] > 90 and self.label.istitle():
+            return 0  # Sam may be Samantha, but is not the same
         return COMPOUND * (self._strengths[word] == 1) if is_inside else self._strengths[word]
 
     def _compare(self, word: str) -> float:
