@@ -43,6 +43,11 @@ def test_a_project_is_briefed_and_recalled_only_in_itself(acme):
     assert "Brightwell" in recalled and leaked(briefed) == list(SECRETS)
 
 
+def test_a_word_behind_a_wall_is_not_said_to_be_nowhere(acme):
+    assert "Not found here: Brightwell" in acme.shell("memory_search", "Brightwell", code=1).stdout
+    assert "Found nowhere: Wrenfield" in acme.shell("memory_search", "Wrenfield", code=1).stdout
+
+
 @every_host
 def test_private_life_stays_out_of_work_and_is_counted(box, agent):
     box.write(box.home / "vault/people.md", "- Marlowe's health cover comes with a salary of 91k\n")

@@ -87,7 +87,8 @@ def as_text(ws: Workspace, caller: Caller, results: Results, context: int, timel
         layers = ", ".join(f"{n} {layer}" for layer, n in _searched(ws, results).items()) or "no"
         above.append(f"No record. Searched {layers} files; mem-bridge list shows what stands.")
     if results.unmatched:
-        above.append(clip("Found nowhere: " + ", ".join(results.unmatched), PASSAGE))
+        lead = "Not found here: " if results.elsewhere else "Found nowhere: "
+        above.append(clip(lead + ", ".join(results.unmatched), PASSAGE))
     for term in (each for each in results.query.terms if each.corrected):
         above.append(f"{term.label!r} is nowhere; showing {term.corrected!r}.")
     if timeline and hits:
