@@ -144,7 +144,7 @@ def dream_candidates(ws: Workspace, shown: Sieve, known: Ledger | None = None) -
     found = []
     known.follow_deletions(notes)
     for note, *repeats in ledger.gather(notes):
-        digests = set().union(*(each.digests for each in (note, *repeats)))
+        digests = {each.digest for each in (note, *repeats)}
         used = [use for name in digests for use in uses.get(name, [])]
         if not used or len(repeats) >= _REPEATS or not _is_note(note):
             continue
