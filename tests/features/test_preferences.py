@@ -126,3 +126,10 @@ def test_a_pin_that_was_replaced_by_mistake_can_be_pinned_again(box, agent):
     assert hit["text"].startswith("Posts are named slug.md")
     rules = agent.injected("SessionStart", source="startup").split("\n## ")[1]
     assert "slug.md" in rules
+
+
+def test_a_write_names_the_occasions_that_can_never_come_up(box):
+    done = box.run("auto_log", "Use British spelling", "--when", "write, draft, write email, essay")
+    assert "too common to bring this note up: write, draft;" in done.stderr
+    assert recalled(box, "Write an email to the landlord") == ["Use British spelling"]
+    assert not box.run("auto_log", "Sam gets seasick", "--when", "boat trip, ferry").stderr

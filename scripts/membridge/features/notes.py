@@ -187,6 +187,8 @@ def resembles(ws: Workspace, caller: Caller, note: Entry) -> list[Entry]:
             if not (is_own_paragraph or is_known) and len(found) < _HINTS:
                 found.append(old)
         journals.note_hints(ws, note, found)
+    if idle := ", ".join(unasked.idle_occasions(note, ws.now.date())):
+        ws.notice(f"too common to bring this note up: {idle}; if one matters, add a word to it")
     return found
 
 

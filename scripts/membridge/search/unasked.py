@@ -201,6 +201,12 @@ def hints_of_use(ws: Workspace, caller: Caller, stated: str) -> list[Entry]:
     return Ledger.load(ws).standing(found)[:MOST]
 
 
+def idle_occasions(note: Entry, today: date) -> list[str]:
+    """Return a note's occasions that have only words which recall does not look for."""
+    listed = ",".join(note.marked("when")).replace("-", " ").split(",")
+    return [each for each in listed if each and not query_of(each, today).terms]
+
+
 def _questions(query: Query) -> list[set[int]]:
     """Return the terms of each thing that a message asks, or of all of it if it asks nothing."""
     openers = words.field(query.languages, "questions")
