@@ -1,7 +1,4 @@
-"""What memcheck checks and counts: the files, and what surrounds them. None changes memory.
-
-Each function `check_NAME` is the check that users know as NAME. They run in this order.
-"""
+"""What memcheck checks and counts: the files, and what surrounds them. None changes memory."""
 
 from __future__ import annotations
 
@@ -233,6 +230,29 @@ def check_embeddings(ws: Workspace) -> Finding:
     return passed(detail) if done == total else warned(detail, "run mem-bridge embed")
 
 
+_CHECKS = (
+    check_log,
+    check_bridge,
+    check_today,
+    check_fresh,
+    check_core_files,
+    check_mesh,
+    check_daily_log,
+    check_secrets,
+    check_commands,
+    check_heartbeat,
+    check_sizes,
+    check_conflicts,
+    check_credentials,
+    check_readable,
+    check_settings,
+    check_workspace,
+    check_capture,
+    check_hook,
+    check_embeddings,
+)
+
+
 def week(ws: Workspace) -> tuple[dict[str, int], str]:
     """Count the last seven days' injections, their tokens and the notes written, and say so."""
     given = journals.recent_injections(ws)
@@ -257,10 +277,11 @@ def latest_injections(ws: Workspace, shown: Sieve) -> list[Injection]:
 
 def run_all(ws: Workspace, progress: Callable[[str], None]) -> dict[str, Finding]:
     findings = {}
-    for name in [each.removeprefix("check_") for each in globals() if each.startswith("check_")]:
+    for check in _CHECKS:
+        name = check.__name__.removeprefix("check_")
         progress(f"Checking {name}")
         try:
-            findings[name] = globals()["check_" + name](ws)
+            findings[name] = check(ws)
         except (Fault, OSError) as error:
             findings[name] = failed(errors.describe(error), "mend that, and run memcheck again")
     return findings
