@@ -109,6 +109,26 @@ def test_an_edited_record_is_forgotten_with_its_older_wording(box, file, in_log,
     assert box.texts("mira") == ["Drinks — Mira likes tea"]
 
 
+def promote_a_decision(run, *flags):
+    run("decision", "Snacks", f"{PEANUTS} at the harbour school", *flags)
+    for query in ("allergic", "mira snacks", "harbour school", "mira allergic school", "snacks"):
+        run("memory_search", query)
+    assert "1 promoted" in run("dream", "--apply").stdout
+
+
+@pytest.mark.parametrize("place", PINS)
+def test_an_edited_record_is_forgotten_with_the_pin_of_its_older_wording(box, claude, place):
+    flags, _, homes = PINS[place]
+    run = box.run if place == "private" else claude.shell
+    run("auto_log", "Weigh the flour", "--pin", *flags)
+    promote_a_decision(run, *flags)
+    edit(box, "memory/decisions/*")
+    assert run("forget", "cashews").stdout.count("(source: ") == len(homes)
+    run("forget", "cashews", "--apply")
+    assert box.holding("allergic") == []
+    assert all("Weigh the flour" in next(box.root.glob(home)).read_text() for home in homes)
+
+
 @pytest.mark.parametrize("by_phrase", [False, True])
 def test_only_taking_back_an_edited_decision_revives_the_one_before(box, by_phrase):
     box.run("decision", "Snacks", "Anything goes")

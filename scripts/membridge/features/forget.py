@@ -22,7 +22,7 @@ from ..core.walls import Caller
 from ..core.workspace import CACHE, Workspace, bare_name
 from ..formats import edit_markdown, markdown
 from ..formats.erase import Erased, May, Test, from_json, from_text, rewritten, without_records
-from ..memory import catalog, forgotten, journals, prose, records, turns
+from ..memory import catalog, forgotten, journals, pins, prose, records, turns
 from ..memory.forgotten import Removed
 from ..memory.ledger import Ledger
 from ..search import vectors
@@ -69,7 +69,8 @@ def older_wordings(ws: Workspace, going: list[Entry]) -> list[Entry]:
         for source in filter(_is_ours, catalog.sources(ws) if paired else [])
         if (not source.date or source.date in days) and not source.layer.conversation
         for old in markdown.read(ws, source)
-        if old.date in days and (new := known.edited([old])) and (new.address, new.text) in said
+        if old.date in days and (new := known.edited([pins.original(ws, old) or old]))
+        if (new.address, new.text) in said
     ]
 
 
