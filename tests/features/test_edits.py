@@ -129,6 +129,17 @@ def test_an_edited_record_is_forgotten_with_the_pin_of_its_older_wording(box, cl
     assert all("Weigh the flour" in next(box.root.glob(home)).read_text() for home in homes)
 
 
+def test_an_edited_echo_holds_though_it_was_promoted(box):
+    promote_a_decision(box.run)
+    for old, new in (("peanuts", "cashews"), ("cashews", "sesame")):
+        edit(box, "memory/2026*", old, new)
+        [text] = box.texts("allergic")
+        assert new in text and new in box.read("MEMORY.md")
+        assert old not in box.out("init-auto") + box.read("MEMORY.md")
+    box.run("forget", "sesame", "--apply")
+    assert box.texts("allergic") == [] and not list(box.root.glob("memory/decisions/*"))
+
+
 @pytest.mark.parametrize("by_phrase", [False, True])
 def test_only_taking_back_an_edited_decision_revives_the_one_before(box, by_phrase):
     box.run("decision", "Snacks", "Anything goes")

@@ -26,7 +26,7 @@ OTHER_FOLDERS = (
 )
 LATEST = "memory/LATEST.md"
 LATEST_TITLE = "Latest entries"
-_SEAL = "kind:id@"
+_SEAL, _EDITED = "kind:id@", "kind:edited"
 _LATEST_COUNT = 50
 _LATEST_CHARS = 2000
 # A log's name may say what it is before its day.
@@ -138,12 +138,18 @@ def fits(entry: Entry, text: str) -> bool:
     return any(seal(entry.time, form) in entry.marks for form in (one_line(text), text))
 
 
+def is_edited(entry: Entry) -> bool:
+    return _EDITED in entry.marks or (is_sealed(entry) and not fits(entry, entry.text))
+
+
 def reseal(ws: Workspace, entry: Entry) -> None:
     """Take an entry's words as they are now for what was logged."""
 
     def change(text: str) -> str:
         lines = text.split("\n")
         mark = seal(entry.time, one_line(entry.text))
+        if markdown.ECHO in entry.marks and _EDITED not in entry.marks:
+            mark += f" {_EDITED}"  # or its record's older words would hold again
         lines[entry.end_line - 1] = re.sub(_SEAL + r"\w+", mark, lines[entry.end_line - 1])
         return "\n".join(lines)
 

@@ -234,8 +234,7 @@ class Ledger:
                 # A note of several paragraphs is several records, of which one may be edited.
                 if strays and not kept.issuperset(folding.words(echo.gist.split(" — ", 1)[-1])):
                     record = max(strays, key=lambda each: shared_words(each, echo))
-                    is_logs = daily.is_sealed(echo) and not daily.fits(echo, echo.text)
-                    old, new = (record, echo) if is_logs else (echo, record)
+                    old, new = (record, echo) if daily.is_edited(echo) else (echo, record)
                     if shared_words(old, new):
                         found[old.identity] = new
         return found
