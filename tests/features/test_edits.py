@@ -137,7 +137,7 @@ def test_an_edited_echo_holds_though_it_was_promoted(box):
         assert new in text and new in box.read("MEMORY.md")
         assert old not in box.out("init-auto") + box.read("MEMORY.md")
     box.run("forget", "sesame", "--apply")
-    assert box.texts("allergic") == [] and not list(box.root.glob("memory/decisions/*"))
+    assert box.holding("allergic") == []
 
 
 @pytest.mark.parametrize("by_phrase", [False, True])

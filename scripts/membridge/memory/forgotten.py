@@ -221,12 +221,12 @@ def extract_of(text: str) -> str:
 
 def is_extract(entries: list[Entry], text: str) -> bool:
     """Tell whether a line of LATEST.md, a recap or DREAMS.md repeats one of some entries."""
-    _, when, said = _taken_apart(one_line(text))
+    opening, when, said = _taken_apart(one_line(text))
     start = said.rpartition("…")[0]
     for entry in (each for each in entries if each.when.endswith(when)):
         for whole in (one_line(entry.text), one_line(entry.statement)):
             # Once a record's echo is edited, only the record has the words that were copied.
-            is_echo = when and entry.layer.echoed and said.lower().endswith(f": {whole.lower()}")
+            is_echo = opening and entry.layer.echoed and said.lower().endswith(f": {whole.lower()}")
             if whole == said or is_echo or (start and whole.startswith(start)):
                 return True
     return False
