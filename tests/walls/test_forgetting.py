@@ -200,10 +200,9 @@ def test_a_second_machine_finishes_in_steps_and_tells_once(box, tmp_path, monkey
     monkeypatch.setattr(start, "_SWEEP_SECONDS", 0)
     other.run("init-auto")
     assert len(other.holding("Sam lives")) == 4
-    assert not any("is still in" in other.out("init-auto") for _ in range(30))
+    # However little time there is, each start gets further, even inside one long file.
+    told = "".join(other.out("init-auto") for _ in range(40))
     assert other.holding("Sam lives") == []
-    monkeypatch.setattr(start, "_SWEEP_SECONDS", 600)
-    told = "".join(other.out("init-auto") for _ in range(3))
     assert told.count("is still in") == 1 and "5 entries here. To see and remove them" in told
     assert len(other.holding("Mill Lane!")) == 5
     assert "is still in" not in box.out("init-auto")

@@ -178,24 +178,28 @@ def news(ws: Workspace, seconds: float = math.inf) -> str:
     if not untold:
         return ""
 
-    def counted(source: Source) -> Counter[str]:
-        entries = (e for e in markdown.read(ws, source) if not (e.is_forgotten or e in gone))
-        texts = ((entry.place, f"{entry.project}\n{entry.statement}") for entry in entries)
-        return Counter(r["name"] for text in texts for r in forgotten.with_phrase(untold, *text))
-
     ws.writing()
-    names, sources = [each["name"] for each in untold], list(filter(_is_ours, catalog.sources(ws)))
-    progress, said = f"counts-{digest(str(names))}.json", ""
-    counts = journals.summaries(ws, progress, sources, counted, seconds).values()
-    if len(counts) < len(sources):
-        return ""
+    names, deadline, said = [each["name"] for each in untold], time.monotonic() + seconds, ""
+    state = jsonfile.load_cache(progress := ws.cache(f"counts-{digest(str(names))}.json"))
+    reached, found = dig(state, "reached", {}), Counter[str](dig(state, "found", {}))
+    for source in filter(_is_ours, catalog.sources(ws)):
+        first = reached.get(key := digest(source.path), 0)  # -1 once a file is done
+        read = markdown.read(ws, source) if first >= 0 else []
+        standing = [entry for entry in read if not (entry.is_forgotten or entry in gone)]
+        for n, entry in enumerate(standing[first:], first):
+            text = f"{entry.project}\n{entry.statement}"
+            found.update(each["name"] for each in forgotten.with_phrase(untold, entry.place, text))
+            if time.monotonic() > deadline:
+                jsonfile.save_cache(progress, {"reached": reached | {key: n + 1}, "found": found})
+                return ""
+        reached[key] = -1
     for each in untold:
-        if total := sum(in_file.get(each["name"], 0) for in_file in counts):
+        if total := found[each["name"]]:
             day = clock.day_and_time(each["until_ms"] - forgotten.GRACE_MS)[0]
             entries = count(total, "entry", "entries")
             said += f"What was forgotten on {day} is still in {entries} here. "
     forgotten.mark_told(ws, names)
-    files.remove(ws.cache(progress))
+    files.remove(progress)
     return said and said + "To see and remove them, run the same forget, or projects forget, here."
 
 
