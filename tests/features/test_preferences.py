@@ -132,4 +132,4 @@ def test_a_write_names_the_occasions_that_can_never_come_up(box):
     done = box.run("auto_log", "Use British spelling", "--when", "write, draft, write email, essay")
     assert "too common to bring this note up: write, draft;" in done.stderr
     assert recalled(box, "Write an email to the landlord") == ["Use British spelling"]
-    assert not box.run("auto_log", "Sam gets seasick", "--when", "boat trip, ferry").stderr
+    assert not box.run("auto_log", "Sam gets seasick", "--when", "boat trip, -, ferry").stderr

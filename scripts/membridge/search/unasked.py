@@ -204,7 +204,7 @@ def hints_of_use(ws: Workspace, caller: Caller, stated: str) -> list[Entry]:
 def idle_occasions(note: Entry, today: date) -> list[str]:
     """Return a note's occasions that have only words which recall does not look for."""
     listed = ",".join(note.marked("when")).replace("-", " ").split(",")
-    return [each for each in listed if each and not query_of(each, today).terms]
+    return [each for each in listed if each.strip() and not query_of(each, today).terms]
 
 
 def _questions(query: Query) -> list[set[int]]:
