@@ -129,6 +129,18 @@ def test_an_edited_record_is_forgotten_with_the_pin_of_its_older_wording(box, cl
     assert all("Weigh the flour" in next(box.root.glob(home)).read_text() for home in homes)
 
 
+def test_a_start_brings_a_promoted_line_into_step_with_its_edited_record(box):
+    promote_a_decision(box.run)
+    for old, new in (("peanuts", "cashews"), ("cashews", "sesame")):
+        edit(box, "memory/decisions/*", old, new)
+        box.run("init-auto")
+        assert new in box.read("MEMORY.md") and old not in box.read("MEMORY.md")
+        [text] = box.texts("allergic")
+        assert new in text
+    box.run("forget", "sesame", "--apply")
+    assert box.holding("allergic") == []
+
+
 def test_an_edited_echo_holds_though_it_was_promoted(box):
     promote_a_decision(box.run)
     for old, new in (("peanuts", "cashews"), ("cashews", "sesame")):

@@ -45,6 +45,7 @@ def wake(ws: Workspace, seconds: float, tells: bool = False) -> str:
             fresh.rotate,
             boards.tidy_context,
             pins.move_home,
+            pins.follow_records,
             turns.put_in_git,
             _drop_ended_pins,
             prose.put_awaited_block,

@@ -29,6 +29,7 @@ _RECORDS = {
     "Fact: ": facts.sources,
     "Quarter ": records.quarter_sources,
 }
+ECHOES = tuple(_RECORDS)
 
 
 def same(a: Entry, b: Entry) -> bool:

@@ -96,6 +96,15 @@ def refresh(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
     return walls.visible(caller, heirs)
 
 
+def follow_records(ws: Workspace) -> None:
+    """Reword the lines that were promoted from a record, if someone has edited that since."""
+    for home in prose.longterm_sources(ws):
+        for line in filter(prose.citation, markdown.read(ws, home)):
+            note = original(ws, line) if line.text.startswith(ledger.ECHOES) else None
+            if note and (newer := Ledger(ws).edited([note])):
+                replace(ws, [note], [newer])
+
+
 def move_home(ws: Workspace) -> None:
     """Move the projects' lines that earlier releases put in MEMORY.md to their own files."""
     memory = prose.home(ws)
