@@ -53,7 +53,8 @@ def compose(text: str) -> str:
 
 def plain(text: str) -> str:
     """Fold all but ASCII case, which still shows where camelCase words start."""
-    return text if text.isascii() else compose(text).translate(_FOLDS)
+    is_plain = text.isascii() or text.replace("—", "").isascii()  # each logged line has a dash
+    return text if is_plain else compose(text).translate(_FOLDS)
 
 
 def fold(text: str) -> str:
