@@ -86,6 +86,16 @@ def test_with_no_terminal_set_up_in_a_repository_only_counts_what_is_private(rel
     assert released.out("setup", *flags, cwd=REPO).count("auto_log --everywhere --replaces") == 3
 
 
+@pytest.mark.parametrize("folder", [REPO, "acme", "unzipped", ""])
+def test_a_coding_agent_that_wires_itself_is_shown_nothing_private(released, folder):
+    (released.home / "unzipped").mkdir()
+    _, terminal = os.openpty()  # which Codex gives its commands
+    where = {"cwd": released.home / folder, "stdin": terminal, "env": {"CODEX_THREAD_ID": "t1"}}
+    said = released.start("setup", "--host", "codex", **where).communicate(timeout=60)[0].decode()
+    assert "no project sees them: 3." in said and ("Marlowe" in said) == (folder == "acme")
+    assert not any(word in said for word in ("sertraline", "pnpm", "Nightjar"))
+
+
 def test_at_a_terminal_set_up_asks_which_to_share(released, claude):
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"1\n")

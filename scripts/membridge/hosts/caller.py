@@ -290,7 +290,9 @@ def _of_shell(ws: Workspace, command: str) -> Caller:
     for name in (name for name, program in CODING.items() if program.is_calling()):
         if host := hosts.reading(ws, name):
             found.append(host.caller())
-        elif command != "setup" and (wired := _wired_workspace(name)):
+        elif command == "setup":  # an agent that wires itself may have come from any project
+            found.append(Caller(projects.name_of(ws, here()) or here()))
+        elif wired := _wired_workspace(name):
             raise Withheld(f"{name} is wired to {wired}, and its turns reach no other workspace")
     if hosts.mode() == "off":
         raise Withheld(hosts.WHY_OFF)
