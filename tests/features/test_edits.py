@@ -67,6 +67,22 @@ def test_a_deleted_pin_is_no_rule_but_can_be_looked_up(box, claude, place, file)
     assert PEANUTS in found and "apply it" not in found
 
 
+def test_a_deleted_pins_occasions_are_not_taken_for_its_words(box):
+    box.run("auto_log", "Ask Cleo beforehand", "--pin", "--when", "migrate, rollback")
+    assert "Cleo" in box.out("recall", "migrate the table")
+    box.write("MEMORY.md", "# Memory\n")
+    box.run("recall", "migrate the table", code=1)
+
+
+def test_a_pin_that_is_deleted_for_everywhere_leaves_the_hosts_file_too(box):
+    for text in ("Indent with tabs", "Write short commits"):
+        box.run("auto_log", text, "--pin", "--everywhere")
+    lines = box.read("memory/project-pins/everywhere.md").splitlines(keepends=True)
+    box.write("memory/project-pins/everywhere.md", "".join(x for x in lines if "tabs" not in x))
+    box.run("memcheck", "--fix")
+    assert "commits" in box.read("MEMORY.md") and "tabs" not in box.read("MEMORY.md")
+
+
 def test_a_summary_that_cites_a_log_corrects_nothing(box):
     box.notes("Mira is allergic to peanuts, and carries two pens", day="2026-05-18")
     box.write("MEMORY.md", "## People\n- Mira is allergic (source: memory/2026-05-18.md:3)\n")

@@ -5,11 +5,12 @@ Such a line ends with its source, and follows that note.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Container
 from functools import partial
 
 from ..core import errors, files, walls, workspace
-from ..core.entry import PINNED, PRIVATE, SOURCE, Entry, Source, timing
+from ..core.entry import EVERYWHERE, PINNED, PRIVATE, SOURCE, Entry, Source, timing
 from ..core.errors import Fault
 from ..core.text import gap, newline, one_line
 from ..core.walls import Caller
@@ -91,6 +92,8 @@ def refresh(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
                 current = [step for step in steps[-1:] if not step.is_forgotten]
                 replace(ws, [note], current)
                 heirs += current
+            elif _is_left_behind(ws, note):
+                replace(ws, [note], [])
             elif note.address != prose.citation(line):  # a merge has moved its lines
                 replace(ws, [note], [note])
     return walls.visible(caller, heirs)
@@ -130,6 +133,13 @@ def lines_of(lines: list[Entry], notes: list[Entry]) -> list[Entry]:
     """Return those lines that we wrote for any of some notes."""
     ours = filter(prose.citation, lines)
     return [line for line in ours if any(ledger.same(line, note) for note in notes)]
+
+
+def _is_left_behind(ws: Workspace, note: Entry) -> bool:
+    """Tell whether a pin was deleted from the file for everywhere. MEMORY.md has its copy."""
+    home = prose.home(ws, note.place)
+    is_shared = note.place == EVERYWHERE and PINNED in note.marks and os.path.exists(home.file)
+    return is_shared and not lines_of(markdown.read(ws, home), [note])
 
 
 def _is_reworded(ws: Workspace, line: Entry, note: Entry) -> bool:

@@ -13,7 +13,7 @@ from math import log10
 
 from ..agenda import days
 from ..core import walls
-from ..core.entry import Entry
+from ..core.entry import PINNED, Entry
 from ..core.text import count, sentences, unquoted
 from ..core.walls import Caller
 from ..core.workspace import Workspace
@@ -302,7 +302,7 @@ def _weighed(scan: Scan, hits: list[Hit]) -> list[Hit]:
     for hit in hits:
         entry = hit.entry
         shares = hit.shares
-        if entry.occasions:
+        if entry.occasions or PINNED in entry.marks:  # a deleted pin's were matched too
             own = query.counts(f"{entry.text} {entry.also}")
             shares = {t: share for t, share in shares.items() if t in own}
         evidence = sum(worths[t] * share for t, share in shares.items())
