@@ -189,6 +189,40 @@ def test_a_short_month_does_not_move_a_repeating_task_for_good(box, flags, days)
     assert "due 20" in found and "~" not in found
 
 
+@pytest.mark.parametrize("every", ["week", "month", "year"])
+def test_a_repeating_task_that_was_missed_is_overdue_until_it_is_done(box, every):
+    box.run("task", "add", "Pay the rent", "--due", "2026-05-21", "--every", every)
+    box.now = "2026-05-23 09:00"
+    assert "Thu 2026-05-21: Pay the rent" in box.out("init-auto").partition("## Overdue")[2]
+    assert "(was due Thu 2026-05-21) Pay the rent" in box.out("task", "list")
+    box.run("task", "done", "rent")
+    assert "Overdue" not in box.out("init-auto") and "(due " in box.out("task", "list")
+
+
+@pytest.mark.parametrize("first", ["2026-01-31", "31st"])
+def test_a_repeating_task_is_not_overdue_from_before_it_was_added(box, first):
+    box.now = "2026-06-10 09:00"
+    box.run("task", "add", "Pay the rent", "--due", first, "--every", "month")
+    assert "(due Tue 2026-06-30) Pay the rent" in box.out("task", "list")
+    assert "for 2026-07-31" in box.run("task", "done", "rent").stderr
+
+
+def test_a_task_that_has_ended_is_not_briefed(box):
+    box.run("task", "add", "Water the fern", "--due", "friday", "--until", "2026-05-25")
+    box.run("task", "add", "Mend the gate")
+    box.now = "2026-05-27 09:00"
+    assert "gate" in (briefed := box.out("init-auto")) and "fern" not in briefed
+
+
+@pytest.mark.parametrize("now", ["2026-05-20 13:00", "2026-05-26 09:00"])
+def test_an_end_that_is_sent_later_keeps_the_notes_days(box, now):
+    box.run("auto_log", "Yoga at 7", "--due", "2026-05-27", "--every", "week")
+    box.now = now
+    said = box.json("auto_log", "Yoga at 7", "--until", "2026-06-05")
+    assert said["due"] == ["2026-05-27", "2026-06-03"]
+    assert box.texts("--on", "2026-06-03") == ["Yoga at 7"] and not box.texts("--on", "2026-06-10")
+
+
 def test_a_repeating_task_that_is_done_comes_round_again_until_it_ends(box):
     flags = "--due", "2026-06-01", "--every", "month", "--until", "2026-07-15"
     box.run("task", "add", "Pay the rent", *flags)

@@ -131,6 +131,32 @@ def test_one_step_of_a_task_goes_without_the_task(box):
     assert box.holding("lease") == ["memory/CONTEXT.md"]
 
 
+def test_a_repeating_task_that_was_not_done_after_all_is_due_on_its_old_day(box):
+    box.run("task", "add", "Pay the rent", "--due", "2026-05-31", "--every", "month")
+    step = box.json("task", "done", "rent")["logged"]
+    box.run("task", "add", "Pay the rent")
+    assert "(due Tue 2026-06-30) Pay" in box.out("task", "list")
+    box.run("forget", "--entry", step, "--apply")
+    assert (listed := box.out("task", "list")).count(
+        "rent"
+    ) == 1 and "(due Sun 2026-05-31)" in listed
+
+
+@pytest.mark.parametrize(
+    "write", [["auto_log"], ["task", "add"], ["decision", "Flat"]], ids=" ".join
+)
+def test_a_task_that_a_correction_replaced_returns_to_its_list(box, write):
+    step = box.json("task", "add", "Renew the lease", "--due", "2026-06-15")["logged"]
+    box.now = "2026-05-21 09:00"
+    box.run(*write, "Move out", "--replaces", step)
+    assert "lease" not in box.out("task", "list", code=None)
+    log = box.read("memory/2026-05-21.md").split("\n")
+    line = next(n for n, text in enumerate(log, 1) if "Move out" in text)
+    box.run("forget", "--entry", f"memory/2026-05-21.md:{line}", "--apply")
+    assert "(due Mon 2026-06-15) Renew the lease" in box.out("task", "list")
+    assert box.holding("Task dropped") == []
+
+
 def test_a_promoted_note_comes_back_to_memory_through_its_echo(box):
     box.run("remember", "house", "The stopcock is under the kitchen sink")
     for words in ("stopcock", "kitchen sink", "house stopcock", "stopcock sink"):

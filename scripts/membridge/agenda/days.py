@@ -106,14 +106,26 @@ def told(entry: Entry) -> list[Series]:
 
 def next_round(done: Entry, today: str) -> list[str]:
     """Return the days on which a repeating task goes on, after the one just met, for its mark."""
-    series, found = told(done), []
-    met = max(min((each.first for each in series), default=""), today)
-    for each in series:
+    met = max(min((each.first for each in told(done)), default=""), today)
+    return round_from(done, clock.shift(met, 1))
+
+
+def round_from(task: Entry, first: str) -> list[str]:
+    found = []
+    for each in told(task):
         nth = each.nth or int(each.first[8:])
-        for day in falling([each], clock.shift(met, 1), each.last, 1):
+        for day in falling([each], first, each.last, 1):
             is_short = each.every in ("month", "year") and int(day[8:]) < nth
             found.append(f"{day}~{nth}" if is_short else day)
     return sorted(found)
+
+
+def missed(task: Entry, today: str) -> str:
+    """Return the day on which a repeating task was left undone, unless it is due again today."""
+    series = told(task) if task.is_open_task and _value(task, EVERY) else []
+    if not series or ended(task, today) or falling(series, today, today, 1):
+        return ""
+    return "".join(falling(series, "", today, 1))
 
 
 def until(entry: Entry) -> str:

@@ -99,7 +99,9 @@ def upcoming(
     found = []
     for entry in notes:
         series = commitments(entry, ws.today)
-        if coming := days.falling(series, ws.today, last, 8):
+        if late := days.missed(entry, ws.today):
+            found.append(Due(late, entry))
+        elif coming := days.falling(series, ws.today, last, 8):
             found.append(Due(coming[0], entry, coming[1:] if days.told(entry) else ()))
         elif late := _overdue(entry, ws.today):
             found.append(Due(late, entry))

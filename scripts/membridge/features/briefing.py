@@ -274,6 +274,7 @@ def _tasks(ws: Workspace, caller: Caller, known: Ledger, listed: list[Due]) -> l
     for source in sorted(lists, key=lambda each: each.project != caller.project):
         items = walls.visible(caller, boards.open_in(ws, [source]), walls.BRIEFING)
         items = [item for item in items if item.address not in addresses and known.stands(item)]
+        items = [item for item in items if not days.ended(item, ws.today)]
         pending = [outline.line(ws, caller, item, "") for item in items if item.state == "pending"]
         current = [outline.line(ws, caller, item, "") for item in items if item.state != "pending"]
         if source.layer is boards.WORKING:

@@ -42,13 +42,6 @@ def plan(ws: Workspace, caller: Caller, address: str, progress: Progress) -> Pla
     addresses, keys = {each.address for each in going}, {each.identity for each in going}
     left = [each for each in said if each.identity in keys and each.address not in addresses]
 
-    extracts, owners = [], {"", *(each.place for each in going)}
-    for source in holding:
-        if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json"):
-            text, holds = ws.read(source.file), partial(forgotten.is_extract, going)
-            erased = forget.erase(source, text, holds, lambda e: e.place in owners)
-            extracts += [each for each in erased.entries if each.address not in own]
-
     originals = [e for e in going if e.successor] or [e for e in going if e.layer.log] or going
     later = (each for each in known.chain(originals) or [] if each.address not in addresses)
     successor = next(later, None)
@@ -57,6 +50,17 @@ def plan(ws: Workspace, caller: Caller, address: str, progress: Progress) -> Pla
     for old in [] if successor else replaced:
         if all(correction.address in addresses for correction in known.marking([old])):
             revived.setdefault(old.identity, old)
+    # A correction drops the task that it replaces, with a step of its own.
+    for step in (each for each in replaced if each.text.startswith("Task dropped: ")):
+        if step.identity in revived and any(step.when == each.when for each in going):
+            going.append(step)
+
+    extracts, owners = [], {"", *(each.place for each in going)}
+    for source in holding:
+        if (source.layer.recaps or not source.layer.searched) and not source.path.endswith(".json"):
+            text, holds = ws.read(source.file), partial(forgotten.is_extract, going)
+            erased = forget.erase(source, text, holds, lambda e: e.place in owners)
+            extracts += [each for each in erased.entries if each.address not in own]
     return Plan(holding, going, extracts, left, replaced, list(revived.values()), successor)
 
 
@@ -76,7 +80,8 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
         if record.layer is records.DECISION:
             notes.list_decision(ws, record)
     for record in plan.copies:
-        if record.layer.log and len(plan.copies) == 1:  # a step alone, and not its task
+        is_alone = all(each is record or each.identity != record.identity for each in plan.copies)
+        if record.layer.log and is_alone:  # a step, and not its task
             tasks.reopen(ws, caller, record)
     forget.record(ws, gone, changes, [], None)
     forget.edit(ws, changes)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..core import Json, NamedTuple, walls
-from ..core.entry import PINNED, TIMING, Entry, Source, place_of, retimed, timing
+from ..core.entry import PINNED, TIMING, Entry, Source, mark_name, place_of, retimed, timing
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -19,6 +19,7 @@ from ..memory import boards, corrections, daily, facts, journals, ledger, pins, 
 from ..memory.ledger import Ledger
 
 _HINTS = 3
+_STEPS = boards.OPENED + boards.CLOSED
 # Two facts of one entity that share more of their words than this are about one thing.
 _SAME_THING = 0.4
 
@@ -40,14 +41,21 @@ class Saved(NamedTuple):
 
 
 def resent(ws: Workspace, text: str, marks: tuple[str, ...]) -> tuple[str, ...]:
-    """Return a note's marks, with the days that the same words were given earlier today."""
+    """Return a note's marks, with the days that the same words were given earlier today.
+
+    An --until alone ends the days that they were given at any time. A task's are in its list.
+    """
     today = daily.source(ws, ws.today, place_of(marks))
-    logged = ws.read(today.file)
-    if not any(name in logged for name in TIMING):
-        return marks
-    identity = Entry(today, 0, 0, text, marks=marks).identity
-    same = [entry.marks for entry in markdown.parse(today, logged) if entry.identity == identity]
-    return retimed(same[-1], marks) if same else marks
+    draft = Entry(today, 0, 0, text, marks=marks)
+    is_end = list(map(mark_name, timing(marks))) == ["kind:until"]
+    for log in daily.sources(ws) if is_end else [today]:
+        logged = ws.read(log.file)
+        is_timed = any(name in logged for name in TIMING)
+        for old in reversed(markdown.parse(log, logged) if is_timed else []):
+            is_same = (old.identity, old.place) == (draft.identity, draft.place)
+            if is_same and timing(old.marks) and not old.text.startswith(_STEPS):
+                return retimed(old.marks, marks)
+    return marks
 
 
 def log(ws: Workspace, caller: Caller, note: Note, pin: bool) -> Saved:
@@ -167,6 +175,8 @@ def step(
     subject = old.subject if old else source.name
     said = f"{subject} — {new.text}" if subject else new.text
     marks = tuple(dict.fromkeys(new.marks + boards.step_marks(source)))
+    if old and label == "done":  # with the day that it met, the step can be taken back
+        marks = tuple(mark for mark in marks if not mark.startswith(TIMING)) + timing(old.marks)
     logged = echo(ws, caller, f"Task {label}", Note(said, marks, new.replaces))
     if not (state in OPEN or is_archived):
         with ws.trying("saved, but still listed as ticked off"):

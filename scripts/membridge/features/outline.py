@@ -68,6 +68,8 @@ def line(ws: Workspace, caller: Caller, entry: Entry, prefix: str) -> str:
 def with_day(ws: Workspace, entry: Entry, text: str) -> str:
     """Put the next day of a --due before a text, or else the last. A reader sees no marks."""
     series = [] if entry.text.startswith(CLOSED) else days.told(entry)
+    if late := days.missed(entry, ws.today):
+        return f"(was due {days.with_weekday(late)}) {text}"
     if coming := days.falling(series, ws.today, days.FOREVER, 1):
         return f"(due {days.with_weekday(coming[0])}) {text}"
     past = days.falling(series, "", ws.today, sys.maxsize)

@@ -7,7 +7,18 @@ from collections.abc import Iterator
 
 from ..agenda import days
 from ..core import files, walls
-from ..core.entry import DUE, TIMING, Entry, Source, carried, mark_name, place_marks, retimed
+from ..core.entry import (
+    DUE,
+    EVERY,
+    TIMING,
+    Entry,
+    Source,
+    carried,
+    mark_name,
+    place_marks,
+    retimed,
+    timing,
+)
 from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, one_line
 from ..core.walls import Caller
@@ -55,6 +66,10 @@ def move(
     def is_here(item: Entry) -> bool:
         return item.place == note.place or (caller.is_in(note.place) and caller.is_in(item.place))
 
+    def is_named(item: Entry) -> bool:
+        """A write opens no wall, but whoever gives a task's place and all its words knows it."""
+        return item.place == note.place and _plain(_bare(item)) == _plain(note.text)
+
     with ws.writing():
         sources = lists(ws, caller, folder)
         if folder and (repo := projects.locate(ws, sources[0].file.removesuffix(FOLDER_TASKS))):
@@ -62,7 +77,9 @@ def move(
             sources = lists(ws, caller, folder)
         home = sources[0] if folder else boards.place_list(ws, note.place)
         files.read_text(home.file)  # a list that cannot be read is not an empty one
-        items = walls.visible(caller, boards.open_in(ws, sources))
+        listed = boards.open_in(ws, sources)
+        items = walls.visible(caller, listed)
+        items += [item for item in listed if is_named(item) and walls.is_counted(caller, item)]
         if action == "add":  # another project's task of the same name is another task
             items = [item for item in items if item.layer is TASK or is_here(item)]
         old = _choose(items, action, note.text)
@@ -75,10 +92,13 @@ def move(
         marks = _marks(source, old, note)
         if old and source.layer is WORKING and state in OPEN:
             source = _rehoused(ws, source, old)
+        coming = []
         if old and action == "done" and (coming := days.next_round(old, ws.today)):
-            marks = tuple(DUE + ",".join(coming) if m.startswith(DUE) else m for m in marks)
             state = old.state
             ws.notice(f"the task is open again, for {coming[0][:10]}; task drop ends it")
+        elif any(mark.startswith(EVERY) for mark in note.marks):  # no earlier day was missed
+            coming = days.round_from(Entry(source, 0, 0, text, marks=marks), ws.today)
+        marks = tuple(DUE + ",".join(coming) if coming and m.startswith(DUE) else m for m in marks)
         logged = notes.step(ws, caller, source, old, (state, label), Note(text, marks, named))
     return text, source, old is None, logged
 
@@ -97,12 +117,15 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
     if source.layer is not WORKING:
         text = UNTICKED + text.removeprefix(source.name + " — ")
     marks = carried(step.marks) + place_marks("" if boards.step_marks(source) else step.place)
+    repeats = any(mark.startswith(EVERY) for mark in marks)
 
     def change(board: Board) -> None:
         listed = [item for item in board.entries() if item.state and is_step(step, item)]
-        if any(item.is_open_task for item in listed):
+        # A repeating task is still open, but has moved on to its next day.
+        has_moved = repeats and all(timing(item.marks) != timing(marks) for item in listed)
+        if any(item.is_open_task for item in listed) and not has_moved:
             return
-        if isinstance(board, Checklist) and listed:
+        if isinstance(board, Checklist) and listed and not listed[0].is_open_task:
             board.tick(listed[0], "[ ]")
         else:
             board.remove(listed[:1])
