@@ -72,3 +72,12 @@ def test_one_correction_of_two_places_is_refused(box, claude):
         "hits"
     ]
     assert [hit["text"] for hit in hits] == ["Lint with ruff"]
+
+
+def test_a_move_to_private_says_how_to_erase_what_the_project_still_has(box, claude):
+    old = logged(claude.begin("shop").shell("auto_log", "Sam is on sertraline"))
+    moved = claude.shell("auto_log", "Sam is on sertraline", "--private", "--replaces", old)
+    assert "forget WORDS --in shop" in moved.stdout
+    claude.shell("forget", "sertraline", "--in", "shop", "--apply")
+    assert "is on" not in claude.shell("memory_search", "Sam", "--history", code=1).stdout
+    assert box.texts("Sam") == ["Sam is on sertraline"]

@@ -169,6 +169,9 @@ def _add_replaced(call: Call, result: Result, saved: Saved) -> None:
         lines.append(f"It takes the line of an earlier pin in the same words: {line.address}")
     if old and not call.caller.is_in(place):
         lines.append(f"Its place is {projects.label(call.ws, place)}.")
+    if old and old[0].place and not place:
+        erase = f"mem-bridge forget WORDS --in {projects.label(call.ws, old[0].place)}"
+        lines.append(f"The old entry can still be read where it was. To erase it: {erase}")
     due, understood = _days(saved.entry, call.ws.today)
     result.text = "\n".join([result.text, *understood, *lines])
     result.data |= {"due": due, "replaced": [each.as_json() for each in old]}
