@@ -11,7 +11,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
 from ..memory import catalog, journals
-from ..memory.ledger import Ledger
+from ..memory.ledger import Ledger, is_copy
 from . import choose, rank
 from .query import Query, widen
 from .rank import Hit, Results, Scope, is_content
@@ -113,6 +113,7 @@ def _elsewhere(scan: Scan, scope: Scope, shown: list[Hit]) -> int:
     hits = [hit for hit in hits if walls.is_counted(scan.caller, hit.entry) and hit.has_words]
     floor = choose.PADDING * max([hit.score for hit in (*shown, *hits)], default=0)
     hits = choose.wanted(scan, [hit for hit in hits if hit.score >= floor], scope)
+    hits = [hit for hit in hits if not any(is_copy(hit.entry, each.entry) for each in shown[:PAGE])]
     return min(len(scan.ledger.standing([hit.entry for hit in hits])), BATCH)
 
 

@@ -143,7 +143,7 @@ class Pool:
         kept = []
         for t in rarest_last:
             together = sum(sorted([*dropped, weights[t]])[-COMPANY:])
-            if self.counts[t] and together < floor:
+            if self.met >> t & 1 and together < floor:
                 dropped.append(weights[t])
             else:
                 kept.append(t)
