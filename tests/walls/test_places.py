@@ -266,3 +266,67 @@ def test_a_line_far_from_a_long_notes_mark_is_behind_the_wall(box, claude):
     assert leaked(claude.shell("memory_search", "takeover").stdout)
     found = claude.begin("blog").shell("memory_search", "takeover", code=None).stdout
     assert not leaked(found) and "--everywhere" in found
+
+
+@pytest.mark.parametrize("scripted", [False, True])
+def test_a_fault_in_another_places_file_does_not_give_its_name_away(box, claude, scripted):
+    box.write("memory/2026-05-02-divorce.md", b"- Caf\xe9 with her\n")
+    box.write("memory/biopsy.md", "- The portal's password: Tr0ub4dor&3x\n")
+    box.write("memory/biopsy (conflicted copy).md", "- Clear\n")
+    (box.root / "memory/resignation.md").symlink_to("unmounted")
+    box.settings(extra_paths=["~/adoption"])
+    names = ("divorce", "biopsy", "resignation", "adoption")
+    own = claude.begin("shop").shell("remember", "ovens", "It runs hot").stdout.partition(":")[0]
+    box.write(own, b"- Cr\xe8me needs the oven\n")
+    claude.begin("shop", scripted=scripted)
+    for words in (["memory_search", "oven"], ["forget", "oven"], ["init-auto"], ["memcheck"]):
+        for flags in ([], ["--json"]):
+            done = claude.shell(*words, *flags, code=None)
+            said = done.stdout + done.stderr
+            assert "a file in another place" in said and not any(name in said for name in names)
+    assert f"{own} is not UTF-8" in claude.shell("memory_search", "oven").stderr
+    asked = claude.begin("shop").shell("memcheck", "--everywhere", code=1).stdout
+    assert all(name in asked for name in names[1:])
+
+
+def test_a_word_that_is_common_in_private_is_not_said_to_be_nowhere_in_a_project(box, claude):
+    guilds = [a + b for a in ("salt", "wool", "iron", "reed", "flax", "tin") for b in "abcdefghij"]
+    mark = claude.begin("shop").shell("auto_log", "Hello").stdout.split(".")[1]
+    for day in range(1, 29):
+        box.notes(
+            *(f"Sent an invoice to the {word} guild, " * 4 for word in guilds),
+            day=f"2026-04-{day:02}",
+        )
+        said = [f"The webhook of the {word} guild failed" for word in guilds[: 3 * (day > 20)]]
+        said += ["An invoice is never edited"] * (day == 1)
+        items = (
+            f"- **09:00** — {text} on {chr(96 + day) * 3}\n  <!-- project:{mark} -->\n"
+            for text in said
+        )
+        box.write(f"memory/2026-04-{day:02}.{mark}.md", "".join(items))
+    found = json.loads(claude.shell("memory_search", "invoice webhook", "--json").stdout)
+    assert found["hits"] and found["unmatched"] == []
+
+
+def test_forget_names_the_projects_own_list_that_it_does_not_edit(box, claude):
+    claude.begin("shop").shell("task", "add", "Call Dr Voss", "--project", ".")
+    said = claude.shell("forget", "Voss", "--apply").stdout
+    assert "shop/.claude/tasks.md:" in said and "private file" not in said
+
+
+def test_a_private_task_is_found_from_a_project_by_its_whole_name(box, claude):
+    box.run("task", "add", "Book the biopsy")
+    claude.begin("shop")
+    for day in ("2026-06-01", "2026-06-05"):
+        claude.shell("task", "add", "Book the dentist", "--private", "--due", day)
+    listed = box.out("task", "list")
+    assert listed.count("dentist") == 1 and "2026-06-05" in listed
+    assert "biopsy" not in claude.shell("task", "done", "Book", "--private", code=1).stderr
+    claude.shell("task", "done", "book the dentist", "--private")
+    assert [task["text"] for task in box.json("task", "list")["tasks"]] == ["Book the biopsy"]
+
+
+def test_a_pin_for_everywhere_is_no_hit_in_another_place(box, claude):
+    box.run("auto_log", "Indent with tabs", "--pin", "--everywhere")
+    found = json.loads(claude.begin("shop").shell("memory_search", "tabs", "--json").stdout)
+    assert (len(found["hits"]), found["elsewhere"]) == (1, 0)

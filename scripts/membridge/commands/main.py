@@ -271,8 +271,12 @@ def _report(call: Call, result: Result) -> tuple[str, list[str]]:
     else:
         text = printable(masking.mask(result.text))
     foreign = map(call.ws.relative, sorted(call.ws.not_utf8)[:_MOST_SKIPS])
-    notes = [f"{path} is not UTF-8; {files.CONVERT}" for path in foreign]
-    return text, [_one_line(f"note: {line}") for line in notes + call.ws.notices + skipped]
+    faults = [f"{path} is not UTF-8; {files.CONVERT}" for path in foreign] + skipped
+    if faults:
+        from ..memory.catalog import unnamed
+
+        faults = list(dict.fromkeys(unnamed(call.ws, call.caller, faults)))
+    return text, [_one_line(f"note: {line}") for line in call.ws.notices + faults]
 
 
 def _one_line(text: str) -> str:

@@ -179,7 +179,8 @@ def _report(call: Call, gone: list[Entry], said: list[str], left: dict[str, list
         flags = f" --confirm {len(gone)}" * (len(gone) > _UNCONFIRMED and not call.has("entry"))
         lines.append(f"{total}. Nothing was changed; to forget it, add --apply{flags}.")
     kept = [host.keeps for host in hosts.readable(call.ws) if host.keeps]
-    unclean = (kept or [_HOST_STORES]) + _BEYOND_REACH + list(call.ws.skipped)
+    unclean = (kept or [_HOST_STORES]) + _BEYOND_REACH
+    unclean += catalog.unnamed(call.ws, call.caller, call.ws.skipped)
     lines.append(f"Cannot be cleaned from here: {'; '.join(unclean)}.")
     staying = [entry for entries in left.values() for entry in entries]
     data: dict[str, Json] = {"count": len(gone), "applied": applied}
@@ -194,7 +195,8 @@ def _is_private_copy(call: Call, entry: Entry) -> bool:
     """A model opens the files that it is told of, so a project is told of none of these."""
     is_copy = entry.layer.recaps or not entry.layer.searched or entry.path == prose.MEMORY
     ws, caller = call.ws, call.caller
-    return is_copy and not walls.opens(caller, Source(ws, ws.path(entry.path), COPY).place)
+    is_ours = is_copy and not entry.path.startswith("/")
+    return is_ours and not walls.opens(caller, Source(ws, ws.path(entry.path), COPY).place)
 
 
 def _rename(ws: Workspace, names: list[str]) -> str:

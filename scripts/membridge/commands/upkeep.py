@@ -15,6 +15,7 @@ from ..core.text import clip, count, printable
 from ..core.walls import Caller, opens
 from ..features import briefing, capture, notes, start
 from ..hosts import Host
+from ..memory import catalog
 from ..memory.journals import Injection
 from ..upkeep import checks, install, repair
 from .main import Call, Result, progress, show_captured
@@ -62,8 +63,14 @@ def memcheck(call: Call) -> Result:
     fixed = repair.fix(ws, call.caller) if call.has("fix") else []
     unfixed = ws.notices[known:]
     findings = checks.run_all(ws, progress)
-    ws.skipped, ws.notices = {}, unfixed  # the checks have named the rest
     troubles = {name: each for name, each in findings.items() if each.status != PASS}
+    for name, each in troubles.items():
+        detail, remedy = catalog.unnamed(ws, call.caller, (each.detail, each.remedy))
+        if detail != each.detail and not call.caller.is_scripted:
+            remedy += "; --everywhere names it"
+        findings[name] = troubles[name] = each._replace(detail=detail, remedy=remedy)
+    fixed = catalog.unnamed(ws, call.caller, fixed)
+    ws.skipped, ws.notices = {}, unfixed  # the checks have named the rest
     lines = [f"fixed: {step}" for step in fixed]
     lines += [f"{f.status} {name}: {f.detail} → {f.remedy}" for name, f in troubles.items()]
     healthy = len(findings) - len(troubles)

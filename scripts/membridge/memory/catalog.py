@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from .. import hosts
-from ..core.entry import COPY, Entry, Layer, Source
+from ..core import walls
+from ..core.entry import COPY, PRIVATE, Entry, Layer, Source, place_named
 from ..core.errors import HostError, UsageError
+from ..core.walls import Caller
 from ..core.workspace import Workspace
 from . import boards, daily, facts, fresh, prose, records, turns
 
@@ -84,3 +86,18 @@ def locate(ws: Workspace, path: str, folder: str) -> Source:
     if path.startswith("automation/"):
         raise UsageError(f"{path} is the host's; see mem-bridge automations")
     raise UsageError(f"{path} is not a memory file; give a path as memory_search prints it")
+
+
+def unnamed(ws: Workspace, caller: Caller, said: Iterable[str]) -> list[str]:
+    """Take other places' files out of some messages. A name can tell as much as a note."""
+    texts = list(said)
+    if texts and walls.hide_anything(caller):
+        listed = sources(ws, caller.folder)
+        places = dict.fromkeys({*ws.skipped} - {s.path or s.layer.name for s in listed}, PRIVATE)
+        for source in (s for s in listed if s.layer.named or s.layer.conversation or s.place):
+            suffix = source.path.rpartition("/")[2].partition(".")[2]
+            places[source.path] = source.place or place_named(suffix)
+        for path in sorted(places, key=len, reverse=True):
+            if not walls.opens(caller, places[path]):
+                texts = [text.replace(path, "(a file in another place)") for text in texts]
+    return texts

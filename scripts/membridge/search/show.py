@@ -38,13 +38,14 @@ def as_json(ws: Workspace, caller: Caller, results: Results, context: int) -> di
     terms, hits = results.query.terms, results.hits
     asked = [term.label for term in terms if term.need and hits and not results.is_listing]
     held = {terms[t].label for best in hits[:1] for t in (*best.shares, *best.near)}
+    skipped = zip(catalog.unnamed(ws, caller, ws.skipped), ws.skipped.values())
     return {
         "status": results.status,
         "unmatched": list(results.unmatched),
         "lacking": [label for label in dict.fromkeys(asked) if label not in held],
         "corrected": {term.label: term.corrected for term in terms if term.corrected},
         "searched": _searched(ws, results),
-        "skipped": [{"path": path, "reason": why} for path, why in ws.skipped.items()],
+        "skipped": [{"path": path, "reason": why} for path, why in skipped],
         "more": results.more,
         "weaker": results.weaker,
         "elsewhere": results.elsewhere,
