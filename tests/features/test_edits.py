@@ -67,6 +67,17 @@ def test_a_deleted_pin_is_no_rule_but_can_be_looked_up(box, claude, place, file)
     assert PEANUTS in found and "apply it" not in found
 
 
+def test_the_mark_of_a_deleted_pin_does_not_spoil_the_pin_above(box, claude):
+    old = claude.begin("shop").shell("auto_log", "Use npm", "--pin").stdout.split()[0]
+    for text in ("Squash commits", "Squash fixes"):
+        claude.shell("auto_log", text, "--pin")
+    [home] = box.root.glob("memory/project-pins/shop*")
+    home.write_text("".join(x for x in home.read_text().splitlines(True) if "Squash" not in x))
+    claude.shell("auto_log", "Use yarn", "--replaces", old)
+    rules = claude.injected("SessionStart", source="startup").split("## ")[1]
+    assert "Use yarn" in rules and "npm" not in rules and "<!--" not in rules
+
+
 def test_a_deleted_pins_occasions_are_not_taken_for_its_words(box):
     box.run("auto_log", "Ask Cleo beforehand", "--pin", "--when", "migrate, rollback")
     assert "Cleo" in box.out("recall", "migrate the table")

@@ -343,8 +343,10 @@ def _item_text(first: str, rest: list[str]) -> tuple[str, list[str]]:
     if "!--" in text:
         text = text.rstrip()
         start = text.rfind("<!--")
-        if marks := _marks(text[start:]):
-            text = text[:start]
+        while found := _marks(text[start:]):
+            text, marks = text[:start].rstrip(), found
+            # Whoever deletes the next item's line leaves its marks under this one's.
+            start = text.rfind("\n<!--")
         text = re.sub(r"<\\(\\*!--)", r"<\1", text)
     return text.strip(), marks
 
