@@ -72,7 +72,10 @@ class ClaudeCode(CodingHost):
         record = Record(id=dig(event, "uuid", ""), folder=dig(event, "cwd", ""))
         message, attached = dig(event, "message", {}), dig(event, "attachment", {})
         if plan := dig(event, "planContent", "") or dig(event, "toolUseResult.plan", ""):
-            return record._replace(role="assistant", text=plan, kinds=(PLAN,))
+            # Approved with the context cleared, it opens a new session and names the old one.
+            named = re.findall(r"at: .*/([^/\n]+\.jsonl)", "\n".join(texts(message.get("content"))))
+            parent = "".join(named[-1:])
+            return record._replace(role="assistant", text=plan, kinds=(PLAN,), parent=parent)
         if answers := _answers(dig(event, "toolUseResult", {})):
             return record._replace(role="user", answers=answers, kinds=(ANSWER,))
         if kind == "user":

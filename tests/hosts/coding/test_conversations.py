@@ -94,6 +94,17 @@ def test_an_approved_plan_is_kept_once_as_the_agents(box, claude):
     assert text.count(plan) == 1 and f"Agent: {plan}" in text
 
 
+def test_a_plan_that_was_made_in_private_stays_private_in_a_new_session(box, claude):
+    for plan, tag in (("Revoke Dana's access", "<private> "), ("Split the oven module", "")):
+        claude.begin().ask(tag + "Plan it")
+        said = (
+            f"Implement the following plan:\n\n{plan}\n\nread the full transcript at: {claude.path}"
+        )
+        claude.begin().say("user", said, planContent=plan)
+        claude.say("assistant", f"Done: {plan}")
+    assert "oven module" in captured(box) and box.holding("Dana") == []
+
+
 def test_two_pastes_have_nothing_in_common_for_their_wrapper(box, claude):
     paste = '<pasted_content id="1">\n{}\n</pasted_content>'.format
     claude.talk(paste("Sourdough needs a long cold proof"), "That recipe takes two days in all.")
