@@ -274,6 +274,10 @@ class CodingHost(Host):
         ws = self.ws
         if is_ignored(ws, started) or is_ignored(ws, current) or is_driven(ws, self.name, started):
             return None
+        # A folder that is gone, and that no hook saw, may have been an ignored project's worktree.
+        repo = projects.locate(ws, started) if ws.settings["ignored_projects"] else None
+        if repo and not (os.path.isdir(repo.folder) or projects.claims_of(ws, repo)):
+            return None
         return standing_in(ws, started, started).project
 
     def was_scripted(self, session: str) -> bool:

@@ -188,6 +188,20 @@ def test_a_clone_of_a_project_that_was_ignored_from_the_start_is_ignored(box, li
     Claude(box, checkout(box, "blog", "https://example.com/blog")).shell("auto_log", "open")
 
 
+def test_the_worktree_of_an_ignored_project_stays_out_once_it_is_removed(box):
+    box.settings(ignored_projects=["~/acme"])
+    for name in ("acme", "shop"):
+        main, tree = checkout(box, name, f"git@example.com:us/{name}"), box.home / f"fix-{name}"
+        git(main, "worktree", "add", tree)
+        agent = Claude(box, tree)
+        agent.hook("SessionStart", source="startup")
+        agent.talk(f"The layoffs at {name}land are in March")
+        git(main, "worktree", "remove", tree)
+    assert "shopland" in (said := box.out("recover")) and "acmeland" not in said
+    box.run("capture", "--since", "2000-01-01")
+    assert box.holding("shopland") and box.holding("acmeland") == []
+
+
 def test_an_ignored_worktree_does_not_take_its_project_with_it(box):
     shop = checkout(box, "shop", SHOP)
     git(shop, "worktree", "add", box.home / "scratch-fix")
