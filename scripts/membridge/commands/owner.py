@@ -66,6 +66,9 @@ def projects(call: Call) -> Result:
     action, names = call.text(0, 1), [call.name(n) for n in range(1, len(call.words))]
     if action == "forget" and len(names) == 1:
         marks = tuple(each.mark for each in _claims(call.ws, names[0]))
+        if marks[1:] and (whole := label(call.ws, marks[0])).casefold() != names[0].casefold():
+            split = f"projects split {shlex.quote(names[0])}"
+            raise UsageError(f"{names[0]} is part of {whole}; give that name, or first run {split}")
         within = call.caller._replace(only=marks, crosses=False)
         return _phrase(Call(call.ws, within, [], call.options), forget_phrase.Project(marks))
     actions = {("rename", 2): _rename, ("merge", 2): _merge, ("split", 1): _split}

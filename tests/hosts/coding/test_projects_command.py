@@ -50,6 +50,12 @@ def test_a_rename_changes_what_is_shown(box, claude):
     claude.shell("memory_search", "deploy", code=2)
 
 
+def test_a_name_that_was_merged_away_does_not_forget_both_projects(box, claude):
+    box.run("projects", "merge", "store", "shop")
+    assert "split store" in box.fault("projects", "forget", "store", "--apply")
+    assert "Deploy the store" in box.out("projects", "forget", "shop")
+
+
 def test_a_wrong_merge_is_undone_with_what_was_written_meanwhile(box, claude):
     assert "projects split store" in box.out("projects", "merge", "store", "shop")
     box.run("projects", "merge", "blog", "shop")
