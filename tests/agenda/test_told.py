@@ -24,6 +24,8 @@ def test_every_write_keeps_its_days(box, write):
     flags = "--due", "thursday", "--every", "week", "--until", "2026-06-04"
     reply = box.json(*write, "Choir, moved from 22 May", *flags)
     assert reply["due"] == ["2026-05-21", "2026-05-28", "2026-06-04"]
+    if write[0] == "task":  # or it would be overdue
+        box.run("task", "done", "choir")
     box.now = "2026-05-22 08:00"
     [line] = agenda(box)
     assert line.startswith("Thu 2026-05-28: ") and "Choir" in line
@@ -197,3 +199,28 @@ def test_next_friday_is_the_same_day_in_a_flag_a_note_and_a_search(box):
     assert "Due: Fri 2026-05-22 (" in box.out("auto_log", "Vet", "--due", "next friday")
     assert box.json("auto_log", "Dentist next Friday")["due"] == ["2026-05-22"]
     assert sorted(on(box, "next friday")) == ["Dentist next Friday", "Vet"]
+
+
+@pytest.mark.parametrize("pin", [[], ["--pin"]])
+@pytest.mark.parametrize("first, then", [("05-25", "06-30"), ("06-30", "05-25"), ("", "05-25")])
+def test_a_rule_that_is_sent_again_ends_on_its_latest_day(box, pin, first, then):
+    rule = "Nothing goes out without Ana"
+    box.run("auto_log", rule, "--when", "deploy", *pin, *["--until", f"2026-{first}"] * bool(first))
+    box.now = "2026-05-22 09:00"
+    box.run("auto_log", rule, "--until", f"2026-{then}")
+    assert rule in box.out("recall", "Deploy the build")
+    box.now = "2026-06-01 09:00"
+    assert (rule in box.out("recall", "Deploy the build", code=None)) == (then == "06-30")
+
+
+@pytest.mark.parametrize("now", ["2026-05-20 12:00", "2026-05-20 13:00", "2026-05-22 09:00"])
+def test_a_decision_that_is_sent_again_is_briefed_with_its_latest_days(box, now):
+    box.run("decision", "Audit", "Acme checks us", "--due", "2026-05-26")
+    box.run("decision", "Backups", "Drill a restore", "--due", "2026-05-21", "--every", "week")
+    box.now = now
+    box.run("decision", "Audit", "Acme checks us", "--due", "2026-06-26")
+    box.run("decision", "Backups", "Drill a restore", "--until", "2026-05-29")
+    box.now = "2026-06-02 09:00"
+    briefed = box.out("init-auto")
+    assert "(due Fri 2026-06-26) Audit" in briefed and "05-26" not in briefed
+    assert "Drill" not in briefed

@@ -173,20 +173,24 @@ def _decisions(ws: Workspace, caller: Caller, is_wanted: Filter) -> Section:
     """Of the records on one topic, the latest is in force. MeshMorize marked none as replaced."""
     records: list[Entry] = []
     latest: dict[tuple[str, str], str] = {}
+    wanted = 0
     for source in decision_sources(ws):
         for record in markdown.read(ws, source)[:1]:
             day = latest.setdefault((record.project, topic_of(record)), record.date)
-            if (record.time or record.date == day) and is_wanted(record):
+            if record.time or record.date == day:
                 records.append(record)
-        if len(records) >= _DECISIONS:
+                wanted += is_wanted(record)
+        if wanted >= _DECISIONS:
             break
-    listed = filter(is_wanted, boards.listed_decisions(ws))
-    distinct = {entry.identity: entry for entry in (*listed, *records)}
-    newest = sorted(distinct.values(), key=lambda entry: entry.order, reverse=True)[:_DECISIONS]
+    # One that was sent again has its latest days. Within a minute, its file has a number.
+    records.sort(key=lambda record: (record.order, len(record.path), record.path))
+    copies = {(e.place, e.identity): e for e in (*boards.listed_decisions(ws), *records)}
+    distinct = filter(is_wanted, copies.values())
+    newest = sorted(distinct, key=lambda entry: entry.order, reverse=True)[:_DECISIONS]
     lines = [
         outline.line(ws, caller, e, "" if clock.leading_day(e.text) else e.date) for e in newest
     ]
-    return Section("Recent decisions", DECISIONS + "/" if records else "CONTEXT.md", lines)
+    return Section("Recent decisions", DECISIONS + "/" if wanted else "CONTEXT.md", lines)
 
 
 def _files(ws: Workspace, caller: Caller, is_wanted: Filter) -> list[Section]:

@@ -9,7 +9,17 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..core import Json, NamedTuple, walls
-from ..core.entry import PINNED, TIMING, Entry, Source, mark_name, place_of, retimed, timing
+from ..core.entry import (
+    PINNED,
+    TIMING,
+    Entry,
+    Source,
+    carried,
+    mark_name,
+    place_of,
+    retimed,
+    timing,
+)
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import markdown
@@ -41,20 +51,20 @@ class Saved(NamedTuple):
 
 
 def resent(ws: Workspace, text: str, marks: tuple[str, ...]) -> tuple[str, ...]:
-    """Return a note's marks, with the days that the same words were given earlier today.
+    """Return a note's marks, with the days and occasions that the same words were given before.
 
-    An --until alone ends the days that they were given at any time. A task's are in its list.
+    That is today or, if it is sent to mend its days, at any time. A task's are in its list.
     """
     today = daily.source(ws, ws.today, place_of(marks))
     draft = Entry(today, 0, 0, text, marks=marks)
-    is_end = list(map(mark_name, timing(marks))) == ["kind:until"]
-    for log in daily.sources(ws) if is_end else [today]:
-        logged = ws.read(log.file)
-        is_timed = any(name in logged for name in TIMING)
-        for old in reversed(markdown.parse(log, logged) if is_timed else []):
+    opening, given = text.partition("\n")[0][:40].encode().lower(), set(map(mark_name, marks))
+    for log in daily.sources(ws) if timing(marks) else [today]:
+        may_hold = opening in ws.read(log.file).encode().lower()
+        for old in reversed(markdown.read(ws, log) if may_hold else []):
             is_same = (old.identity, old.place) == (draft.identity, draft.place)
-            if is_same and timing(old.marks) and not old.text.startswith(_STEPS):
-                return retimed(old.marks, marks)
+            if is_same and carried(old.marks) and not old.text.startswith(_STEPS):
+                kept = (m for m in carried(old.marks) if not m.startswith(TIMING))
+                return (*retimed(old.marks, marks), *(m for m in kept if mark_name(m) not in given))
     return marks
 
 
