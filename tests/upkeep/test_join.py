@@ -224,3 +224,13 @@ def test_a_link_to_a_disk_that_is_not_mounted(box, command):
     (box.root / "memory").symlink_to(box.home / "mnt/disk/memory")
     assert "mount" in box.fault(*command) and "mount" in box.out("memcheck", code=1)
     assert not (box.home / "mnt").exists()
+
+
+@pytest.mark.parametrize("path", [ITEMS, "memory/bridge.json"])
+def test_fix_does_not_ask_to_mend_what_it_has_joined(box, path):
+    box.run("fact", "add", "areas/sam", "Keeps bees")
+    box.run("forget", "wasps", "--apply")
+    text = box.read(path)
+    box.write(path, f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> main\n")
+    done = box.run("memcheck", "--fix")
+    assert "joined" in done.stdout and "damaged" not in done.stdout + done.stderr

@@ -30,3 +30,17 @@ def test_the_commands_still_run_for_the_workspace_that_stays(box, first):
     command = [box.home / ".local/bin/auto_log", "Still here"]
     subprocess.run(command, env=box.env, cwd=box.home / first, check=True)
     assert any("Still here" in log.read_text() for log in box.home.glob(f"{first}/memory/2*.md"))
+
+
+def test_the_skill_stays_for_mcp_clients_when_the_last_host_leaves(tmp_path):
+    box = coding_box(tmp_path)
+    box.run("setup", "--host", "claude-code", "--host", "mcp")
+    assert "The skill stays" in box.out("setup", "--host", "claude-code", "--uninstall")
+    assert (box.root / "skills/mem-bridge/scripts/mem-bridge").exists()
+    for flags in (
+        ["--uninstall", "--host", "mcp"],
+        ["--host", "codex"],
+        ["--uninstall", "--host", "codex"],
+    ):
+        box.run("setup", *flags)
+    assert not (box.root / "skills/mem-bridge").exists()

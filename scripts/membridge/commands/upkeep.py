@@ -8,13 +8,14 @@ import sys
 import time
 
 from .. import hosts
-from ..core import clock
+from ..core import clock, files
 from ..core.entry import PRIVATE, SHARED, carried
 from ..core.errors import FAIL, PASS, UsageError, worst
 from ..core.text import clip, count, printable
 from ..core.walls import Caller, opens
 from ..features import briefing, capture, notes, start
 from ..hosts import Host
+from ..hosts.caller import open_workspace
 from ..memory import catalog
 from ..memory.journals import Injection
 from ..upkeep import checks, install, repair
@@ -33,6 +34,8 @@ def setup(call: Call) -> Result:
     wanted = [name for name in call.options.get("host", []) if name != hosts.MCP]
     is_for_mcp = hosts.MCP in call.options.get("host", [])
     if call.has("uninstall"):
+        if is_for_mcp:
+            files.remove(ws.cache(install.MCP_CLIENTS))
         lines = install.uninstall(ws, wanted) if wanted or not is_for_mcp else []
         lines += ["Take mem-bridge out of your MCP client's settings."] * is_for_mcp
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
@@ -62,6 +65,8 @@ def memcheck(call: Call) -> Result:
     ws, known = call.ws, len(call.ws.notices)
     fixed = repair.fix(ws, call.caller) if call.has("fix") else []
     unfixed = ws.notices[known:]
+    if fixed:  # what could not be read, the settings too, may be whole now
+        ws = call.ws = open_workspace(ws.root)
     findings = checks.run_all(ws, progress)
     troubles = {name: each for name, each in findings.items() if each.status != PASS}
     for name, each in troubles.items():

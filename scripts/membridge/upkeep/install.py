@@ -27,6 +27,8 @@ _EARLIER = ".earlier.json"  # the workspaces that the commands were linked to be
 _ASIDE = ".agents/" + workspace.SKILL
 # A command on PATH. The python3 there may be a shim that takes longer than the command does. The
 # Python's path is true of one machine, so it is kept out of the workspace, which may be synced.
+# In the cache, while MCP clients run this machine's copy. They are wired in no file that we know.
+MCP_CLIENTS = "mcp.json"
 # The script is run through a link, by which it knows that nobody chose this workspace's copy.
 _COMMAND = """#!/bin/sh
 # Written by mem-bridge setup, which will overwrite changes.
@@ -66,6 +68,7 @@ def install(ws: Workspace, wanted: list[str], permitted: list[str]) -> list[str]
 
 def mcp_settings(ws: Workspace) -> list[str]:
     """Return what to paste into each client. A desktop app has neither our PATH nor our folder."""
+    files.create(ws.cache(MCP_CLIENTS), "{}\n")
     words = ["-S", ws.path(workspace.SKILL + "/scripts/mem-bridge"), "mcp", "--workspace", ws.root]
     server = {"command": sys.executable, "args": words}
     copilot = server | {"type": "local", "tools": ["*"]}
@@ -101,10 +104,13 @@ def uninstall(ws: Workspace, wanted: list[str]) -> list[str]:
         lines += host.setup().uninstall()
         if host.moved_to:
             _note_folder(ws, host.name, "")
-    if users := [host for host in found if host not in leaving and not host.why_unowned]:
-        for host in users:
-            host.setup().install(False, [])  # people link one file of instructions into two hosts
-        return [*lines, f"The skill stays in {ws.root} for {', '.join(h.name for h in users)}."]
+    users = [host for host in found if host not in leaving and not host.why_unowned]
+    for host in users:
+        host.setup().install(False, [])  # people link one file of instructions into two hosts
+    has_clients = bool(wanted) and os.path.exists(ws.cache(MCP_CLIENTS))
+    if names := [host.name for host in users] + [hosts.MCP] * has_clients:
+        return [*lines, f"The skill stays in {ws.root} for {', '.join(names)}."]
+    files.remove(ws.cache(MCP_CLIENTS))
     linked = _linked_workspace("mem-bridge")
     if not os.path.lexists(ws.path(workspace.SKILL)) and linked not in ("", ws.root):
         advice = f"to remove the one in {linked} and its hooks, give it as --workspace"
