@@ -205,6 +205,7 @@ def hook(call: Call) -> Result:
         say(f"mem-bridge: {why}")  # which nobody sees, so the person is told once as well
         return Result(told, {})
     event, briefing, recall, line = handle(ws, host, payload)
+    call.caller = event.caller  # whom its notices reach
     data = {"text": briefing, "recall": recall or "", "recalled": recall is not None}
     return Result(host.reply(event, "\n".join(filter(None, (briefing, recall))), line), data)
 

@@ -47,7 +47,7 @@ def fix(ws: Workspace, caller: Caller) -> list[str]:
         for conflict in sorted(found, key=lambda each: not each.source.layer.log):
             if conflict.can_join:
                 with ws.trying("not joined"):
-                    joined.append(_join(ws, conflict, known))
+                    joined.append(_join(ws, caller, conflict, known))
                     known.read([conflict.source] * conflict.source.layer.log)
         done += joined + [f"kept the earlier versions in {CACHE}/{KEPT}/"] * bool(joined)
         heirs = pins.refresh(ws, caller, known)
@@ -135,7 +135,7 @@ def _is_ours(source: Source) -> bool:
     return (is_kept or is_inside) and source.path.endswith((".md", ".json"))
 
 
-def _join(ws: Workspace, conflict: Conflict, known: Ledger) -> str:
+def _join(ws: Workspace, caller: Caller, conflict: Conflict, known: Ledger) -> str:
     """Return what was done. The twin goes last, so a second run finishes a first."""
     source, twin, _ = conflict
     before = files.read_text(source.file)
@@ -156,8 +156,9 @@ def _join(ws: Workspace, conflict: Conflict, known: Ledger) -> str:
     files.rewrite(source.file, change)
     prose.recite(ws, source.path, before, files.read_text(source.file))
     if twin:
+        [name] = catalog.unnamed(ws, caller, [ws.relative(twin)])  # while it is still listed
         files.remove(twin)
-        return f"joined {ws.relative(twin)} into {source.path}"
+        return f"joined {name} into {source.path}"
     return f"joined the versions in {source.path}"
 
 
