@@ -98,7 +98,7 @@ def test_an_edit_of_a_hand_kept_file_changes_only_its_own_lines(lines, newline):
     with scratch() as (box, ws):
         box.write("CONTEXT.md", newline.join([*lines, ""]))
         for action in ("add", "wait"):
-            tasks.move(ws, Caller(), action, Note("zebra", (), []), "")
+            tasks.move(ws, Caller(), action, Note("zebra", (), []), "", False)
             after = box.read("CONTEXT.md").split(newline)
             after.remove("- zebra")
             assert after == [*lines, ""]

@@ -166,7 +166,7 @@ def test_a_note_or_task_that_is_due_is_listed_with_its_day(box):
     for text in (box.out("init-auto"), box.out("review")):
         assert dentist in text and rent in text
     box.now = "2026-06-13 09:00"
-    assert "(due Wed 2026-07-01) Pay the rent" in box.out("task", "list")
+    assert "(was due Mon 2026-06-01) Pay the rent" in box.out("task", "list")
     assert "(was due Fri 2026-06-12) Sees the dentist" in box.out("review", "--on", "2026-05-20")
 
 

@@ -131,15 +131,28 @@ def test_one_step_of_a_task_goes_without_the_task(box):
     assert box.holding("lease") == ["memory/CONTEXT.md"]
 
 
-def test_a_repeating_task_that_was_not_done_after_all_is_due_on_its_old_day(box):
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_repeating_task_that_was_not_done_after_all_is_due_on_its_old_day(box, by_hand):
+    box.write("TASKS.md", "# Tasks\n\n## Home\n\n" + "- [ ] Pay the rent\n" * by_hand)
     box.run("task", "add", "Pay the rent", "--due", "2026-05-31", "--every", "month")
-    step = box.json("task", "done", "rent")["logged"]
-    box.run("task", "add", "Pay the rent")
-    assert "(due Tue 2026-06-30) Pay" in box.out("task", "list")
-    box.run("forget", "--entry", step, "--apply")
-    assert (listed := box.out("task", "list")).count(
-        "rent"
-    ) == 1 and "(due Sun 2026-05-31)" in listed
+    listed, by_hand = box.out("task", "list"), box.read("TASKS.md")
+    assert "(due Sun 2026-05-31)" in listed
+    box.run("forget", "--entry", box.json("task", "done", "rent")["logged"], "--apply")
+    assert (box.out("task", "list"), box.read("TASKS.md")) == (listed, by_hand)
+
+
+@pytest.mark.parametrize(
+    "step", ["done rent", "drop rent", "add Pay the rent", "wait Pay rent: wages"]
+)
+def test_a_step_that_others_have_followed_goes_without_changing_the_list(box, step):
+    box.run("task", "add", "Pay the rent", "--due", "2026-05-31", "--every", "month")
+    first = box.json("task", "done", "rent")["logged"]
+    box.now = "2026-05-20 13:00"
+    box.run("task", *step.split())
+    listed = box.out("task", "list", code=None)
+    assert "05-31" not in listed
+    box.run("forget", "--entry", first, "--apply")
+    assert box.out("task", "list", code=None) == listed
 
 
 @pytest.mark.parametrize(

@@ -287,6 +287,10 @@ def test_a_fault_in_another_places_file_does_not_give_its_name_away(box, claude,
     assert f"{own} is not UTF-8" in claude.shell("memory_search", "oven").stderr
     asked = claude.begin("shop").shell("memcheck", "--everywhere", code=1).stdout
     assert all(name in asked for name in names[1:])
+    fixed = claude.shell("memcheck", "--fix", code=1).stdout
+    assert "joined" in fixed and "biopsy" not in fixed
+    started = box.run("hook", "--host", claude.name, stdin=claude.payload("SessionStart")).stderr
+    assert "skipped" in started and "adoption" not in started
 
 
 def test_a_word_that_is_common_in_private_is_not_said_to_be_nowhere_in_a_project(box, claude):
@@ -324,6 +328,19 @@ def test_a_private_task_is_found_from_a_project_by_its_whole_name(box, claude):
     assert "biopsy" not in claude.shell("task", "done", "Book", "--private", code=1).stderr
     claude.shell("task", "done", "book the dentist", "--private")
     assert [task["text"] for task in box.json("task", "list")["tasks"]] == ["Book the biopsy"]
+
+
+def test_a_private_step_never_goes_to_a_projects_list(box, claude):
+    claude.begin("shop").shell("task", "add", "Send the invoice")
+    box.run("task", "wait", "Send the invoice: after my biopsy", "--private")
+    assert (
+        "--private"
+        in claude.shell("task", "add", "biopsy", "--private", "--project", ".", code=2).stderr
+    )
+    claude.shell("task", "done", "Send the invoice: after my biopsy", "--private")
+    listed = claude.shell("task", "list").stdout
+    assert "Send the invoice" in listed and "biopsy" not in listed
+    assert len(box.json("task", "list")["tasks"]) == 1
 
 
 def test_a_pin_for_everywhere_is_no_hit_in_another_place(box, claude):

@@ -75,8 +75,11 @@ def task(call: Call) -> Result:
     state = tasks.STEPS[action][0]
     if call.has("replaces") and state not in OPEN:
         raise UsageError("--replaces goes with task add and task wait")
+    if project and call.has("private"):
+        raise UsageError("--private and --project name different places; give one")
     given = _note(call, call.note(1))
-    text, source, is_new, saved = tasks.move(call.ws, call.caller, action, given, project)
+    moved = tasks.move(call.ws, call.caller, action, given, project, call.has("private"))
+    text, source, is_new, saved = moved
     data = {"text": text, "state": state, "path": source.path, "logged": saved.entry.address}
     new = ", as a new task" if is_new else ""
     said = f"{_STATES[action]}{new}: {clip(text, 200)} ({source.path})"

@@ -80,8 +80,11 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
         if record.layer is records.DECISION:
             notes.list_decision(ws, record)
     for record in plan.copies:
-        is_alone = all(each is record or each.identity != record.identity for each in plan.copies)
-        if record.layer.log and is_alone:  # a step, and not its task
+        # Only a task's latest step is taken back, and not if the task goes too.
+        later = (each for each in plan.left if each.layer.log and each.order > record.order)
+        others = (each for each in (*plan.copies, *later) if each is not record)
+        is_alone = all(each.identity != record.identity for each in others)
+        if record.layer.log and is_alone and not plan.successor:
             tasks.reopen(ws, caller, record)
     forget.record(ws, gone, changes, [], None)
     forget.edit(ws, changes)

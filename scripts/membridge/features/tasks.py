@@ -57,7 +57,7 @@ def lists(ws: Workspace, caller: Caller, folder: str) -> list[Source]:
 
 
 def move(
-    ws: Workspace, caller: Caller, action: str, note: Note, folder: str
+    ws: Workspace, caller: Caller, action: str, note: Note, folder: str, is_private: bool
 ) -> tuple[str, Source, bool, Saved]:
     """Return the task's text, its list, whether it is a new one, and its entry in the log."""
     named, (state, label) = list(note.replaces), STEPS[action]
@@ -80,8 +80,10 @@ def move(
         listed = boards.open_in(ws, sources)
         items = walls.visible(caller, listed)
         items += [item for item in listed if is_named(item) and walls.is_counted(caller, item)]
-        if action == "add":  # another project's task of the same name is another task
-            items = [item for item in items if item.layer is TASK or is_here(item)]
+        if action == "add" or is_private:  # another place's task of the same name is another task
+            items = [
+                item for item in items if is_here(item) or (item.layer is TASK and not is_private)
+            ]
         old = _choose(items, action, note.text)
         source = next((each for each in sources if old and each.path == old.path), home)
         text = _reworded(old, action, note.text) if old else note.text
@@ -121,11 +123,12 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
 
     def change(board: Board) -> None:
         listed = [item for item in board.entries() if item.state and is_step(step, item)]
-        # A repeating task is still open, but has moved on to its next day.
-        has_moved = repeats and all(timing(item.marks) != timing(marks) for item in listed)
-        if any(item.is_open_task for item in listed) and not has_moved:
-            return
-        if isinstance(board, Checklist) and listed and not listed[0].is_open_task:
+        if task := next((item for item in listed if item.is_open_task), None):
+            if repeats and timing(task.marks) != timing(marks):  # it had moved on to its next day
+                board.remove([task])
+                kept = tuple(mark for mark in task.marks if not mark.startswith(TIMING))
+                board.add(task.state, task.text, kept + timing(marks))
+        elif isinstance(board, Checklist) and listed:
             board.tick(listed[0], "[ ]")
         else:
             board.remove(listed[:1])
