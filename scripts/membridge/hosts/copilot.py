@@ -59,7 +59,8 @@ class Copilot(CodingHost):
             last = dig(event, "parentId", "")
             kept = next((e for e in turns.latest(path, last) if dig(e, "id", "") == last), None)
             ms = clock.ms(dig(kept, "timestamp", ""))
-            return Record(rewinds_ms=ms + 1 if ms else 0)
+            # A message is stored as soon as its hook ends, at times within the millisecond.
+            return Record(rewinds_ms=ms + (dig(kept, "type", "") != "hook.end") if ms else 0)
         compacts = kind == "session.compaction_complete" and bool(data.get("success"))
         return Record(compacts=compacts, settles=kind in ("abort", "session.error"))
 

@@ -68,6 +68,19 @@ def test_what_is_rewound_is_withdrawn(box, agent):
     assert ["withdrawn" in turn for turn in turns] == [False, False, True, True, False, False]
 
 
+def test_copilot_may_store_a_message_in_the_instant_that_its_hook_ends(box):
+    agent = Copilot(box)
+    agent.connect()
+    agent.ask("Plan the orchard")
+    agent.record("hook.end")
+    agent.seconds -= 1
+    agent.ask("Fell the medlar")
+    agent.rewind()
+    agent.ask("Prune the quince")
+    turns = captured(box).split("\n- ")[1:]
+    assert ["withdrawn" in turn for turn in turns] == [False, False, True, True, False, False]
+
+
 def test_a_rewind_past_the_tag_leaves_the_conversation_private(box, agent):
     agent.connect()
     agent.ask("Plan the orchard")
