@@ -15,6 +15,7 @@ from ..core.walls import Caller
 from ..core.workspace import Workspace
 from . import CODING, MODE_VARIABLE, RECORD, WHY_OFF, Event, Host, mode, projects, turns
 from .caller import check_open, here, is_driven, is_ignored, standing_in
+from .repository import Repository
 from .turns import FULL, OFF, PRIVATE, Events, Listing, Modes, Record, Session
 
 # The sessions that ran with the variable set, or that turned private. Not in the cache: capture
@@ -276,7 +277,8 @@ class CodingHost(Host):
             return None
         # A folder that is gone, and that no hook saw, may have been an ignored project's worktree.
         repo = projects.locate(ws, started) if ws.settings["ignored_projects"] else None
-        if repo and not (os.path.isdir(repo.folder) or projects.claims_of(ws, repo)):
+        is_gone = repo and not (repo.git or os.path.isdir(started))
+        if is_gone and not projects.claims_of(ws, Repository(os.path.realpath(started))):
             return None
         return standing_in(ws, started, started).project
 

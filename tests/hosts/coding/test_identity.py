@@ -188,10 +188,15 @@ def test_a_clone_of_a_project_that_was_ignored_from_the_start_is_ignored(box, li
     Claude(box, checkout(box, "blog", "https://example.com/blog")).shell("auto_log", "open")
 
 
-def test_the_worktree_of_an_ignored_project_stays_out_once_it_is_removed(box):
+@pytest.mark.parametrize("parent", [".", "code"])
+def test_the_worktree_of_an_ignored_project_stays_out_once_it_is_removed(box, parent):
     box.settings(ignored_projects=["~/acme"])
+    Claude(box, parent).hook("SessionStart", source="startup")
     for name in ("acme", "shop"):
-        main, tree = checkout(box, name, f"git@example.com:us/{name}"), box.home / f"fix-{name}"
+        main, tree = (
+            checkout(box, name, f"git@example.com:us/{name}"),
+            box.home / parent / f"fix-{name}",
+        )
         git(main, "worktree", "add", tree)
         agent = Claude(box, tree)
         agent.hook("SessionStart", source="startup")
