@@ -214,13 +214,16 @@ def test_a_task_that_has_ended_is_not_briefed(box):
     assert "gate" in (briefed := box.out("init-auto")) and "fern" not in briefed
 
 
-@pytest.mark.parametrize("now", ["2026-05-20 13:00", "2026-05-26 09:00"])
-def test_an_end_that_is_sent_later_keeps_the_notes_days(box, now):
+@pytest.mark.parametrize("now", ["2026-05-22 13:00", "2026-05-26 09:00"])
+@pytest.mark.parametrize("words", ["Yoga at 7", "yoga at 7."])
+def test_an_end_that_is_sent_later_keeps_the_notes_days(box, now, words):
     box.run("auto_log", "Yoga at 7", "--due", "2026-05-27", "--every", "week")
+    box.now = "2026-05-22 12:00"
+    box.run("auto_log", "Yoga at 7", "--also", "stretching")
     box.now = now
-    said = box.json("auto_log", "Yoga at 7", "--until", "2026-06-05")
+    said = box.json("auto_log", words, "--until", "2026-06-05")
     assert said["due"] == ["2026-05-27", "2026-06-03"]
-    assert box.texts("--on", "2026-06-03") == ["Yoga at 7"] and not box.texts("--on", "2026-06-10")
+    assert box.texts("--on", "2026-06-03") == [words] and not box.texts("--on", "2026-06-10")
 
 
 def test_a_repeating_task_that_is_done_comes_round_again_until_it_ends(box):

@@ -57,14 +57,19 @@ def resent(ws: Workspace, text: str, marks: tuple[str, ...]) -> tuple[str, ...]:
     """
     today = daily.source(ws, ws.today, place_of(marks))
     draft = Entry(today, 0, 0, text, marks=marks)
-    opening, given = text.partition("\n")[0][:40].encode().lower(), set(map(mark_name, marks))
-    for log in daily.sources(ws) if timing(marks) else [today]:
-        may_hold = opening in ws.read(log.file).encode().lower()
-        for old in reversed(markdown.read(ws, log) if may_hold else []):
-            is_same = (old.identity, old.place) == (draft.identity, draft.place)
-            if is_same and carried(old.marks) and not old.text.startswith(_STEPS):
-                kept = (m for m in carried(old.marks) if not m.startswith(TIMING))
-                return (*retimed(old.marks, marks), *(m for m in kept if mark_name(m) not in given))
+    opening = text.partition("\n")[0][:40].lower().rstrip(".… ")
+    listed = daily.sources(ws) if timing(marks) else [today]
+    logs = (log for log in listed if opening in ws.read(log.file).lower())
+    earlier = [
+        carried(old.marks)
+        for log in logs
+        for old in reversed(markdown.read(ws, log))
+        if (old.identity, old.place) == (draft.identity, draft.place)
+        if not old.text.startswith(_STEPS)
+    ]
+    marks = retimed(next(filter(timing, earlier), ()), marks)
+    for mark in (mark for each in earlier for mark in each if not mark.startswith(TIMING)):
+        marks += (mark,) * (mark_name(mark) not in map(mark_name, marks))
     return marks
 
 
