@@ -38,6 +38,7 @@ def setup(call: Call) -> Result:
             files.remove(ws.cache(install.MCP_CLIENTS))
         lines = install.uninstall(ws, wanted) if wanted or not is_for_mcp else []
         lines += ["Take mem-bridge out of your MCP client's settings."] * is_for_mcp
+        lines += ["The skill stays; --uninstall alone removes it."] * (is_for_mcp and not wanted)
         return Result("\n".join(lines), {"workspace": ws.root, "messages": lines})
     coding = (hosts.named(ws, name) for name in wanted if name != hosts.OPENCLAW)
     new = [host for host in coding if host and not host.is_wired()]

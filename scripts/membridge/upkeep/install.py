@@ -68,7 +68,8 @@ def install(ws: Workspace, wanted: list[str], permitted: list[str]) -> list[str]
 
 def mcp_settings(ws: Workspace) -> list[str]:
     """Return what to paste into each client. A desktop app has neither our PATH nor our folder."""
-    files.create(ws.cache(MCP_CLIENTS), "{}\n")
+    if not is_waiting(ws):
+        files.create(ws.cache(MCP_CLIENTS), "{}\n")
     words = ["-S", ws.path(workspace.SKILL + "/scripts/mem-bridge"), "mcp", "--workspace", ws.root]
     server = {"command": sys.executable, "args": words}
     copilot = server | {"type": "local", "tools": ["*"]}

@@ -119,7 +119,7 @@ def test_two_agents_keep_to_their_own_memory(box, host, file, order):
 
 def test_the_hosts_first_run_comes_first(box, file):
     file.write_text("{}")
-    assert "first-run" in box.out("setup", "--host=openclaw")
+    assert "first-run" in box.out("setup", "--host=openclaw", "--host=mcp")
     box.write("BOOTSTRAP.md", "Ask who you are.")
     assert box.briefing(MAIN) == ""
     # The host skips its first run for any of memory/, or a real folder in skills/.
