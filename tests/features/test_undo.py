@@ -170,6 +170,14 @@ def test_a_task_that_a_correction_replaced_returns_to_its_list(box, write):
     assert box.holding("Task dropped") == []
 
 
+def test_a_step_that_a_note_has_corrected_still_reopens_its_task(box):
+    box.run("task", "add", "Renew the lease")
+    step = box.json("task", "done", "lease")["logged"]
+    box.run("auto_log", "Nothing is signed yet", "--replaces", step)
+    box.run("forget", "--entry", step, "--apply")
+    assert "Renew the lease" in box.out("task", "list")
+
+
 def test_a_promoted_note_comes_back_to_memory_through_its_echo(box):
     box.run("remember", "house", "The stopcock is under the kitchen sink")
     for words in ("stopcock", "kitchen sink", "house stopcock", "stopcock sink"):

@@ -12,7 +12,7 @@ from ..core.text import printable
 from ..core.walls import Caller
 from ..core.workspace import Workspace
 from ..formats import erase, markdown
-from ..memory import catalog, corrections, daily, facts, forgotten, pins, prose, records
+from ..memory import boards, catalog, corrections, daily, facts, forgotten, pins, prose, records
 from ..memory.ledger import Ledger, is_copy, names
 from . import forget, notes, review, tasks
 from .forget import Progress
@@ -84,7 +84,8 @@ def apply(ws: Workspace, caller: Caller, plan: Plan) -> None:
         later = (each for each in plan.left if each.layer.log and each.order > record.order)
         others = (each for each in (*plan.copies, *later) if each is not record)
         is_alone = all(each.identity != record.identity for each in others)
-        if record.layer.log and is_alone and not plan.successor:
+        is_reworded = plan.successor and plan.successor.text.startswith(boards.OPENED)
+        if record.layer.log and is_alone and not is_reworded:
             tasks.reopen(ws, caller, record)
     forget.record(ws, gone, changes, [], None)
     forget.edit(ws, changes)
