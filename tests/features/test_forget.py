@@ -316,3 +316,11 @@ def test_leftovers_and_caches_go_whole(box):
     assert left(box, "wrenfield") <= {f"{leftovers[0]}:4"}
     box.run("forget", "wrenfield", "--apply")
     assert box.holding("locker") == []
+
+
+@pytest.mark.parametrize("label", ["{}:", "**{}**"])
+def test_the_list_under_a_label_goes_with_it(box, label):
+    ben, jo = label.format("Ben"), label.format("Jo Brandt")
+    box.write("memory/people.md", f"{ben}\n- plumber\n\n{jo}\n- has epilepsy\n\nAll live nearby\n")
+    box.run("forget", "Jo Brandt", "--apply")
+    assert box.read("memory/people.md").split() == f"{ben} - plumber All live nearby".split()

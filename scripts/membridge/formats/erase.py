@@ -41,9 +41,13 @@ def from_text(source: Source, text: str, holds: Test, may: May, suspects: Sequen
     lines = text.split("\n")
     parsed = _parsed(source, text, lines, holds, suspects)
     entries = [part for entry in parsed for part in _parts(source, entry, lines, holds)]
-    subjects = {subject for subject in {entry.subject for entry in entries} if holds(subject)}
+    above = set(filter(holds, {words for e in entries for words in (e.subject, e.lead_in)}))
     projects = {project for project in {entry.project for entry in entries} if holds(project)}
-    found = [e for e in entries if e.subject in subjects or e.project in projects or holds(e.text)]
+    found = [
+        e
+        for e in entries
+        if above & {e.subject, e.lead_in} or e.project in projects or holds(e.text)
+    ]
     edits = {e: _stand_in(e, e.project not in projects) for e in found if may(e)}
     doomed, covered = _covered(list(edits)), _covered(entries)
     spared = _covered([entry for entry in found if entry not in edits])
