@@ -329,3 +329,22 @@ def test_made_up_secrets_are_masked_whole_and_their_lookalikes_kept(box):
     stored, shown = box.read(LOG), box.out("get", LOG)
     assert [piece for piece in pieces if piece in stored] == []
     assert [text for text in plain if text not in stored or text not in shown] == []
+
+
+def test_a_password_that_answers_the_turn_before_is_masked(box, claude):
+    claude.ask("Log in to the NAS", "What is the password?")
+    claude.ask("Gx7!kkLm29", "Got it, I will use Gx7!kkLm29.")
+    claude.ask("Which box was it?", "Which one do you mean?")
+    claude.ask("DS920+rack2", "That one.")
+    box.run("auto_log", "What is the password?", "Mango77!xq")
+    box.run("auto_log", "Changed the router password from Old4Pass! to New5Pass!")
+    assert box.holding("I will use") and box.holding("DS920+rack2")
+    assert box.holding("kkLm29") + box.holding("Mango77") + box.holding("Pass!") == []
+
+
+def test_an_address_after_the_word_password_is_no_secret(box):
+    for text in ("Never ask Sam for a password", "Ana has the password for the cabin"):
+        box.run("auto_log", text)
+    listed = box.out("list")
+    assert f"password ({LOG}:3)" in listed and f"cabin ({LOG}:4)" in listed
+    assert mask('{"password":"Gx7!kkLm29","file":"a.md:3"}').count("[masked]") == 1

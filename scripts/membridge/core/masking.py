@@ -157,6 +157,7 @@ _TABLES = (
     r'(?m)^(?P<head>"?\w[\w "-]{0,40}(?P<by>[,;\t])(?:[\w"]|(?<=\w)[ -]|(?P=by)){1,300})\r?\n'
     r"(?<![,;]\n)(?P<rows>(?:.*(?P=by)(?! ).*\n?)+)",
 )
+_ADDRESS = r"(?<!\S)\(?[\w/.@%-]{1,300}\.(?:md|json):\d+\)?"
 _REACH, _LONGEST_CODE, _LONGEST_VALUE, _UUID = 80, 200, 4000, 36
 # What stands for a secret, or says where it is kept.
 _PLACEHOLDER = (
@@ -207,6 +208,13 @@ def mask(text: str, keep_lines: bool = False) -> str:
         parts += [data[done:start].decode("utf-8", "surrogatepass"), masked]
         done = end
     return "".join(parts) + data[done:].decode("utf-8", "surrogatepass") if parts else text
+
+
+def in_answer(question: str, answer: str) -> set[str]:
+    """Return the words of an answer that only the end of its question shows to be secret."""
+    asked, said = question.rstrip()[-_LONGEST_CODE:], mask(answer[:_LONGEST_CODE])
+    left = mask(f"{asked}\n{said}").split() if asked.endswith(("?", "？")) else said.split()
+    return {word.strip("\"'`.,") for word in said.split() if word not in left} - {""}
 
 
 def first_line(data: bytes) -> int:
@@ -311,6 +319,8 @@ def _labels_masked(text: str) -> str:
             is_secret = _looks(text[start:end]) >= least and lower[start:end] not in _PROSE
             if is_secret and not _code(text, start):
                 spans.append((start, end))
+    for found in re.finditer(_ADDRESS, text) if spans else ():  # as we print after a note's words
+        spans = [(a, b) for a, b in spans if not found.start() <= a < b <= found.end()]
     parts, done = [], 0
     for start, end in sorted(spans):
         if start >= done:
@@ -412,7 +422,7 @@ def _elsewhere(text: str, lower: str, label: re.Match[str]) -> list[Span]:
         behind = re.search(r"(?<!\S)\S+ (?:is|as) (?:\w+ ){0,3}$", _before(text, label.start()))
         starts += [label.start() - len(behind[0])] if behind else []
     spans = (_value(text, at)[0] for at in starts if not _code(text, at))
-    return [(start, end) for start, end in spans if _looks(text[start:end]) in wanted][:1]
+    return [(start, end) for start, end in spans if _looks(text[start:end]) in wanted]
 
 
 def _in_columns(text: str, lower: str) -> Iterator[Span]:

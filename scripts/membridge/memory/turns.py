@@ -216,8 +216,18 @@ def _save_day(ws: Workspace, day: str, turns: Iterable[Turn]) -> int:
     new = {turn.mark: turn for turn in turns if turn.mark not in known}.values()
     for project in dict.fromkeys(turn.project for turn in new):
         files.make_ignored_folder(folder)
-        items = "".join(_item(turn) for turn in new if turn.project == project)
-        daily.append(f"{folder}/{file_of(day + _machine(ws), project)}", day, items)
+        path = f"{folder}/{file_of(day + _machine(ws), project)}"
+        items, secrets = [], set[str]()
+        before = files.read_text(path).rpartition("\n  <!-- turn:")[0]
+        for turn in (each for each in new if each.project == project):
+            text = turn.text
+            if turn.role == "user":  # the reply may repeat what it gives
+                secrets = masking.in_answer(before, text)
+            for secret in secrets:
+                text = text.replace(secret, masking.MASK)
+            items.append(_item(turn._replace(text=text)))
+            before = text
+        daily.append(path, day, "".join(items))
     return len(new)
 
 
