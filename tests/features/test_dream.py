@@ -123,3 +123,11 @@ def test_a_correction_that_is_pinned_already_is_not_added_again(box):
         box.run("auto_log", text, "--pin")
     box.run("auto_log", "Rent is 950", "--replaces", f"{LOG}:3")
     assert box.read("MEMORY.md").count("Rent") == box.read("MEMORY.md").count("950") == 1
+
+
+@pytest.mark.parametrize("flags", [["--due", "tomorrow"], []])
+def test_an_appointment_is_not_promoted(box, flags):
+    box.run("auto_log", "Dentist appointment tomorrow at 10 with Dr Voss in Kingston", *flags)
+    recall(box, "dentist", "Dr Voss", "Kingston appointment", "dentist Voss")
+    assert "fails: it is only for 2026-05-21" in box.out("dream", "--apply")
+    assert "MEMORY.md" not in box.holding("Voss")

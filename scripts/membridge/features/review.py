@@ -7,7 +7,7 @@ import os
 import re
 
 from .. import hosts
-from ..agenda import days
+from ..agenda import days, due
 from ..core import Json, clock, files, jsonfile, walls
 from ..core.entry import PINNED, PRIVATE, Entry, Source
 from ..core.errors import Fault, describe
@@ -151,9 +151,12 @@ def dream_candidates(ws: Workspace, shown: Sieve, known: Ledger | None = None) -
         if known.successors([note, *repeats]) is not None:
             continue
         candidate, home = Candidate(note, used, ws), prose.home(ws, note.place)
-        last = days.until(note) or max((each.last for each in days.told(note)), default="")
+        own = days.told(note) or due.commitments(note, note.date)
+        last = days.until(note) or max((each.last for each in own), default="")
         if "" < last < ws.today:
             candidate.failures.append(f"its day, {last}, has passed")
+        elif last not in (days.FOREVER, days.until(note)):  # its line would outlast it
+            candidate.failures.append(f"it is only for {last}")
         elif _is_in(markdown.read(ws, home), note):
             candidate.failures.append(f"already in {home.path}")
         elif any(was_promoted(dreams, each) for each in (note, *repeats)):
