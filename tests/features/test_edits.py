@@ -233,3 +233,19 @@ def test_an_edit_holds_after_a_merge_has_moved_the_note(box, file, above):
     assert CASHEWS in recalled and "apply it" in recalled
     listed = box.out("list")
     assert "Tea" in listed and "peanuts" not in listed + box.read("MEMORY.md")
+
+
+def test_a_fact_that_is_superseded_or_changed_by_hand_is_no_longer_told(box):
+    box.run("fact", "add", "areas/sam", "Works at Acme as a night nurse on the cardiac ward")
+    for words in ("Acme", "night nurse", "cardiac ward", "Acme ward"):
+        box.search(words)
+    box.run("dream", "--apply")
+    assert "Acme" in box.read("MEMORY.md")
+    box.now = "2026-05-20 13:00"
+    box.run("fact", "add", "areas/sam", "Vegetarian")
+    stored = box.read("life/areas/sam/items.json").replace("active", "superseded", 1)
+    box.write("life/areas/sam/items.json", stored.replace("Vegetarian", "Pescatarian"))
+    box.now = "2026-05-21 09:00"
+    box.run("memcheck", "--fix")
+    told = box.out("init-auto") + box.out("list") + box.read("MEMORY.md")
+    assert "Pescatarian" in told and "Vegetarian" not in told and "Acme" not in told

@@ -175,7 +175,7 @@ class Ledger:
             passed[step] = None
             step = self._next(step)
         steps = list(passed)
-        if any(entry.replaced for entry in copies):
+        if any(entry.replaced or self._is_retired(entry) for entry in copies):
             return steps
         if not steps:
             return None
@@ -236,9 +236,15 @@ class Ledger:
                 if strays and not kept.issuperset(folding.words(echo.gist.split(" — ", 1)[-1])):
                     record = max(strays, key=lambda each: shared_words(each, echo))
                     old, new = (record, echo) if daily.is_edited(echo) else (echo, record)
-                    if shared_words(old, new):
+                    if shared_words(old, new) or echo.text.startswith(f"Fact: {record.subject} — "):
                         found[old.identity] = new
         return found
+
+    def _is_retired(self, echo: Entry) -> bool:
+        """Tell whether an entry repeats a fact that someone has marked as superseded."""
+        is_fact = ECHO in echo.marks and echo.text.startswith("Fact: ")
+        stored = self._records_of("Fact: ", echo.date) if is_fact else []
+        return {record.replaced for record in stored if is_copy(echo, record)} == {True}
 
     def _is_after(self, entry: Entry, correction: Entry) -> bool:
         """Tell whether an entry was written after a correction of its statement."""
