@@ -245,3 +245,18 @@ def test_a_decision_that_is_taken_again_can_be_replaced_again(box):
         box.run("decision", "Database", f"Use {choice}")
     box.run("decision", "Database", "Use Postgres", "--keep")
     assert len(box.json("decision", "Database", "Use MariaDB")["replaced"]) == 2
+
+
+def test_a_replaced_checkpoint_or_quarter_is_not_given_as_current(box):
+    box.run("checkpoint", "Tax return: page 3 is next")
+    box.now = "2026-05-20 13:00"
+    box.run("checkpoint", "Tax return: page 4 is next")
+    box.run("quarter", "2", "Booked the flight to Lisbon")
+    box.now = "2026-05-20 14:00"
+    box.run("auto_log", "The tax return is filed", "--replaces", "memory/checkpoints/latest.json:1")
+    hit = box.search("Lisbon")["hits"][0]
+    box.run(
+        "quarter", "2", "Booked a flight to Porto", "--replaces", f"{hit['path']}:{hit['line']}"
+    )
+    told = box.out("init-auto") + box.out("resume", code=1) + box.out("quarters")
+    assert "filed" in told and "Porto" in told and "page" not in told and "Lisbon" not in told

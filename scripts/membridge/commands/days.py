@@ -12,6 +12,7 @@ from ..features import briefing, capture, handover, hook, outline, start
 from ..formats import markdown
 from ..language import dates
 from ..memory import fresh, records
+from ..memory.ledger import Ledger
 from .main import Call, Result, number
 
 _CATCH_UP_SECONDS = 2.0
@@ -49,7 +50,7 @@ def wrap(call: Call) -> Result:
 
 
 def resume(call: Call) -> Result:
-    record = records.latest_checkpoint(call.ws, call.caller)
+    record = records.latest_checkpoint(call.ws, call.caller, Ledger.load(call.ws).stands)
     if not record:
         advice = "No checkpoint. Save one with mem-bridge checkpoint TEXT."
         return Result(advice, {"context": None}, 1)
@@ -65,9 +66,9 @@ def resume(call: Call) -> Result:
 def list_quarters(call: Call) -> Result:
     days = number(call.text(0), "DAYS", 7, most=36_500)
     first = clock.shift(call.ws.today, 1 - days)
-    sections, data = [], []
+    sections, data, known = [], [], Ledger.load(call.ws)
     for source in (each for each in records.quarter_sources(call.ws) if each.date >= first):
-        found = call.shown(markdown.read(call.ws, source))
+        found = call.shown(filter(known.stands, markdown.read(call.ws, source)))
         lines = [clip(f"Q{records.quarter_of(e)} {e.time} {e.text}", 400) for e in found]
         sections.append(outline.Section(source.date, source.path, lines))
         data += [entry.as_json() | {"quarter": records.quarter_of(entry)} for entry in found]

@@ -69,7 +69,7 @@ def compose(
     review = handover.review_request(ws, caller, latest)
     sections = [
         *_rules(pinned),
-        *handover.sections(ws, caller, latest, session, in_turn),
+        *handover.sections(ws, caller, known, latest, session, in_turn),
         *_agenda(ws, caller, agenda, unread, last),
         *_tasks(ws, caller, known, agenda),
         _decisions(ws, caller, is_wanted),
@@ -185,7 +185,7 @@ def _decisions(ws: Workspace, caller: Caller, is_wanted: Filter) -> Section:
     # One that was sent again has its latest days. Within a minute, its file has a number.
     records.sort(key=lambda record: (record.order, len(record.path), record.path))
     copies = {(e.place, e.identity): e for e in (*boards.listed_decisions(ws), *records)}
-    distinct = filter(is_wanted, copies.values())
+    distinct = {entry.identity: entry for entry in copies.values() if is_wanted(entry)}.values()
     newest = sorted(distinct, key=lambda entry: entry.order, reverse=True)[:_DECISIONS]
     lines = [
         outline.line(ws, caller, e, "" if clock.leading_day(e.text) else e.date) for e in newest

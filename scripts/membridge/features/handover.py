@@ -15,6 +15,7 @@ from ..hosts.projects import label
 from ..hosts.turns import Cursor, short_name
 from ..language import words
 from ..memory import boards, daily, journals, records, turns
+from ..memory.ledger import Ledger
 from ..memory.turns import PAUSE_SECONDS, Conversation, seconds, words_of
 from .outline import ITEM_CHARS, Section
 
@@ -30,7 +31,12 @@ ASKED, GIVEN = "review-asked", "pending"
 
 
 def sections(
-    ws: Workspace, caller: Caller, latest: list[Conversation], own: str, in_turn: bool
+    ws: Workspace,
+    caller: Caller,
+    known: Ledger,
+    latest: list[Conversation],
+    own: str,
+    in_turn: bool,
 ) -> list[Section]:
     """`own` is the session that is briefed. After a compaction, its conversation comes first."""
     waiting, current = _waiting(ws, in_turn)
@@ -44,7 +50,7 @@ def sections(
     shown.sort(key=lambda each: not own or each[0].session != short_name(own))
     del shown[_SHOWN:]
 
-    saved, others = _checkpoints(ws, caller, shown)
+    saved, others = _checkpoints(ws, caller, known, shown)
     items = []
     for i, conversation in enumerate(shown):
         first, ending = turns.opening(conversation), [] if i else _ending(conversation)
@@ -163,13 +169,13 @@ def _quoted(ending: Conversation) -> list[str]:
 
 
 def _checkpoints(
-    ws: Workspace, caller: Caller, shown: list[Conversation]
+    ws: Workspace, caller: Caller, known: Ledger, shown: list[Conversation]
 ) -> tuple[dict[int, Json], list[Json]]:
     """Map each conversation's number to its last checkpoint. List the newest, if it has none."""
     saved: dict[int, Json] = {}
     others: list[Json] = []
     began = min((seconds(each[0]) for each in shown), default=float("inf"))
-    for record in records.checkpoints(ws, caller, walls.BRIEFING):
+    for record in records.checkpoints(ws, caller, walls.BRIEFING, known.stands):
         at = clock.ms(record.get("timestamp")) / 1000
         gaps = {
             i: max(seconds(each[0]) - at, at - seconds(each[-1]), 0)

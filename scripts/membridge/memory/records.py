@@ -38,6 +38,8 @@ _MEMBERS = (
 )
 MESH = Layer("mesh", records=True, members=_MEMBERS)
 
+Test = Callable[[Entry], bool]
+
 
 def decision_sources(ws: Workspace) -> list[Source]:
     return daily.in_folder(ws, DECISIONS, DECISION, _decision_entries)
@@ -109,19 +111,21 @@ def save_checkpoint(
     return record | {"path": source.path}, entry
 
 
-def checkpoints(ws: Workspace, caller: Caller, use: str) -> Iterator[Json]:
-    """Yield the checkpoints that may be seen here, with their `path` and `age`."""
+def checkpoints(ws: Workspace, caller: Caller, use: str, stands: Test) -> Iterator[Json]:
+    """Yield those that may be seen here, with `path` and `age`, back to one that was replaced."""
     for source in checkpoint_sources(ws):
         for entry in walls.visible(caller, markdown.read(ws, source), use):
+            if not stands(entry):
+                return
             saved = clock.parse(entry.record.get("timestamp"))
             age = clock.age(saved, ws.now) if saved else "age unknown"
             yield entry.record | {"path": source.path, "age": age}
 
 
-def latest_checkpoint(ws: Workspace, caller: Caller) -> Json:
+def latest_checkpoint(ws: Workspace, caller: Caller, stands: Test) -> Json:
     """Return this session's newest checkpoint, else this place's, else any that may be seen."""
-    here = checkpoints(ws, caller, walls.BRIEFING)
-    newest = next(here, None) or next(checkpoints(ws, caller, walls.SEARCH), None)
+    here = checkpoints(ws, caller, walls.BRIEFING, stands)
+    newest = next(here, None) or next(checkpoints(ws, caller, walls.SEARCH, stands), None)
     if not (newest and caller.session):
         return newest
     own = short_name(caller.session)
