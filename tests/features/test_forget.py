@@ -319,8 +319,12 @@ def test_leftovers_and_caches_go_whole(box):
 
 
 @pytest.mark.parametrize("label", ["{}:", "**{}**"])
-def test_the_list_under_a_label_goes_with_it(box, label):
-    ben, jo = label.format("Ben"), label.format("Jo Brandt")
-    box.write("memory/people.md", f"{ben}\n- plumber\n\n{jo}\n- has epilepsy\n\nAll live nearby\n")
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_the_list_under_a_label_goes_with_it(box, label, gap):
+    lists = {"Ben": "- plumber", "Jo Brandt": "- tall\n- has epilepsy", "Ana": "- likes jazz"}
+    ben, jo, ana = (f"{label.format(name)}\n{items}" for name, items in lists.items())
+    box.write("memory/people.md", gap.join([ben, jo, ana]) + "\n")
+    box.write("MEMORY.md", f"{jo}\n\n---\n\n- The stopcock is under the sink\n")
     box.run("forget", "Jo Brandt", "--apply")
-    assert box.read("memory/people.md").split() == f"{ben} - plumber All live nearby".split()
+    assert box.read("memory/people.md").split() == f"{ben} {ana}".split()
+    assert box.read("MEMORY.md").split() == "--- - The stopcock is under the sink".split()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..core import Json, NamedTuple, jsonfile
 from ..core.entry import FORGOTTEN, Entry, Source, place_marks, place_of
@@ -40,14 +40,12 @@ def from_text(source: Source, text: str, holds: Test, may: May, suspects: Sequen
     """Remove what says the phrase or stands under it. Only the `suspects` lines can hold it."""
     lines = text.split("\n")
     parsed = _parsed(source, text, lines, holds, suspects)
+    parsed = [part for entry in parsed for part in _apart_from_label(source, entry, lines)]
     entries = [part for entry in parsed for part in _parts(source, entry, lines, holds)]
-    above = set(filter(holds, {words for e in entries for words in (e.subject, e.lead_in)}))
+    subjects = {subject for subject in {entry.subject for entry in entries} if holds(subject)}
     projects = {project for project in {entry.project for entry in entries} if holds(project)}
-    found = [
-        e
-        for e in entries
-        if above & {e.subject, e.lead_in} or e.project in projects or holds(e.text)
-    ]
+    found = [e for e in entries if e.subject in subjects or e.project in projects or holds(e.text)]
+    found = list(dict.fromkeys([*found, *_listed_under(set(found), entries, lines)]))
     edits = {e: _stand_in(e, e.project not in projects) for e in found if may(e)}
     doomed, covered = _covered(list(edits)), _covered(entries)
     spared = _covered([entry for entry in found if entry not in edits])
@@ -187,6 +185,39 @@ def _section_end(lines: list[str], number: int, level: int) -> int:
     while i < len(lines) and not 0 < _level(lines[i]) <= level:
         i = markdown.fence_end(lines, i) if markdown.fence_opening(lines[i]) else i + 1
     return i - (i == len(lines) and not lines[-1])
+
+
+def _is_plain_item(line: str) -> bool:
+    return markdown.is_item(line) and not re.match(r"- \*\*\d", line)  # what we log stands alone
+
+
+def _is_label(lines: list[str], number: int) -> bool:
+    line = lines[number - 1].rstrip()
+    is_plain = not (markdown.is_item(line) or line[:1].isspace())
+    return is_plain and markdown.is_label_line(line, lines[number : number + 2])
+
+
+def _apart_from_label(source: Source, entry: Entry, lines: list[str]) -> list[Entry]:
+    """With no empty line above it, the next list's label is parsed as the end of an item."""
+    last = entry.end_line
+    if not (_is_plain_item(lines[entry.line - 1]) and _is_label(lines, last)):
+        return [entry]
+    entry.text, _, words = entry.text.rpartition("\n")
+    label = Entry(source, last, last, words, entry.date, entry.time, subject=entry.subject)
+    entry.end_line, label.owner = last - 1, entry.owner
+    return [entry, label]
+
+
+def _listed_under(found: set[Entry], entries: list[Entry], lines: list[str]) -> Iterator[Entry]:
+    """Yield the items under a label that goes, or they would pass to the label above."""
+    end = 0  # of such a label, or of its latest item
+    for entry in entries:
+        is_next = end and not "".join(lines[end : entry.line - 1]).strip()
+        if is_next and _is_plain_item(lines[entry.line - 1]):
+            yield entry
+            end = entry.end_line
+        else:
+            end = entry.end_line if entry in found and _is_label(lines, entry.line) else 0
 
 
 def _parts(source: Source, entry: Entry, lines: list[str], holds: Test) -> list[Entry]:

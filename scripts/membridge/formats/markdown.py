@@ -285,7 +285,7 @@ def _block_at(lines: list[str], i: int, in_table: bool) -> _Block:
     else:
         end = next((n for n in range(i + 1, len(lines)) if _opens_block(lines[n])), len(lines))
         text, time, marks = _unquote(lines[i:end]), "", []
-        is_label = end == i + 1 and _is_label(text, lines[end : end + 2])
+        is_label = end == i + 1 and is_label_line(text, lines[end : end + 2])
     if end < len(lines) and lines[end].startswith("<!--") and (below := _marks(lines[end])):
         end, marks = end + 1, marks + below
     return _Block(end, text, time, tuple(marks), (), "", False, is_label)
@@ -314,7 +314,7 @@ def _is_rule_of_table(line: str) -> bool:
     return "|" in line and "-" in line and is_filler(line)
 
 
-def _is_label(text: str, following: list[str]) -> bool:
+def is_label_line(text: str, following: list[str]) -> bool:
     """A short line is one if it is underlined, or if it is bold or ends in a colon above a list."""
     below = next(filter(None, following), "")
     is_underlined = following[:1] == [below] and len(below) > 2 and not below.rstrip().strip("=-")
