@@ -332,7 +332,7 @@ def test_made_up_secrets_are_masked_whole_and_their_lookalikes_kept(box):
 
 
 def test_a_password_that_answers_the_turn_before_is_masked(box, claude):
-    claude.ask("Log in to the NAS", "What is the password?")
+    claude.ask("Log in to the NAS", "I found it. What is the password for the NAS?")
     claude.ask("Gx7!kkLm29", "Got it, I will use Gx7!kkLm29.")
     claude.ask("Which box was it?", "Which one do you mean?")
     claude.ask("DS920+rack2", "That one.")
@@ -340,6 +340,22 @@ def test_a_password_that_answers_the_turn_before_is_masked(box, claude):
     box.run("auto_log", "Changed the router password from Old4Pass! to New5Pass!")
     assert box.holding("I will use") and box.holding("DS920+rack2")
     assert box.holding("kkLm29") + box.holding("Mango77") + box.holding("Pass!") == []
+
+
+@pytest.mark.parametrize(
+    "question, answer",
+    [
+        ("Which commit broke the password reset?", "e0cba30"),
+        ("What server do I rotate the API key on?", "prod-db-01"),
+        ("Shall I start on the password reset page?", "No, first this: issue-4821 blocks it"),
+        ("Which model should I use with this API key?", "gpt-4o-2024-08-06"),
+    ],
+)
+def test_an_answer_stays_if_no_secret_was_asked_for(box, claude, question, answer):
+    claude.ask("Look into it", question)
+    claude.ask(answer)
+    box.run("auto_log", question, answer)
+    assert len([path for path in box.holding(answer) if "2026" in path]) == 2
 
 
 def test_an_address_after_the_word_password_is_no_secret(box):

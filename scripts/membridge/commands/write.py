@@ -28,7 +28,8 @@ _STATES = {"add": "In progress", "wait": "Pending", "done": "Done", "drop": "Dro
 
 def auto_log(call: Call) -> Result:
     text, reply = call.note(0, 1), call.note(1, required=False)
-    said = _note(call, call.masked(f"User: {text}\nAgent: {reply}") if reply else text)
+    reply = masking.without(masking.in_answer(text, reply), reply)
+    said = _note(call, f"User: {text}\nAgent: {reply}" if reply else text)
     return _answer(call, notes.log(call.ws, call.caller, said, call.has("pin")))
 
 

@@ -211,10 +211,20 @@ def mask(text: str, keep_lines: bool = False) -> str:
 
 
 def in_answer(question: str, answer: str) -> set[str]:
-    """Return the words of an answer that only the end of its question shows to be secret."""
-    asked, said = question.rstrip()[-_LONGEST_CODE:], mask(answer[:_LONGEST_CODE])
-    left = mask(f"{asked}\n{said}").split() if asked.endswith(("?", "？")) else said.split()
+    """Return the words of an answer that are secret only because the question asks for one."""
+    asked = re.split(r"[.!]\s|[\n。]", question.rstrip()[-_LONGEST_CODE:].lower())[-1]
+    is_question = asked.endswith(("?", "？")) and not re.search(r"\bwh(?:ich|ere|en|o)\b", asked)
+    if not (is_question and re.search(f"{_LABEL}{_OWNER}.$", asked)):
+        return set()
+    said = mask(answer[:_LONGEST_CODE])
+    left = mask(f"{asked}\n{said}").split()
     return {word.strip("\"'`.,") for word in said.split() if word not in left} - {""}
+
+
+def without(secrets: set[str], text: str) -> str:
+    for secret in secrets:
+        text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text)
+    return text
 
 
 def first_line(data: bytes) -> int:

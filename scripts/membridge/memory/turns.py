@@ -220,13 +220,10 @@ def _save_day(ws: Workspace, day: str, turns: Iterable[Turn]) -> int:
         items, secrets = [], set[str]()
         before = files.read_text(path).rpartition("\n  <!-- turn:")[0]
         for turn in (each for each in new if each.project == project):
-            text = turn.text
             if turn.role == "user":  # the reply may repeat what it gives
-                secrets = masking.in_answer(before, text)
-            for secret in secrets:
-                text = text.replace(secret, masking.MASK)
-            items.append(_item(turn._replace(text=text)))
-            before = text
+                secrets = masking.in_answer(before, turn.text)
+            before = masking.without(secrets, turn.text)
+            items.append(_item(turn._replace(text=before)))
         daily.append(path, day, "".join(items))
     return len(new)
 
