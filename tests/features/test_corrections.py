@@ -260,3 +260,12 @@ def test_a_replaced_checkpoint_or_quarter_is_not_given_as_current(box):
     )
     told = box.out("init-auto") + box.out("resume", code=1) + box.out("quarters")
     assert "filed" in told and "Porto" in told and "page" not in told and "Lisbon" not in told
+
+
+def test_a_replaced_checkpoint_does_not_hide_another_sessions(box, claude):
+    claude.shell("checkpoint", "Orders migration: resume at row 52000")
+    first, box.now = claude.session, "2026-05-20 13:00"
+    claude.begin().shell("checkpoint", "Footer: fix the links")
+    claude.shell("auto_log", "It is finished", "--replaces", "memory/checkpoints/latest.json:1")
+    claude.session = first
+    assert "row 52000" in claude.shell("resume").stdout

@@ -112,11 +112,14 @@ def save_checkpoint(
 
 
 def checkpoints(ws: Workspace, caller: Caller, use: str, stands: Test) -> Iterator[Json]:
-    """Yield those that may be seen here, with `path` and `age`, back to one that was replaced."""
+    """Yield those that may be seen here, with their `path` and `age`."""
+    outdated = set()  # a session's earlier ones are no truer than one that was replaced
     for source in checkpoint_sources(ws):
         for entry in walls.visible(caller, markdown.read(ws, source), use):
-            if not stands(entry):
-                return
+            session = str(entry.record.get("session"))
+            if session in outdated or not stands(entry):
+                outdated.add(session)
+                continue
             saved = clock.parse(entry.record.get("timestamp"))
             age = clock.age(saved, ws.now) if saved else "age unknown"
             yield entry.record | {"path": source.path, "age": age}
