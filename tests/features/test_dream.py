@@ -125,9 +125,10 @@ def test_a_correction_that_is_pinned_already_is_not_added_again(box):
     assert box.read("MEMORY.md").count("Rent") == box.read("MEMORY.md").count("950") == 1
 
 
-@pytest.mark.parametrize("flags", [["--due", "tomorrow"], []])
-def test_an_appointment_is_not_promoted(box, flags):
-    box.run("auto_log", "Dentist appointment tomorrow at 10 with Dr Voss in Kingston", *flags)
+def test_an_appointment_is_not_promoted_but_a_rule_with_a_first_day_is(box):
+    box.run("auto_log", "Dentist appointment at 10 with Dr Voss in Kingston", "--due", "tomorrow")
+    box.run("auto_log", "Starting tomorrow all deploys go through Argo, never by kubectl")
     recall(box, "dentist", "Dr Voss", "Kingston appointment", "dentist Voss")
+    recall(box, "deploys", "Argo", "kubectl", "Argo deploys")
     assert "fails: it is only for 2026-05-21" in box.out("dream", "--apply")
-    assert "MEMORY.md" not in box.holding("Voss")
+    assert "Argo" in box.read("MEMORY.md") and "Voss" not in box.read("MEMORY.md")

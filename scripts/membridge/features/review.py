@@ -7,7 +7,7 @@ import os
 import re
 
 from .. import hosts
-from ..agenda import days, due
+from ..agenda import days
 from ..core import Json, clock, files, jsonfile, walls
 from ..core.entry import PINNED, PRIVATE, Entry, Source
 from ..core.errors import Fault, describe
@@ -151,8 +151,7 @@ def dream_candidates(ws: Workspace, shown: Sieve, known: Ledger | None = None) -
         if known.successors([note, *repeats]) is not None:
             continue
         candidate, home = Candidate(note, used, ws), prose.home(ws, note.place)
-        own = days.told(note) or due.commitments(note, note.date)
-        last = days.until(note) or max((each.last for each in own), default="")
+        last = days.until(note) or max((each.last for each in days.told(note)), default="")
         if "" < last < ws.today:
             candidate.failures.append(f"its day, {last}, has passed")
         elif last not in (days.FOREVER, days.until(note)):  # its line would outlast it
