@@ -7,7 +7,7 @@ import re
 from ..agenda import days
 from ..agenda.due import commitments
 from ..core import Json, masking, walls
-from ..core.entry import PRIVATE, Entry, carried, mark_name, place_marks
+from ..core.entry import PRIVATE, Entry, carried, completed, place_marks
 from ..core.errors import UsageError
 from ..core.text import clip, count, one_line, tidy
 from ..features import notes, outline, tasks
@@ -141,9 +141,9 @@ def _note(call: Call, text: str, entity: str = "", topic: str = "") -> Note:
         raise UsageError("those entries are in different places; correct each by itself")
     # A note that moves takes its occasions along, and with its words, all else that it had.
     for moved in (entry for entry in latest if entry.place != place):
-        given, is_same = set(map(mark_name, marks)), moved.text.endswith(text)
-        kept = (mark for mark in carried(moved.marks) if is_same or mark.startswith("when:"))
-        marks += tuple(mark for mark in kept if mark_name(mark) not in given)
+        is_same = moved.text.endswith(text)
+        kept = [mark for mark in carried(moved.marks) if is_same or mark.startswith("when:")]
+        marks = completed(marks, kept)
     marks += place_marks(place)
     return Note(text, notes.resent(call.ws, f"{topic} — {text}" if topic else text, marks), old)
 

@@ -274,11 +274,19 @@ def timing(marks: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(mark for mark in marks if mark.startswith(TIMING)))
 
 
+def untimed(marks: Sequence[str]) -> tuple[str, ...]:
+    return tuple(mark for mark in marks if not mark.startswith(TIMING))
+
+
+def completed(marks: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
+    """Add those of some other marks whose names are not there yet."""
+    given = set(map(mark_name, marks))
+    return (*marks, *(mark for mark in others if mark_name(mark) not in given))
+
+
 def retimed(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
     """Return the marks of a note that is sent again. It keeps its timing, until a new --due."""
-    given = set(map(mark_name, new))
-    kept = () if "kind:due" in given else timing(old)
-    return (*new, *(mark for mark in kept if mark_name(mark) not in given))
+    return completed(new, () if "kind:due" in map(mark_name, new) else timing(old))
 
 
 def _plain(text: str) -> str:

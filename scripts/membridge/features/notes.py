@@ -11,14 +11,14 @@ from functools import cache
 from ..core import Json, NamedTuple, walls
 from ..core.entry import (
     PINNED,
-    TIMING,
     Entry,
     Source,
     carried,
-    mark_name,
+    completed,
     place_of,
     retimed,
     timing,
+    untimed,
 )
 from ..core.walls import Caller
 from ..core.workspace import Workspace
@@ -68,8 +68,8 @@ def resent(ws: Workspace, text: str, marks: tuple[str, ...]) -> tuple[str, ...]:
         if not old.text.startswith(_STEPS)
     ]
     marks = retimed(next(filter(timing, earlier), ()), marks)
-    for mark in (mark for each in earlier for mark in each if not mark.startswith(TIMING)):
-        marks += (mark,) * (mark_name(mark) not in map(mark_name, marks))
+    for mark in (mark for each in earlier for mark in untimed(each)):
+        marks = completed(marks, [mark])
     return marks
 
 
@@ -191,7 +191,7 @@ def step(
     said = f"{subject} — {new.text}" if subject else new.text
     marks = tuple(dict.fromkeys(new.marks + boards.step_marks(source)))
     if old and label == "done":  # with the day that it met, the step can be taken back
-        marks = tuple(mark for mark in marks if not mark.startswith(TIMING)) + timing(old.marks)
+        marks = untimed(marks) + timing(old.marks)
     logged = echo(ws, caller, f"Task {label}", Note(said, marks, new.replaces))
     if not (state in OPEN or is_archived):
         with ws.trying("saved, but still listed as ticked off"):

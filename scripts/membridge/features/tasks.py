@@ -10,7 +10,6 @@ from ..core import files, walls
 from ..core.entry import (
     DUE,
     EVERY,
-    TIMING,
     Entry,
     Source,
     carried,
@@ -18,6 +17,7 @@ from ..core.entry import (
     place_marks,
     retimed,
     timing,
+    untimed,
 )
 from ..core.errors import NoRecord, UsageError
 from ..core.text import clip, one_line
@@ -126,8 +126,7 @@ def reopen(ws: Workspace, caller: Caller, step: Entry) -> None:
         if task := next((item for item in listed if item.is_open_task), None):
             if repeats and timing(task.marks) != timing(marks):  # it had moved on to its next day
                 board.remove([task])
-                kept = tuple(mark for mark in task.marks if not mark.startswith(TIMING))
-                board.add(task.state, task.text, kept + timing(marks))
+                board.add(task.state, task.text, untimed(task.marks) + timing(marks))
         elif isinstance(board, Checklist) and listed:
             board.tick(listed[0], "[ ]")
         else:
@@ -181,9 +180,8 @@ def _marks(source: Source, old: Entry | None, note: Note) -> tuple[str, ...]:
     """A task stays in the place where it began, and keeps its other marks unless given new."""
     marks = carried(note.marks) if old or boards.step_marks(source) else note.marks
     if old:  # a line that a person added to a place's list has no mark
-        is_ours = source.layer is WORKING
-        kept = tuple(mark for mark in old.marks if not mark.startswith(TIMING))
-        marks = kept + place_marks(old.place if is_ours else "") + retimed(old.marks, marks)
+        place = place_marks(old.place if source.layer is WORKING else "")
+        marks = untimed(old.marks) + place + retimed(old.marks, marks)
     return tuple({mark_name(mark): mark for mark in marks}.values())
 
 
