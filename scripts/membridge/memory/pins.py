@@ -101,10 +101,11 @@ def refresh(ws: Workspace, caller: Caller, known: Ledger) -> list[Entry]:
 
 def follow_records(ws: Workspace) -> None:
     """Reword the lines that were promoted from a record, if someone has edited that since."""
+    known = Ledger(ws)
     for home in prose.longterm_sources(ws):
         for line in filter(prose.citation, markdown.read(ws, home)):
             note = original(ws, line) if line.text.startswith(ledger.ECHOES) else None
-            if note and (newer := Ledger(ws).edited([note])):
+            if note and (newer := known.edited([note])):
                 replace(ws, [note], [newer])
 
 
