@@ -50,6 +50,8 @@ def setup(call: Call) -> Result:
     if not install.is_waiting(ws):
         start.wake(ws, _CATCH_UP_SECONDS)
         lines += _preferences(call) + briefing.undeclared(ws, call.caller)
+        if is_for_mcp:
+            files.create(ws.cache(install.MCP_CLIENTS), "{}\n")
     lines += install.mcp_settings(ws) if is_for_mcp else []
     text = briefing.compose(ws, call.caller)
     data = {"workspace": ws.root, "messages": lines, "briefing": text}
@@ -70,12 +72,14 @@ def memcheck(call: Call) -> Result:
         ws = call.ws = open_workspace(ws.root)
     findings = checks.run_all(ws, progress)
     troubles = {name: each for name, each in findings.items() if each.status != PASS}
+    texts = [*fixed, *(text for each in troubles.values() for text in (each.detail, each.remedy))]
+    unnamed = dict(zip(texts, catalog.unnamed(ws, call.caller, texts)))
     for name, each in troubles.items():
-        detail, remedy = catalog.unnamed(ws, call.caller, (each.detail, each.remedy))
+        detail, remedy = unnamed[each.detail], unnamed[each.remedy]
         if detail != each.detail and not call.caller.is_scripted:
             remedy += "; --everywhere names it"
         findings[name] = troubles[name] = each._replace(detail=detail, remedy=remedy)
-    fixed = catalog.unnamed(ws, call.caller, fixed)
+    fixed = [unnamed[step] for step in fixed]
     ws.skipped, ws.notices = {}, unfixed  # the checks have named the rest
     lines = [f"fixed: {step}" for step in fixed]
     lines += [f"{f.status} {name}: {f.detail} → {f.remedy}" for name, f in troubles.items()]

@@ -25,10 +25,10 @@ _MANIFEST = ".installed.json"
 _EARLIER = ".earlier.json"  # the workspaces that the commands were linked to before this one
 # The host loads skills from here too, but does not take one for a sign that its first run is over.
 _ASIDE = ".agents/" + workspace.SKILL
-# A command on PATH. The python3 there may be a shim that takes longer than the command does. The
-# Python's path is true of one machine, so it is kept out of the workspace, which may be synced.
 # In the cache, while MCP clients run this machine's copy. They are wired in no file that we know.
 MCP_CLIENTS = "mcp.json"
+# A command on PATH. The python3 there may be a shim that takes longer than the command does. The
+# Python's path is true of one machine, so it is kept out of the workspace, which may be synced.
 # The script is run through a link, by which it knows that nobody chose this workspace's copy.
 _COMMAND = """#!/bin/sh
 # Written by mem-bridge setup, which will overwrite changes.
@@ -68,8 +68,6 @@ def install(ws: Workspace, wanted: list[str], permitted: list[str]) -> list[str]
 
 def mcp_settings(ws: Workspace) -> list[str]:
     """Return what to paste into each client. A desktop app has neither our PATH nor our folder."""
-    if not is_waiting(ws):
-        files.create(ws.cache(MCP_CLIENTS), "{}\n")
     words = ["-S", ws.path(workspace.SKILL + "/scripts/mem-bridge"), "mcp", "--workspace", ws.root]
     server = {"command": sys.executable, "args": words}
     copilot = server | {"type": "local", "tools": ["*"]}
