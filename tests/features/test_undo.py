@@ -135,10 +135,10 @@ def test_one_step_of_a_task_goes_without_the_task(box):
 def test_a_repeating_task_that_was_not_done_after_all_is_due_on_its_old_day(box, by_hand):
     box.write("TASKS.md", "# Tasks\n\n## Home\n\n" + "- [ ] Pay the rent\n" * by_hand)
     box.run("task", "add", "Pay the rent", "--due", "2026-05-31", "--every", "month")
-    listed, by_hand = box.out("task", "list"), box.read("TASKS.md")
+    listed, written = box.out("task", "list"), box.read("TASKS.md")
     assert "(due Sun 2026-05-31)" in listed
     box.run("forget", "--entry", box.json("task", "done", "rent")["logged"], "--apply")
-    assert (box.out("task", "list"), box.read("TASKS.md")) == (listed, by_hand)
+    assert (box.out("task", "list"), box.read("TASKS.md")) == (listed, written)
 
 
 @pytest.mark.parametrize(

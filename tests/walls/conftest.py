@@ -15,14 +15,6 @@ def agent(request, box):
 
 
 @pytest.fixture
-def claude(box):
-    """For what does not depend on the host."""
-    agent = Claude(box)
-    agent.connect()
-    return agent
-
-
-@pytest.fixture
 def bare(tmp_path):
     return coding_box(tmp_path)
 
